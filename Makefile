@@ -24,11 +24,11 @@ race:
 
 # Mines at third-party peers. Needs npm, websockify, prometheus and pocl-opencl-icd.
 interop:
-	go test -count=1 -timeout 20m -tags interop ./internal/e2e
+	go test -count=1 -timeout 20m -tags interop ./cmd/lode/e2e
 
 SOAK ?= 20m
 soak:
-	go test -count=1 -v -timeout 0 -tags interop -run TestSoak ./internal/e2e -soak $(SOAK) $(if $(SEED),-seed $(SEED))
+	go test -count=1 -v -timeout 0 -tags interop -run TestSoak ./cmd/lode/e2e -soak $(SOAK) $(if $(SEED),-seed $(SEED))
 
 # Needs golangci-lint v2 and shellcheck.
 lint:

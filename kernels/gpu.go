@@ -5,7 +5,7 @@ import "io/fs"
 // A GPUKernel is one way to search on a graphics card.
 //
 // Its source is C that compiles both as CUDA and as OpenCL, with the help of
-// internal/gpu/include/device.h. It has the entry point "search", and also
+// internal/device/gpu/include/device.h. It has the entry point "search", and also
 // "fill" if the algorithm has datasets and "bulk" if it has a [BulkKernel].
 type GPUKernel struct {
 	Name string

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/shared"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/statustest"
+	"github.com/lodeminer/lode/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/names.txt")
@@ -49,7 +49,7 @@ func found(pattern, text string) (texts []string) {
 func promtool(t *testing.T, input string, args ...string) {
 	t.Helper()
 	if _, err := exec.LookPath("promtool"); err != nil {
-		shared.Missing(t, "promtool")
+		testenv.Missing(t, "promtool")
 	}
 	command := exec.CommandContext(t.Context(), "promtool", args...)
 	command.Stdin = strings.NewReader(input)

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/shared"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
@@ -68,7 +68,7 @@ type replay struct {
 }
 
 func TestTranscripts(t *testing.T) {
-	files, _ := os.ReadDir(shared.Path(t, "transcripts"))
+	files, _ := os.ReadDir(testenv.Path(t, "transcripts"))
 	datasets := map[work.Seed]*kernels.Dataset{}
 	for _, file := range files {
 		name, ok := strings.CutSuffix(file.Name(), ".jsonl")
@@ -81,7 +81,7 @@ func TestTranscripts(t *testing.T) {
 				t.Fatal("the table lacks it")
 			}
 			r := replay{newTalk(t, c.scheme+"://h:1", c.spec.Rules), c.spec, datasets, map[string][]json.RawMessage{}}
-			for line := range bytes.Lines(shared.Read(t, "transcripts/"+file.Name())) {
+			for line := range bytes.Lines(testenv.Read(t, "transcripts/"+file.Name())) {
 				r.play(line)
 			}
 			r.wantAlive()

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/memory"
+	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/kernels"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lodeminer/lode/internal/logs"
-	"github.com/lodeminer/lode/internal/memory"
+	"github.com/lodeminer/lode/internal/host/memory"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"gorgonia.org/cu"
 
-	"github.com/lodeminer/lode/internal/gpu"
+	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
 type (

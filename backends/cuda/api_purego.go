@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/lodeminer/lode/internal/dynlib"
-	"github.com/lodeminer/lode/internal/gpu"
+	"github.com/lodeminer/lode/internal/device/dynlib"
+	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
 type (

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/gpu"
+	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/kernels"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/catalog"
-	"github.com/lodeminer/lode/internal/gpu"
-	"github.com/lodeminer/lode/internal/gpu/gputest"
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/internal/device/gpu/gputest"
 )
 
 func TestCards(t *testing.T) {

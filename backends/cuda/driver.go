@@ -7,7 +7,7 @@ import (
 	"runtime"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/gpu"
+	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/kernels"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/lodeminer/lode/internal/dynlib"
-	"github.com/lodeminer/lode/internal/gpu"
+	"github.com/lodeminer/lode/internal/device/dynlib"
+	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
 type (

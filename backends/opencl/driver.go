@@ -9,8 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/dynlib"
-	"github.com/lodeminer/lode/internal/gpu"
+	"github.com/lodeminer/lode/internal/device/dynlib"
+	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/kernels"
 )
 

@@ -8,12 +8,12 @@ import (
 	"testing/fstest"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/catalog"
-	"github.com/lodeminer/lode/internal/conform"
-	"github.com/lodeminer/lode/internal/conform/conformtest"
-	"github.com/lodeminer/lode/internal/gpu"
-	"github.com/lodeminer/lode/internal/gpu/gputest"
-	"github.com/lodeminer/lode/internal/shared"
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/internal/device/gpu/gputest"
+	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -21,7 +21,7 @@ import (
 func testDevice(t *testing.T) *gpu.Card {
 	all, err := Backend.Devices()
 	if err != nil {
-		shared.Missing(t, "an OpenCL runtime, such as PoCL")
+		testenv.Missing(t, "an OpenCL runtime, such as PoCL")
 	}
 	return all[max(slices.IndexFunc(all, func(d backends.Device) bool { return d.Info().GPU }), 0)].(*gpu.Card)
 }

@@ -9,8 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/logs"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // An app is what every command is given.

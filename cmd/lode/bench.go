@@ -7,9 +7,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/lodeminer/lode/internal/bench"
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/logs"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/miner/bench"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const defaultBenchTime = 10 * time.Second

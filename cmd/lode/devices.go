@@ -11,10 +11,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/logs"
-	"github.com/lodeminer/lode/internal/rig"
-	"github.com/lodeminer/lode/internal/sched"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/host/sched"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
 

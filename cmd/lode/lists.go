@@ -8,9 +8,9 @@ import (
 	"github.com/lodeminer/lode/backends/cpu"
 	"github.com/lodeminer/lode/backends/cuda"
 	"github.com/lodeminer/lode/backends/opencl"
-	"github.com/lodeminer/lode/internal/catalog"
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/rig"
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/rig"
 	"github.com/lodeminer/lode/kernels"
 )
 

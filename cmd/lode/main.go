@@ -8,11 +8,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/failover"
-	"github.com/lodeminer/lode/internal/logs"
-	"github.com/lodeminer/lode/internal/pool"
-	"github.com/lodeminer/lode/internal/vault"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/source/vault"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // commands is the grammar of the command line.
@@ -67,9 +67,9 @@ func newParser(stdout, stderr io.Writer) *kong.Kong {
 			"firstJobTimeout": failover.DefaultFirstJobTimeout.String(),
 			"responseTimeout": failover.DefaultResponseTimeout.String(),
 			"returnDelay":     failover.DefaultReturnDelay.String(),
-			"poolListen":      pool.DefaultListen,
-			"shareInterval":   pool.DefaultShareInterval.String(),
-			"jobInterval":     pool.DefaultJobInterval.String(),
+			"poolListen":      localpool.DefaultListen,
+			"shareInterval":   localpool.DefaultShareInterval.String(),
+			"jobInterval":     localpool.DefaultJobInterval.String(),
 		},
 	)...)
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/bench"
-	"github.com/lodeminer/lode/internal/failover"
+	"github.com/lodeminer/lode/internal/miner/bench"
+	"github.com/lodeminer/lode/internal/source/failover"
 )
 
 type result struct {

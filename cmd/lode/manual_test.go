@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/lodeminer/lode/internal/config"
+	"github.com/lodeminer/lode/internal/app/config"
 )
 
 var update = flag.Bool("update", false, "rewrite the flag reference in docs/usage.md")

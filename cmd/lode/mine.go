@@ -7,10 +7,10 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/failover"
-	"github.com/lodeminer/lode/internal/feed"
-	"github.com/lodeminer/lode/internal/rig"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -38,7 +38,7 @@ func (c *mineCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.mine(a, spec, c.TimeLimit, func(log *logbook) (feed.Source, error) {
+	return c.mine(a, spec, c.TimeLimit, func(log *logbook) (source.Source, error) {
 		return c.failover(spec, targets, log.Logger, log.dump)
 	})
 }
@@ -76,7 +76,7 @@ func (c *mineCmd) plan(a *app) (*kernels.Spec, []config.Target, error) {
 }
 
 // failover returns the source of the pools' jobs, or nil if there is no pool.
-func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target, log, dump *slog.Logger) (feed.Source, error) {
+func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target, log, dump *slog.Logger) (source.Source, error) {
 	if len(targets) == 0 {
 		return nil, nil
 	}

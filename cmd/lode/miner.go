@@ -6,12 +6,12 @@ import (
 	"log/slog"
 	"runtime/debug"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/failover"
-	"github.com/lodeminer/lode/internal/feed"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/device/nvml"
 	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/internal/nvml"
-	"github.com/lodeminer/lode/internal/vault"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/source/vault"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -33,7 +33,7 @@ func (f *minerFlags) check() error {
 // mine runs a miner and its servers until a signal, a time limit or a failure.
 // Whatever can be wrong with the settings is found before the log says a word.
 // The source that connect returns is nil if coins are to be mined alone.
-func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*logbook) (feed.Source, error)) error {
+func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*logbook) (source.Source, error)) error {
 	limitGarbage(spec)
 	ctx, stop := untilSignal()
 	defer stop()
@@ -107,7 +107,7 @@ func explainExit(mining, storing error, log *slog.Logger) error {
 
 // keepingCoins puts the vault in front of the pools, or in their place, if the
 // algorithm makes coins. The function is to be called when mining has ended.
-func (f *minerFlags) keepingCoins(spec *kernels.Spec, pools feed.Source, log *slog.Logger) (feed.Source, func() error, error) {
+func (f *minerFlags) keepingCoins(spec *kernels.Spec, pools source.Source, log *slog.Logger) (source.Source, func() error, error) {
 	if spec.Rules.Family != work.Coins {
 		return pools, func() error { return nil }, nil
 	}

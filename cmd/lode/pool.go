@@ -7,10 +7,10 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/failover"
-	"github.com/lodeminer/lode/internal/feed"
-	"github.com/lodeminer/lode/internal/pool"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 )
@@ -24,8 +24,8 @@ type jobFlags struct {
 	EpochInterval config.Seconds `placeholder:"SECONDS" help:"Move to the next epoch this often (default: never)."`
 }
 
-func (f jobFlags) config(spec *kernels.Spec, coins config.Coins, log *slog.Logger) pool.Config {
-	return pool.Config{
+func (f jobFlags) config(spec *kernels.Spec, coins config.Coins, log *slog.Logger) localpool.Config {
+	return localpool.Config{
 		Spec:          spec,
 		Difficulty:    f.Difficulty,
 		ShareInterval: f.ShareInterval.Duration,
@@ -68,7 +68,7 @@ func (c *poolCmd) Run(a *app) error {
 	settings := c.config(spec, c.Coins, log.Logger)
 	settings.Listen, settings.ReportInterval = string(c.Listen), c.LogInterval.Duration
 	settings.CertFile, settings.KeyFile = c.TLSCert, c.TLSKey
-	server, err := pool.New(settings)
+	server, err := localpool.New(settings)
 	if err != nil {
 		return err
 	}
@@ -88,10 +88,10 @@ func (c *demoCmd) Run(a *app) error {
 	if err = cmp.Or(err, c.check()); err != nil {
 		return err
 	}
-	return c.mine(a, spec, c.TimeLimit, func(log *logbook) (feed.Source, error) {
+	return c.mine(a, spec, c.TimeLimit, func(log *logbook) (source.Source, error) {
 		settings := c.config(spec, c.Coins, log.With("side", "pool"))
 		settings.Listen, settings.ReportInterval = "127.0.0.1:0", c.LogInterval.Duration
-		server, err := pool.New(settings)
+		server, err := localpool.New(settings)
 		if err != nil {
 			return nil, err
 		}
@@ -113,12 +113,12 @@ func (c *demoCmd) Run(a *app) error {
 
 // An ownPool is a source that runs the pool it is connected to.
 type ownPool struct {
-	feed.Source
-	server *pool.Pool
+	source.Source
+	server *localpool.Pool
 }
 
 // Run stops the pool after the client, whose last shares need their answers.
-func (p ownPool) Run(ctx context.Context, sink feed.Sink) error {
+func (p ownPool) Run(ctx context.Context, sink source.Sink) error {
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var group sync.WaitGroup
 	var served error

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/conform"
-	"github.com/lodeminer/lode/internal/rig"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/miner/conform"
 	"github.com/lodeminer/lode/kernels"
 )
 

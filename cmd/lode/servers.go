@@ -8,12 +8,12 @@ import (
 	"net"
 	"sync"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/legacyapi"
-	"github.com/lodeminer/lode/internal/logs"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/legacyapi"
+	"github.com/lodeminer/lode/internal/app/systemd"
+	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/systemd"
-	"github.com/lodeminer/lode/internal/web"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const defaultListen = "127.0.0.1:9467"

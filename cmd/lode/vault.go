@@ -4,8 +4,8 @@ import (
 	"errors"
 	"log/slog"
 
-	"github.com/lodeminer/lode/internal/config"
-	"github.com/lodeminer/lode/internal/vault"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/source/vault"
 )
 
 type vaultCmd struct {

@@ -10,7 +10,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/lodeminer/lode/internal/fake"
+	"github.com/lodeminer/lode/internal/miner/fake"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/feed"
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -136,7 +136,7 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 		}
 
 		if flaw != "" {
-			s.miner.ledger.enter(feed.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, 0)
+			s.miner.ledger.enter(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, 0)
 			if !s.trust.lose() {
 				return errors.New("it returns false results; is it overclocked?")
 			}

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lodeminer/lode/internal/feed"
-	"github.com/lodeminer/lode/internal/logs"
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const (
@@ -64,7 +64,7 @@ func (l *ledger) account(device string) *account {
 }
 
 // enter records the verdict on a share that meets a difficulty.
-func (l *ledger) enter(verdict feed.Verdict, difficulty float64) {
+func (l *ledger) enter(verdict source.Verdict, difficulty float64) {
 	share := status.Share{
 		Time:       time.Now(),
 		Device:     verdict.Share.Device,

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/feed"
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -42,7 +42,7 @@ const (
 type Config struct {
 	Spec    *kernels.Spec
 	Devices []Device // at least one
-	Source  feed.Source
+	Source  source.Source
 
 	// CarryOn is whether to mine on without a device that cannot be recovered.
 	CarryOn bool
@@ -69,7 +69,7 @@ type Device struct {
 	Options backends.Options
 }
 
-// A Miner is a [feed.Sink] and a [status.Miner].
+// A Miner is a [source.Sink] and a [status.Miner].
 type Miner struct {
 	config  Config
 	log     *slog.Logger
@@ -180,7 +180,7 @@ func (m *Miner) lose(lost *device, fault error, unfit bool) {
 	}
 }
 
-// SetJob implements [feed.Sink].
+// SetJob implements [source.Sink].
 func (m *Miner) SetJob(job *work.Job) {
 	m.jobMu.Lock()
 	defer m.jobMu.Unlock()
@@ -193,8 +193,8 @@ func (m *Miner) SetJob(job *work.Job) {
 	m.manager.Set(job)
 }
 
-// Judge implements [feed.Sink].
-func (m *Miner) Judge(verdict feed.Verdict) {
+// Judge implements [source.Sink].
+func (m *Miner) Judge(verdict source.Verdict) {
 	m.ledger.enter(verdict, m.config.Spec.Rules.Difficulty(verdict.Share.Hash))
 	if verdict.Result == status.Accepted {
 		m.credited.Store(m.hashes())

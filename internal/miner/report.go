@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lodeminer/lode/internal/logs"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // firstReport is how soon the first rates are logged, however long the interval.

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/fake"
-	"github.com/lodeminer/lode/internal/feed"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
 )
@@ -19,7 +19,7 @@ func TestFastSharesAreSummarized(t *testing.T) {
 		job := newJob(1, 0, 1)
 		r.start(job)
 		pass(12 * time.Second)
-		r.Judge(feed.Verdict{
+		r.Judge(source.Verdict{
 			Share:  work.Share{Device: "card2"},
 			Result: status.Rejected,
 			Reason: "low\x1b difficulty" + strings.Repeat("!", 1<<16),

@@ -12,10 +12,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lodeminer/lode/internal/fake"
-	"github.com/lodeminer/lode/internal/feed"
-	"github.com/lodeminer/lode/internal/logs"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -119,7 +119,7 @@ func (r *rig) survey(puzzle kernels.Puzzle, nonces work.Range) {
 	}
 }
 
-func (r *rig) Run(ctx context.Context, _ feed.Sink) error {
+func (r *rig) Run(ctx context.Context, _ source.Sink) error {
 	select {
 	case err := <-r.giveUp:
 		return err
@@ -145,13 +145,13 @@ func (r *rig) Submit(ctx context.Context, share work.Share) {
 		}
 	}
 	if ctx.Err() != nil {
-		r.Judge(feed.Verdict{Share: share, Result: status.Lost})
+		r.Judge(source.Verdict{Share: share, Result: status.Lost})
 		return
 	}
 	r.mu.Lock()
 	r.shares = append(r.shares, share)
 	r.mu.Unlock()
-	r.Judge(feed.Verdict{Share: share, Result: status.Accepted, Latency: 20 * time.Millisecond})
+	r.Judge(source.Verdict{Share: share, Result: status.Accepted, Latency: 20 * time.Millisecond})
 }
 
 func (r *rig) Switched(job *work.Job, after time.Duration) {

@@ -52,7 +52,7 @@ func (m *Miner) SetPaused(id string, paused bool) error {
 	return nil
 }
 
-// Hashrate implements [feed.Sink].
+// Hashrate implements [source.Sink].
 func (m *Miner) Hashrate() float64 {
 	var total float64
 	now := time.Now()

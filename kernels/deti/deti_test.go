@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/shared"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
@@ -29,13 +29,13 @@ func BenchmarkCPU(b *testing.B) {
 // A vector is a real coin, or one that breaks a single rule.
 type vector struct {
 	ID, Kind, Reason string
-	Coin, SHA1       shared.Hex
+	Coin, SHA1       testenv.Hex
 }
 
 // eachVector hides each coin in a template, behind a random nonce.
 func eachVector(t *testing.T, test func(v vector, template []byte, nonce uint64)) {
 	random := rand.NewChaCha8([32]byte{})
-	for _, v := range shared.Vectors[vector](t, "deti") {
+	for _, v := range testenv.Vectors[vector](t, "deti") {
 		switch v.Kind {
 		case "coin":
 			nonce := uint32(random.Uint64())

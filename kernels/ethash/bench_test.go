@@ -4,7 +4,7 @@ import (
 	"crypto/sha3"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/memory"
+	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"runtime/debug"
 
-	"github.com/lodeminer/lode/internal/memory"
+	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/work"
 )
 

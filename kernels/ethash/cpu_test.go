@@ -7,7 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )

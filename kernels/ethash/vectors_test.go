@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/crypto/sha3"
 
-	"github.com/lodeminer/lode/internal/memory"
-	"github.com/lodeminer/lode/internal/shared"
+	"github.com/lodeminer/lode/internal/host/memory"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -25,16 +25,16 @@ type vector struct {
 	Height, Count uint64
 	Epoch         int
 	Index         uint32
-	Seed          shared.Hex `json:"seed_hash"`
-	CacheBytes    uint64     `json:"cache_bytes"`
-	DatasetBytes  uint64     `json:"dataset_bytes"`
-	CacheHash     shared.Hex `json:"cache_keccak256"`
-	Header        shared.Hex `json:"header_hash"`
-	MixHash       shared.Hex `json:"mix_hash"`
-	FinalHash     shared.Hex `json:"final_hash"`
+	Seed          testenv.Hex `json:"seed_hash"`
+	CacheBytes    uint64      `json:"cache_bytes"`
+	DatasetBytes  uint64      `json:"dataset_bytes"`
+	CacheHash     testenv.Hex `json:"cache_keccak256"`
+	Header        testenv.Hex `json:"header_hash"`
+	MixHash       testenv.Hex `json:"mix_hash"`
+	FinalHash     testenv.Hex `json:"final_hash"`
 
-	Data, Nonce, Start, Boundary shared.Hex
-	Nonces                       []shared.Hex
+	Data, Nonce, Start, Boundary testenv.Hex
+	Nonces                       []testenv.Hex
 }
 
 func TestVectors(t *testing.T) {
@@ -44,7 +44,7 @@ func TestVectors(t *testing.T) {
 	}
 	needCache := map[era][]vector{}
 	for _, file := range []string{"ethash", "etchash"} {
-		for _, v := range shared.Vectors[vector](t, file) {
+		for _, v := range testenv.Vectors[vector](t, file) {
 			if v.Kind == "toy" {
 				v.checkSeal(t, toyDataset(work.Seed(v.Seed), uint32(v.CacheBytes), uint32(v.DatasetBytes)))
 				continue
@@ -152,7 +152,7 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 func sparseTable(t *testing.T, dataset *kernels.Dataset, header []byte, nonce uint64) []item {
 	table, free, err := memory.Map[item](int(dataset.Items))
 	if err != nil {
-		shared.Missing(t, fmt.Sprint("room to map a dataset: ", err))
+		testenv.Missing(t, fmt.Sprint("room to map a dataset: ", err))
 	}
 	t.Cleanup(free)
 	seed := hashNonce(header, nonce)

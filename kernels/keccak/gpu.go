@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/lodeminer/lode/internal/keccakf"
+	"github.com/lodeminer/lode/internal/algo/keccakf"
 	"github.com/lodeminer/lode/kernels"
 )
 

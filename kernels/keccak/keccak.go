@@ -3,7 +3,7 @@ package keccak
 import (
 	"encoding/binary"
 
-	"github.com/lodeminer/lode/internal/keccakf"
+	"github.com/lodeminer/lode/internal/algo/keccakf"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )

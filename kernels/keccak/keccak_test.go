@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/keccakf"
+	"github.com/lodeminer/lode/internal/algo/keccakf"
 	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 )
 

@@ -3,7 +3,7 @@ package keccak
 import (
 	"math/bits"
 
-	"github.com/lodeminer/lode/internal/keccakf"
+	"github.com/lodeminer/lode/internal/algo/keccakf"
 )
 
 // searchGo is a [simd.Search] of one nonce at a time.

@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"github.com/lodeminer/lode/internal/sha256f"
+	"github.com/lodeminer/lode/internal/algo/sha256f"
 )
 
 // A midstate is what is left of a header once its first block, which has no

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
 	"github.com/lodeminer/lode/kernels"
 )
 

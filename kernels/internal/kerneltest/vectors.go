@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/shared"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -15,10 +15,10 @@ type Vector struct {
 	ID, Kind string
 
 	Function        string
-	Message, Digest shared.Hex
+	Message, Digest testenv.Hex
 
-	Header, Hash, Target, Coinbase shared.Hex
-	BlockID                        shared.Hex `json:"block_id"`
+	Header, Hash, Target, Coinbase testenv.Hex
+	BlockID                        testenv.Hex `json:"block_id"`
 	Nonce, Start, Count            uint64
 	Nonces                         []uint64
 }
@@ -36,7 +36,7 @@ func Known(t *testing.T, spec *kernels.Spec) {
 // functions that the records name must be among the digests.
 func Vectors(t *testing.T, spec *kernels.Spec, file string, digests map[string]func(message []byte) []byte) {
 	t.Helper()
-	for _, v := range shared.Vectors[Vector](t, file) {
+	for _, v := range testenv.Vectors[Vector](t, file) {
 		t.Run(v.ID, func(t *testing.T) {
 			switch v.Kind {
 			case "digest":

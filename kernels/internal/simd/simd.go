@@ -1,4 +1,4 @@
-// Package simd makes CPU kernels of the searches that internal/gen/vector writes.
+// Package simd makes CPU kernels of the searches that internal/algo/gen/vector writes.
 package simd
 
 import (

@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/internal/testenv/harness"
+
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/kernels/keccak"
+)
+
+func TestDemoMinesEveryAlgorithm(t *testing.T) {
+	for _, spec := range catalog.Algorithms {
+		t.Run(spec.Name, func(t *testing.T) {
+			t.Parallel()
+			m := harness.Mine(t, slices.Concat([]string{"demo", "-a", spec.Name}, oneThread)...)
+			m.AwaitAccepted(2)
+			metrics := m.Metrics()
+			wantNoWaste(t, metrics)
+			m.Until("hashes to be counted", func() bool {
+				return m.Metrics().Sum("lode_hashes_total", `algorithm="`+spec.Name+`"`, `device="cpu"`) > 0
+			})
+			m.Stop()
+		})
+	}
+}
+
+// acceptedInSummary returns the count in the miner's last words.
+func acceptedInSummary(p *harness.Process) string {
+	return p.Await(`info +summary .*accepted=(\d+)`)[1]
+}
+
+func TestPoolCommandAgreesWithItsMiner(t *testing.T) {
+	server := harness.Lode(t, "pool", "-a", "keccak", "--listen", "127.0.0.1:0", "--share-interval", "20ms")
+	m := mineAt(t, keccak.Keccak, server.Await(`stratum\+tcp://127\.0\.0\.1:\d+`)[0])
+	m.AwaitAccepted(20)
+	m.Stop()
+	server.Stop()
+	if mine, theirs := acceptedInSummary(m.Process), server.Await(`pool summary .*accepted=(\d+)`)[1]; mine != theirs {
+		t.Errorf("the miner says %s shares were accepted, and the pool %s", mine, theirs)
+	}
+}
+
+func TestSignalsEndARunWithASummary(t *testing.T) {
+	for _, signal := range []os.Signal{syscall.SIGTERM, os.Interrupt} {
+		t.Run(signal.String(), func(t *testing.T) {
+			m := mineAt(t, keccak.Keccak, quickPool(t, keccak.Keccak).Addr())
+			m.AwaitAccepted(1)
+			sent := time.Now()
+			m.Signal(signal)
+			if code, took := m.Wait(), time.Since(sent); code != 0 || took > 2*time.Second {
+				t.Errorf("exit code %d after %v, want 0 within 2s", code, took)
+			}
+			if acceptedInSummary(m.Process) == "0" {
+				t.Error("the summary has no shares")
+			}
+		})
+	}
+}
+
+func TestTimeLimitEndsARunWithASummary(t *testing.T) {
+	for name, args := range map[string][]string{
+		"demo":      {"demo"},
+		"at a pool": {"-a", "keccak", "-u", worker, "-o", quickPool(t, keccak.Keccak).Addr()},
+		"pool down": {"-a", "keccak", "-u", worker, "-o", harness.FreeAddr(t)},
+		"alone":     {"-a", "deti"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			started := time.Now()
+			p := harness.Lode(t, slices.Concat(args, oneThread, []string{"--time-limit", "1", "--listen", "127.0.0.1:0"})...)
+			if code, took := p.Wait(), time.Since(started); code != 0 || took < time.Second {
+				t.Errorf("exit code %d after %v, want 0 after 1s", code, took)
+			}
+			acceptedInSummary(p)
+			if strings.Contains(p.Output(), "\x1b") {
+				t.Error("a pipe was sent colour codes")
+			}
+		})
+	}
+}
+
+func TestMistakesGetOneLineWithTheCure(t *testing.T) {
+	const fixTheConfig = 2
+	url := "stratum+tcp://" + harness.FreeAddr(t)
+	for _, test := range []struct{ args, want string }{
+		{"-a kecak -o " + url, `kecak.*keccak`},
+		{"demo -a scrypt", `scrypt.*keccak`},
+		{"pool -a scrypt", `scrypt.*keccak`},
+		{"-a keccak -u w -o ftp://127.0.0.1:1", `ftp.*stratum\+tcp`},
+		{"-a keccak -u w -o stratum+tcp://127.0.0.1", `(?i)port`},
+		{"-a keccak -u w", `-o`},
+		{"-a keccak -u w -o " + url + " --backend cpu -d 99", `99.*0`},
+		{"-a keccak -u w -o " + url + " --backend metal", `metal.*cpu`},
+		{"-a deti --tag " + strings.Repeat("x", 21), `limit is 20`},
+		{"pool -a deti --difficulty 2", `above 1`},
+		{"demo -a ethash --epoch 99999", `4096`},
+	} {
+		t.Run(strings.ReplaceAll(test.args, url, "URL"), func(t *testing.T) {
+			p := harness.Lode(t, strings.Fields(test.args)...)
+			code := p.Wait()
+			if text := p.Output(); code != fixTheConfig || strings.Count(text, "\n") != 1 || !regexp.MustCompile(test.want).MatchString(text) {
+				t.Errorf("exit code %d, want %d and one line like %s", code, fixTheConfig, test.want)
+			}
+		})
+	}
+}

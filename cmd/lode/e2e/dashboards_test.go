@@ -1,0 +1,188 @@
+//go:build interop
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/internal/testenv/harness"
+
+	"github.com/lodeminer/lode/internal/app/web"
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
+	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/kernels/keccak"
+	"github.com/lodeminer/lode/stratum"
+)
+
+// A farm is some rigs, and a Prometheus that scrapes them.
+type farm struct {
+	*harness.Prometheus
+	pool   *localpool.Pool
+	atPool []*harness.Miner
+	panels map[string][]string // the queries, by "dashboard: title"
+}
+
+func TestDashboards(t *testing.T) {
+	f := startFarm(t)
+	f.everyQueryHasData(t)
+	f.ratesAgree(t)
+	f.totalsAgreeOncePaused(t)
+	f.stoppedRigIsNamed(t)
+	if strings.Contains(f.Output(), "Evaluating rule failed") {
+		t.Error("an alert rule fails on real metrics")
+	}
+}
+
+func startFarm(t *testing.T) farm {
+	f := farm{pool: harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, JobInterval: time.Second}), panels: readPanels(t)}
+	targets := []string{startRigWithSensors(t), harness.Mine(t, slices.Concat(oneThread, []string{"-a", "deti"})...).Addr}
+	for range 3 {
+		m := mineAt(t, keccak.Keccak, f.pool.Addr())
+		f.atPool, targets = append(f.atPool, m), append(targets, m.Addr)
+	}
+	config := strings.Replace(harness.ScrapeConfig(targets...), "global: {", "global: {evaluation_interval: 1s, ", 1)
+	f.Prometheus = harness.StartPrometheus(t, config+"rule_files: ['"+filepath.Join(testenv.Root(), "metrics", "alerts.yml")+"']")
+	return f
+}
+
+// startRigWithSensors mines in this process, on a fake card that has a DAG.
+func startRigWithSensors(t *testing.T) (addr string) {
+	spec := fake.DatasetSpec()
+	address, err := stratum.ParseURL("stratum1+tcp://wallet@" + harness.StartPool(t, localpool.Config{Spec: spec, Difficulty: 1e-7}).Addr())
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := failover.New(failover.Config{Pools: []stratum.Pool{address}, Rules: spec.Rules})
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rig := miner.New(miner.Config{
+		Spec: spec, Source: source,
+		Devices: []miner.Device{{Device: &fake.Device{ID: "card", PCI: "0000:0a:00.0", Rate: 10_000}}},
+		Sensors: func(string) status.Sensors { return statustest.Rig().Devices[0].Sensors },
+	})
+
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	serve := func(ctx context.Context) error { return web.Serve(ctx, listener, rig, "") }
+	for _, run := range []func(context.Context) error{rig.Run, serve} {
+		running.Go(func() {
+			if err := run(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	return listener.Addr().String()
+}
+
+func readPanels(t *testing.T) map[string][]string {
+	panels := map[string][]string{}
+	for _, name := range []string{"farm", "rig"} {
+		var dashboard struct {
+			Panels []struct {
+				Title   string
+				Targets []struct{ Expr string }
+			}
+		}
+		text, err := os.ReadFile(filepath.Join(testenv.Root(), "metrics", "dashboards", name+".json"))
+		if err == nil {
+			err = json.Unmarshal(text, &dashboard)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, panel := range dashboard.Panels {
+			for _, target := range panel.Targets {
+				panels[name+": "+panel.Title] = append(panels[name+": "+panel.Title], target.Expr)
+			}
+		}
+	}
+	return panels
+}
+
+// draw runs a dashboard's query as Grafana would, and drops what it could not draw.
+func (f farm) draw(query, rig, algorithm string) []harness.Sample {
+	variables := strings.NewReplacer("$rig", rig, "$algorithm", algorithm, "$__rate_interval", "10s", "$__range", "1h")
+	return slices.DeleteFunc(f.Query(variables.Replace(query)), func(s harness.Sample) bool {
+		return math.IsNaN(s.Value) || math.IsInf(s.Value, 0)
+	})
+}
+
+// number returns the one value of a panel, or NaN.
+func (f farm) number(panel, algorithm string) float64 {
+	return onlyValue(f.draw(f.panels[panel][0], ".*", algorithm))
+}
+
+func onlyValue(samples []harness.Sample) float64 {
+	if len(samples) == 1 {
+		return samples[0].Value
+	}
+	return math.NaN()
+}
+
+func (f farm) everyQueryHasData(t *testing.T) {
+	for panel, queries := range f.panels {
+		for _, query := range queries {
+			harness.Eventually(t, "data in "+panel+": "+query, func() bool { return len(f.draw(query, ".*", ".*")) > 0 })
+			if len(f.draw(query, "none", ".*"))+len(f.draw(query, ".*", "none")) > 0 {
+				t.Errorf("%s ignores a variable: %s", panel, query)
+			}
+		}
+	}
+}
+
+func (f farm) sumAtPool(metric string, labels ...string) (sum float64) {
+	for _, m := range f.atPool {
+		sum += m.Metrics().Sum(metric, labels...)
+	}
+	return sum
+}
+
+func (f farm) ratesAgree(t *testing.T) {
+	harness.Eventually(t, "the farm's rate to be the sum of its rigs'", func() bool {
+		return math.Abs(f.number("farm: Hashrate", "keccak")/f.sumAtPool("lode_hashrate_hashes_per_second")-1) < 0.05
+	})
+}
+
+// totalsAgreeOncePaused stops the counters, so that they can be compared exactly.
+func (f farm) totalsAgreeOncePaused(t *testing.T) {
+	for _, m := range f.atPool {
+		m.AwaitAccepted(1)
+		control(t, m, "pause")
+	}
+	harness.Eventually(t, "the pause to show", func() bool {
+		return f.number("farm: Devices not mining", "keccak") == float64(len(f.atPool)) && f.number("farm: Hashrate", "keccak") == 0
+	})
+	harness.Eventually(t, "Prometheus, the rigs and the pool to agree", func() bool {
+		accepted := f.sumAtPool("lode_shares_total", `result="accepted"`)
+		return onlyValue(f.Query(`sum(lode_hashes_total{algorithm="keccak"})`)) == f.sumAtPool("lode_hashes_total") &&
+			onlyValue(f.Query(`sum(lode_shares_total{algorithm="keccak", result="accepted"})`)) == accepted &&
+			float64(f.pool.Stats().Total.Accepted) == accepted
+	})
+}
+
+func (f farm) stoppedRigIsNamed(t *testing.T) {
+	harness.Eventually(t, "no rig to show as down", func() bool { return f.number("farm: Rigs down", ".*") == 0 })
+	f.atPool[0].Stop()
+	alert := `ALERTS{alertname="LodeRigDown", instance="` + f.atPool[0].Addr + `"}`
+	harness.Eventually(t, "the rig to show as down", func() bool { return f.number("farm: Rigs down", ".*") == 1 && len(f.Query(alert)) == 1 })
+}

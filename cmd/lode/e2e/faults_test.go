@@ -1,0 +1,166 @@
+//go:build interop
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lodeminer/lode/internal/testenv/harness"
+)
+
+// How soon lode promises to be mining again.
+const (
+	afterVisibleFault = 5 * time.Second
+	afterSilentFault  = 15 * time.Second
+	afterPrimaryBack  = 45 * time.Second
+)
+
+// soakJobTimeout replaces the defaults for the first job and the later ones,
+// which are long enough for one fault to run into the next.
+const soakJobTimeout = 5 * time.Second
+
+// A fault is something that a pool does wrong.
+type fault struct {
+	name  string
+	limit time.Duration
+	// inject does it to the link that is being mined. The clock starts when it returns.
+	inject injector
+	// onPrimary says that mining at the backup is no recovery.
+	onPrimary bool
+}
+
+var faults = []fault{
+	{name: "connection closed", limit: afterVisibleFault, inject: func(_ *relay, l *link, _ *rand.Rand) { l.miner.Close() }},
+	{name: "connection reset", limit: afterVisibleFault, inject: reset},
+	{name: "short outage", limit: afterVisibleFault, inject: outage},
+	{name: "primary down, then back", limit: afterPrimaryBack, inject: primaryOutage, onPrimary: true},
+	{name: "client.reconnect", limit: afterVisibleFault, inject: redirect},
+
+	{name: "silence", limit: afterSilentFault, inject: afflict(silent)},
+	{name: "pool stops reading", limit: afterSilentFault, inject: afflict(deaf)},
+	{name: "shares unanswered", limit: afterSilentFault, inject: afflict(ignoring)},
+	{name: "jobs stop", limit: soakJobTimeout + afterVisibleFault, inject: afflict(jobless)},
+	{name: "handshake unanswered", limit: afterSilentFault, inject: afflictNext(silent)},
+	{name: "no first job", limit: soakJobTimeout + afterVisibleFault, inject: afflictNext(jobless)},
+	{name: "login refused", limit: afterSilentFault, inject: afflictNext(refusing)},
+	{name: "lines in pieces", limit: afterVisibleFault, inject: afflict(trickling)},
+
+	{name: "job sent again", limit: afterVisibleFault, inject: resend},
+	{name: "garbage", limit: afterVisibleFault, inject: say("\x00\xff\x1b[2J\x07", "HTTP/1.1 400 Bad Request", "{id:1}", "[]", "null", "")},
+	{name: "cut-off JSON", limit: afterVisibleFault, inject: say(`{"id":null,"method":"mining.notify","params":["1","00`, `{"id":`)},
+	{name: "stray messages", limit: afterVisibleFault, inject: say(
+		`{"id":999999999,"result":true,"error":null}`, `{"id":null,"result":[],"error":true}`,
+		`{"id":null,"method":"mining.unheard_of","params":[]}`, `{"id":7,"method":"client.get_version","params":[]}`)},
+	{name: "control characters", limit: afterVisibleFault, inject: say(notice("client.show_message", `"\u001b[2J\u0007\r\u009b"`))},
+	{name: "bad difficulty", limit: afterVisibleFault, inject: say(notices("mining.set_difficulty", "0", "-1", "1e400", `"hard"`, "null", "")...)},
+	{name: "absurd extranonce", limit: afterVisibleFault, inject: say(notices("mining.set_extranonce", `"00",-1`, `"00",2000000000`, `"abc",4`, `4,"00"`)...)},
+	{name: "wrong types", limit: afterVisibleFault, inject: badJob(notifyBranches, `"none"`, "7", "[7]", "{}")},
+	{name: "short hex", limit: afterVisibleFault, inject: badJob(notifyPrevious, `"00ff"`, `""`, "null")},
+	{name: "odd hex", limit: afterVisibleFault, inject: badJob(notifyCoinbase, `"abc"`, `"not hex!"`)},
+	{name: "10,000 branches", limit: afterVisibleFault, inject: badJob(notifyBranches, "["+strings.Repeat(branch+",", 9999)+branch+"]")},
+	{name: "30,000 nested arrays", limit: afterVisibleFault, inject: badJob(notifyBranches, strings.Repeat("[", 30_000)+strings.Repeat("]", 30_000))},
+	{name: "64 MiB with no newline", limit: afterVisibleFault, inject: flood},
+}
+
+var branch = `"` + strings.Repeat("5a", 32) + `"`
+
+type injector = func(*relay, *link, *rand.Rand)
+
+func reset(_ *relay, l *link, _ *rand.Rand) {
+	_ = l.miner.(*net.TCPConn).SetLinger(0) // if it fails, the connection has gone already
+	l.miner.Close()
+}
+
+func outage(r *relay, _ *link, luck *rand.Rand) {
+	r.shut(r.primary)
+	r.shut(r.backup)
+	time.Sleep(time.Duration(luck.Int64N(int64(3 * time.Second))))
+	r.open(r.primary)
+	r.open(r.backup)
+}
+
+func primaryOutage(r *relay, _ *link, _ *rand.Rand) {
+	r.shut(r.primary)
+	if took := r.awaitMining(r.backup); took > afterSilentFault {
+		r.t.Errorf("the backup took over after %v, want under %v", took, afterSilentFault)
+	}
+	r.open(r.primary)
+}
+
+// redirect sends the miner to where it is, and gives that link no more jobs.
+func redirect(r *relay, l *link, _ *rand.Rand) {
+	host, port, _ := net.SplitHostPort(l.door.addr)
+	r.locked(func() { l.ailment = jobless })
+	l.inject(notice("client.reconnect", fmt.Sprintf("%q,%s,0", host, port)))
+}
+
+func afflict(a ailment) injector {
+	return func(r *relay, l *link, _ *rand.Rand) { r.locked(func() { l.ailment = a }) }
+}
+
+// afflictNext drops the link, and gives the next one an ailment from the start.
+func afflictNext(a ailment) injector {
+	return func(r *relay, l *link, _ *rand.Rand) {
+		r.locked(func() { r.coming = a })
+		l.miner.Close()
+	}
+}
+
+// say injects one of some lines.
+func say(lines ...string) injector {
+	return func(_ *relay, l *link, luck *rand.Rand) { l.inject(lines[luck.IntN(len(lines))]) }
+}
+
+func resend(r *relay, l *link, _ *rand.Rand) {
+	l.inject(notice("mining.notify", strings.Join(r.lastJob(l), ",")))
+}
+
+// badJob sends the current job again with one param spoiled. It keeps its ID,
+// so the pool would refuse any share of it as false.
+func badJob(param int, values ...string) injector {
+	return func(r *relay, l *link, luck *rand.Rand) {
+		params := slices.Replace(r.lastJob(l), param, param+1, values[luck.IntN(len(values))])
+		l.inject(notice("mining.notify", strings.Join(params, ",")))
+	}
+}
+
+func flood(_ *relay, l *link, _ *rand.Rand) { l.inject(strings.Repeat("a", 64<<20)) }
+
+func notice(method, params string) string {
+	return fmt.Sprintf(`{"id":null,"method":%q,"params":[%s]}`, method, params)
+}
+
+func notices(method string, params ...string) (lines []string) {
+	for _, p := range params {
+		lines = append(lines, notice(method, p))
+	}
+	return lines
+}
+
+// lastJob returns the params of a link's latest job, as JSON.
+func (r *relay) lastJob(l *link) (params []string) {
+	var raw []json.RawMessage
+	r.locked(func() { raw = l.lastJob.Params })
+	for _, param := range raw {
+		params = append(params, string(param))
+	}
+	return params
+}
+
+// awaitMining returns how long it takes for a share to come of a job that is
+// sent from now on, through a door or, with nil, through either.
+func (r *relay) awaitMining(through *door) time.Duration {
+	r.t.Helper()
+	since := time.Now()
+	harness.Eventually(r.t, "a share of a new job", func() bool {
+		l, jobSent := r.latest()
+		return jobSent.After(since) && (through == nil || l.door == through)
+	})
+	return time.Since(since)
+}

@@ -1,0 +1,143 @@
+package rig
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// A device is one that is listed and never opened. Its kernel has its backend's name.
+type device struct {
+	backends.Device
+	info backends.Info
+}
+
+func (d device) Info() backends.Info            { return d.info }
+func (d device) Kernels(*kernels.Spec) []string { return []string{d.info.Backend} }
+
+func card(model, bus string) backends.Info {
+	if bus != "" {
+		bus = "0000:" + bus + ":00.0"
+	}
+	return backends.Info{Model: model, GPU: true, PCI: bus}
+}
+
+func backend(name string, infos ...backends.Info) backends.Backend {
+	return backends.Backend{Name: name, Devices: func() (devices []backends.Device, _ error) {
+		for i, info := range infos {
+			info.Backend, info.ID = name, fmt.Sprint(name, i)
+			devices = append(devices, device{info: info})
+		}
+		if len(devices) == 0 {
+			return nil, errors.New("install the driver")
+		}
+		return devices, nil
+	}}
+}
+
+var (
+	processor = backends.Info{Model: "EPYC"}
+	cpu       = backend("cpu", processor)
+
+	mixed = Backends{
+		backend("cuda", card("RTX", "01"), card("RTX", "0a")),
+		backend("opencl", card("RTX", "01"), card("Radeon", "05"), card("RTX", "0a"), processor),
+		cpu,
+	}
+	noAddresses = Backends{backend("cuda", card("RTX", "01")), backend("opencl", card("RTX", ""), card("Arc", ""), card("Arc", "")), cpu}
+	noCards     = Backends{backend("cuda"), backend("opencl", processor, processor), cpu}
+)
+
+func choose(all Backends, backend, devices, kernel string) (*Rig, error) {
+	return all.Choose(config.Choice{Backend: strings.Fields(backend), Devices: strings.Fields(devices), Kernel: kernel}, []*kernels.Spec{nil})
+}
+
+func TestChoose(t *testing.T) {
+	for _, test := range []struct {
+		machine                Backends
+		backend, devices, want string
+	}{
+		{mixed, "", "", "cuda0 opencl1 cuda1"},
+		{mixed, "auto cpu", "", "cuda0 opencl1 cuda1 cpu0"},
+		{mixed, "cpu cuda cuda", "", "cuda0 cuda1 cpu0"},
+		{mixed, "opencl", "", "opencl0 opencl1 opencl2"},
+		{mixed, "opencl cuda", "", "opencl0 opencl1 opencl2"},
+		{mixed, "", "2 0 2", "cuda1 cuda0"},
+		{mixed, "", "opencl1 0a:00.0 0000:01:00.0", "opencl1 cuda1 cuda0"},
+		{mixed, "cuda cpu", "1", "cuda1 cpu0"},
+		{mixed, "cuda", "all", "cuda0 cuda1"},
+		{noAddresses, "", "", "cuda0 opencl1 opencl2"},
+		{noCards, "", "", "cpu0"},
+		{noCards, "auto cpu", "0", "cpu0"},
+		{noCards, "opencl", "", "opencl0"},
+	} {
+		r, err := choose(test.machine, test.backend, test.devices, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var ids []string
+		for _, device := range r.Devices {
+			ids = append(ids, device.Info().ID)
+		}
+		if got := strings.Join(ids, " "); got != test.want {
+			t.Errorf("--backend %q -d %q gives %s, want %s", test.backend, test.devices, got, test.want)
+		}
+	}
+}
+
+func TestWrongChoicesNameTheRightOnes(t *testing.T) {
+	for _, test := range []struct {
+		machine                        Backends
+		backend, devices, kernel, want string
+	}{
+		{mixed, "metal", "", "", "auto, cuda, opencl or cpu"},
+		{mixed, "cuda", "2", "", "0 (cuda0, RTX) or 1 (cuda1, RTX)"},
+		{mixed, "cuda", "-1", "", `no device "-1"`},
+		{mixed, "cuda", "a:00.0", "", "no device"},
+		{mixed, "", "", "avx9", "cuda or opencl"},
+		{noCards, "cuda cpu", "", "", "--backend cuda: install the driver"},
+	} {
+		if _, err := choose(test.machine, test.backend, test.devices, test.kernel); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}
+
+func TestOnlyAutoSaysThatThereIsNoCard(t *testing.T) {
+	forced, _ := choose(noCards, "", "", "")
+	asked, _ := choose(noCards, "cpu", "", "")
+	spared, _ := choose(mixed, "auto cpu", "", "")
+	if !forced.NoCards || asked.NoCards || spared.NoCards {
+		t.Errorf("got %t, %t and %t", forced.NoCards, asked.NoCards, spared.NoCards)
+	}
+}
+
+func TestTune(t *testing.T) {
+	r, _ := choose(mixed, "auto cpu", "1 0", "")
+	for want, intensities := range map[string]config.Intensities{
+		"opencl1:22: cuda0:20.5:cuda ": {22, 20.5},
+		"opencl1:22: cuda0:22:cuda ":   {22},
+		"opencl1:0: cuda0:0:cuda ":     nil,
+	} {
+		if err := r.CheckIntensities(intensities); err != nil {
+			t.Error(err)
+		}
+		tuning := config.Tuning{Intensity: intensities, CPUDataset: "full", CPUAffinity: config.Mask{Processors: []int{0, 2}}}
+		tuned := r.Tune(nil, "CUDA", tuning)
+		var got strings.Builder
+		for _, d := range tuned[:2] {
+			fmt.Fprintf(&got, "%s:%v:%s ", d.Info().ID, d.Options.Intensity, d.Options.Kernel)
+		}
+		if host := tuned[2].Options; got.String() != want || host.Threads != 2 || host.CPUDataset != backends.DatasetFull {
+			t.Errorf("got %s and %+v, want %s", &got, host, want)
+		}
+	}
+	if r.CheckIntensities(config.Intensities{20, 21, 22}) == nil {
+		t.Error("three intensities pass for two cards")
+	}
+}

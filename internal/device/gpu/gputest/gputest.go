@@ -1,0 +1,139 @@
+// Package gputest is what the tests of the CUDA and OpenCL backends share.
+package gputest
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/backends/cpu"
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
+)
+
+// Run tests every kernel of every algorithm that a device can run.
+func Run(t *testing.T, device backends.Device) {
+	var tested []*kernels.GPUKernel
+	for _, spec := range catalog.Algorithms {
+		t.Run(spec.Name, func(t *testing.T) {
+			if spec.Datasets != nil && device.Info().GPU {
+				t.Run("real seals", func(t *testing.T) { testSeals(t, spec, device) })
+			}
+			if slices.Contains(tested, &spec.GPU[0]) {
+				return // it shares its kernels with an earlier one
+			}
+			tested = append(tested, &spec.GPU[0])
+			testKernels(t, spec, device)
+			if spec.Datasets != nil {
+				testDatasets(t, spec, device.(*gpu.Card))
+			}
+		})
+	}
+}
+
+func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device) {
+	names := device.Kernels(spec)
+	if len(names) == 0 {
+		t.Fatal("no kernel suits the device")
+	}
+	// Enough nonces for every block of a large card to take several chunks.
+	nonces := work.Range{Start: 1<<31 - 54321, Count: 1 << 16}
+	if device.Info().GPU {
+		nonces.Count = 1 << 24
+	}
+	if spec.Datasets != nil {
+		nonces.Count /= 16
+	}
+	known := spec.Known()
+	puzzle := kernels.Puzzle{Message: known.Message, Dataset: known.Dataset, Limit: uint32(1000 * math.MaxUint32 / nonces.Count)}
+	want := searchOnCPU(t, spec, puzzle, nonces)
+	rare := puzzle
+	rare.Limit /= 200
+	wantRare := searchOnCPU(t, spec, rare, nonces)
+
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			engine := conformtest.Open(t, spec, device, backends.Options{Kernel: name})
+			conformtest.RunEngine(t, spec, engine)
+			failures := make(chan error)
+			for _, lane := range engine.Lanes() {
+				go func() { failures <- conform.Expect(t.Context(), lane, puzzle, nonces, want) }()
+			}
+			for range engine.Lanes() {
+				if err := <-failures; err != nil {
+					t.Errorf("a long range, on all lanes at once: %v", err)
+				}
+			}
+			if err := conform.Expect(t.Context(), engine.Lanes()[0], rare, nonces, wantRare); err != nil {
+				t.Errorf("launches that stop at a find: %v", err)
+			}
+		})
+	}
+}
+
+func searchOnCPU(t *testing.T, spec *kernels.Spec, puzzle kernels.Puzzle, nonces work.Range) []uint64 {
+	processors, _ := cpu.Backend.Devices()
+	engine := conformtest.Open(t, spec, processors[0], backends.Options{Threads: 1, CPUDataset: backends.DatasetFull})
+	if err := conform.Prove(t.Context(), spec, engine); err != nil {
+		t.Fatal(err)
+	}
+	found, err := conform.SearchAll(t.Context(), engine.Lanes()[0], puzzle, nonces)
+	if err != nil || len(found) == 0 {
+		t.Fatalf("the CPU found %d nonces, with error %v", len(found), err)
+	}
+	return found
+}
+
+func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
+	toy := spec.Known().Dataset
+	ignore := func(float64) {}
+
+	t.Run("a prepared dataset is not built again", func(t *testing.T) {
+		engine := conformtest.Open(t, spec, card, backends.Options{})
+		other := *toy
+		other.Items -= 2
+		if err := errors.Join(engine.Load(t.Context(), &other, ignore), engine.Prepare(t.Context(), toy)); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := engine.Lanes()[0].Search(t.Context(), kernels.Puzzle{Dataset: toy}, work.Range{Count: 1}, nil); err == nil {
+			t.Error("searched a dataset that was only prepared")
+		}
+		if err := engine.Load(t.Context(), toy, func(float64) { t.Error("built it again") }); err != nil {
+			t.Fatal(err)
+		}
+		if err := conform.Prove(t.Context(), spec, engine); err != nil {
+			t.Error(err)
+		}
+	})
+
+	t.Run("a cancelled build leaves the engine usable", func(t *testing.T) {
+		engine := conformtest.Open(t, spec, card, backends.Options{})
+		large := *toy
+		large.Items = 1 << 22
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		if err := engine.Load(ctx, &large, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+		if err := conform.Prove(t.Context(), spec, engine); err != nil {
+			t.Error(err)
+		}
+	})
+
+	t.Run("a card too small is told both sizes", func(t *testing.T) {
+		small, large := *card, *toy
+		small.About.Memory, large.Items = 2<<30, 3<<30/64
+		err := conformtest.Open(t, spec, &small, backends.Options{}).Load(t.Context(), &large, ignore)
+		if !errors.Is(err, backends.ErrUnfit) || !strings.Contains(err.Error(), "2.00 GiB") || !strings.Contains(err.Error(), "3.00 GiB") {
+			t.Errorf("got %v", err)
+		}
+	})
+}

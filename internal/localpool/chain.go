@@ -1,0 +1,180 @@
+package localpool
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
+)
+
+// roundsPerBlock makes most jobs add to the earlier ones, and some end them.
+const roundsPerBlock = 4
+
+// A round is the made-up work that all miners have at one time. It never changes.
+type round struct {
+	height   uint64
+	previous [32]byte // the hash of the block before; jobs with another are stale
+	salt     [32]byte // stands for its transactions
+	time     uint32
+	epoch    *epoch
+
+	over chan struct{} // closed once there is a newer round
+}
+
+// An epoch is a stretch of blocks with one dataset, or with none.
+type epoch struct {
+	number int
+	seed   work.Seed
+
+	loaded  chan struct{} // closed once dataset is set
+	dataset *kernels.Dataset
+}
+
+// await returns the epoch's dataset. Jobs go out before it is loaded, so that
+// the pool and its miners build their caches at the same time.
+func (e *epoch) await(ctx context.Context) (*kernels.Dataset, error) {
+	select {
+	case <-e.loaded:
+		return e.dataset, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// A chain makes up rounds, as a coin's daemon would give them to a real pool.
+type chain struct {
+	config Config
+	latest atomic.Pointer[round]
+
+	mu      sync.Mutex // held to make a round
+	inBlock int        // how many rounds the latest block has had
+}
+
+func newChain(config Config) *chain {
+	c := &chain{config: config}
+	first, _ := c.newEpoch(config.Epoch) // the config has been checked
+	c.enter(first)
+	return c
+}
+
+// run moves the chain on until ctx ends, or a dataset cannot be built.
+func (c *chain) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var rounds sync.WaitGroup
+	defer rounds.Wait()
+	defer cancel()
+	rounds.Go(func() { every(ctx, c.config.JobInterval, c.nextRound) })
+
+	if c.config.Spec.Datasets != nil {
+		if err := c.runEpochs(ctx); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// runEpochs loads each epoch's dataset, ahead of its time but for the first.
+func (c *chain) runEpochs(ctx context.Context) error {
+	current := c.latest.Load().epoch
+	if err := c.load(ctx, current); err != nil || c.config.EpochInterval == 0 {
+		return err
+	}
+	for {
+		due := time.After(c.config.EpochInterval)
+		next, err := c.newEpoch(current.number + 1)
+		if err != nil {
+			return err
+		}
+		if err := c.load(ctx, next); err != nil {
+			return err
+		}
+		select {
+		case <-due:
+		case <-ctx.Done():
+			return nil
+		}
+		c.config.Log.Info("pool has a new epoch", "epoch", next.number)
+		c.enter(next)
+		current = next
+	}
+}
+
+func (c *chain) newEpoch(number int) (_ *epoch, err error) {
+	e := &epoch{number: number, loaded: make(chan struct{})}
+	if c.config.Spec.Datasets == nil {
+		close(e.loaded)
+		return e, nil
+	}
+	e.seed, err = c.config.Spec.Rules.Seed(number)
+	return e, err
+}
+
+func (c *chain) load(ctx context.Context, e *epoch) (err error) {
+	if e.dataset, err = c.config.Spec.Datasets.Load(ctx, e.seed); err != nil {
+		return fmt.Errorf("the pool's cache for epoch %d: %w", e.number, err)
+	}
+	close(e.loaded)
+	return nil
+}
+
+// enter starts the first block of an epoch.
+func (c *chain) enter(e *epoch) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inBlock = 0
+	c.publish(round{height: uint64(e.number)*c.config.Spec.Rules.EpochLength + 1, previous: random(), epoch: e})
+}
+
+// endBlock makes every job so far stale.
+func (c *chain) endBlock() {
+	c.mu.Lock()
+	c.inBlock = roundsPerBlock
+	c.mu.Unlock()
+	c.nextRound()
+}
+
+func (c *chain) nextRound() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	next := *c.latest.Load()
+	// Coins belong to no block, so work on them never goes stale.
+	if c.inBlock >= roundsPerBlock && c.config.Spec.Rules.Family != work.Coins {
+		c.inBlock = 0
+		next.previous = random()
+		// The height must not stray into the next epoch.
+		if length := c.config.Spec.Rules.EpochLength; length == 0 || (next.height+1)%length != 0 {
+			next.height++
+		}
+	}
+	c.publish(next)
+}
+
+func (c *chain) publish(next round) {
+	c.inBlock++
+	next.salt, next.time, next.over = random(), uint32(time.Now().Unix()), make(chan struct{})
+	if last := c.latest.Swap(&next); last != nil {
+		close(last.over)
+	}
+}
+
+func random() (bytes [32]byte) {
+	rand.Read(bytes[:])
+	return bytes
+}
+
+// every calls do at intervals until ctx ends.
+func every(ctx context.Context, interval time.Duration, do func()) {
+	for ticks := time.Tick(interval); ; do() {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,227 @@
+package localpool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/lodeminer/lode/work"
+)
+
+const (
+	maxLiveJobs       = 256 // per session; older ones are stale
+	maxLogin          = 256 // bytes
+	maxLoggedRefusals = 5   // per session; the tallies have them all
+)
+
+// A dialect is one way to talk to a miner. A value serves one session.
+type dialect interface {
+	name() string
+	// call answers a request.
+	call(ctx context.Context, r request) (value, *refusal)
+	// reply wraps the answer.
+	reply(r request, result value, refused *refusal) message
+	// announce returns the messages that give the miner a job.
+	announce(j *job) []message
+}
+
+// A job is a round as one miner was given it.
+type job struct {
+	*round
+	id         string
+	difficulty float64
+	target     work.Target
+	clean      bool // it ends the jobs before it
+	retargeted bool // its difficulty is not that of the job before it
+}
+
+// A session is what the pool knows of one miner.
+type session struct {
+	pool   *Pool
+	remote string
+
+	mu         sync.Mutex // guards the rest, and keeps messages in order
+	dialect    dialect    // nil before the first request
+	extranonce uint32     // no other session's
+	worker     string     // empty before the login
+	vardiff    vardiff
+	jobs       []*job // the live ones, oldest first
+	issued     uint64
+	refusals   int
+}
+
+func (p *Pool) newSession(remote string) *session {
+	return &session{pool: p, remote: remote, extranonce: p.extranonces.Add(1), vardiff: newVardiff(p.config)}
+}
+
+// answer returns the reply to a request, and any job that has become due.
+func (s *session) answer(ctx context.Context, r request) []message {
+	if r.Method == "" {
+		return nil
+	}
+	if s.dialect == nil {
+		s.dialect = s.dialectFor(r)
+	}
+	result, refused := s.dialect.call(ctx, r)
+	return append([]message{s.dialect.reply(r, result, refused)}, s.news()...)
+}
+
+// dialectFor tells the dialect from the algorithm and a miner's first request.
+func (s *session) dialectFor(first request) dialect {
+	switch family := s.pool.config.Spec.Rules.Family; {
+	case family == work.Blocks:
+		return &blockStratum{stratumV1{session: s}}
+	case family == work.Coins:
+		return &coinStratum{stratumV1: stratumV1{session: s}, prefix: s.pool.prefixes.next()}
+	case first.Method == "mining.hello":
+		return ethStratum2{s}
+	case strings.HasPrefix(first.Method, "eth_"):
+		return ethProxy{s}
+	case first.Params.at(1) == ethStratum1Name:
+		return &ethStratum1{stratumV1{session: s}}
+	default:
+		return &ethPlain{stratumV1{session: s}}
+	}
+}
+
+// news returns the announcement of a job, if one is due.
+func (s *session) news() []message {
+	if j := s.refresh(); j != nil {
+		return s.dialect.announce(j)
+	}
+	return nil
+}
+
+// refresh issues a job if the round or the difficulty has changed, and
+// otherwise returns nil.
+func (s *session) refresh() *job {
+	if s.worker == "" {
+		return nil
+	}
+	s.vardiff.adjust()
+	next := &job{round: s.pool.chain.latest.Load(), difficulty: s.vardiff.difficulty, clean: true, retargeted: true}
+	if len(s.jobs) > 0 {
+		last := s.newest()
+		next.clean, next.retargeted = next.previous != last.previous, next.difficulty != last.difficulty
+		if next.round == last.round && !next.retargeted {
+			return nil
+		}
+	}
+	s.issued++
+	next.id = strconv.FormatUint(s.issued, 16)
+	next.target = targetOf(s.pool.config.Spec.Rules, next.difficulty)
+	if next.clean {
+		s.jobs = nil
+	}
+	s.jobs = append(s.jobs[max(len(s.jobs)+1-maxLiveJobs, 0):], next)
+	return next
+}
+
+func (s *session) newest() *job { return s.jobs[len(s.jobs)-1] }
+
+// find returns the newest live job that matches, or nil.
+func (s *session) find(matches func(*job) bool) *job {
+	for _, j := range slices.Backward(s.jobs) {
+		if matches(j) {
+			return j
+		}
+	}
+	return nil
+}
+
+func (s *session) job(id string) *job { return s.find(func(j *job) bool { return j.id == id }) }
+
+// login admits any worker with any password, which may fix the difficulty.
+func (s *session) login(worker, password string) *refusal {
+	worker = workerName(worker)
+	switch {
+	case len(worker) > maxLogin:
+		return other(fmt.Sprintf("The login is longer than %d bytes", maxLogin))
+	case s.worker == worker:
+		return nil
+	case s.worker != "":
+		return other("Each worker needs a connection of its own")
+	}
+	for option := range strings.FieldsFuncSeq(password, func(r rune) bool { return r == ',' || r == ';' || r == ' ' }) {
+		if text, found := strings.CutPrefix(option, "d="); found {
+			difficulty, err := strconv.ParseFloat(text, 64)
+			if err != nil || !isDifficulty(difficulty) {
+				return other("The d= in the password needs a positive number")
+			}
+			s.vardiff.fix(min(difficulty, maxDifficulty(s.pool.config.Spec.Rules)))
+		}
+	}
+	s.worker = worker
+	s.vardiff.restart()
+	s.pool.ledger.update(worker, (*Tally).login)
+	s.pool.config.Log.Info("pool has a worker", "worker", worker, "from", s.remote, "dialect", s.dialect.name())
+	return nil
+}
+
+func workerName(login string) string { return cmp.Or(login, "(anonymous)") }
+
+func (s *session) logout() {
+	if s.worker != "" {
+		s.pool.ledger.update(s.worker, (*Tally).logout)
+	}
+}
+
+// A share is a submission, rebuilt into what the miner should have hashed.
+type share struct {
+	job     *job
+	message []byte
+	nonce   uint64
+	proof   []byte // nil if the dialect sends none
+	isCoin  bool
+}
+
+// submit judges and counts the share that a dialect's decode makes of p.
+func (s *session) submit(ctx context.Context, p params, decode func(params) (share, *refusal)) (value, *refusal) {
+	if s.worker == "" {
+		return false, errUnauthorized
+	}
+	sh, refused := decode(p)
+	if refused == nil {
+		refused = s.verify(ctx, sh)
+	}
+	if refused != nil {
+		s.pool.ledger.update(s.worker, func(t *Tally) { t.refuse(refused) })
+		if s.refusals++; s.refusals <= maxLoggedRefusals {
+			s.pool.config.Log.Info("pool refused a share", "worker", s.worker, "reason", refused.Message)
+		}
+		return false, refused
+	}
+	s.pool.ledger.update(s.worker, func(t *Tally) { t.accept(sh.job.target.Hashes(), sh.isCoin) })
+	s.vardiff.count(sh.job.difficulty)
+	return true, nil
+}
+
+func (s *session) verify(ctx context.Context, sh share) *refusal {
+	if sh.job == nil {
+		return errStale
+	}
+	dataset, err := sh.job.epoch.await(ctx)
+	if err != nil {
+		return errStale // the pool is stopping
+	}
+	hash, proof := s.pool.config.Spec.Define(sh.message, dataset, sh.nonce)
+	if sh.proof != nil && !bytes.Equal(sh.proof, proof) {
+		return other("Invalid share: wrong mix hash")
+	}
+	if !sh.job.target.Accepts(hash) {
+		return errLowDifficulty
+	}
+	isNew, filled := s.pool.ledger.remember(hash)
+	if !isNew {
+		return errDuplicate
+	}
+	if filled {
+		s.pool.chain.endBlock() // so that shares are stale by the time they are forgotten
+	}
+	return nil
+}

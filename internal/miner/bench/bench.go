@@ -1,0 +1,209 @@
+// Package bench measures devices by having the miner mine a made-up job, so
+// its figure is the one that a pool would get.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/kernels"
+)
+
+const (
+	// warmUp lets batch sizes and clocks settle, at each of the two targets.
+	warmUp    = 400 * time.Millisecond
+	pollEvery = 10 * time.Millisecond
+
+	// Enough shares a second to check a device, and too few to slow it. A lane
+	// that checks a memory-hard share is kept from searching meanwhile.
+	sharesPerSecond     = 16
+	slowSharesPerSecond = 2
+
+	// leastLuck is how unlikely a shortfall of shares must be to fail a device.
+	leastLuck = 1e-6
+)
+
+// Config says what to measure. The devices run together, as they would mine.
+type Config struct {
+	Spec     *kernels.Spec
+	Devices  []miner.Device
+	Duration time.Duration // of the measurement, after all set-up
+	Epoch    int           // if the algorithm has datasets
+	Log      *slog.Logger  // may be nil
+}
+
+// A Result is one device's measurement.
+type Result struct {
+	Algorithm       string  `json:"algorithm"`
+	Backend         string  `json:"backend"`
+	Device          string  `json:"device"`
+	Model           string  `json:"model"`
+	Kernel          string  `json:"kernel"`
+	HashesPerSecond float64 `json:"hashes_per_second"`
+	Seconds         float64 `json:"seconds"`
+	Hashes          uint64  `json:"hashes"`
+	Shares          uint64  `json:"shares"` // found, and confirmed by the host
+	ExpectedShares  float64 `json:"expected_shares"`
+	Epoch           *int    `json:"epoch,omitempty"`
+	Dataset         string  `json:"dataset,omitempty"` // on a CPU: "full" or "light"
+}
+
+// Run returns a result for each device that passed, and an error that names
+// each that did not. If ctx ends early, the results are for the time so far,
+// if there was any.
+func Run(ctx context.Context, config Config) ([]Result, error) {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	// Left to itself, a CPU would be timed while it built its dataset.
+	auto := slices.IndexFunc(config.Devices, func(d miner.Device) bool {
+		return config.Spec.Datasets != nil && !d.Info().GPU && d.Options.CPUDataset == backends.DatasetAuto
+	})
+	if auto < 0 {
+		return measure(ctx, config)
+	}
+	config.Devices = slices.Clone(config.Devices)
+	cpu := &config.Devices[auto]
+	cpu.Options.CPUDataset = backends.DatasetFull
+	results, err := measure(ctx, config)
+	if errors.Is(err, miner.ErrUnfit) {
+		config.Log.Warn("measuring without the full dataset")
+		cpu.Options.CPUDataset = backends.DatasetLight
+		return measure(ctx, config)
+	}
+	return results, err
+}
+
+// A trial is one run of the miner.
+type trial struct {
+	Config
+	source *jobs
+	miner  *miner.Miner
+}
+
+func measure(ctx context.Context, config Config) ([]Result, error) {
+	source, err := newJobs(config.Spec, config.Epoch)
+	if err != nil {
+		return nil, err
+	}
+	t := trial{config, source, miner.New(miner.Config{
+		Spec: config.Spec, Devices: config.Devices, Source: source, Log: config.Log, CarryOn: true, Trial: true,
+	})}
+	source.sink = t.miner
+
+	ctx, stop := context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	go func() {
+		defer stop()
+		ended <- t.miner.Run(ctx)
+	}()
+	results, err := t.run(ctx)
+	stop()
+	// With every device gone, the miner knows best why.
+	if failure := <-ended; errors.Is(failure, miner.ErrUnfit) {
+		return nil, failure
+	}
+	return results, err
+}
+
+func (t trial) run(ctx context.Context) ([]Result, error) {
+	// The first target is too hard to slow anything; the second fits the rate.
+	t.source.post(math.Inf(1))
+	for !t.settled() && ctx.Err() == nil {
+		sleep(ctx, pollEvery)
+	}
+	sleep(ctx, warmUp)
+	shareHashes := t.source.post(t.miner.Hashrate() / t.shareRate())
+	sleep(ctx, warmUp)
+
+	before, rates := t.miner.Snapshot(), t.miner.Stopwatch()
+	sleep(ctx, t.Duration)
+	measured, after := rates(), t.miner.Snapshot()
+
+	var results []Result
+	var failures []error
+	for i, device := range after.Devices {
+		result := t.result(i, before, after)
+		result.HashesPerSecond, result.ExpectedShares = measured[i], float64(result.Hashes)/shareHashes
+		if err := verify(device, result); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", device.ID, err))
+		} else if result.HashesPerSecond > 0 {
+			results = append(results, result)
+		} else if ctx.Err() == nil {
+			failures = append(failures, fmt.Errorf("%s: it finished no batch in the time given", device.ID))
+		}
+	}
+	return results, errors.Join(failures...)
+}
+
+// settled reports whether every device is hashing or has failed.
+func (t trial) settled() bool {
+	return !slices.ContainsFunc(t.miner.Snapshot().Devices, func(d status.Device) bool {
+		return d.State != status.Failed && d.Hashrate == 0
+	})
+}
+
+func (t trial) shareRate() float64 {
+	if t.Spec.Datasets != nil {
+		return slowSharesPerSecond
+	}
+	return sharesPerSecond
+}
+
+// result gives what a device did between two snapshots.
+func (t trial) result(device int, before, after status.Snapshot) Result {
+	was, is := before.Devices[device], after.Devices[device]
+	result := Result{
+		Algorithm: after.Algorithm,
+		Backend:   is.Backend,
+		Device:    is.ID,
+		Model:     is.Model,
+		Kernel:    is.Kernel,
+		Seconds:   after.Taken.Sub(before.Taken).Seconds(),
+		Hashes:    is.Hashes - was.Hashes,
+		Shares:    is.Shares[status.Accepted] - was.Shares[status.Accepted],
+		Epoch:     after.Epoch,
+	}
+	if hardware := t.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
+		result.Dataset = "full"
+		if hardware.Options.CPUDataset == backends.DatasetLight {
+			result.Dataset = "light"
+		}
+	}
+	return result
+}
+
+// verify refuses the result of a device that did not do the work it claims.
+func verify(device status.Device, result Result) error {
+	switch {
+	case device.Fault != "":
+		return errors.New(device.Fault)
+	case device.Shares[status.Invalid] > 0:
+		return fmt.Errorf("%d of its finds were false", device.Shares[status.Invalid])
+	case luck(float64(result.Shares), result.ExpectedShares) < leastLuck:
+		return fmt.Errorf("found %d shares where about %.0f were due, so it skips nonces", result.Shares, result.ExpectedShares)
+	}
+	return nil
+}
+
+// luck is Chernoff's bound on the chance of finding so few shares, or fewer.
+func luck(found, expected float64) float64 {
+	if found >= expected {
+		return 1
+	}
+	return math.Exp(found - expected + found*math.Log(expected/max(found, 1)))
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

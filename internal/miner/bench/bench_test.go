@@ -1,0 +1,146 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
+)
+
+func configure(spec *kernels.Spec, cards ...*fake.Device) Config {
+	config := Config{Spec: spec, Duration: 5 * time.Second}
+	for _, card := range cards {
+		config.Devices = append(config.Devices, miner.Device{Device: card})
+	}
+	return config
+}
+
+func TestEveryFamilyIsMeasuredExactly(t *testing.T) {
+	coins := fake.Spec()
+	coins.Rules.Family = work.Coins
+	for _, spec := range []*kernels.Spec{fake.Spec(), fake.DatasetSpec(), coins} {
+		synctest.Test(t, func(t *testing.T) {
+			cards := []*fake.Device{{ID: "slow", Rate: 3000, LoadTime: time.Minute}, {ID: "fast", Rate: 7000}}
+			config := configure(spec, cards...)
+			config.Duration = 1030 * time.Millisecond // not a whole number of batches
+			results, err := Run(t.Context(), config)
+			if err != nil || len(results) != len(cards) {
+				t.Fatalf("got %+v, %v", results, err)
+			}
+			for i, result := range results {
+				if math.Abs(result.HashesPerSecond/cards[i].Rate-1) > 1e-6 || result.Seconds != 1.03 {
+					t.Errorf("a device of %v H/s gave %+v", cards[i].Rate, result)
+				}
+				if result.Algorithm != spec.Name || result.Backend != "fake" || result.Device != cards[i].ID {
+					t.Errorf("misnamed: %+v", result)
+				}
+			}
+			due := float64(sharesPerSecond)
+			if spec.Datasets != nil {
+				due = slowSharesPerSecond
+			}
+			if expected := results[0].ExpectedShares + results[1].ExpectedShares; math.Abs(expected/due-1) > 0.1 {
+				t.Errorf("%v shares were due", expected)
+			}
+		})
+	}
+}
+
+func TestBadDeviceFailsAlone(t *testing.T) {
+	for fault, want := range map[fake.Fault]string{
+		fake.Skip: "skips nonces", fake.Lie: "false results", fake.Error: "fell off the bus", fake.Hang: "hung",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			bad := &fake.Device{ID: "bad", Rate: 4000}
+			defer bad.Release()
+			bad.Break(fake.Search, fault)
+			config := configure(fake.Spec(), bad, &fake.Device{ID: "good"})
+			config.Duration = 3 * time.Minute
+			results, err := Run(t.Context(), config)
+			if len(results) != 1 || results[0].Device != "good" {
+				t.Errorf("%s: the results are %+v", fault, results)
+			}
+			if err == nil || !strings.HasPrefix(err.Error(), "bad: ") || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: the error is %v", fault, err)
+			}
+		})
+	}
+}
+
+func TestOnlyTheGivenEpochIsBuilt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		card := &fake.Device{ID: "card"}
+		config := configure(fake.DatasetSpec(), card)
+		config.Epoch, config.Duration = 7, time.Minute
+		results, err := Run(t.Context(), config)
+		if err != nil || *results[0].Epoch != 7 || card.Count(fake.Prepare) != 0 {
+			t.Errorf("got %+v, %v, after %d preparations", results, err, card.Count(fake.Prepare))
+		}
+
+		config.Epoch = fake.LastEpoch + 1
+		if _, err := Run(t.Context(), config); err == nil || card.Count(fake.Open) != 1 {
+			t.Errorf("an unknown epoch gave %v, after %d openings", err, card.Count(fake.Open))
+		}
+	})
+}
+
+func TestCPUIsMeasuredOnTheFullDatasetIfItFits(t *testing.T) {
+	for want, memory := range map[string]uint64{"full": 0, "light": 1} {
+		synctest.Test(t, func(t *testing.T) {
+			results, err := Run(t.Context(), configure(fake.DatasetSpec(), &fake.Device{ID: "cpu", CPU: true, Memory: memory}))
+			if err != nil || results[0].Dataset != want {
+				t.Errorf("got %+v, %v; want %s", results, err, want)
+			}
+		})
+	}
+}
+
+func TestUnfitCard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, err := Run(t.Context(), configure(fake.DatasetSpec(), &fake.Device{ID: "small", Memory: 1}))
+		if !errors.Is(err, miner.ErrUnfit) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestInterruptedRunReportsWhatItHas(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+		defer cancel()
+		results, err := Run(ctx, configure(fake.Spec(), &fake.Device{ID: "card", Rate: 5000}))
+		if err != nil || results[0].Seconds > 3 || math.Abs(results[0].HashesPerSecond-5000) > 5 {
+			t.Errorf("got %+v, %v", results, err)
+		}
+	})
+}
+
+func TestRunInterruptedInItsSetUpIsNoFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		results, err := Run(ctx, configure(fake.DatasetSpec(), &fake.Device{ID: "card", LoadTime: time.Hour}))
+		if err != nil || len(results) > 0 {
+			t.Errorf("got %+v, %v", results, err)
+		}
+	})
+}
+
+func TestLuck(t *testing.T) {
+	for _, c := range []struct {
+		found, expected float64
+		passes          bool
+	}{{0, 0, true}, {0, 10, true}, {0, 16, false}, {5, 16, true}, {130, 160, true}, {80, 160, false}, {200, 160, true}} {
+		if passes := luck(c.found, c.expected) >= leastLuck; passes != c.passes {
+			t.Errorf("%v shares of %v: passes is %v", c.found, c.expected, passes)
+		}
+	}
+}

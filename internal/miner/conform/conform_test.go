@@ -1,0 +1,66 @@
+package conform_test
+
+import (
+	"context"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/backends/cpu"
+	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/keccak"
+	"github.com/lodeminer/lode/work"
+)
+
+// A flawed engine is a sound one with a classic fault of mining kernels.
+type flawed struct {
+	backends.Engine
+	backends.Lane
+	before func(*kernels.Puzzle, *work.Range)
+	after  func([]uint64) []uint64
+}
+
+func (f flawed) Lanes() []backends.Lane { return []backends.Lane{f} }
+
+func (f flawed) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
+	claimed := nonces.Count
+	if f.before != nil {
+		f.before(&puzzle, &nonces)
+	}
+	more, err := conform.SearchAll(ctx, f.Lane, puzzle, nonces)
+	if f.after != nil {
+		more = f.after(more)
+	}
+	return append(found, more...), claimed, err
+}
+
+func TestCheckCatchesEachFlaw(t *testing.T) {
+	processors, _ := cpu.Backend.Devices()
+	sound := conformtest.Open(t, keccak.Keccak, processors[0], backends.Options{Threads: 1})
+	check := func(f flawed) error {
+		f.Engine, f.Lane = sound, sound.Lanes()[0]
+		return conform.Check(t.Context(), keccak.Keccak, f)
+	}
+	if err := check(flawed{}); err != nil {
+		t.Fatal(err)
+	}
+	for name, f := range map[string]flawed{
+		"one result slot":      {after: func(found []uint64) []uint64 { return found[:min(len(found), 1)] }},
+		"silent overflow":      {after: func(found []uint64) []uint64 { return found[:min(len(found), 255)] }},
+		"a find twice":         {after: func(found []uint64) []uint64 { return append(found, found[:min(len(found), 1)]...) }},
+		"a reserved nonce":     {after: func(found []uint64) []uint64 { return slices.DeleteFunc(found, isLast) }},
+		"a strict comparison":  {before: func(p *kernels.Puzzle, _ *work.Range) { p.Limit-- }},
+		"a padded limit":       {before: func(p *kernels.Puzzle, _ *work.Range) { p.Limit |= 0xff }},
+		"running past the end": {before: func(_ *kernels.Puzzle, r *work.Range) { r.Count = (r.Count + 7) &^ 7 }},
+		"skipping the first":   {before: func(_ *kernels.Puzzle, r *work.Range) { _, *r = r.Cut(1) }},
+	} {
+		if check(f) == nil {
+			t.Errorf("%s passes", name)
+		}
+	}
+}
+
+func isLast(nonce uint64) bool { return nonce == math.MaxUint32 }

@@ -1,0 +1,119 @@
+package vault
+
+import (
+	"context"
+	"crypto/rand"
+	"math"
+	"math/big"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
+)
+
+// hashesPerCoin is how many candidates it takes, on average, to find a coin.
+const hashesPerCoin = 1 << 32
+
+// Alone returns the source of a miner with no pool. Its one job never runs out,
+// and a share is accepted once it is in the vault.
+//
+// A random prefix, together with the random template at which a miner enters
+// any job, keeps it off the ground of every other run.
+func Alone(v *Vault, tag string) (source.Source, error) {
+	ground, err := work.NewCoin(tag, rand.Text()[:work.MaxCoinPrefix])
+	if err != nil {
+		return nil, err
+	}
+	return &alone{vault: v, queue: newQueue(), ground: ground}, nil
+}
+
+type alone struct {
+	vault  *Vault
+	queue  *queue
+	ground work.Ground
+	sink   source.Sink // set before there is a job, and so before any share
+}
+
+func (a *alone) Run(ctx context.Context, sink source.Sink) error {
+	a.sink = sink
+	a.vault.log.Info("mining alone", "vault", a.vault.path)
+	sink.SetJob(&work.Job{
+		ID:         "alone",
+		Ground:     a.ground,
+		Target:     work.Rules{Family: work.Coins}.Target(big.NewRat(1, 1)),
+		Difficulty: 1,
+		Clean:      true,
+		Received:   time.Now(),
+	})
+	a.queue.run(ctx)
+	return nil
+}
+
+func (a *alone) Submit(_ context.Context, share work.Share) {
+	a.queue.do(func() { a.sink.Judge(a.settle(share)) })
+}
+
+func (a *alone) settle(share work.Share) source.Verdict {
+	verdict := source.Verdict{Share: share, Result: status.Accepted}
+	if coin, err := ParseCoin(share.Proof); err != nil {
+		verdict.Result, verdict.Reason = status.Rejected, err.Error()
+	} else if err := a.vault.Keep(coin); err != nil {
+		verdict.Result, verdict.Reason = status.Lost, err.Error()
+	}
+	return verdict
+}
+
+func (*alone) Switched(*work.Job, time.Duration) {}
+
+func (a *alone) Describe(snapshot *status.Snapshot) { a.vault.describe(snapshot) }
+
+// Beside returns a source that stores every true coin before it passes the
+// share on to pool, so that no fault of the pool can lose one.
+func Beside(v *Vault, pool source.Source) source.Source { return &beside{pool, v, newQueue()} }
+
+type beside struct {
+	source.Source
+	vault *Vault
+	queue *queue
+}
+
+func (b *beside) Run(ctx context.Context, sink source.Sink) error {
+	ctx, stop := context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	go func() {
+		defer stop() // the pool may give up by itself
+		ended <- b.Source.Run(ctx, sink)
+	}()
+	b.queue.run(ctx)
+	return <-ended
+}
+
+func (b *beside) Submit(ctx context.Context, share work.Share) {
+	coin, err := ParseCoin(share.Proof)
+	if err != nil {
+		b.Source.Submit(ctx, share) // most shares are no coins
+		return
+	}
+	b.queue.do(func() {
+		_ = b.vault.Keep(coin) // Keep reports a failure, and the pool may yet store the coin
+		b.Source.Submit(ctx, share)
+	})
+}
+
+func (b *beside) Describe(snapshot *status.Snapshot) {
+	b.Source.Describe(snapshot)
+	b.vault.describe(snapshot)
+}
+
+func (v *Vault) describe(snapshot *status.Snapshot) {
+	snapshot.Coins = &status.Coins{Vault: v.path, ByValue: v.kept()}
+	var hashrate float64
+	for _, device := range snapshot.Devices {
+		hashrate += device.Hashrate
+	}
+	// A rate that has all but died away gives a time that no Duration holds.
+	if wait := hashesPerCoin / hashrate * float64(time.Second); wait < math.MaxInt64 {
+		snapshot.Coins.Expected = time.Duration(wait)
+	}
+}

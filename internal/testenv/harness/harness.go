@@ -1,0 +1,111 @@
+// Package harness starts lode and its peers as processes on loopback, and reads
+// what they say.
+//
+// The binary is built from the checkout, unless $LODEBIN names one.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/testenv"
+)
+
+// patience bounds every wait. It is long, since only a failing test uses it up.
+const patience = 90 * time.Second
+
+// binary is the path of the program under test.
+var binary string
+
+// Main is the body of a TestMain: it finds or builds lode, and runs the tests.
+func Main(m *testing.M) int {
+	if binary = os.Getenv("LODEBIN"); binary != "" {
+		return m.Run()
+	}
+	dir, err := os.MkdirTemp("", "lode-e2e")
+	if err != nil {
+		fmt.Println(err)
+		return 1
+	}
+	defer os.RemoveAll(dir)
+
+	binary = filepath.Join(dir, "lode")
+	build := exec.Command("go", "build", "-o", binary, "./cmd/lode")
+	build.Dir, build.Env = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		fmt.Printf("building lode: %v\n%s", err, output)
+		return 1
+	}
+	return m.Run()
+}
+
+// Eventually waits until done reports true, and fails the test if it never does.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(25 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+var (
+	firstPort = rand.Uint32()
+	portsUsed atomic.Uint32
+)
+
+// FreeAddr returns a loopback address for another program to listen on. Its
+// port is below those that the kernel picks, so it stays free meanwhile.
+func FreeAddr(t testing.TB) (addr string) {
+	t.Helper()
+	Eventually(t, "a free port", func() bool {
+		addr = fmt.Sprintf("127.0.0.1:%d", 20_000+(firstPort+portsUsed.Add(1))%12_000)
+		listener, err := net.Listen("tcp", addr)
+		return err == nil && listener.Close() == nil
+	})
+	return addr
+}
+
+// AwaitListener waits until something listens on addr.
+func AwaitListener(t testing.TB, addr string) {
+	t.Helper()
+	Eventually(t, "a listener on "+addr, func() bool {
+		conn, err := net.Dial("tcp", addr)
+		return err == nil && conn.Close() == nil
+	})
+}
+
+// StartPool runs the local pool in this process until the test ends.
+func StartPool(t testing.TB, config localpool.Config) *localpool.Pool {
+	t.Helper()
+	config.Listen = "127.0.0.1:0"
+	if config.Vault == "" {
+		config.Vault = filepath.Join(t.TempDir(), "vault.txt")
+	}
+	p, err := localpool.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := p.Run(ctx); err != nil {
+			t.Errorf("the pool stopped: %v", err)
+		}
+	})
+	t.Cleanup(func() {
+		stop()
+		running.Wait()
+	})
+	return p
+}
