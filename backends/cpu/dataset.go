@@ -32,7 +32,7 @@ func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress fu
 // unload frees the tables, but for one of the dataset to keep.
 func (e *engine) unload(keep *kernels.Dataset) {
 	for _, l := range e.lanes {
-		// Its scanner points into the old table, and its pace was that table's.
+		// Its scanner points into the old table, and its batch size was that table's.
 		*l.(*lane) = *newLane(e)
 	}
 	tables := []*table{e.table, e.prepared}

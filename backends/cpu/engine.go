@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/pace"
+	"github.com/lodeminer/lode/internal/device/batch"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -40,7 +40,7 @@ func (e *engine) Lanes() []backends.Lane { return e.lanes }
 type lane struct {
 	engine  *engine
 	scanner kernels.Scanner
-	pacer   pace.Pacer
+	sizer   batch.Sizer
 	// owed is how long the lane last searched, and so may build the table.
 	owed time.Duration
 
@@ -50,10 +50,10 @@ type lane struct {
 }
 
 func newLane(e *engine) *lane {
-	return &lane{engine: e, scanner: e.kernel.New(), pacer: pace.New(batchTime, e.kernel.Group)}
+	return &lane{engine: e, scanner: e.kernel.New(), sizer: batch.NewSizer(batchTime, e.kernel.Group)}
 }
 
-func (l *lane) Appetite() uint64 { return l.pacer.Count() }
+func (l *lane) Appetite() uint64 { return l.sizer.Count() }
 
 func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
 	l.helpBuild(ctx)
@@ -61,7 +61,7 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 		return found, 0, err
 	}
 	group := l.engine.kernel.Group
-	scanSize := max(l.pacer.Count()/scansPerBatch/group, 1) * group
+	scanSize := max(l.sizer.Count()/scansPerBatch/group, 1) * group
 
 	began := time.Now()
 	rest, before := nonces, len(found)
@@ -76,7 +76,7 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 	}
 	searched := nonces.Count - rest.Count
 	l.owed = time.Since(began)
-	l.pacer.Record(searched, l.owed)
+	l.sizer.Record(searched, l.owed)
 	return found, searched, nil
 }
 

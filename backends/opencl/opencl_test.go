@@ -11,8 +11,8 @@ import (
 	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/internal/device/gpu/gputest"
-	"github.com/lodeminer/lode/internal/miner/conform"
-	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -35,7 +35,7 @@ func TestDatasetSplitOverBuffers(t *testing.T) {
 		}
 		card := testDevice(t)
 		card.Traits.MaxBuffer = spec.Known().Dataset.Bytes() * 3 / 10 // four parts, the last one short
-		if err := conform.Prove(t.Context(), spec, conformtest.Open(t, spec, card, backends.Options{})); err != nil {
+		if err := selftest.Prove(t.Context(), spec, enginetest.Open(t, spec, card, backends.Options{})); err != nil {
 			t.Errorf("%s: %v", spec.Name, err)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/rig"
-	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -68,5 +68,5 @@ func checkKernel(device backends.Device, spec *kernels.Spec, kernel string) erro
 	if err != nil {
 		return err
 	}
-	return errors.Join(conform.Check(context.Background(), spec, engine), engine.Close())
+	return errors.Join(selftest.Check(context.Background(), spec, engine), engine.Close())
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -61,7 +61,7 @@ func (s *session) open(ctx context.Context, _ *pulse) error {
 		return err
 	}
 	s.engine = engine
-	return conform.Prove(ctx, spec, engine)
+	return selftest.Prove(ctx, spec, engine)
 }
 
 // close frees the device once every call has returned, and reports whether it

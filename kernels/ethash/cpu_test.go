@@ -7,7 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -21,11 +21,11 @@ func TestKernelsConform(t *testing.T) {
 	if hurried() {
 		spec.CPU = supportedKernels()[:1]
 	}
-	t.Run("full", func(t *testing.T) { conformtest.Run(t, &spec, devices[0]) })
+	t.Run("full", func(t *testing.T) { enginetest.Run(t, &spec, devices[0]) })
 	for _, name := range devices[0].Kernels(&spec) {
 		t.Run("light/"+name, func(t *testing.T) {
 			options := backends.Options{Kernel: name, Threads: 2, CPUDataset: backends.DatasetLight}
-			conformtest.RunEngine(t, &spec, conformtest.Open(t, &spec, devices[0], options))
+			enginetest.RunEngine(t, &spec, enginetest.Open(t, &spec, devices[0], options))
 		})
 	}
 }

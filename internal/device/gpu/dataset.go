@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/pace"
+	"github.com/lodeminer/lode/internal/device/batch"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -53,8 +53,8 @@ func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress fu
 	if err := e.free(&e.prepared); err != nil {
 		return err
 	}
-	// A dataset of another size is searched at another pace.
-	e.pacer = pace.New(Lanes*e.card.Traits.LaunchTime, e.kernel.Chunk)
+	// A dataset of another size is searched at another rate.
+	e.sizer = batch.NewSizer(Lanes*e.card.Traits.LaunchTime, e.kernel.Chunk)
 
 	err := e.build(ctx, &e.loaded, dataset, progress)
 	if errors.Is(err, ErrOutOfMemory) {
@@ -105,7 +105,7 @@ func (e *engine) build(ctx context.Context, t *table, dataset *kernels.Dataset, 
 
 	b := builder{engine: e, dataset: dataset, cache: cache, progress: progress}
 	b.constants = e.kernel.Constants(kernels.Puzzle{Dataset: dataset})
-	b.pacer = pace.New(fillTime, uint64(fillWaves*e.kernel.Threads*e.kernel.Blocks*e.card.Traits.Units))
+	b.sizer = batch.NewSizer(fillTime, uint64(fillWaves*e.kernel.Threads*e.kernel.Blocks*e.card.Traits.Units))
 	*t = table{dataset: dataset, partItems: uint32(partItems)}
 	for i, first := 0, uint32(0); first < dataset.Items; i, first = i+1, first+t.partItems {
 		count := min(t.partItems, dataset.Items-first)
@@ -139,7 +139,7 @@ type builder struct {
 	dataset   *kernels.Dataset
 	cache     Buffer
 	constants []uint32
-	pacer     pace.Pacer
+	sizer     batch.Sizer
 	progress  func(float64)
 }
 
@@ -150,7 +150,7 @@ func (b *builder) fill(ctx context.Context, part Buffer, first, count uint32) er
 			return err
 		}
 		began := time.Now()
-		h := header{base: uint64(first), lead: done, count: uint32(min(b.pacer.Count(), uint64(count-done)))}
+		h := header{base: uint64(first), lead: done, count: uint32(min(b.sizer.Count(), uint64(count-done)))}
 		if err := b.engine.driver.Run(Launch{
 			Entry:  "fill",
 			Blocks: b.engine.blocksFor(h.count),
@@ -160,7 +160,7 @@ func (b *builder) fill(ctx context.Context, part Buffer, first, count uint32) er
 		}); err != nil {
 			return err
 		}
-		b.pacer.Record(uint64(h.count), time.Since(began))
+		b.sizer.Record(uint64(h.count), time.Since(began))
 		done += h.count
 		b.progress(float64(first+done) / float64(b.dataset.Items))
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/pace"
+	"github.com/lodeminer/lode/internal/device/batch"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -43,13 +43,13 @@ type engine struct {
 
 	fixedLaunch uint64 // set by the operator, or 0
 	pacing      sync.Mutex
-	pacer       pace.Pacer
+	sizer       batch.Sizer
 }
 
 func newEngine(card *Card, driver Driver, spec *kernels.Spec, kernel kernels.GPUKernel, intensity float64) (backends.Engine, error) {
 	e := &engine{card: card, driver: driver, spec: spec, kernel: kernel}
 	// A search lasts as long as its own launch and the one ahead of it.
-	e.pacer = pace.New(Lanes*card.Traits.LaunchTime, kernel.Chunk)
+	e.sizer = batch.NewSizer(Lanes*card.Traits.LaunchTime, kernel.Chunk)
 	if intensity > 0 {
 		e.fixedLaunch = max(uint64(min(math.Exp2(intensity), maxLaunch))/kernel.Chunk, 1) * kernel.Chunk
 	}
@@ -79,13 +79,13 @@ func (e *engine) launchSize() uint64 {
 	}
 	e.pacing.Lock()
 	defer e.pacing.Unlock()
-	return min(e.pacer.Count(), maxLaunch)
+	return min(e.sizer.Count(), maxLaunch)
 }
 
 func (e *engine) record(searched uint64, took time.Duration) {
 	e.pacing.Lock()
 	defer e.pacing.Unlock()
-	e.pacer.Record(searched, took)
+	e.sizer.Record(searched, took)
 }
 
 // blocksFor returns how many blocks give count threads.

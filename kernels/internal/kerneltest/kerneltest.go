@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -20,7 +20,7 @@ func CPU(t *testing.T, spec *kernels.Spec) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	conformtest.Run(t, spec, devices[0])
+	enginetest.Run(t, spec, devices[0])
 
 	for _, kernel := range spec.CPU {
 		t.Run("scanner/"+kernel.Name, func(t *testing.T) { Scanner(t, spec, kernel) })

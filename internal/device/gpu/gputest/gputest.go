@@ -13,8 +13,8 @@ import (
 	"github.com/lodeminer/lode/backends/cpu"
 	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/device/gpu"
-	"github.com/lodeminer/lode/internal/miner/conform"
-	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -61,18 +61,18 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device) {
 
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			engine := conformtest.Open(t, spec, device, backends.Options{Kernel: name})
-			conformtest.RunEngine(t, spec, engine)
+			engine := enginetest.Open(t, spec, device, backends.Options{Kernel: name})
+			enginetest.RunEngine(t, spec, engine)
 			failures := make(chan error)
 			for _, lane := range engine.Lanes() {
-				go func() { failures <- conform.Expect(t.Context(), lane, puzzle, nonces, want) }()
+				go func() { failures <- selftest.Expect(t.Context(), lane, puzzle, nonces, want) }()
 			}
 			for range engine.Lanes() {
 				if err := <-failures; err != nil {
 					t.Errorf("a long range, on all lanes at once: %v", err)
 				}
 			}
-			if err := conform.Expect(t.Context(), engine.Lanes()[0], rare, nonces, wantRare); err != nil {
+			if err := selftest.Expect(t.Context(), engine.Lanes()[0], rare, nonces, wantRare); err != nil {
 				t.Errorf("launches that stop at a find: %v", err)
 			}
 		})
@@ -81,11 +81,11 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device) {
 
 func searchOnCPU(t *testing.T, spec *kernels.Spec, puzzle kernels.Puzzle, nonces work.Range) []uint64 {
 	processors, _ := cpu.Backend.Devices()
-	engine := conformtest.Open(t, spec, processors[0], backends.Options{Threads: 1, CPUDataset: backends.DatasetFull})
-	if err := conform.Prove(t.Context(), spec, engine); err != nil {
+	engine := enginetest.Open(t, spec, processors[0], backends.Options{Threads: 1, CPUDataset: backends.DatasetFull})
+	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
 		t.Fatal(err)
 	}
-	found, err := conform.SearchAll(t.Context(), engine.Lanes()[0], puzzle, nonces)
+	found, err := selftest.SearchAll(t.Context(), engine.Lanes()[0], puzzle, nonces)
 	if err != nil || len(found) == 0 {
 		t.Fatalf("the CPU found %d nonces, with error %v", len(found), err)
 	}
@@ -97,7 +97,7 @@ func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 	ignore := func(float64) {}
 
 	t.Run("a prepared dataset is not built again", func(t *testing.T) {
-		engine := conformtest.Open(t, spec, card, backends.Options{})
+		engine := enginetest.Open(t, spec, card, backends.Options{})
 		other := *toy
 		other.Items -= 2
 		if err := errors.Join(engine.Load(t.Context(), &other, ignore), engine.Prepare(t.Context(), toy)); err != nil {
@@ -109,13 +109,13 @@ func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 		if err := engine.Load(t.Context(), toy, func(float64) { t.Error("built it again") }); err != nil {
 			t.Fatal(err)
 		}
-		if err := conform.Prove(t.Context(), spec, engine); err != nil {
+		if err := selftest.Prove(t.Context(), spec, engine); err != nil {
 			t.Error(err)
 		}
 	})
 
 	t.Run("a cancelled build leaves the engine usable", func(t *testing.T) {
-		engine := conformtest.Open(t, spec, card, backends.Options{})
+		engine := enginetest.Open(t, spec, card, backends.Options{})
 		large := *toy
 		large.Items = 1 << 22
 		ctx, cancel := context.WithCancel(t.Context())
@@ -123,7 +123,7 @@ func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 		if err := engine.Load(ctx, &large, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
-		if err := conform.Prove(t.Context(), spec, engine); err != nil {
+		if err := selftest.Prove(t.Context(), spec, engine); err != nil {
 			t.Error(err)
 		}
 	})
@@ -131,7 +131,7 @@ func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 	t.Run("a card too small is told both sizes", func(t *testing.T) {
 		small, large := *card, *toy
 		small.About.Memory, large.Items = 2<<30, 3<<30/64
-		err := conformtest.Open(t, spec, &small, backends.Options{}).Load(t.Context(), &large, ignore)
+		err := enginetest.Open(t, spec, &small, backends.Options{}).Load(t.Context(), &large, ignore)
 		if !errors.Is(err, backends.ErrUnfit) || !strings.Contains(err.Error(), "2.00 GiB") || !strings.Contains(err.Error(), "3.00 GiB") {
 			t.Errorf("got %v", err)
 		}

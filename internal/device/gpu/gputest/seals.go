@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/conform"
-	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -24,7 +24,7 @@ type sealVector struct {
 
 // testSeals builds real epochs' whole datasets, and finds their seals again.
 func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
-	engine := conformtest.Open(t, spec, device, backends.Options{})
+	engine := enginetest.Open(t, spec, device, backends.Options{})
 	var dataset *kernels.Dataset
 	for _, v := range testenv.Vectors[sealVector](t, spec.Name) {
 		if v.Kind != "seal" {
@@ -52,7 +52,7 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 		nonce, top := binary.BigEndian.Uint64(v.Nonce), work.Hash(v.Hash).Top()
 		finds := func(limit uint32) bool {
 			puzzle := kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: limit}
-			found, err := conform.SearchAll(t.Context(), engine.Lanes()[0], puzzle, work.Range{Start: nonce - 100, Count: 200})
+			found, err := selftest.SearchAll(t.Context(), engine.Lanes()[0], puzzle, work.Range{Start: nonce - 100, Count: 200})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,6 +1,6 @@
-// Package conformtest is the one suite that every backend and every kernel
+// Package enginetest is the one suite that every backend and every kernel
 // passes.
-package conformtest
+package enginetest
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -48,7 +48,7 @@ func Open(t *testing.T, spec *kernels.Spec, device backends.Device, options back
 // RunEngine tests one engine.
 func RunEngine(t *testing.T, spec *kernels.Spec, engine backends.Engine) {
 	t.Helper()
-	if err := conform.Check(t.Context(), spec, engine); err != nil {
+	if err := selftest.Check(t.Context(), spec, engine); err != nil {
 		t.Fatal(err)
 	}
 	lane := engine.Lanes()[0]
@@ -72,7 +72,7 @@ func testInterrupted(t *testing.T, spec *kernels.Spec, lane backends.Lane) {
 	}
 	slices.Sort(found)
 	claimed, _ := long.Cut(searched)
-	if err := conform.Expect(t.Context(), lane, puzzle, claimed, found); err != nil {
+	if err := selftest.Expect(t.Context(), lane, puzzle, claimed, found); err != nil {
 		t.Fatalf("after %d nonces: %v", searched, err)
 	}
 }

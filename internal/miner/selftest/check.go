@@ -1,4 +1,4 @@
-package conform
+package selftest
 
 import (
 	"context"

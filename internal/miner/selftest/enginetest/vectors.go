@@ -1,4 +1,4 @@
-package conformtest
+package enginetest
 
 import (
 	"math/big"
@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/conform"
+	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -41,7 +41,7 @@ func testHeaderVectors(t *testing.T, spec *kernels.Spec, lane backends.Lane) {
 		case "scan":
 			target := work.Target(v.Target)
 			puzzle := kernels.Puzzle{Message: v.Header, Limit: target.Top()}
-			if err := conform.Expect(t.Context(), lane, puzzle, work.Range{Start: v.Start, Count: v.Count}, v.Nonces); err != nil {
+			if err := selftest.Expect(t.Context(), lane, puzzle, work.Range{Start: v.Start, Count: v.Count}, v.Nonces); err != nil {
 				t.Errorf("%s: %v", v.ID, err)
 			}
 		default:

@@ -1,4 +1,4 @@
-package conform_test
+package selftest_test
 
 import (
 	"context"
@@ -8,8 +8,8 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/miner/conform"
-	"github.com/lodeminer/lode/internal/miner/conform/conformtest"
+	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/work"
@@ -30,7 +30,7 @@ func (f flawed) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.R
 	if f.before != nil {
 		f.before(&puzzle, &nonces)
 	}
-	more, err := conform.SearchAll(ctx, f.Lane, puzzle, nonces)
+	more, err := selftest.SearchAll(ctx, f.Lane, puzzle, nonces)
 	if f.after != nil {
 		more = f.after(more)
 	}
@@ -39,10 +39,10 @@ func (f flawed) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.R
 
 func TestCheckCatchesEachFlaw(t *testing.T) {
 	processors, _ := cpu.Backend.Devices()
-	sound := conformtest.Open(t, keccak.Keccak, processors[0], backends.Options{Threads: 1})
+	sound := enginetest.Open(t, keccak.Keccak, processors[0], backends.Options{Threads: 1})
 	check := func(f flawed) error {
 		f.Engine, f.Lane = sound, sound.Lanes()[0]
-		return conform.Check(t.Context(), keccak.Keccak, f)
+		return selftest.Check(t.Context(), keccak.Keccak, f)
 	}
 	if err := check(flawed{}); err != nil {
 		t.Fatal(err)

@@ -1,7 +1,7 @@
-// Package conform holds any engine against its algorithm's plain Go
+// Package selftest holds any engine against its algorithm's plain Go
 // definition. The same checks serve the tests, the selftest command and each
 // device's start.
-package conform
+package selftest
 
 import (
 	"cmp"
