@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -28,6 +29,51 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    # The direction of imports, as docs/architecture.md draws it. Tests, their
+    # helpers and the generators may import anything, and anything may import
+    # the contracts: work, kernels and backends themselves.
+    depguard:
+      rules:
+        beneath-the-public-packages:
+          list-mode: lax
+          files:
+            - "${config-path}/internal/{algo,device,host,status}/**"
+            - "!$test"
+            - "!**/{gpu,kernel,engine,status}test/*.go"
+            - "!${config-path}/internal/algo/gen/**"
+          deny:
+            - {pkg: github.com/lodeminer/lode/kernels/, desc: &above "it is above this package"}
+            - {pkg: github.com/lodeminer/lode/backends/, desc: *above}
+            - {pkg: github.com/lodeminer/lode/stratum, desc: *above}
+            - {pkg: github.com/lodeminer/lode/metrics, desc: *above}
+        beneath-the-miner:
+          list-mode: lax
+          files:
+            - "${config-path}/{work,stratum,metrics,kernels,backends}/**"
+            - "${config-path}/internal/{algo,device,host,status}/**"
+            - "!$test"
+            - "!**/{gpu,kernel,engine,status}test/*.go"
+            - "!${config-path}/internal/algo/gen/**"
+          deny:
+            - {pkg: github.com/lodeminer/lode/internal/app, desc: *above}
+            - {pkg: github.com/lodeminer/lode/internal/miner, desc: *above}
+            - {pkg: github.com/lodeminer/lode/internal/source, desc: *above}
+            - {pkg: github.com/lodeminer/lode/internal/localpool, desc: *above}
+        beneath-the-command:
+          list-mode: lax
+          files: ["${config-path}/internal/{miner,source,localpool}/**", "!$test", "!**/{gpu,kernel,engine,status}test/*.go"]
+          deny:
+            - {pkg: github.com/lodeminer/lode/internal/app, desc: *above}
+        backends-name-no-algorithm:
+          list-mode: lax
+          files: ["${config-path}/backends/**", "!$test"]
+          deny:
+            - {pkg: github.com/lodeminer/lode/kernels/, desc: "a backend knows an algorithm only by its Spec"}
+        local-pool-checks-stratum:
+          list-mode: lax
+          files: ["${config-path}/internal/localpool/**", "!$test"]
+          deny:
+            - {pkg: github.com/lodeminer/lode/stratum, desc: "the two share no wire code, so that each checks the other"}
     errcheck:
       exclude-functions:
         - (*text/tabwriter.Writer).Flush
