@@ -34,7 +34,7 @@ func (s *session) setDifficulty(params *fields) error {
 		return params.err
 	case next.target == work.Target{}:
 		return errors.New("its difficulty is more than any hash can meet")
-	case s.options.Rules.Family == work.Coins && difficulty.Cmp(unitDifficulty) > 0:
+	case s.options.Rules.Family.Traits().Minted && difficulty.Cmp(unitDifficulty) > 0:
 		return errors.New("its difficulty is above 1, which would pass over coins")
 	}
 	s.terms = next

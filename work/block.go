@@ -1,10 +1,12 @@
 package work
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // maxTimeRoll is how many seconds a block's time may be moved on. The
@@ -13,6 +15,24 @@ const maxTimeRoll = 1200
 
 // maxSizeBits keeps sums of two rolls inside a uint64.
 const maxSizeBits = 62
+
+var blocks = description{Traits: Traits{DisputedFactor: true}, unit: bitcoinUnit, sample: sampleBlock}
+
+// sampleBlock has the size of a typical pool's job, which sets the cost of
+// each new header.
+func sampleBlock(rules Rules, _ int) (*Job, error) {
+	const coinbasePart, merkleBranches = 100, 12
+	block := &Block{
+		Time:            uint32(time.Now().Unix()),
+		Coinbase1:       make([]byte, coinbasePart),
+		Extranonce2Size: 8,
+		Coinbase2:       make([]byte, coinbasePart),
+		CoinbaseHash:    rules.CoinbaseHash,
+		Branches:        make([][32]byte, merkleBranches),
+	}
+	rand.Read(block.Previous[:])
+	return &Job{Ground: block}, nil
+}
 
 // A Block is the [Ground] of a Bitcoin-style job. Its templates are 80-byte
 // headers, one for each extranonce2, with the nonce in the last four bytes:

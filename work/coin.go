@@ -1,8 +1,10 @@
 package work
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"math/big"
 	"strings"
 )
 
@@ -15,6 +17,19 @@ const (
 
 // coinDigits writes a roll, six bits to a character.
 const coinDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
+
+// A coin's SHA-1 has 160 bits, and its target is 2^128/difficulty - 1.
+var coins = description{
+	Traits:     Traits{Minted: true},
+	unit:       func(int64) *big.Int { return new(big.Int).Lsh(big.NewInt(1), 224) },
+	unusedBits: 256 - 160,
+	sample:     sampleCoin,
+}
+
+func sampleCoin(Rules, int) (*Job, error) {
+	coin, err := NewCoin("benchmark", rand.Text()[:MaxCoinPrefix])
+	return &Job{Ground: coin}, err
+}
 
 // A Coin is the [Ground] of a DETI job. Its templates are 55 bytes, all
 // printable but the last, and so is every coin that a nonce makes of them:

@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// rememberedPlots bounds the manager's memory to about 2 MiB. Ground that was
+// rememberedGrounds bounds the manager's memory to about 2 MiB. Ground that was
 // forgotten is entered again at a random template.
-const rememberedPlots = 1 << 13
+const rememberedGrounds = 1 << 13
 
 // A Batch is a range of nonces that one device has to itself.
 type Batch struct {
@@ -25,17 +25,17 @@ type Manager struct {
 	current  context.Context
 	replace  context.CancelFunc
 	ground   Ground // nil when there is nothing to search
-	plot     *plot
+	cursor   *cursor
 	template *Template
 	nonces   Range // all of the template's
 
-	plots map[[32]byte]*plot
-	order [][32]byte // the keys of plots, oldest first
+	cursors map[[32]byte]*cursor
+	order   [][32]byte // the keys of cursors, oldest first
 }
 
-// A plot records how much of one Ground has been handed out. It starts at a
+// A cursor records how much of one Ground has been handed out. It starts at a
 // random template, which parts miners to whom a pool gives the same ground.
-type plot struct {
+type cursor struct {
 	first     uint64 // the roll it started at
 	templates uint64 // how many are used up
 	nonces    uint64 // how many of the next one are
@@ -43,7 +43,7 @@ type plot struct {
 
 // NewManager returns a manager with no job.
 func NewManager() *Manager {
-	m := &Manager{plots: make(map[[32]byte]*plot)}
+	m := &Manager{cursors: make(map[[32]byte]*cursor)}
 	m.current, m.replace = context.WithCancel(context.Background())
 	return m
 }
@@ -78,12 +78,12 @@ func (m *Manager) Take(job *Job, count uint64) (Batch, bool) {
 		return Batch{}, false
 	}
 	batch := Batch{Template: m.template}
-	_, free := m.nonces.Cut(m.plot.nonces)
+	_, free := m.nonces.Cut(m.cursor.nonces)
 	batch.Nonces, free = free.Cut(max(count, 1))
-	m.plot.nonces += batch.Nonces.Count
+	m.cursor.nonces += batch.Nonces.Count
 	if free.Count == 0 {
-		m.plot.templates++
-		m.plot.nonces = 0
+		m.cursor.templates++
+		m.cursor.nonces = 0
 		m.enter(m.ground)
 	}
 	return batch, true
@@ -93,25 +93,25 @@ func (m *Manager) Take(job *Job, count uint64) (Batch, bool) {
 func (m *Manager) enter(ground Ground) {
 	for m.ground = ground; m.ground != nil; m.ground = m.ground.Next() {
 		size := m.ground.Size()
-		m.plot = m.plotOf(m.ground)
-		if m.plot.templates < size {
-			m.template = &Template{Job: m.job, Ground: m.ground, Roll: (m.plot.first + m.plot.templates) % size}
+		m.cursor = m.cursorOf(m.ground)
+		if m.cursor.templates < size {
+			m.template = &Template{Job: m.job, Ground: m.ground, Roll: (m.cursor.first + m.cursor.templates) % size}
 			m.template.Message, m.nonces = m.ground.Template(m.template.Roll)
 			return
 		}
 	}
 }
 
-func (m *Manager) plotOf(ground Ground) *plot {
+func (m *Manager) cursorOf(ground Ground) *cursor {
 	key := ground.Key()
-	if known, ok := m.plots[key]; ok {
+	if known, ok := m.cursors[key]; ok {
 		return known
 	}
-	if len(m.order) == rememberedPlots {
-		delete(m.plots, m.order[0])
+	if len(m.order) == rememberedGrounds {
+		delete(m.cursors, m.order[0])
 		m.order = m.order[1:]
 	}
-	m.plots[key] = &plot{first: rand.Uint64N(ground.Size())}
+	m.cursors[key] = &cursor{first: rand.Uint64N(ground.Size())}
 	m.order = append(m.order, key)
-	return m.plots[key]
+	return m.cursors[key]
 }

@@ -162,10 +162,10 @@ func TestReplacedJobGivesNoMore(t *testing.T) {
 
 func TestMemoryIsBounded(t *testing.T) {
 	m := NewManager()
-	for time := range uint32(rememberedPlots + 100) {
+	for time := range uint32(rememberedGrounds + 100) {
 		m.Set(&Job{Ground: testBlock(4, time)})
 	}
-	if len(m.plots) != rememberedPlots {
-		t.Errorf("%d plots are remembered", len(m.plots))
+	if len(m.cursors) != rememberedGrounds {
+		t.Errorf("%d plots are remembered", len(m.cursors))
 	}
 }

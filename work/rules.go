@@ -2,16 +2,6 @@ package work
 
 import "math/big"
 
-// A Family is a kind of job. It decides which dialects a pool may speak.
-type Family int
-
-// The families, each with the type of [Ground] that its jobs have.
-const (
-	Blocks Family = iota // Bitcoin-style 80-byte headers: [Block]
-	Seals                // Ethash-style header hashes: [Seal]
-	Coins                // DETI coins: [Coin]
-)
-
 // Rules are what a pool and a miner must agree on for an algorithm, apart from
 // the hash itself.
 type Rules struct {
@@ -41,10 +31,9 @@ func (r Rules) Target(difficulty *big.Rat) Target {
 	n := r.unit()
 	n.Mul(n, difficulty.Denom())
 	n.Quo(n, difficulty.Num())
-	if r.Family == Coins {
-		// A coin's hash fills the top 160 bits, and its target is 2^128/d - 1.
-		const unusedBits = 256 - 160
-		n.Rsh(n, unusedBits).Lsh(n, unusedBits)
+	if unused := r.Family.describe().unusedBits; unused > 0 {
+		// A short hash fills the top bits, and must be under the quotient.
+		n.Rsh(n, unused).Lsh(n, unused)
 		if n.Sign() > 0 {
 			n.Sub(n, big.NewInt(1))
 		}
@@ -58,9 +47,8 @@ func (r Rules) Difficulty(h Hash) float64 {
 }
 
 // unit returns the number that a difficulty divides.
-func (r Rules) unit() *big.Int {
-	if r.Family == Coins {
-		return new(big.Int).Lsh(big.NewInt(1), 224)
-	}
-	return new(big.Int).Lsh(big.NewInt(0xffff*r.Factor), 208)
-}
+func (r Rules) unit() *big.Int { return r.Family.describe().unit(r.Factor) }
+
+// SampleJob makes up a job such as a pool would give, with no target, for a
+// benchmark. The epoch matters only to an algorithm with datasets.
+func (r Rules) SampleJob(epoch int) (*Job, error) { return r.Family.describe().sample(r, epoch) }

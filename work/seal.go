@@ -1,9 +1,19 @@
 package work
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 )
+
+var seals = description{unit: bitcoinUnit, sample: sampleSeal}
+
+func sampleSeal(rules Rules, epoch int) (*Job, error) {
+	seal := new(Seal)
+	rand.Read(seal.Header[:])
+	seed, err := rules.Seed(epoch)
+	return &Job{Ground: seal, Seed: seed}, err
+}
 
 // A Seal is the [Ground] of an Ethash-style job. Every template has the header
 // hash as its message and a different stretch of the 64-bit nonces:

@@ -13,7 +13,6 @@ import (
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
-	"github.com/lodeminer/lode/work"
 )
 
 type mineCmd struct {
@@ -68,7 +67,7 @@ func (c *mineCmd) plan(a *app) (*kernels.Spec, []config.Target, error) {
 		}
 		return other
 	})
-	if len(targets) == 0 && spec.Rules.Family != work.Coins {
+	if len(targets) == 0 && !spec.Rules.Family.Traits().Minted {
 		return nil, nil, errors.New("no pool: give -o stratum+tcp://HOST:PORT -u WALLET, or try lode demo")
 	}
 	_, err = c.failover(spec, targets, slog.New(slog.DiscardHandler), nil)

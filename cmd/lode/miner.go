@@ -108,7 +108,7 @@ func explainExit(mining, storing error, log *slog.Logger) error {
 // keepingCoins puts the vault in front of the pools, or in their place, if the
 // algorithm makes coins. The function is to be called when mining has ended.
 func (f *minerFlags) keepingCoins(spec *kernels.Spec, pools source.Source, log *slog.Logger) (source.Source, func() error, error) {
-	if spec.Rules.Family != work.Coins {
+	if !spec.Rules.Family.Traits().Minted {
 		return pools, func() error { return nil }, nil
 	}
 	coins, err := vault.Open(f.Vault, log)
@@ -125,7 +125,7 @@ func (f *minerFlags) keepingCoins(spec *kernels.Spec, pools source.Source, log *
 // limitGarbage keeps the heap near the size of an algorithm's caches, or of the
 // vault's index, which it could otherwise double before a collection.
 func limitGarbage(spec *kernels.Spec) {
-	if spec.Datasets != nil || spec.Rules.Family == work.Coins {
+	if spec.Datasets != nil || spec.Rules.Family.Traits().Minted {
 		debug.SetGCPercent(20)
 	}
 }

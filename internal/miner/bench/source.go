@@ -3,7 +3,6 @@ package bench
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/binary"
 	"math"
 	"time"
@@ -14,42 +13,15 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// The size of a typical pool's job, which sets the cost of each new header.
-const (
-	coinbasePart   = 100
-	merkleBranches = 12
-)
-
-// jobs is the source of a benchmark. It accepts every share of its one made-up piece of ground.
+// jobs is the source of a benchmark. It has one made-up job, and accepts every share.
 type jobs struct {
-	ground work.Ground
-	seed   work.Seed
+	sample *work.Job
 	sink   source.Sink // set before the miner runs
 }
 
 func newJobs(spec *kernels.Spec, epoch int) (*jobs, error) {
-	var random [32]byte
-	rand.Read(random[:])
-	s := new(jobs)
-	var err error
-	switch rules := spec.Rules; rules.Family {
-	case work.Blocks:
-		s.ground = &work.Block{
-			Previous:        random,
-			Time:            uint32(time.Now().Unix()),
-			Coinbase1:       make([]byte, coinbasePart),
-			Extranonce2Size: 8,
-			Coinbase2:       make([]byte, coinbasePart),
-			CoinbaseHash:    rules.CoinbaseHash,
-			Branches:        make([][32]byte, merkleBranches),
-		}
-	case work.Seals:
-		s.ground = &work.Seal{Header: random}
-		s.seed, err = rules.Seed(epoch)
-	case work.Coins:
-		s.ground, err = work.NewCoin("benchmark", rand.Text()[:work.MaxCoinPrefix])
-	}
-	return s, err
+	sample, err := spec.Rules.SampleJob(epoch)
+	return &jobs{sample: sample}, err
 }
 
 // post sets a job whose shares take about so many hashes, up to 2^32, and
@@ -57,7 +29,9 @@ func newJobs(spec *kernels.Spec, epoch int) (*jobs, error) {
 func (s *jobs) post(shareHashes float64) float64 {
 	target := work.Target(bytes.Repeat([]byte{0xff}, len(work.Target{})))
 	binary.BigEndian.PutUint32(target[:], uint32(math.MaxUint32/max(shareHashes, 1)))
-	s.sink.SetJob(&work.Job{ID: "bench", Ground: s.ground, Seed: s.seed, Target: target, Received: time.Now()})
+	job := *s.sample
+	job.ID, job.Target, job.Received = "bench", target, time.Now()
+	s.sink.SetJob(&job)
 	return target.Hashes()
 }
 

@@ -76,9 +76,9 @@ func (d *doctor) diagnose(job *work.Job) string {
 	case accepts == 0 && job == d.paid: // that job is just over
 	case accepts == 0 && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
 		return d.wrongAlgorithm()
-	case accepts > 0 && bestMargin <= doubtfulMargin && d.rules.Family != work.Coins:
+	case accepts > 0 && bestMargin <= doubtfulMargin && !d.rules.Family.Traits().Minted:
 		return d.wrongFactor()
-	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 4 && d.rules.Family == work.Blocks:
+	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 4 && d.rules.Family.Traits().DisputedFactor:
 		return d.wrongFactor()
 	}
 	return ""
