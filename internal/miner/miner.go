@@ -57,6 +57,9 @@ type Config struct {
 	ReportEvery time.Duration         // how often to log the rates; 0 for never
 	Events      func() []status.Event // for snapshots, like Version; may be nil
 	Version     string
+	// Problems are those of the process and of devices that were not found, for
+	// the rig's health. It may be nil.
+	Problems *status.Problems
 
 	// Trial is for a benchmark: a device gets one chance, the next epoch is not
 	// prepared, and there is no summary or line for a share.

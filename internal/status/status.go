@@ -11,6 +11,7 @@ type Snapshot struct {
 	Started   time.Time
 	Taken     time.Time
 
+	Health  Health
 	Devices []Device
 	Pools   []Pool // in order of preference; none when mining alone
 
@@ -61,19 +62,6 @@ type Device struct {
 	Sensors        Sensors
 }
 
-// Sensors are a card's readings. One that cannot be read is nil.
-type Sensors struct {
-	Celsius       *float64
-	MemoryCelsius *float64
-	Watts         *float64
-	Joules        *float64 // since the driver was loaded
-	Fan           *float64 // of full speed, from 0 to 1
-	CoreHertz     *float64
-	MemoryHertz   *float64
-	MemoryUsed    *float64 // bytes
-	MemoryTotal   *float64
-}
-
 // A Result is what became of a share.
 type Result string
 
@@ -91,29 +79,6 @@ var Results = []Result{Accepted, Rejected, Stale, Invalid, Lost}
 
 // Shares counts shares by result.
 type Shares map[Result]uint64
-
-// A Pool is one of the pools that the operator named.
-type Pool struct {
-	URL     string // without the login
-	User    string
-	Dialect string // empty until it is known
-
-	Up         bool // logged in, or answering probes
-	Active     bool // the source of the current job
-	Reconnects uint64
-
-	Difficulty  float64
-	ShareHashes float64 // how many hashes a share takes at that difficulty
-	JobID       string
-	LastJob     time.Time // zero before the first
-	LastShare   time.Time // the last accepted one
-
-	Shares             Shares
-	AcceptedDifficulty float64 // summed over shares, like RejectedDifficulty
-	RejectedDifficulty float64
-	ShareLatency       Histogram
-	JobSwitch          Histogram // from a job's arrival to each device's first batch of it
-}
 
 // Coins are the DETI coins that this run has found.
 type Coins struct {

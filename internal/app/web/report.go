@@ -94,6 +94,8 @@ type sensorsReport struct {
 	MemoryHertz   *float64 `json:"memory_clock_hertz,omitempty"`
 	MemoryUsed    *float64 `json:"memory_used_bytes,omitempty"`
 	MemoryTotal   *float64 `json:"memory_size_bytes,omitempty"`
+
+	Throttled map[status.Throttle]bool `json:"throttled,omitempty"`
 }
 
 type poolReport struct {

@@ -1,0 +1,8 @@
+package status
+
+// The problems of the process.
+const (
+	LogFailed Code = "log_failed"
+)
+
+var processCodes = []Code{LogFailed}

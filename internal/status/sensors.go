@@ -1,0 +1,29 @@
+package status
+
+// Sensors are a card's readings. One that cannot be read is nil.
+type Sensors struct {
+	Celsius       *float64
+	MemoryCelsius *float64
+	Watts         *float64
+	Joules        *float64 // since the driver was loaded
+	Fan           *float64 // of full speed, from 0 to 1
+	CoreHertz     *float64
+	MemoryHertz   *float64
+	MemoryUsed    *float64 // bytes
+	MemoryTotal   *float64
+	// Throttled has an entry for each reason that the card can report.
+	Throttled map[Throttle]bool
+}
+
+// A Throttle is a reason for which a card runs below its full clock.
+type Throttle string
+
+// The reasons for throttling.
+const (
+	PowerCap         Throttle = "power_cap" // normal: a miner runs at its power limit
+	Thermal          Throttle = "thermal"
+	HardwareSlowdown Throttle = "hardware_slowdown" // as when the power supply sags
+)
+
+// Throttles lists every reason.
+var Throttles = []Throttle{PowerCap, Thermal, HardwareSlowdown}
