@@ -3,6 +3,7 @@ package metrics
 import (
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -42,6 +43,11 @@ func (e emitter) flag(name, help string, set bool) {
 	e.gauge(name, help, value)
 }
 
+// age is never negative, though a thing may begin while the snapshot is taken.
+func (e emitter) age(name, help string, since, now time.Time) {
+	e.gauge(name, help, max(now.Sub(since).Seconds(), 0))
+}
+
 // sensor leaves out a reading that is missing: a zero would look like one.
 func (e emitter) sensor(name, help string, reading *float64) {
 	if reading != nil {
@@ -58,10 +64,10 @@ func (e emitter) shares(name, help string, shares status.Shares) {
 
 func (e emitter) histogram(name, help string, histogram status.Histogram) {
 	buckets := make(map[float64]uint64, len(status.Bounds))
-	var sofar uint64
+	var cumulative uint64
 	for i, bound := range status.Bounds {
-		sofar += histogram.Buckets[i]
-		buckets[bound.Seconds()] = sofar
+		cumulative += histogram.Buckets[i]
+		buckets[bound.Seconds()] = cumulative
 	}
 	e.metrics <- prometheus.MustNewConstHistogram(e.describe(name, help), histogram.Count, histogram.Sum.Seconds(), buckets)
 }

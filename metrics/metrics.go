@@ -5,6 +5,7 @@ package metrics
 import (
 	"net/http"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,7 +17,7 @@ import (
 
 // Handler serves the miner's metrics, from one snapshot per scrape, with those
 // of the Go runtime and the process.
-func Handler(snapshot func() status.Snapshot) http.Handler {
+func Handler(snapshot func() Snapshot) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
 		collector(snapshot),
@@ -40,6 +41,7 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	out := emitter{metrics: metrics}.with("algorithm", snapshot.Algorithm)
 
 	collectMiner(out, snapshot)
+	collectHealth(out, snapshot)
 	for _, device := range snapshot.Devices {
 		out := out.with("device", device.ID)
 		collectDevice(out, device)
@@ -62,6 +64,28 @@ func collectMiner(out emitter, snapshot status.Snapshot) {
 	out.gauge("lode_uncredited_hashes", "Hashes done since the last accepted share.", float64(snapshot.Uncredited))
 	if snapshot.Epoch != nil {
 		out.gauge("lode_dag_epoch", "The epoch of the current job.", float64(*snapshot.Epoch))
+	}
+}
+
+// collectHealth leaves out the problems' sentences: they quote pools and
+// drivers, so as labels they would make series without bound.
+func collectHealth(out emitter, snapshot status.Snapshot) {
+	for _, state := range status.HealthStates {
+		out.with("state", string(state)).
+			flag("lode_health_state", "1 for the state that the rig is in, 0 for the others.", state == snapshot.Health.State)
+	}
+	counts := make(map[status.Code]int)
+	for i, problem := range snapshot.Health.Problems {
+		if slices.ContainsFunc(snapshot.Health.Problems[:i], problem.Same) {
+			continue // two logins at one URL would give the same series twice
+		}
+		counts[problem.Code]++
+		out.with("code", string(problem.Code)).with("impact", problem.Impact.String()).
+			with("kind", string(problem.Subject.Kind)).with("subject", problem.Subject.Name).
+			age("lode_problem_age_seconds", "How long a current problem has lasted.", problem.Since, snapshot.Taken)
+	}
+	for _, code := range status.Codes {
+		out.with("code", string(code)).gauge("lode_problems", "How many subjects have the problem now.", float64(counts[code]))
 	}
 }
 
@@ -94,13 +118,21 @@ func collectSensors(out emitter, sensors status.Sensors) {
 	if sensors.Joules != nil {
 		out.counter("lode_device_energy_joules_total", "Energy used since the driver was loaded.", *sensors.Joules)
 	}
+	for reason, throttled := range sensors.Throttled {
+		out.with("reason", string(reason)).
+			flag("lode_device_throttled", "1 while the card runs below its full clock for the reason.", throttled)
+	}
 }
 
 func collectPool(out emitter, pool status.Pool, snapshot status.Snapshot) {
 	out.flag("lode_pool_up", "1 while the pool is logged in or answers probes.", pool.Up)
 	out.flag("lode_pool_active", "1 for the pool whose job is being mined.", pool.Active)
-	out.counter("lode_pool_reconnects_total", "Connections made again.", float64(pool.Reconnects))
+	out.counter("lode_pool_reconnects_total", "Connections that gave work, after the first.", float64(pool.Reconnects))
+	out.counter("lode_pool_connection_failures_total", "Attempts to connect that gave no work.", float64(pool.Failures))
 	out.shares("lode_pool_shares_total", "Shares for the pool, by what became of them.", pool.Shares)
+	for _, reason := range status.RejectReasons {
+		out.with("reason", string(reason)).counter("lode_pool_rejects_total", "Rejected shares, by the pool's reason.", float64(pool.Rejects[reason]))
+	}
 	out.histogram("lode_pool_share_latency_seconds", "From sending a share to the pool's answer.", pool.ShareLatency)
 	out.histogram("lode_pool_job_switch_seconds", "From a job's arrival to each device's first batch of it.", pool.JobSwitch)
 	if pool.LastJob.IsZero() {
@@ -108,7 +140,7 @@ func collectPool(out emitter, pool status.Pool, snapshot status.Snapshot) {
 	}
 	out.gauge("lode_pool_difficulty", "The last job's difficulty, on the pool's scale.", pool.Difficulty)
 	out.gauge("lode_pool_share_hashes", "The hashes that a share takes at that difficulty, on average.", pool.ShareHashes)
-	out.gauge("lode_pool_job_age_seconds", "The time since the last job came.", max(snapshot.Taken.Sub(pool.LastJob).Seconds(), 0))
+	out.age("lode_pool_job_age_seconds", "The time since the last job came.", pool.LastJob, snapshot.Taken)
 }
 
 // commonCoinValues are counted from zero, so that increase() sees the first of

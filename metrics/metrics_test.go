@@ -87,6 +87,7 @@ func TestValues(t *testing.T) {
 		card = `{algorithm="keccak",device="cuda0"`
 		sick = `{algorithm="keccak",device="cuda1"`
 		pool = `{algorithm="keccak",pool="stratum+tcp://b.example:3333",priority="1"`
+		down = `{algorithm="keccak",pool="stratum+ssl://a.example:443",priority="0"`
 	)
 	page := scrape(t, statustest.Rig())
 	for _, want := range []string{
@@ -105,6 +106,17 @@ func TestValues(t *testing.T) {
 		`lode_pool_job_age_seconds` + pool + `} 12`,
 		`lode_pool_share_latency_seconds_bucket` + pool + `,le="0.025"} 1`,
 		`lode_pool_share_latency_seconds_bucket` + pool + `,le="10"} 2`,
+		`lode_pool_rejects_total` + pool + `,reason="low_difficulty"} 1`,
+		`lode_pool_rejects_total` + pool + `,reason="duplicate"} 0`,
+		`lode_pool_reconnects_total` + down + `} 6`,
+		`lode_pool_connection_failures_total` + down + `} 28`,
+		`lode_device_throttled` + card + `,reason="power_cap"} 1`,
+		`lode_device_throttled` + card + `,reason="thermal"} 0`,
+		`lode_health_state{algorithm="keccak",state="degraded"} 1`,
+		`lode_health_state{algorithm="keccak",state="earning"} 0`,
+		`lode_problems{algorithm="keccak",code="pool_down"} 1`,
+		`lode_problems{algorithm="keccak",code="device_failed"} 0`,
+		`lode_problem_age_seconds{algorithm="keccak",code="pool_down",impact="reduces",kind="pool",subject="stratum+ssl://a.example:443"} 60`,
 		`lode_coins_total{algorithm="keccak",value="1"} 0`,
 		`lode_coins_total{algorithm="keccak",value="20"} 1`,
 	} {
@@ -112,14 +124,27 @@ func TestValues(t *testing.T) {
 			t.Errorf("no line %s", want)
 		}
 	}
-	if strings.Contains(page, "WALLET") {
-		t.Error("the login is in a label")
+	for _, text := range []string{"WALLET", "refuse", "Check its"} { // a login, an error, a problem and its cure
+		if strings.Contains(page, text) {
+			t.Errorf("%q is in a label", text)
+		}
+	}
+}
+
+func TestAProblemThatIsReportedTwiceCountsOnce(t *testing.T) {
+	snapshot := statustest.Rig()
+	again := snapshot.Health.Problems[0]
+	again.Impact = status.Harmless
+	snapshot.Report(again)
+	page := scrape(t, snapshot)
+	if series := found(`(?m)^(lode_problem.*pool_down.*)`, page); len(series) != 2 || !strings.HasSuffix(series[1], "} 1") {
+		t.Errorf("got %q", series)
 	}
 }
 
 func TestWhatIsUnknownIsAbsent(t *testing.T) {
 	page := scrape(t, status.Snapshot{Devices: []status.Device{{ID: "cpu"}}, Pools: []status.Pool{{URL: "a:1"}}})
-	unknown := `(lode_\w*(?:celsius|watts|joules|ratio|hertz|bytes|epoch|coin|job_age|pool_difficulty))`
+	unknown := `(lode_\w*(?:celsius|watts|joules|ratio|hertz|bytes|epoch|coin|age_seconds|pool_difficulty|throttled))`
 	if names := found(unknown, page); len(names) > 0 {
 		t.Errorf("a miner that has just started shows %v", names)
 	}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
@@ -17,6 +18,9 @@ import (
 type app struct {
 	*config.Invocation
 	bare bool // there were no arguments
+	// problems are those of the process and of the devices that it could not
+	// find. The miner adds them to the rig's health.
+	problems *status.Problems
 }
 
 // A logbook is a log, and the file that it may be copied to.

@@ -12,6 +12,7 @@ import (
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
@@ -41,7 +42,7 @@ func run(args, environ []string, stdout, stderr io.Writer) int {
 	case invocation.Help:
 		err = printHelp(invocation.Context)
 	default:
-		err = invocation.Run(&app{Invocation: invocation, bare: len(args) == 0})
+		err = invocation.Run(&app{Invocation: invocation, bare: len(args) == 0, problems: new(status.Problems)})
 		for _, warning := range invocation.Warnings { // those that no log has taken
 			fmt.Fprintln(stderr, "lode: warning:", logs.Escape(warning))
 		}

@@ -74,6 +74,7 @@ func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, conn
 		ReportEvery: f.LogInterval.Duration,
 		Events:      log.Events,
 		Version:     version,
+		Problems:    a.problems,
 	})
 	ctx, finish := withTimeLimit(ctx, limit)
 	wait := servers.start(ctx, m, log.Logger)

@@ -13,7 +13,6 @@ import (
 	"github.com/lodeminer/lode/internal/app/systemd"
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const defaultListen = "127.0.0.1:9467"
@@ -75,15 +74,9 @@ func (s *servers) start(ctx context.Context, miner status.Miner, log *slog.Logge
 	}
 	group.Go(func() {
 		// A snapshot takes the miner's locks, so a deadlock starves the watchdog.
-		if err := systemd.Notify(ctx, func() string { return statusLine(miner.Snapshot()) }); err != nil {
+		if err := systemd.Notify(ctx, func() string { return systemd.StatusLine(miner.Snapshot()) }); err != nil {
 			log.Warn(err.Error())
 		}
 	})
 	return group.Wait
-}
-
-func statusLine(snapshot status.Snapshot) string {
-	total := snapshot.Total()
-	return fmt.Sprintf("%s at %v, %d accepted, %d rejected", snapshot.Algorithm,
-		logs.Rate(total.Hashrate), total.Shares[status.Accepted], total.Shares[status.Rejected])
 }

@@ -12,11 +12,12 @@ import (
 // A report is the reply of /api/v1/status. Its names are promised to users,
 // which is why it does not simply encode a snapshot.
 type report struct {
-	Version   string    `json:"version"`
-	Algorithm string    `json:"algorithm"`
-	Started   time.Time `json:"started"`
-	Time      time.Time `json:"time"`
-	Uptime    float64   `json:"uptime_seconds"`
+	Version   string       `json:"version"`
+	Algorithm string       `json:"algorithm"`
+	Started   time.Time    `json:"started"`
+	Time      time.Time    `json:"time"`
+	Uptime    float64      `json:"uptime_seconds"`
+	Health    healthReport `json:"health"`
 	workReport
 	BestShare    number         `json:"best_share_difficulty"`
 	Epoch        *int           `json:"epoch,omitempty"`
@@ -34,6 +35,7 @@ func newReport(s status.Snapshot) report {
 		Started:      s.Started,
 		Time:         s.Taken,
 		Uptime:       s.Uptime().Seconds(),
+		Health:       healthReport{s.Health.State, each(s.Health.Problems, newProblemReport)},
 		workReport:   newWorkReport(s.Total()),
 		BestShare:    number(s.BestShare),
 		Epoch:        s.Epoch,
@@ -45,6 +47,25 @@ func newReport(s status.Snapshot) report {
 	}
 }
 
+type healthReport struct {
+	State    status.HealthState `json:"state"`
+	Problems []problemReport    `json:"problems"`
+}
+
+type problemReport struct {
+	Code    status.Code        `json:"code"`
+	Kind    status.SubjectKind `json:"kind"`
+	Subject string             `json:"subject,omitempty"`
+	Impact  string             `json:"impact"`
+	Since   time.Time          `json:"since"`
+	Text    string             `json:"text"`
+	Cure    string             `json:"cure"`
+}
+
+func newProblemReport(p status.Problem) problemReport {
+	return problemReport{p.Code, p.Subject.Kind, p.Subject.Name, p.Impact.String(), p.Since, p.Text, p.Cure}
+}
+
 // A workReport is what one device, or all together, have done.
 type workReport struct {
 	Hashes         uint64        `json:"hashes"`
@@ -54,7 +75,7 @@ type workReport struct {
 }
 
 func newWorkReport(d status.Device) workReport {
-	return workReport{d.Hashes, d.Hashrate, number(d.AcceptedHashes), everyResult(d.Shares)}
+	return workReport{d.Hashes, d.Hashrate, number(d.AcceptedHashes), everyCount(status.Results, d.Shares)}
 }
 
 type deviceReport struct {
@@ -99,29 +120,35 @@ type sensorsReport struct {
 }
 
 type poolReport struct {
-	URL          string        `json:"url"`
-	User         string        `json:"user"`
-	Dialect      string        `json:"dialect,omitempty"`
-	Up           bool          `json:"up"`
-	Active       bool          `json:"active"`
-	Reconnects   uint64        `json:"reconnects"`
-	Difficulty   number        `json:"difficulty,omitempty"`
-	ShareHashes  number        `json:"share_hashes,omitempty"`
-	JobID        string        `json:"job_id,omitempty"`
-	LastJob      time.Time     `json:"last_job,omitzero"`
-	LastShare    time.Time     `json:"last_share,omitzero"`
-	Shares       status.Shares `json:"shares"`
-	ShareLatency float64       `json:"mean_share_latency_seconds,omitempty"`
-	JobSwitch    float64       `json:"mean_job_switch_seconds,omitempty"`
+	URL          string                         `json:"url"`
+	User         string                         `json:"user"`
+	Dialect      string                         `json:"dialect,omitempty"`
+	Up           bool                           `json:"up"`
+	Active       bool                           `json:"active"`
+	Reconnects   uint64                         `json:"reconnects"`
+	Failures     uint64                         `json:"connection_failures"`
+	LastError    string                         `json:"last_error,omitempty"`
+	LastErrorAt  time.Time                      `json:"last_error_time,omitzero"`
+	Difficulty   number                         `json:"difficulty,omitempty"`
+	ShareHashes  number                         `json:"share_hashes,omitempty"`
+	JobID        string                         `json:"job_id,omitempty"`
+	LastJob      time.Time                      `json:"last_job,omitzero"`
+	LastShare    time.Time                      `json:"last_share,omitzero"`
+	Shares       status.Shares                  `json:"shares"`
+	Rejects      map[status.RejectReason]uint64 `json:"rejects"`
+	ShareLatency float64                        `json:"mean_share_latency_seconds,omitempty"`
+	JobSwitch    float64                        `json:"mean_job_switch_seconds,omitempty"`
 }
 
 func newPoolReport(p status.Pool) poolReport {
 	return poolReport{
 		URL: p.URL, User: p.User, Dialect: p.Dialect,
 		Up: p.Up, Active: p.Active, Reconnects: p.Reconnects,
+		Failures: p.Failures, LastError: p.LastError, LastErrorAt: p.LastErrorAt,
 		Difficulty: number(p.Difficulty), ShareHashes: number(p.ShareHashes),
 		JobID: p.JobID, LastJob: p.LastJob, LastShare: p.LastShare,
-		Shares:       everyResult(p.Shares),
+		Shares:       everyCount(status.Results, p.Shares),
+		Rejects:      everyCount(status.RejectReasons, p.Rejects),
 		ShareLatency: p.ShareLatency.Mean().Seconds(),
 		JobSwitch:    p.JobSwitch.Mean().Seconds(),
 	}
@@ -170,10 +197,11 @@ func (n number) MarshalJSON() ([]byte, error) {
 	return json.Marshal(min(float64(n), math.MaxFloat64))
 }
 
-func everyResult(shares status.Shares) status.Shares {
-	all := status.Shares{}
-	for _, result := range status.Results {
-		all[result] = shares[result]
+// everyCount returns the counts with an entry for each key, even if it is 0.
+func everyCount[Key comparable](keys []Key, counts map[Key]uint64) map[Key]uint64 {
+	all := make(map[Key]uint64, len(keys))
+	for _, key := range keys {
+		all[key] = counts[key]
 	}
 	return all
 }

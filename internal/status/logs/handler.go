@@ -47,7 +47,7 @@ func (h *handler) Handle(_ context.Context, record slog.Record) error {
 	for attr := range record.Attrs {
 		attrs = appendSafe(attrs, h.prefix, limit, attr)
 	}
-	safe := slog.NewRecord(record.Time, record.Level, escape(record.Message, limit), 0)
+	safe := slog.NewRecord(record.Time, record.Level, EscapeAndCut(record.Message, limit), 0)
 	safe.AddAttrs(attrs...)
 	h.log.add(safe)
 	return nil
@@ -60,14 +60,14 @@ func appendSafe(safe []slog.Attr, prefix string, limit int, attrs ...slog.Attr) 
 		if attr.Equal(slog.Attr{}) {
 			continue
 		}
-		key, value := escape(prefix+attr.Key, maxText), attr.Value.Resolve()
+		key, value := EscapeAndCut(prefix+attr.Key, maxText), attr.Value.Resolve()
 		switch {
 		case value.Kind() == slog.KindGroup && attr.Key == "":
 			safe = appendSafe(safe, prefix, limit, value.Group()...)
 		case value.Kind() == slog.KindGroup:
 			safe = appendSafe(safe, key+".", limit, value.Group()...)
 		case value.Kind() == slog.KindString, value.Kind() == slog.KindAny && !isQuantity(value):
-			safe = append(safe, slog.String(key, escape(value.String(), limit)))
+			safe = append(safe, slog.String(key, EscapeAndCut(value.String(), limit)))
 		default:
 			safe = append(safe, slog.Attr{Key: key, Value: value})
 		}
@@ -77,9 +77,10 @@ func appendSafe(safe []slog.Attr, prefix string, limit int, attrs ...slog.Attr) 
 
 // Escape returns text as it may be shown on a terminal: with control
 // characters, direction overrides and invalid bytes spelled out as in Go.
-func Escape(text string) string { return escape(text, maxLongText) }
+func Escape(text string) string { return EscapeAndCut(text, maxLongText) }
 
-func escape(text string, limit int) string {
+// EscapeAndCut is [Escape] for a text that is cut once it has limit bytes.
+func EscapeAndCut(text string, limit int) string {
 	var safe strings.Builder
 	for text != "" {
 		if safe.Len() >= limit {

@@ -11,12 +11,12 @@ import (
 )
 
 // Rig returns a snapshot that has one of everything: a card with every sensor,
-// one with none, a processor, an active backup pool, an epoch and coins.
+// one with none, a processor, an active backup pool, problems, an epoch and coins.
 func Rig() status.Snapshot {
 	now := time.Date(2026, 1, 2, 15, 4, 5, 0, time.UTC)
 	return status.Snapshot{
 		Version: "1.2.3", Algorithm: "keccak", Started: now.Add(-time.Hour), Taken: now,
-		Devices: devices(), Pools: pools(now),
+		Health: health(now), Devices: devices(), Pools: pools(now),
 		BestShare: 5120.5, Uncredited: 7e9, Epoch: new(433),
 		Coins: &status.Coins{Vault: "vault.txt", ByValue: map[int]uint64{0: 9, 2: 3, 20: 1}, Expected: 90 * time.Second},
 		RecentShares: []status.Share{
@@ -27,6 +27,18 @@ func Rig() status.Snapshot {
 	}
 }
 
+func health(now time.Time) status.Health {
+	return status.Health{State: status.RigDegraded, Problems: []status.Problem{{
+		Code: status.PoolDown, Subject: status.Subject{Kind: status.OfPool, Name: "stratum+ssl://a.example:443"},
+		Impact: status.Reduces, Since: now.Add(-time.Minute),
+		Text: "The pool refuses connections.", Cure: "Check its address and the network.",
+	}, {
+		Code: status.LogFailed, Subject: status.Subject{Kind: status.OfProcess, Name: "log file"},
+		Impact: status.Harmless, Since: now.Add(-10 * time.Minute),
+		Text: "The log file cannot be written.", Cure: "Make room on its disk.",
+	}}}
+}
+
 func devices() []status.Device {
 	return []status.Device{{
 		ID: "cuda0", Backend: "cuda", Model: "Card A", PCI: "0000:0a:00.0", Kernel: "fast", State: status.Mining,
@@ -35,6 +47,7 @@ func devices() []status.Device {
 		Sensors: status.Sensors{
 			Celsius: new(61.0), MemoryCelsius: new(74.0), Watts: new(250.0), Joules: new(9e5), Fan: new(0.55),
 			CoreHertz: new(1980e6), MemoryHertz: new(2619e6), MemoryUsed: new(float64(1 << 30)), MemoryTotal: new(float64(8 << 30)),
+			Throttled: map[status.Throttle]bool{status.PowerCap: true, status.Thermal: false, status.HardwareSlowdown: false},
 		},
 	}, {
 		ID: "cuda1", Backend: "cuda", Model: "Card B", PCI: "0000:41:00.0", Kernel: "fast", State: status.BuildingDAG,
@@ -51,12 +64,17 @@ func pools(now time.Time) []status.Pool {
 		URL: "stratum+tcp://b.example:3333", User: "WALLET.rig1", Dialect: "stratum", Up: true, Active: true, Reconnects: 1,
 		Difficulty: 256, ShareHashes: 16e9, JobID: "4f", LastJob: now.Add(-12 * time.Second), LastShare: now.Add(-4 * time.Second),
 		Shares:             status.Shares{status.Accepted: 240, status.Rejected: 1, status.Stale: 3, status.Lost: 5},
+		Rejects:            map[status.RejectReason]uint64{status.RejectLowDifficulty: 1},
 		AcceptedDifficulty: 61440, RejectedDifficulty: 256,
 	}
 	backup.ShareLatency.Observe(20 * time.Millisecond)
 	backup.ShareLatency.Observe(40 * time.Millisecond)
 	backup.JobSwitch.Observe(time.Millisecond)
-	return []status.Pool{{URL: "stratum+ssl://a.example:443", User: "WALLET.rig1", Reconnects: 6}, backup}
+	primary := status.Pool{
+		URL: "stratum+ssl://a.example:443", User: "WALLET.rig1", Reconnects: 6,
+		Failures: 28, LastError: "connection refused", LastErrorAt: now.Add(-2 * time.Second),
+	}
+	return []status.Pool{primary, backup}
 }
 
 // A Miner is a [status.Miner] that shows one snapshot, but for pauses.
