@@ -42,7 +42,7 @@ type engine struct {
 	loaded, prepared table
 
 	fixedLaunch uint64 // set by the operator, or 0
-	pacing      sync.Mutex
+	sizing      sync.Mutex
 	sizer       batch.Sizer
 }
 
@@ -54,11 +54,11 @@ func newEngine(card *Card, driver Driver, spec *kernels.Spec, kernel kernels.GPU
 		e.fixedLaunch = max(uint64(min(math.Exp2(intensity), maxLaunch))/kernel.Chunk, 1) * kernel.Chunk
 	}
 	for range Lanes {
-		ledger, err := driver.Allocate(4 * ledgerWords)
+		results, err := driver.Allocate(4 * resultWords)
 		if err != nil {
 			return nil, errors.Join(err, e.Close())
 		}
-		e.lanes = append(e.lanes, &lane{engine: e, ledger: ledger, words: make([]uint32, ledgerWords)})
+		e.lanes = append(e.lanes, &lane{engine: e, results: results, words: make([]uint32, resultWords)})
 	}
 	return e, nil
 }
@@ -77,14 +77,14 @@ func (e *engine) launchSize() uint64 {
 	if e.fixedLaunch != 0 {
 		return e.fixedLaunch
 	}
-	e.pacing.Lock()
-	defer e.pacing.Unlock()
+	e.sizing.Lock()
+	defer e.sizing.Unlock()
 	return min(e.sizer.Count(), maxLaunch)
 }
 
 func (e *engine) record(searched uint64, took time.Duration) {
-	e.pacing.Lock()
-	defer e.pacing.Unlock()
+	e.sizing.Lock()
+	defer e.sizing.Unlock()
 	e.sizer.Record(searched, took)
 }
 
@@ -133,7 +133,7 @@ func (e *engine) upload(words []uint32) (Buffer, error) {
 func (e *engine) Close() error {
 	err := errors.Join(e.free(&e.loaded), e.free(&e.prepared))
 	for _, lane := range e.lanes {
-		err = errors.Join(err, e.driver.Free(lane.ledger))
+		err = errors.Join(err, e.driver.Free(lane.results))
 	}
 	return errors.Join(err, e.driver.Close())
 }

@@ -10,15 +10,15 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// The words of a ledger, which is how a search and the host talk: struct
-// Ledger in launch.h.
+// The words of a result buffer, through which a launch reports and the host
+// stops it: struct Results in launch.h.
 const (
-	enoughWord  = 0 // solutions at which the launch stops
+	enoughWord  = 0 // the launch stops once it has found this many
 	claimedWord = 1 // chunks that teams have taken, in order
 	foundWord   = 2 // solutions, which may be more than there are slots
 	firstSlot   = 3
 	slots       = 253
-	ledgerWords = firstSlot + slots
+	resultWords = firstSlot + slots
 )
 
 // rareFinds is how few solutions a launch must expect for it to stop at the
@@ -28,13 +28,13 @@ const rareFinds = 2
 
 type lane struct {
 	*engine
-	ledger Buffer
+	results Buffer
 
 	puzzle    kernels.Puzzle
 	constants []uint32 // of the puzzle
 
 	job   []uint32
-	words []uint32 // the ledger, as last read
+	words []uint32 // the result buffer, as last read
 }
 
 func (l *lane) Appetite() uint64 { return l.launchSize() }
@@ -77,7 +77,7 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 }
 
 // launch searches a range, or the start of it if it is stopped, and leaves the
-// ledger in l.words. The offsets there count from base.
+// result buffer in l.words. The offsets there count from base.
 func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint64, err error) {
 	began := time.Now()
 	chunk := l.kernel.Chunk
@@ -96,19 +96,19 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 	if part.Count*uint64(h.limit) < rareFinds<<32 {
 		l.words[enoughWord] = 1
 	}
-	if err := l.driver.Write(l.ledger, 0, l.words[:firstSlot]); err != nil {
+	if err := l.driver.Write(l.results, 0, l.words[:firstSlot]); err != nil {
 		return 0, 0, err
 	}
 	if err := l.run(ctx, Launch{
 		Entry:  "search",
 		Blocks: min(int(h.chunks), l.card.Traits.Units*l.kernel.Blocks),
 		Job:    l.job,
-		Output: l.ledger,
+		Output: l.results,
 		Inputs: l.loaded.parts,
 	}); err != nil {
 		return 0, 0, err
 	}
-	if err := l.driver.Read(l.ledger, 0, l.words); err != nil {
+	if err := l.driver.Read(l.results, 0, l.words); err != nil {
 		return 0, 0, err
 	}
 
@@ -128,11 +128,11 @@ func (l *lane) run(ctx context.Context, launch Launch) error {
 	if !l.card.Traits.Interruptible {
 		return l.driver.Run(launch)
 	}
-	asked := make(chan error, 1)
-	forget := context.AfterFunc(ctx, func() { asked <- l.driver.Write(l.ledger, 4*enoughWord, []uint32{0}) })
+	stopped := make(chan error, 1)
+	cancelStop := context.AfterFunc(ctx, func() { stopped <- l.driver.Write(l.results, 4*enoughWord, []uint32{0}) })
 	err := l.driver.Run(launch)
-	if !forget() {
-		err = errors.Join(err, <-asked) // lest it stop the next launch
+	if !cancelStop() {
+		err = errors.Join(err, <-stopped) // a late write would stop the next launch
 	}
 	return err
 }

@@ -14,10 +14,10 @@ import (
 // everything is the limit that every hash meets.
 const everything = math.MaxUint32
 
-// A trial is one search whose result is known.
-type trial struct {
+// A testCase is one search whose result is known.
+type testCase struct {
 	name   string
-	window window
+	hashes hashedRange
 	part   work.Range
 	limit  uint32
 }
@@ -28,8 +28,8 @@ func Check(ctx context.Context, spec *kernels.Spec, engine backends.Engine) erro
 		return err
 	}
 	lanes := engine.Lanes()
-	for i, t := range trials(spec) {
-		if err := t.window.check(ctx, lanes[i%len(lanes)], t.part, t.limit); err != nil {
+	for i, t := range testCases(spec) {
+		if err := t.hashes.check(ctx, lanes[i%len(lanes)], t.part, t.limit); err != nil {
 			return fmt.Errorf("%s (%d nonces from %#x, limit %#08x): %w", t.name, t.part.Count, t.part.Start, t.limit, err)
 		}
 	}
@@ -39,7 +39,7 @@ func Check(ctx context.Context, spec *kernels.Spec, engine backends.Engine) erro
 	return nil
 }
 
-// checkBulk tries counts that fill their last group and block, and that do not.
+// checkBulk tries counts that end on a boundary of a warp or a block, and beside one.
 func checkBulk(bulk *kernels.BulkKernel, hasher backends.BulkHasher) error {
 	for _, count := range []int{0, 1, 31, 32, 33, 128, 10007} {
 		messages, want := bulk.Sample(count)
@@ -54,15 +54,15 @@ func checkBulk(bulk *kernels.BulkKernel, hasher backends.BulkHasher) error {
 	return nil
 }
 
-func trials(spec *kernels.Spec) []trial {
+func testCases(spec *kernels.Spec) []testCase {
 	known := spec.Known()
 	// More nonces than a GPU has result slots, across a carry into bit 31 or 32.
-	middle := survey(spec, known, work.Range{Start: 1<<min(spec.NonceBits-1, 32) - 333, Count: 700})
-	bottom := survey(spec, known, work.Range{Count: 70})
-	top := survey(spec, known, work.Range{Start: math.MaxUint64>>(64-spec.NonceBits) - 69, Count: 70})
+	middle := hashRange(spec, known, work.Range{Start: 1<<min(spec.NonceBits-1, 32) - 333, Count: 700})
+	bottom := hashRange(spec, known, work.Range{Count: 70})
+	top := hashRange(spec, known, work.Range{Start: math.MaxUint64>>(64-spec.NonceBits) - 69, Count: 70})
 	best := slices.Min(middle.tops)
 
-	all := []trial{
+	all := []testCase{
 		{"several solutions in one batch", middle, middle.nonces, 0x0fffffff},
 		{"a limit that is no power of two", middle, middle.nonces, 0x2b5c28f5},
 		{"more solutions than result slots", middle, middle.nonces, everything},
@@ -72,9 +72,9 @@ func trials(spec *kernels.Spec) []trial {
 		{"the last nonce", top, top.nonces, top.tops[len(top.tops)-1]},
 		{"the last nonce alone", top, work.Range{Start: top.nonces.Start + 69, Count: 1}, everything},
 	}
-	for _, ragged := range []work.Range{{Start: 0, Count: 1}, {Start: 1, Count: 7}, {Start: 13, Count: 64}, {Start: 332, Count: 2}, {Start: 300, Count: 129}} {
-		ragged.Start += middle.nonces.Start
-		all = append(all, trial{"both ends of a ragged range", middle, ragged, everything})
+	for _, unaligned := range []work.Range{{Start: 0, Count: 1}, {Start: 1, Count: 7}, {Start: 13, Count: 64}, {Start: 332, Count: 2}, {Start: 300, Count: 129}} {
+		unaligned.Start += middle.nonces.Start
+		all = append(all, testCase{"both ends of a range that is not aligned", middle, unaligned, everything})
 	}
 	return all
 }

@@ -1,4 +1,4 @@
-// Package selftest holds any engine against its algorithm's plain Go
+// Package selftest compares any engine with its algorithm's plain Go
 // definition. The same checks serve the tests, the selftest command and each
 // device's start.
 package selftest
@@ -26,7 +26,7 @@ func Prove(ctx context.Context, spec *kernels.Spec, engine backends.Engine) erro
 			return err
 		}
 	}
-	around := survey(spec, known, work.Range{Start: known.Nonce &^ 15, Count: 16})
+	around := hashRange(spec, known, work.Range{Start: known.Nonce &^ 15, Count: 16})
 	for _, lane := range engine.Lanes() {
 		if err := around.check(ctx, lane, around.nonces, known.Hash.Top()); err != nil {
 			return fmt.Errorf("known answer: %w", err)
@@ -53,7 +53,8 @@ func SearchAll(ctx context.Context, lane backends.Lane, puzzle kernels.Puzzle, n
 	return found, nil
 }
 
-// Expect searches a range and fails unless it finds exactly want, which rises.
+// Expect searches a range and fails unless it finds exactly want, which is
+// sorted.
 func Expect(ctx context.Context, lane backends.Lane, puzzle kernels.Puzzle, nonces work.Range, want []uint64) error {
 	found, err := SearchAll(ctx, lane, puzzle, nonces)
 	if err != nil {
@@ -75,29 +76,31 @@ func Expect(ctx context.Context, lane backends.Lane, puzzle kernels.Puzzle, nonc
 	return nil
 }
 
-// A window is a range of nonces whose hashes the definition has given.
-type window struct {
+// A hashedRange is a range of nonces, with the top 32 bits of each one's hash
+// by the plain Go definition.
+type hashedRange struct {
 	known  kernels.KnownAnswer
 	nonces work.Range
 	tops   []uint32
 }
 
-func survey(spec *kernels.Spec, known kernels.KnownAnswer, nonces work.Range) window {
+func hashRange(spec *kernels.Spec, known kernels.KnownAnswer, nonces work.Range) hashedRange {
 	tops := make([]uint32, nonces.Count)
 	for i := range tops {
 		hash, _ := spec.Define(known.Message, known.Dataset, nonces.Start+uint64(i))
 		tops[i] = hash.Top()
 	}
-	return window{known, nonces, tops}
+	return hashedRange{known, nonces, tops}
 }
 
-// check searches a part of the window.
-func (w window) check(ctx context.Context, lane backends.Lane, part work.Range, limit uint32) error {
+// check searches a part of the range, and fails unless the lane finds exactly
+// the nonces that meet the limit.
+func (h hashedRange) check(ctx context.Context, lane backends.Lane, part work.Range, limit uint32) error {
 	var want []uint64
-	for i, top := range w.tops {
-		if nonce := w.nonces.Start + uint64(i); top <= limit && part.Contains(nonce) {
+	for i, top := range h.tops {
+		if nonce := h.nonces.Start + uint64(i); top <= limit && part.Contains(nonce) {
 			want = append(want, nonce)
 		}
 	}
-	return Expect(ctx, lane, kernels.Puzzle{Message: w.known.Message, Dataset: w.known.Dataset, Limit: limit}, part, want)
+	return Expect(ctx, lane, kernels.Puzzle{Message: h.known.Message, Dataset: h.known.Dataset, Limit: limit}, part, want)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// A flawed engine is a sound one with a classic fault of mining kernels.
+// A flawed engine is a correct one with a common bug of mining kernels.
 type flawed struct {
 	backends.Engine
 	backends.Lane
@@ -39,9 +39,9 @@ func (f flawed) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.R
 
 func TestCheckCatchesEachFlaw(t *testing.T) {
 	processors, _ := cpu.Backend.Devices()
-	sound := enginetest.Open(t, keccak.Keccak, processors[0], backends.Options{Threads: 1})
+	correct := enginetest.Open(t, keccak.Keccak, processors[0], backends.Options{Threads: 1})
 	check := func(f flawed) error {
-		f.Engine, f.Lane = sound, sound.Lanes()[0]
+		f.Engine, f.Lane = correct, correct.Lanes()[0]
 		return selftest.Check(t.Context(), keccak.Keccak, f)
 	}
 	if err := check(flawed{}); err != nil {

@@ -65,7 +65,8 @@ func vectorFile(t *testing.T, spec *kernels.Spec) string {
 	return spec.Name
 }
 
-// shares searches as the miner does: the lane proposes, the definition decides.
+// shares searches as the miner does: it keeps those of the lane's finds whose
+// whole hash, by the definition, meets the target.
 func shares(t *testing.T, spec *kernels.Spec, lane backends.Lane, message []byte, nonces work.Range, target work.Target) []uint64 {
 	found, _, err := lane.Search(t.Context(), kernels.Puzzle{Message: message, Limit: target.Top()}, nonces, nil)
 	if err != nil {
