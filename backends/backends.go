@@ -31,6 +31,9 @@ type Info struct {
 	GPU     bool
 	PCI     string // such as "0000:0a:00.0"; empty if it has none
 	Memory  uint64 // in bytes; 0 if unknown
+
+	Driver     string // its version, as the backend words it; empty if unknown
+	Integrated bool   // a GPU that shares the processor's memory
 }
 
 // A Device is a card or a processor.
