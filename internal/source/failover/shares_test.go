@@ -21,17 +21,17 @@ func TestFastSharesAndJobsAreKeptUpWithOverASlowLink(t *testing.T) {
 func keepUp(t *testing.T, latency time.Duration) {
 	p := newPool("a:1")
 	p.jobPeriod, p.latency, p.keepsJobs = 20*time.Millisecond, latency, true
-	mine(t, setup{pace: time.Millisecond}, []*fakePool{p}, func(r *rig) {
+	mine(t, setup{shareInterval: time.Millisecond}, []*fakePool{p}, func(m *testMiner) {
 		time.Sleep(12 * latency) // for the window to open
-		before := r.shares()[status.Accepted]
+		before := m.shares()[status.Accepted]
 		time.Sleep(2 * second)
-		if got := r.shares(); got[status.Accepted]-before < 1990 || got[status.Stale] > 0 || locked(&r.mu, &r.jobs) < 100 {
+		if got := m.shares(); got[status.Accepted]-before < 1990 || got[status.Stale] > 0 || locked(&m.mu, &m.jobs) < 100 {
 			t.Errorf("with a latency of %v, the shares went from %d accepted to %v", latency, before, got)
 		}
-		if err := r.stop(); err != nil {
+		if err := m.stop(); err != nil {
 			t.Error(err)
 		}
-		pool := r.describe()[0]
+		pool := m.describe()[0]
 		accepted := uint64(locked(&p.mu, &p.accepted))
 		if pool.Shares[status.Accepted] != accepted || pool.AcceptedDifficulty != float64(accepted) ||
 			pool.ShareLatency.Sum != time.Duration(accepted)*p.latency {
@@ -43,15 +43,15 @@ func keepUp(t *testing.T, latency time.Duration) {
 func TestSlowPoolSlowsTheDeviceAndLosesNothing(t *testing.T) {
 	p := newPool("a:1")
 	p.shareCost, p.keepsJobs = 20*time.Millisecond, true
-	mine(t, setup{pace: time.Millisecond}, []*fakePool{p}, func(r *rig) {
+	mine(t, setup{shareInterval: time.Millisecond}, []*fakePool{p}, func(m *testMiner) {
 		time.Sleep(20 * second)
-		if found, got := locked(&r.mu, &r.found), r.shares(); found > 1400 || len(got) != 1 || got[status.Accepted] < 990 {
+		if found, got := locked(&m.mu, &m.found), m.shares(); found > 1400 || len(got) != 1 || got[status.Accepted] < 990 {
 			t.Errorf("%d shares were found, and became %v", found, got)
 		}
 		start := time.Now()
-		_ = r.stop()
-		if accepted := locked(&p.mu, &p.accepted); time.Since(start) > second || r.shares()[status.Accepted] != uint64(accepted) {
-			t.Errorf("after %v the pool has accepted %d, and the miner has %v", time.Since(start), accepted, r.shares())
+		_ = m.stop()
+		if accepted := locked(&p.mu, &p.accepted); time.Since(start) > second || m.shares()[status.Accepted] != uint64(accepted) {
+			t.Errorf("after %v the pool has accepted %d, and the miner has %v", time.Since(start), accepted, m.shares())
 		}
 	})
 }
@@ -59,9 +59,9 @@ func TestSlowPoolSlowsTheDeviceAndLosesNothing(t *testing.T) {
 func TestBusyPoolIsNotBuriedInSharesThatGoStale(t *testing.T) {
 	p := newPool("a:1")
 	p.jobPeriod, p.shareCost = second/2, time.Millisecond
-	mine(t, setup{pace: time.Millisecond / 10}, []*fakePool{p}, func(r *rig) {
+	mine(t, setup{shareInterval: time.Millisecond / 10}, []*fakePool{p}, func(m *testMiner) {
 		time.Sleep(3 * second)
-		if latency := r.describe()[0].ShareLatency; latency.Sum > time.Duration(latency.Count)*40*time.Millisecond {
+		if latency := m.describe()[0].ShareLatency; latency.Sum > time.Duration(latency.Count)*40*time.Millisecond {
 			t.Errorf("%d shares waited %v at the pool", latency.Count, latency.Sum)
 		}
 	})
@@ -69,27 +69,27 @@ func TestBusyPoolIsNotBuriedInSharesThatGoStale(t *testing.T) {
 
 func TestCleanJobEmptiesTheQueueWhileWritesAreBlocked(t *testing.T) {
 	p := newPool("a:1")
-	p.mood = deaf
-	mine(t, setup{pace: time.Millisecond}, []*fakePool{p}, func(r *rig) {
+	p.behavior = notReading
+	mine(t, setup{shareInterval: time.Millisecond}, []*fakePool{p}, func(m *testMiner) {
 		time.Sleep(p.jobPeriod - second/10)
-		blockedAt := locked(&r.mu, &r.found)
+		blockedAt := locked(&m.mu, &m.found)
 		time.Sleep(second / 5)
-		if got := r.shares(); blockedAt > 100 || got[status.Stale] < 64 || locked(&r.mu, &r.jobs) != 2 {
+		if got := m.shares(); blockedAt > 100 || got[status.Stale] < 64 || locked(&m.mu, &m.jobs) != 2 {
 			t.Errorf("the device stopped at %d shares, which became %v", blockedAt, got)
 		}
 		start := time.Now()
-		if _ = r.stop(); time.Since(start) > second*5/4 {
+		if _ = m.stop(); time.Since(start) > second*5/4 {
 			t.Errorf("it took %v to stop", time.Since(start))
 		}
 	})
 }
 
 func TestStatusOfAPool(t *testing.T) {
-	alone(t, setup{}, func(r *rig, p *fakePool) {
-		r.wantMining(p, second)
-		job := locked(&r.mu, &r.job)
-		r.Switched(job, time.Millisecond)
-		pool := r.describe()[0]
+	alone(t, setup{}, func(m *testMiner, p *fakePool) {
+		m.wantMining(p, second)
+		job := locked(&m.mu, &m.job)
+		m.Switched(job, time.Millisecond)
+		pool := m.describe()[0]
 		if pool.URL != "stratum+tcp://a:1" || pool.User != "wallet" || pool.Dialect != "Stratum v1" || !pool.Up || !pool.Active ||
 			pool.Difficulty != 1 || pool.ShareHashes != job.Target.Hashes() || pool.JobID != job.ID ||
 			pool.LastJob.IsZero() || pool.LastShare.IsZero() || pool.JobSwitch.Count != 1 {
@@ -99,10 +99,10 @@ func TestStatusOfAPool(t *testing.T) {
 }
 
 func TestRunOfRejectsDrawsOneHintAndKeepsThePool(t *testing.T) {
-	alone(t, setup{}, func(r *rig, p *fakePool) {
-		p.become(rejecting)
+	alone(t, setup{}, func(m *testMiner, p *fakePool) {
+		p.set(rejecting)
 		time.Sleep(time.Minute)
-		if r.wantLogged("try -a other", 1, 1); p.attempts() != 1 {
+		if m.wantLogged("try -a other", 1, 1); p.attempts() != 1 {
 			t.Errorf("the pool was dialled %d times", p.attempts())
 		}
 	})
@@ -123,7 +123,7 @@ func TestDiagnoses(t *testing.T) {
 		"duplicates":      {func(int, float64) bool { return true }, "Duplicate share", ""},
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
-		d := doctor{rules: rules, pool: stratum.Pool{DiffFactor: big.NewRat(2, 1)}}
+		d := diagnosis{rules: rules, pool: stratum.Pool{DiffFactor: big.NewRat(2, 1)}}
 		var advice []string
 		for n := range 200 {
 			margin := 1 / random.Float64()
@@ -132,7 +132,7 @@ func TestDiagnoses(t *testing.T) {
 			if c.rejects(n, margin) {
 				v.Outcome, v.Reason = stratum.Rejected, c.reason
 			}
-			if text := d.examine(v); text != "" {
+			if text := d.add(v); text != "" {
 				advice = append(advice, text)
 			}
 		}

@@ -18,8 +18,8 @@ const (
 	headStart = 4 * time.Second
 	// linger keeps a pool that was left connected for the shares still to come.
 	linger = time.Second
-	// reviewPeriod is how finely those are timed.
-	reviewPeriod = 200 * time.Millisecond
+	// updatePeriod is how finely those are timed.
+	updatePeriod = 200 * time.Millisecond
 )
 
 // ErrGaveUp is in the error of a [Source] whose attempts have run out.
@@ -27,13 +27,13 @@ var ErrGaveUp = errors.New("no pool gives work")
 
 // A Source is the [source.Source] over a list of pools.
 type Source struct {
-	config Config
-	links  []*link
-	wake   chan struct{} // asks Run for a review
+	config  Config
+	entries []*entry
+	wake    chan struct{} // asks Run for a update
 
-	mu     sync.Mutex // guards these, and the state of every link
+	mu     sync.Mutex // guards these, and the state of every entry
 	sink   source.Sink
-	active *link // whose job the devices have; nil while they idle
+	active *entry // whose job the devices have; nil while they idle
 }
 
 // New checks the configuration, and connects to nothing until Run.
@@ -43,11 +43,11 @@ func New(config Config) (*Source, error) {
 	}
 	s := &Source{config: config.withDefaults(), wake: make(chan struct{}, 1)}
 	for i, pool := range config.Pools {
-		l, err := newLink(s, i, pool)
+		e, err := newEntry(s, i, pool)
 		if err != nil {
 			return nil, err
 		}
-		s.links = append(s.links, l)
+		s.entries = append(s.entries, e)
 	}
 	return s, nil
 }
@@ -58,14 +58,14 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 	s.sink = sink
 	s.mu.Unlock()
 
-	var links sync.WaitGroup
-	defer links.Wait()
+	var entries sync.WaitGroup
+	defer entries.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	ticker := time.NewTicker(reviewPeriod)
+	ticker := time.NewTicker(updatePeriod)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if err := s.review(ctx, &links); err != nil {
+		if err := s.update(ctx, &entries); err != nil {
 			return err
 		}
 		select {
@@ -77,41 +77,41 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 	return nil
 }
 
-// review connects the pools that are wanted and lets the others go.
-func (s *Source) review(ctx context.Context, links *sync.WaitGroup) error {
+// update connects the pools that are wanted and lets the others go.
+func (s *Source) update(ctx context.Context, entries *sync.WaitGroup) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.elect()
+	s.selectPool()
 	now, exhausted := time.Now(), s.config.Attempts > 0
 	wanted := true
-	for _, l := range s.links {
+	for _, e := range s.entries {
 		if wanted {
-			l.wantedAt = now
+			e.wantedAt = now
 		}
 		switch {
-		case wanted && l.stop == nil:
-			l.start(ctx, links)
-		case l.stop != nil && now.Sub(l.wantedAt) >= linger:
-			l.stop()
+		case wanted && e.stop == nil:
+			e.start(ctx, entries)
+		case e.stop != nil && now.Sub(e.wantedAt) >= linger:
+			e.stop()
 		}
-		wanted = wanted && l.down
-		exhausted = exhausted && l.job == nil && l.record.failures >= s.config.Attempts
+		wanted = wanted && e.down
+		exhausted = exhausted && e.job == nil && e.backoff.failures >= s.config.Attempts
 	}
 	if exhausted {
-		return fmt.Errorf("%w, and the retries are used up: %s: %w", ErrGaveUp, s.links[0].status.URL, s.links[0].fault)
+		return fmt.Errorf("%w, and the retries are used up: %s: %w", ErrGaveUp, s.entries[0].status.URL, s.entries[0].fault)
 	}
 	return nil
 }
 
-func (s *Source) askForReview() {
+func (s *Source) requestUpdate() {
 	select {
 	case s.wake <- struct{}{}:
 	default:
 	}
 }
 
-// elect gives the devices to the best pool.
-func (s *Source) elect() {
+// selectPool gives the devices to the best pool.
+func (s *Source) selectPool() {
 	previous := s.active
 	switch s.active = s.best(time.Now()); s.active {
 	case previous:
@@ -124,46 +124,48 @@ func (s *Source) elect() {
 
 // best returns the first pool that has a job and is trusted. One that has
 // failed earns trust by staying up, and is used sooner only as a last resort.
-func (s *Source) best(now time.Time) (lastResort *link) {
-	for _, l := range s.links {
+func (s *Source) best(now time.Time) (lastResort *entry) {
+	for _, e := range s.entries {
 		switch {
-		case l.job != nil && (!l.down || now.Sub(l.since) >= l.record.probation):
-			return l
-		case l.job != nil:
+		case e.job != nil && (!e.down || now.Sub(e.since) >= e.backoff.probation):
+			return e
+		case e.job != nil:
 			if lastResort == nil {
-				lastResort = l
+				lastResort = e
 			}
-		case !l.down && (l.stop == nil || now.Sub(l.since) < headStart):
+		case !e.down && (e.stop == nil || now.Sub(e.since) < headStart):
 			return nil
 		default:
-			l.down = true
+			e.down = true
 		}
 	}
 	return lastResort
 }
 
-// linkOf relies on how a link numbers its connections.
-func (s *Source) linkOf(job *work.Job) *link { return s.links[job.Connection%uint64(len(s.links))] }
+// entryOf relies on how an entry numbers its connections.
+func (s *Source) entryOf(job *work.Job) *entry {
+	return s.entries[job.Connection%uint64(len(s.entries))]
+}
 
 // Submit implements [source.Source].
 func (s *Source) Submit(ctx context.Context, share work.Share) {
-	s.linkOf(share.Template.Job).client.Submit(ctx, share)
+	s.entryOf(share.Template.Job).client.Submit(ctx, share)
 }
 
 // Switched implements [source.Source].
 func (s *Source) Switched(job *work.Job, after time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.linkOf(job).status.JobSwitch.Observe(after)
+	s.entryOf(job).status.JobSwitch.Observe(after)
 }
 
 // Describe implements [source.Source].
 func (s *Source) Describe(snapshot *status.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, l := range s.links {
-		pool := l.status
-		pool.Up, pool.Active, pool.Shares = l.job != nil, l == s.active, maps.Clone(pool.Shares)
+	for _, e := range s.entries {
+		pool := e.status
+		pool.Up, pool.Active, pool.Shares = e.job != nil, e == s.active, maps.Clone(pool.Shares)
 		snapshot.Pools = append(snapshot.Pools, pool)
 	}
 }

@@ -14,52 +14,52 @@ const (
 	firstLoginPause = 10 * time.Second
 	lastLoginPause  = 20 * time.Second
 
-	// A connection that was mined on for fairStint, and then dropped, starts the
+	// A connection that was mined on for briefUse, and then dropped, starts the
 	// pauses afresh: at a real difficulty, it may well have had no share.
-	fairStint = time.Second
-	// steadyStint is how long a pool must be mined on to count as steady.
-	steadyStint = time.Minute
+	briefUse = time.Second
+	// steadyUse is how long a pool must be mined on to count as steady.
+	steadyUse = time.Minute
 	// A pool that wins the miner back and soon fails has its probation doubled,
 	// up to so many return delays: many more if it only swallowed the shares.
 	unsteadyDelays = 2
 	wastefulDelays = 60
 
-	// maxHops is how many redirects in a row may pass without good work.
-	maxHops = 3
+	// maxRedirects is how many redirects in a row may pass without good work.
+	maxRedirects = 3
 )
 
-// A stint is the time for which one connection has had the devices.
-type stint struct {
+// A use is the time for which one connection has had the devices.
+type use struct {
 	began    time.Time // zero if it has not had them
 	wonBack  bool      // from a backup that was working
 	accepted bool      // a share was
 }
 
-func (s stint) lasted(d time.Duration) bool { return !s.began.IsZero() && time.Since(s.began) >= d }
+func (s use) lasted(d time.Duration) bool { return !s.began.IsZero() && time.Since(s.began) >= d }
 
-// A record is how a pool has behaved, and so how far it is trusted.
-type record struct {
+// A backoff is how a pool has behaved, and so how far it is trusted.
+type backoff struct {
 	retryPause, returnDelay time.Duration
 
 	failures  int // connections in a row that did no good work
-	hops      int
+	redirects int
 	probation time.Duration // how long it must stay up after being down
 }
 
 // close takes the end of a connection. It returns the pause before the next,
 // and whether to count the pool as down meanwhile.
-func (r *record) close(s stint, err error) (pause time.Duration, down bool) {
-	steady := s.lasted(steadyStint)
+func (r *backoff) close(s use, err error) (pause time.Duration, down bool) {
+	steady := s.lasted(steadyUse)
 	good := steady || s.accepted
 	if good {
-		r.failures, r.hops = 0, 0
-	} else if s.lasted(fairStint) && !isTimeout(err) {
+		r.failures, r.redirects = 0, 0
+	} else if s.lasted(briefUse) && !isTimeout(err) {
 		r.failures = 0
 	}
 	redirect, redirected := errors.AsType[*stratum.RedirectError](err)
 	if !redirected {
-		r.hops = 0
-	} else if r.hops++; r.hops <= maxHops {
+		r.redirects = 0
+	} else if r.redirects++; r.redirects <= maxRedirects {
 		return redirect.Wait, false
 	}
 
@@ -80,7 +80,7 @@ func (r *record) close(s stint, err error) (pause time.Duration, down bool) {
 }
 
 // backOff returns a pause with jitter, so that a farm does not return as one.
-func (r *record) backOff(err error) time.Duration {
+func (r *backoff) backOff(err error) time.Duration {
 	pause, limit := firstPause, r.retryPause
 	if errors.Is(err, stratum.ErrLogin) {
 		pause, limit = firstLoginPause, max(limit, lastLoginPause)

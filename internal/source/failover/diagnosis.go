@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// The doctor looks at the last few verdicts, and speaks once enough of
+	// The diagnosis looks at the last few verdicts, and speaks once enough of
 	// them are rejects.
 	recentVerdicts = 24
 	enoughRejects  = 6
@@ -21,30 +21,30 @@ const (
 	doubtfulMargin = 2.05
 )
 
-// A doctor says why a pool rejects shares that the host has verified.
-type doctor struct {
+// A diagnosis says why a pool rejects shares that the host has verified.
+type diagnosis struct {
 	rules work.Rules
 	pool  stratum.Pool
 
-	recent  []symptom // oldest first
-	paid    *work.Job // of the last accepted share
+	recent  []judgedShare // oldest first
+	paid    *work.Job     // of the last accepted share
 	advice  string
 	advised time.Time
 }
 
-type symptom struct {
+type judgedShare struct {
 	rejected bool
 	margin   float64 // how many times over the share met its target
 }
 
-// examine returns advice if there is some that has not just been given.
-func (d *doctor) examine(v stratum.Verdict) string {
+// add returns advice if there is some that has not just been given.
+func (d *diagnosis) add(v stratum.Verdict) string {
 	rejected := v.Outcome == stratum.Rejected
 	if v.Outcome != stratum.Accepted && (!rejected || hasOtherCause(v.Reason)) {
 		return ""
 	}
 	margin := work.Target(v.Share.Hash).Hashes() / v.Share.Template.Job.Target.Hashes()
-	d.recent = append(d.recent[max(len(d.recent)+1-recentVerdicts, 0):], symptom{rejected, margin})
+	d.recent = append(d.recent[max(len(d.recent)+1-recentVerdicts, 0):], judgedShare{rejected, margin})
 	if !rejected {
 		d.paid = v.Share.Template.Job
 		return ""
@@ -64,7 +64,7 @@ func hasOtherCause(reason string) bool {
 
 // diagnose tells the two usual mistakes apart. With the wrong algorithm every
 // share fails, however good; with the wrong factor, only the weaker half.
-func (d *doctor) diagnose(job *work.Job) string {
+func (d *diagnosis) diagnose(job *work.Job) string {
 	rejects, bestMargin := 0, 0.0
 	for _, s := range d.recent {
 		if s.rejected {
@@ -85,7 +85,7 @@ func (d *doctor) diagnose(job *work.Job) string {
 }
 
 // flips counts changes of verdict, of which a mere outage has two at most.
-func (d *doctor) flips() (n int) {
+func (d *diagnosis) flips() (n int) {
 	for i := 1; i < len(d.recent); i++ {
 		if d.recent[i].rejected != d.recent[i-1].rejected {
 			n++
@@ -94,14 +94,14 @@ func (d *doctor) flips() (n int) {
 	return n
 }
 
-func (d *doctor) wrongAlgorithm() string {
+func (d *diagnosis) wrongAlgorithm() string {
 	if other := d.rules.Lookalike; other != "" {
 		return fmt.Sprintf("the pool rejects every share: it probably mines %s, so try -a %s", other, other)
 	}
 	return "the pool rejects every share: check that -a names its algorithm, and any --diff-factor or --diff-multiplier"
 }
 
-func (d *doctor) wrongFactor() string {
+func (d *diagnosis) wrongFactor() string {
 	factor, _ := new(big.Rat).Mul(d.pool.Scale(), big.NewRat(d.rules.Factor, 1)).Float64()
 	flag := 1.0
 	if d.pool.DiffFactor != nil {

@@ -12,22 +12,22 @@ import (
 	"time"
 )
 
-// A mood is how a fake pool behaves.
-type mood int
+// A behavior is how a fake pool behaves.
+type behavior int
 
 const (
-	healthy     mood = iota
-	refusing         // connections fail at once
-	blackHole        // connections hang
-	mute             // reads, and says nothing
-	deaf             // sends jobs, and reads nothing
-	aloof            // sends jobs, and answers no share
-	jobless          // answers, and sends no job
-	unwelcoming      // refuses the login
-	rejecting        // rejects every share
-	flooding         // sends a message with no end
-	redirecting      // sends the miner to port 2
-	crashing         // hangs up a second after the login
+	healthy        behavior = iota
+	unreachable             // connections fail at once
+	blackHole               // connections hang
+	silent                  // reads, and says nothing
+	notReading              // sends jobs, and reads nothing
+	ignoringShares          // sends jobs, and answers no share
+	jobless                 // answers, and sends no job
+	refusingLogin           // refuses the login
+	rejecting               // rejects every share
+	flooding                // sends a message with no end
+	redirecting             // sends the miner to port 2
+	crashing                // hangs up a second after the login
 )
 
 // A fakePool speaks Stratum v1 over pipes, and never answers an optional call.
@@ -39,7 +39,7 @@ type fakePool struct {
 	keepsJobs bool          // its jobs are not clean
 
 	mu       sync.Mutex
-	mood     mood
+	behavior behavior
 	conns    []net.Conn
 	dials    []time.Time
 	accepted int
@@ -54,17 +54,17 @@ func locked[T any](mu *sync.Mutex, value *T) T {
 	return *value
 }
 
-func (p *fakePool) is(m mood) bool { return locked(&p.mu, &p.mood) == m }
+func (p *fakePool) is(b behavior) bool { return locked(&p.mu, &p.behavior) == b }
 
-func (p *fakePool) become(m mood) {
+func (p *fakePool) set(b behavior) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.mood = m
+	p.behavior = b
 }
 
-// fail becomes a mood, and hangs up if that is one that takes no connections.
-func (p *fakePool) fail(m mood) {
-	if p.become(m); m == refusing || m == blackHole || m == unwelcoming {
+// fail becomes a behavior, and hangs up if that is one that takes no connections.
+func (p *fakePool) fail(b behavior) {
+	if p.set(b); b == unreachable || b == blackHole || b == refusingLogin {
 		p.hangUp()
 	}
 }
@@ -80,7 +80,7 @@ func (p *fakePool) dial(ctx context.Context, running *sync.WaitGroup) (net.Conn,
 	p.dials = append(p.dials, time.Now())
 	p.mu.Unlock()
 	switch {
-	case p.is(refusing):
+	case p.is(unreachable):
 		return nil, errors.New("connection refused")
 	case p.is(blackHole):
 		<-ctx.Done()
@@ -111,7 +111,7 @@ type fakeConn struct {
 }
 
 func (c *fakeConn) say(format string, values ...any) {
-	if !c.is(mute) {
+	if !c.is(silent) {
 		fmt.Fprintf(c, format+"\n", values...)
 	}
 }
@@ -139,7 +139,7 @@ func (c *fakeConn) serve() {
 
 func (c *fakeConn) authorize(id int) {
 	switch {
-	case c.is(unwelcoming):
+	case c.is(refusingLogin):
 		c.say(`{"id":%d,"result":false,"error":[24,"Unknown wallet"]}`, id)
 	case c.is(redirecting):
 		c.say(`{"id":null,"method":"client.reconnect","params":["",2,60]}`)
@@ -152,7 +152,7 @@ func (c *fakeConn) authorize(id int) {
 func (c *fakeConn) sendJobs() {
 	for n := 0; c.open(); n++ {
 		if c.is(flooding) {
-			c.become(healthy)
+			c.set(healthy)
 			c.say("%s", strings.Repeat("a", 2<<20))
 		} else if !c.is(jobless) {
 			c.say(`{"method":"mining.notify","params":["%s%d","%064x","","",[],"20000000","1b0404cb","6b2e9d3a",%t]}`,
@@ -167,7 +167,7 @@ func (c *fakeConn) sendJobs() {
 }
 
 func (c *fakeConn) judge(id int, job string) {
-	for c.is(deaf) && c.open() {
+	for c.is(notReading) && c.open() {
 		time.Sleep(time.Second)
 	}
 	time.Sleep(c.shareCost)
@@ -176,10 +176,10 @@ func (c *fakeConn) judge(id int, job string) {
 	if !strings.HasPrefix(job, c.prefix) {
 		c.foreign++
 	}
-	if c.mood == aloof || c.mood == mute || c.mood == deaf {
+	if c.behavior == ignoringShares || c.behavior == silent || c.behavior == notReading {
 		return
 	}
-	good := c.mood != rejecting
+	good := c.behavior != rejecting
 	if good {
 		c.accepted++
 	}

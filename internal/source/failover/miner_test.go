@@ -1,0 +1,194 @@
+package failover
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"maps"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
+	"github.com/lodeminer/lode/work"
+)
+
+var rules = work.Rules{Factor: 256, CoinbaseHash: work.DoubleSHA256, Lookalike: "other"}
+
+// A testMiner is a miner whose one device finds a share at a steady shareInterval.
+type testMiner struct {
+	*Source
+	t       *testing.T
+	pools   []*fakePool
+	stop    func() error
+	running sync.WaitGroup
+
+	mu         sync.Mutex
+	job        *work.Job
+	jobs       int
+	switches   int // from one pool to another
+	lastPool   string
+	found      uint64
+	results    status.Shares
+	acceptedAt map[string]time.Time // each pool's last accepted share
+	log        bytes.Buffer
+}
+
+type setup struct {
+	Config
+	shareInterval time.Duration
+	listed        int // how many of the pools the miner is told of; 0 is all
+}
+
+// mine runs a test in a bubble, and then checks what must always hold.
+func mine(t *testing.T, s setup, pools []*fakePool, test func(*testMiner)) {
+	synctest.Test(t, func(t *testing.T) {
+		m := &testMiner{t: t, pools: pools, results: status.Shares{}, acceptedAt: map[string]time.Time{}}
+		m.start(s)
+		defer func() {
+			_ = m.stop()
+			m.running.Wait()
+			m.checkInvariants()
+		}()
+		test(m)
+	})
+}
+
+func (m *testMiner) start(s setup) {
+	s.Rules, s.Log = rules, slog.New(slog.NewTextHandler(m, nil))
+	byAddress := map[string]*fakePool{}
+	for i, p := range m.pools {
+		byAddress[p.name] = p
+		if pool, _ := stratum.ParseURL("wallet:secret@" + p.name); s.listed == 0 || i < s.listed {
+			s.Pools = append(s.Pools, pool)
+		}
+	}
+	s.Dial = func(ctx context.Context, _, address string) (net.Conn, error) {
+		return byAddress[address].dial(ctx, &m.running)
+	}
+	var err error
+	if m.Source, err = New(s.Config); err != nil {
+		m.t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error, 1)
+	go func() { done <- m.Run(ctx, m) }()
+	m.stop = sync.OnceValue(func() error { cancel(); return <-done })
+	if s.shareInterval == 0 {
+		s.shareInterval = 250 * time.Millisecond
+	}
+	m.running.Go(func() { m.search(ctx, s.shareInterval) })
+}
+
+func (m *testMiner) search(ctx context.Context, shareInterval time.Duration) {
+	for ctx.Err() == nil {
+		job := locked(&m.mu, &m.job)
+		if time.Sleep(shareInterval); job != nil {
+			m.Submit(ctx, m.find(job))
+		}
+	}
+}
+
+func (m *testMiner) find(job *work.Job) work.Share {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.found++
+	return work.Share{Template: &work.Template{Job: job, Ground: job.Ground}, Nonce: m.found}
+}
+
+func (m *testMiner) checkInvariants() {
+	var judged uint64
+	for _, n := range m.results {
+		judged += n
+	}
+	if judged != m.found {
+		m.t.Errorf("%d shares got %v", m.found, m.results)
+	}
+	for _, p := range m.pools {
+		if p.foreign > 0 {
+			m.t.Errorf("%s got %d shares of other connections", p.name, p.foreign)
+		}
+	}
+	if strings.Contains(m.logged(), "secret") {
+		m.t.Error("the log shows the password")
+	}
+	if m.t.Failed() {
+		m.t.Log(m.logged())
+	}
+}
+
+func poolOf(job *work.Job) string { name, _, _ := strings.Cut(job.ID, "/"); return name }
+
+func (m *testMiner) SetJob(job *work.Job) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.job = job; job != nil {
+		if m.jobs++; m.lastPool != "" && m.lastPool != poolOf(job) {
+			m.switches++
+		}
+		m.lastPool = poolOf(job)
+	}
+}
+
+func (m *testMiner) Judge(v source.Verdict) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.results[v.Result]++; v.Result == status.Accepted {
+		m.acceptedAt[poolOf(v.Share.Template.Job)] = time.Now()
+	}
+}
+
+func (*testMiner) Hashrate() float64 { return 1 }
+
+func (m *testMiner) Write(line []byte) (int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.log.Write(line)
+}
+
+func (m *testMiner) logged() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.log.String()
+}
+
+func (m *testMiner) shares() status.Shares {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.results)
+}
+
+func (m *testMiner) describe() []status.Pool {
+	var snapshot status.Snapshot
+	m.Describe(&snapshot)
+	return snapshot.Pools
+}
+
+// wantMining waits for a pool to accept a share.
+func (m *testMiner) wantMining(p *fakePool, within time.Duration) {
+	m.t.Helper()
+	paid := func() time.Time {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return m.acceptedAt[p.name]
+	}
+	for start := time.Now(); !paid().After(start); time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > within {
+			m.t.Fatalf("%s has accepted no share within %v", p.name, within)
+		}
+	}
+}
+
+func (m *testMiner) wantLogged(phrase string, atLeast, atMost int) {
+	m.t.Helper()
+	if n := strings.Count(m.logged(), phrase); n < atLeast || n > atMost {
+		m.t.Errorf("the log has %q %d times, want %d to %d", phrase, n, atLeast, atMost)
+	}
+}
+
+func (p *fakePool) attempts() int { return len(locked(&p.mu, &p.dials)) }
