@@ -2,7 +2,8 @@ package status
 
 // The problems of a pool.
 const (
-	PoolDown Code = "pool_down"
+	PoolDown         Code = "pool_down"
+	PoolLoginRefused Code = "pool_login_refused"
 )
 
-var poolCodes = []Code{PoolDown}
+var poolCodes = []Code{PoolDown, PoolLoginRefused}

@@ -5,87 +5,94 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/lodeminer/lode/stratum"
+	"github.com/lodeminer/lode/internal/status"
 )
 
 const (
-	// The pause before another attempt doubles with each failure in a row.
+	// The pause before another attempt doubles with each failure in a row. It is
+	// longer after a refused login, since pools ban miners that try too often.
 	firstPause      = 125 * time.Millisecond
 	firstLoginPause = 10 * time.Second
-	lastLoginPause  = 20 * time.Second
+	maxLoginPause   = 20 * time.Second
 
-	// A connection that was mined on for briefUse, and then dropped, starts the
-	// pauses afresh: at a real difficulty, it may well have had no share.
+	// A connection that was mined on for briefUse and then dropped resets the
+	// pause even without a share: at a real difficulty, shares are rarer.
 	briefUse = time.Second
-	// steadyUse is how long a pool must be mined on to count as steady.
+	// steadyUse is how long a pool must be mined on to reset its return delay.
 	steadyUse = time.Minute
-	// A pool that wins the miner back and soon fails has its probation doubled,
-	// up to so many return delays: many more if it only swallowed the shares.
-	unsteadyDelays = 2
-	wastefulDelays = 60
+	// A pool that fails soon after the miner's return has its return delay
+	// doubled, up to these multiples of the configured one. The second is for a
+	// pool that took shares without answering, since each return then loses work.
+	maxDelayAfterDrop    = 2
+	maxDelayAfterSilence = 60
 
-	// maxRedirects is how many redirects in a row may pass without good work.
+	// maxRedirects is how many may follow each other without good work.
 	maxRedirects = 3
 )
 
 // A use is the time for which one connection has had the devices.
 type use struct {
 	began    time.Time // zero if it has not had them
-	wonBack  bool      // from a backup that was working
-	accepted bool      // a share was
+	returned bool      // the devices came from another pool that was working
+	accepted bool      // the pool has accepted a share
 }
 
-func (s use) lasted(d time.Duration) bool { return !s.began.IsZero() && time.Since(s.began) >= d }
+func (u use) lasted(d time.Duration) bool { return !u.began.IsZero() && time.Since(u.began) >= d }
 
-// A backoff is how a pool has behaved, and so how far it is trusted.
+// A backoff decides, from how a pool's connections have ended, how long to wait
+// before the next and before going back to the pool.
 type backoff struct {
-	retryPause, returnDelay time.Duration
+	retryPause, returnDelay time.Duration // as configured
 
-	failures  int // connections in a row that did no good work
-	redirects int
-	probation time.Duration // how long it must stay up after being down
+	failures  int           // connections in a row that did no good work
+	redirects int           // in a row
+	upFor     time.Duration // the present return delay: how long it must stay up after being down
 }
 
-// close takes the end of a connection. It returns the pause before the next,
+func newBackoff(c Config) backoff {
+	return backoff{retryPause: c.RetryPause, returnDelay: c.ReturnDelay, upFor: c.ReturnDelay}
+}
+
+// next takes the end of a connection. It returns the pause before the next,
 // and whether to count the pool as down meanwhile.
-func (r *backoff) close(s use, err error) (pause time.Duration, down bool) {
-	steady := s.lasted(steadyUse)
-	good := steady || s.accepted
+func (b *backoff) next(u use, err error) (pause time.Duration, down bool) {
+	steady := u.lasted(steadyUse)
+	good := steady || u.accepted
 	if good {
-		r.failures, r.redirects = 0, 0
-	} else if s.lasted(briefUse) && !isTimeout(err) {
-		r.failures = 0
+		b.failures, b.redirects = 0, 0
+	} else if u.lasted(briefUse) && !isTimeout(err) {
+		b.failures = 0
 	}
-	redirect, redirected := errors.AsType[*stratum.RedirectError](err)
+	redirect, redirected := errors.AsType[*RedirectError](err)
 	if !redirected {
-		r.redirects = 0
-	} else if r.redirects++; r.redirects <= maxRedirects {
+		b.redirects = 0
+	} else if b.redirects++; b.redirects <= maxRedirects {
 		return redirect.Wait, false
 	}
 
 	switch {
 	case steady:
-		r.probation = r.returnDelay
-	case s.wonBack && !good && isTimeout(err):
-		r.probation = min(2*r.probation, wastefulDelays*r.returnDelay)
-	case s.wonBack:
-		r.probation = min(2*r.probation, unsteadyDelays*r.returnDelay)
+		b.upFor = b.returnDelay
+	case u.returned && !good && isTimeout(err):
+		b.upFor = min(2*b.upFor, maxDelayAfterSilence*b.returnDelay)
+	case u.returned:
+		b.upFor = min(2*b.upFor, maxDelayAfterDrop*b.returnDelay)
 	}
 	if !good {
-		r.failures++
+		b.failures++
 	}
 	// A pool that worked and hung up is likely to be back at once. One that
 	// fell silent may well log the miner in and do the same again.
-	return r.backOff(err), !good || isTimeout(err)
+	return b.pause(err), !good || isTimeout(err)
 }
 
-// backOff returns a pause with jitter, so that a farm does not return as one.
-func (r *backoff) backOff(err error) time.Duration {
-	pause, limit := firstPause, r.retryPause
-	if errors.Is(err, stratum.ErrLogin) {
-		pause, limit = firstLoginPause, max(limit, lastLoginPause)
+// pause has jitter, so that a farm's rigs do not all connect at the same moment.
+func (b *backoff) pause(err error) time.Duration {
+	pause, limit := firstPause, b.retryPause
+	if codeOf(err) == status.PoolLoginRefused {
+		pause, limit = firstLoginPause, max(limit, maxLoginPause)
 	}
-	for n := 1; n < r.failures && pause < limit; n++ {
+	for n := 1; n < b.failures && pause < limit; n++ {
 		pause *= 2
 	}
 	pause = min(pause, limit)
@@ -95,4 +102,11 @@ func (r *backoff) backOff(err error) time.Duration {
 func isTimeout(err error) bool {
 	var silence interface{ Timeout() bool }
 	return errors.As(err, &silence) && silence.Timeout()
+}
+
+func codeOf(err error) status.Code {
+	if known, ok := errors.AsType[*ConnectionError](err); ok {
+		return known.Code
+	}
+	return status.PoolDown
 }

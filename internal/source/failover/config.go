@@ -4,6 +4,8 @@
 // A pool is connected only while all those before it are down, and a pool that
 // is down keeps being tried. That one rule gives reconnection, backups and the
 // probing of the primary.
+//
+// A pool here is any [Upstream]. Only stratum.go knows a protocol.
 package failover
 
 import (
@@ -30,17 +32,18 @@ const (
 // A Config says which pools to use and how patient to be with them. A duration
 // of zero stands for its default.
 type Config struct {
-	Pools []stratum.Pool // in order of preference
-	Rules work.Rules
-	Agent string // as in "lode/1.0.0"
-	Log   *slog.Logger
-	Dump  *slog.Logger // if set, gets every message to and from a pool, at the debug level
+	Upstreams []Upstream     // in order of preference
+	Pools     []stratum.Pool // come before Upstreams
+	Rules     work.Rules
+	Agent     string // as in "lode/1.0.0"
+	Log       *slog.Logger
+	Dump      *slog.Logger // if set, gets every message to and from a pool, at the debug level
 
 	ResponseTimeout time.Duration // for a connection, a login or a share to be answered
 	FirstJobTimeout time.Duration // from the login to the first job
 	JobTimeout      time.Duration // between jobs
 	RetryPause      time.Duration // the longest pause between attempts at a pool
-	ReturnDelay     time.Duration // how long a pool that failed must stay up to win the miner back
+	ReturnDelay     time.Duration // how long a pool that failed must stay up before the miner returns to it
 
 	// Attempts makes Run give up once every pool has failed that many times in
 	// a row. With 0 it never does.
@@ -51,10 +54,7 @@ type Config struct {
 }
 
 func (c Config) check() error {
-	switch {
-	case len(c.Pools) == 0:
-		return errors.New("no pool is named: give one with -o stratum+tcp://HOST:PORT")
-	case min(c.ResponseTimeout, c.FirstJobTimeout, c.JobTimeout, c.RetryPause, c.ReturnDelay) < 0:
+	if min(c.ResponseTimeout, c.FirstJobTimeout, c.JobTimeout, c.RetryPause, c.ReturnDelay) < 0 {
 		return errors.New("a pool's timeouts and pauses cannot be negative")
 	}
 	return nil

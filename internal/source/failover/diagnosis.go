@@ -2,11 +2,11 @@ package failover
 
 import (
 	"fmt"
-	"math/big"
 	"strings"
 	"time"
 
-	"github.com/lodeminer/lode/stratum"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -24,7 +24,6 @@ const (
 // A diagnosis says why a pool rejects shares that the host has verified.
 type diagnosis struct {
 	rules work.Rules
-	pool  stratum.Pool
 
 	recent  []judgedShare // oldest first
 	paid    *work.Job     // of the last accepted share
@@ -38,9 +37,9 @@ type judgedShare struct {
 }
 
 // add returns advice if there is some that has not just been given.
-func (d *diagnosis) add(v stratum.Verdict) string {
-	rejected := v.Outcome == stratum.Rejected
-	if v.Outcome != stratum.Accepted && (!rejected || hasOtherCause(v.Reason)) {
+func (d *diagnosis) add(v source.Verdict) string {
+	rejected := v.Result == status.Rejected
+	if v.Result != status.Accepted && (!rejected || hasOtherCause(v.Reason)) {
 		return ""
 	}
 	margin := work.Target(v.Share.Hash).Hashes() / v.Share.Template.Job.Target.Hashes()
@@ -77,9 +76,9 @@ func (d *diagnosis) diagnose(job *work.Job) string {
 	case accepts == 0 && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
 		return d.wrongAlgorithm()
 	case accepts > 0 && bestMargin <= doubtfulMargin && !d.rules.Family.Traits().Minted:
-		return d.wrongFactor()
+		return d.wrongFactor(job)
 	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 4 && d.rules.Family.Traits().DisputedFactor:
-		return d.wrongFactor()
+		return d.wrongFactor(job)
 	}
 	return ""
 }
@@ -101,12 +100,9 @@ func (d *diagnosis) wrongAlgorithm() string {
 	return "the pool rejects every share: check that -a names its algorithm, and any --diff-factor or --diff-multiplier"
 }
 
-func (d *diagnosis) wrongFactor() string {
-	factor, _ := new(big.Rat).Mul(d.pool.Scale(), big.NewRat(d.rules.Factor, 1)).Float64()
-	flag := 1.0
-	if d.pool.DiffFactor != nil {
-		flag, _ = d.pool.DiffFactor.Float64()
-	}
-	return fmt.Sprintf("the pool rejects about half the shares: its difficulty factor is probably %g, not %g, so try --diff-factor %g (-f %[3]g)",
-		factor/2, factor, flag/2)
+func (d *diagnosis) wrongFactor(job *work.Job) string {
+	scale := job.Difficulty / d.rules.Difficulty(work.Hash(job.Target))
+	factor := scale * float64(d.rules.Factor)
+	return fmt.Sprintf("the pool rejects about half the shares: its difficulty factor is probably %.6g, not %.6g, so try --diff-factor %.6g (-f %.6[3]g)",
+		factor/2, factor, scale/2)
 }

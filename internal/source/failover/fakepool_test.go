@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/lodeminer/lode/stratum"
 )
 
 // A behavior is how a fake pool behaves.
@@ -48,6 +50,25 @@ type fakePool struct {
 
 func newPool(name string) *fakePool { return &fakePool{name: name, jobPeriod: 2 * time.Second} }
 
+func (p *fakePool) upstream() Upstream {
+	pool, _ := stratum.ParseURL("wallet:secret@" + p.name)
+	return Stratum(pool)[0]
+}
+
+func (p *fakePool) attempts() int { return len(locked(&p.mu, &p.dials)) }
+
+// connected returns how many of the pool's connections are open.
+func (p *fakePool) connected() (n int) {
+	for _, c := range locked(&p.mu, &p.conns) {
+		if isOpen(c) {
+			n++
+		}
+	}
+	return n
+}
+
+func isOpen(c net.Conn) bool { return c.SetDeadline(time.Time{}) == nil }
+
 func locked[T any](mu *sync.Mutex, value *T) T {
 	mu.Lock()
 	defer mu.Unlock()
@@ -62,7 +83,7 @@ func (p *fakePool) set(b behavior) {
 	p.behavior = b
 }
 
-// fail becomes a behavior, and hangs up if that is one that takes no connections.
+// fail sets a behavior, and hangs up if that is one that takes no connections.
 func (p *fakePool) fail(b behavior) {
 	if p.set(b); b == unreachable || b == blackHole || b == refusingLogin {
 		p.hangUp()
@@ -92,16 +113,16 @@ func (p *fakePool) dial(ctx context.Context, running *sync.WaitGroup) (net.Conn,
 	p.conns = append(p.conns, far)
 	c := &fakeConn{fakePool: p, Conn: far, prefix: fmt.Sprint(p.name, "/", len(p.conns), "/"), running: running}
 	running.Go(c.serve)
-	return closer{near, far}, nil
+	return pipeEnd{near, far}, nil
 }
 
-// A closer closes both ends, as a pool that is not reading never would.
-type closer struct {
+// A pipeEnd closes the pool's end with its own, since a pool that is not reading never would.
+type pipeEnd struct {
 	net.Conn
 	far net.Conn
 }
 
-func (c closer) Close() error { return errors.Join(c.Conn.Close(), c.far.Close()) }
+func (c pipeEnd) Close() error { return errors.Join(c.Conn.Close(), c.far.Close()) }
 
 type fakeConn struct {
 	*fakePool
@@ -115,8 +136,6 @@ func (c *fakeConn) say(format string, values ...any) {
 		fmt.Fprintf(c, format+"\n", values...)
 	}
 }
-
-func (c *fakeConn) open() bool { return c.SetDeadline(time.Time{}) == nil }
 
 func (c *fakeConn) serve() {
 	for lines := bufio.NewScanner(c); lines.Scan(); {
@@ -150,7 +169,7 @@ func (c *fakeConn) authorize(id int) {
 }
 
 func (c *fakeConn) sendJobs() {
-	for n := 0; c.open(); n++ {
+	for n := 0; isOpen(c); n++ {
 		if c.is(flooding) {
 			c.set(healthy)
 			c.say("%s", strings.Repeat("a", 2<<20))
@@ -167,7 +186,7 @@ func (c *fakeConn) sendJobs() {
 }
 
 func (c *fakeConn) judge(id int, job string) {
-	for c.is(notReading) && c.open() {
+	for c.is(notReading) && isOpen(c) {
 		time.Sleep(time.Second)
 	}
 	time.Sleep(c.shareCost)

@@ -7,18 +7,10 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
-var results = map[stratum.Outcome]status.Result{
-	stratum.Accepted: status.Accepted,
-	stratum.Rejected: status.Rejected,
-	stratum.Stale:    status.Stale,
-	stratum.Lost:     status.Lost,
-}
-
-// Work implements [stratum.Handler].
+// Work implements [Handler].
 func (e *entry) Work(job *work.Job, dialect string) {
 	s := e.source
 	s.mu.Lock()
@@ -32,7 +24,7 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	case previous == nil:
 		e.since = time.Now()
 		if s.selectPool(); s.active != e && e.down {
-			e.log.Info("the pool is back, and will be used if it stays up", "for", e.backoff.probation)
+			e.log.Info("the pool is back, and will be used if it stays up", "for", e.backoff.upFor)
 		}
 		s.requestUpdate()
 	case s.active == e:
@@ -44,24 +36,24 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	e.log.Debug("new job", "id", job.ID, "clean", job.Clean)
 }
 
-// Judge implements [stratum.Handler].
-func (e *entry) Judge(v stratum.Verdict) {
-	e.count(v).Judge(source.Verdict{Share: v.Share, Result: results[v.Outcome], Reason: v.Reason, Latency: v.Latency})
+// Judge implements [Handler].
+func (e *entry) Judge(v source.Verdict) {
+	e.count(v).Judge(v)
 }
 
 // count returns the sink, to be called without the lock.
-func (e *entry) count(v stratum.Verdict) source.Sink {
+func (e *entry) count(v source.Verdict) source.Sink {
 	e.source.mu.Lock()
 	defer e.source.mu.Unlock()
-	e.status.Shares[results[v.Outcome]]++
+	e.status.Shares[v.Result]++
 	if v.Latency > 0 {
 		e.status.ShareLatency.Observe(v.Latency)
 	}
-	switch difficulty := v.Share.Template.Job.Difficulty; v.Outcome {
-	case stratum.Accepted:
+	switch difficulty := v.Share.Template.Job.Difficulty; v.Result {
+	case status.Accepted:
 		e.use.accepted, e.status.LastShare = true, time.Now()
 		e.status.AcceptedDifficulty += difficulty
-	case stratum.Rejected:
+	case status.Rejected:
 		e.status.RejectedDifficulty += difficulty
 	}
 	if advice := e.diagnosis.add(v); advice != "" {
@@ -70,7 +62,7 @@ func (e *entry) count(v stratum.Verdict) source.Sink {
 	return e.source.sink
 }
 
-// Hashrate implements [stratum.Handler]. A pool on probation is told nothing.
+// Hashrate implements [Handler]. A pool that is not being mined is told 0.
 func (e *entry) Hashrate() float64 {
 	e.source.mu.Lock()
 	active := e.source.active == e

@@ -14,13 +14,12 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
 var rules = work.Rules{Factor: 256, CoinbaseHash: work.DoubleSHA256, Lookalike: "other"}
 
-// A testMiner is a miner whose one device finds a share at a steady shareInterval.
+// A testMiner is a miner whose one device finds a share at a fixed interval.
 type testMiner struct {
 	*Source
 	t       *testing.T
@@ -31,6 +30,7 @@ type testMiner struct {
 	mu         sync.Mutex
 	job        *work.Job
 	jobs       int
+	idled      int // how often the job was taken away
 	switches   int // from one pool to another
 	lastPool   string
 	found      uint64
@@ -45,7 +45,7 @@ type setup struct {
 	listed        int // how many of the pools the miner is told of; 0 is all
 }
 
-// mine runs a test in a bubble, and then checks what must always hold.
+// mine runs a test in fake time, and then checks what must always hold.
 func mine(t *testing.T, s setup, pools []*fakePool, test func(*testMiner)) {
 	synctest.Test(t, func(t *testing.T) {
 		m := &testMiner{t: t, pools: pools, results: status.Shares{}, acceptedAt: map[string]time.Time{}}
@@ -64,8 +64,8 @@ func (m *testMiner) start(s setup) {
 	byAddress := map[string]*fakePool{}
 	for i, p := range m.pools {
 		byAddress[p.name] = p
-		if pool, _ := stratum.ParseURL("wallet:secret@" + p.name); s.listed == 0 || i < s.listed {
-			s.Pools = append(s.Pools, pool)
+		if s.listed == 0 || i < s.listed {
+			s.Upstreams = append(s.Upstreams, p.upstream())
 		}
 	}
 	s.Dial = func(ctx context.Context, _, address string) (net.Conn, error) {
@@ -132,6 +132,8 @@ func (m *testMiner) SetJob(job *work.Job) {
 			m.switches++
 		}
 		m.lastPool = poolOf(job)
+	} else {
+		m.idled++
 	}
 }
 
@@ -191,4 +193,13 @@ func (m *testMiner) wantLogged(phrase string, atLeast, atMost int) {
 	}
 }
 
-func (p *fakePool) attempts() int { return len(locked(&p.mu, &p.dials)) }
+func (m *testMiner) setPools(pools ...*fakePool) {
+	m.t.Helper()
+	var upstreams []Upstream
+	for _, p := range pools {
+		upstreams = append(upstreams, p.upstream())
+	}
+	if err := m.SetUpstreams(upstreams); err != nil {
+		m.t.Fatal(err)
+	}
+}

@@ -150,11 +150,11 @@ func TestBackupTakesOverAndGivesBack(t *testing.T) {
 
 // The pauses are random, so the worst case is added up rather than waited for.
 func TestLongestWayBackToThePrimary(t *testing.T) {
-	m := backoff{retryPause: DefaultRetryPause, returnDelay: DefaultReturnDelay, probation: DefaultReturnDelay}
+	b := newBackoff(Config{}.withDefaults())
 	for range 10 {
-		m.close(use{began: time.Now(), wonBack: true, accepted: true}, errors.New("hung up"))
+		b.next(use{began: time.Now(), returned: true, accepted: true}, errors.New("hung up"))
 	}
-	if longest := max(lastLoginPause, DefaultResponseTimeout+DefaultRetryPause) + m.probation; longest >= 45*second {
+	if longest := max(maxLoginPause, DefaultResponseTimeout+DefaultRetryPause) + b.upFor; longest >= 45*second {
 		t.Errorf("it can take %v", longest)
 	}
 }
@@ -171,7 +171,7 @@ func TestDeadPoolsAtTheStartArePassedOver(t *testing.T) {
 	})
 }
 
-func TestUnsteadyPrimaryDoesNotWinTheMinerBack(t *testing.T) {
+func TestUnsteadyPrimaryIsSeldomReturnedTo(t *testing.T) {
 	for primaryBehavior, maxSwitches := range map[behavior]int{crashing: 1, ignoringShares: 13} {
 		withBackup(t, healthy, func(m *testMiner, primary, backup *fakePool) {
 			m.wantMining(primary, second)
@@ -186,7 +186,7 @@ func TestUnsteadyPrimaryDoesNotWinTheMinerBack(t *testing.T) {
 	}
 }
 
-func TestPoolOnProbationIsUsedWhenNoOtherWorks(t *testing.T) {
+func TestReturnDelayIsSkippedWhenNoOtherPoolWorks(t *testing.T) {
 	withBackup(t, unreachable, func(m *testMiner, primary, backup *fakePool) {
 		m.wantMining(backup, second)
 		primary.set(healthy)

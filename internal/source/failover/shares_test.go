@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -109,7 +109,7 @@ func TestRunOfRejectsDrawsOneHintAndKeepsThePool(t *testing.T) {
 }
 
 func TestDiagnoses(t *testing.T) {
-	job := &work.Job{Target: rules.Target(big.NewRat(1, 1))}
+	job := &work.Job{Difficulty: 2, Target: rules.Target(big.NewRat(1, 1))}
 	for name, c := range map[string]struct {
 		rejects func(n int, margin float64) bool
 		reason  string
@@ -123,14 +123,14 @@ func TestDiagnoses(t *testing.T) {
 		"duplicates":      {func(int, float64) bool { return true }, "Duplicate share", ""},
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
-		d := diagnosis{rules: rules, pool: stratum.Pool{DiffFactor: big.NewRat(2, 1)}}
+		d := diagnosis{rules: rules}
 		var advice []string
 		for n := range 200 {
 			margin := 1 / random.Float64()
 			hash := work.Hash(rules.Target(new(big.Rat).SetFloat64(margin)))
-			v := stratum.Verdict{Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
+			v := source.Verdict{Result: status.Accepted, Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
 			if c.rejects(n, margin) {
-				v.Outcome, v.Reason = stratum.Rejected, c.reason
+				v.Result, v.Reason = status.Rejected, c.reason
 			}
 			if text := d.add(v); text != "" {
 				advice = append(advice, text)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,10 +15,12 @@ import (
 )
 
 const (
-	// headStart is how long a pool has to give work before the next is tried too.
-	headStart = 4 * time.Second
+	// connectTime is how long a pool has to give work before the next is tried too.
+	connectTime = 4 * time.Second
 	// linger keeps a pool that was left connected for the shares still to come.
 	linger = time.Second
+	// maxHandover is how long a pool that has left the list may still be mined.
+	maxHandover = 10 * time.Second
 	// updatePeriod is how finely those are timed.
 	updatePeriod = 200 * time.Millisecond
 )
@@ -27,13 +30,15 @@ var ErrGaveUp = errors.New("no pool gives work")
 
 // A Source is the [source.Source] over a list of pools.
 type Source struct {
-	config  Config
-	entries []*entry
-	wake    chan struct{} // asks Run for a update
+	config Config
+	wake   chan struct{} // asks Run for an update
 
-	mu     sync.Mutex // guards these, and the state of every entry
-	sink   source.Sink
-	active *entry // whose job the devices have; nil while they idle
+	mu      sync.Mutex // guards these, and the state of every entry
+	sink    source.Sink
+	entries []*entry // in order of preference; never empty
+	removed []*entry // no longer listed, but still connected
+	lastID  uint32
+	active  *entry // whose job the devices have; nil while they idle
 }
 
 // New checks the configuration, and connects to nothing until Run.
@@ -42,12 +47,8 @@ func New(config Config) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{config: config.withDefaults(), wake: make(chan struct{}, 1)}
-	for i, pool := range config.Pools {
-		e, err := newEntry(s, i, pool)
-		if err != nil {
-			return nil, err
-		}
-		s.entries = append(s.entries, e)
+	if err := s.SetUpstreams(append(Stratum(config.Pools...), config.Upstreams...)); err != nil {
+		return nil, err
 	}
 	return s, nil
 }
@@ -58,14 +59,14 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 	s.sink = sink
 	s.mu.Unlock()
 
-	var entries sync.WaitGroup
-	defer entries.Wait()
+	var running sync.WaitGroup
+	defer running.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	ticker := time.NewTicker(updatePeriod)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if err := s.update(ctx, &entries); err != nil {
+		if err := s.update(ctx, &running); err != nil {
 			return err
 		}
 		select {
@@ -77,30 +78,24 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 	return nil
 }
 
-// update connects the pools that are wanted and lets the others go.
-func (s *Source) update(ctx context.Context, entries *sync.WaitGroup) error {
+// update connects the pools that are wanted, and disconnects the others.
+func (s *Source) update(ctx context.Context, running *sync.WaitGroup) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.selectPool()
-	now, exhausted := time.Now(), s.config.Attempts > 0
-	wanted := true
+	now := time.Now()
+	earlierDown := true
 	for _, e := range s.entries {
-		if wanted {
+		e.listedAt = now
+		if earlierDown || e == s.active {
 			e.wantedAt = now
+			e.startIfStopped(ctx, running)
 		}
-		switch {
-		case wanted && e.stop == nil:
-			e.start(ctx, entries)
-		case e.stop != nil && now.Sub(e.wantedAt) >= linger:
-			e.stop()
-		}
-		wanted = wanted && e.down
-		exhausted = exhausted && e.job == nil && e.backoff.failures >= s.config.Attempts
+		e.stopIfUnwanted(now)
+		earlierDown = earlierDown && e.down
 	}
-	if exhausted {
-		return fmt.Errorf("%w, and the retries are used up: %s: %w", ErrGaveUp, s.entries[0].status.URL, s.entries[0].fault)
-	}
-	return nil
+	s.dropRemoved(now)
+	return s.checkAttempts()
 }
 
 func (s *Source) requestUpdate() {
@@ -110,53 +105,35 @@ func (s *Source) requestUpdate() {
 	}
 }
 
-// selectPool gives the devices to the best pool.
-func (s *Source) selectPool() {
-	previous := s.active
-	switch s.active = s.best(time.Now()); s.active {
-	case previous:
-	case nil:
-		s.sink.SetJob(nil)
-	default:
-		s.active.activate(previous != nil && previous.job != nil)
+// checkAttempts returns an error once every pool has used up its attempts.
+func (s *Source) checkAttempts() error {
+	hasMore := func(e *entry) bool { return e.job != nil || e.backoff.failures < s.config.Attempts }
+	if s.config.Attempts <= 0 || slices.ContainsFunc(s.entries, hasMore) {
+		return nil
 	}
-}
-
-// best returns the first pool that has a job and is trusted. One that has
-// failed earns trust by staying up, and is used sooner only as a last resort.
-func (s *Source) best(now time.Time) (lastResort *entry) {
-	for _, e := range s.entries {
-		switch {
-		case e.job != nil && (!e.down || now.Sub(e.since) >= e.backoff.probation):
-			return e
-		case e.job != nil:
-			if lastResort == nil {
-				lastResort = e
-			}
-		case !e.down && (e.stop == nil || now.Sub(e.since) < headStart):
-			return nil
-		default:
-			e.down = true
-		}
-	}
-	return lastResort
-}
-
-// entryOf relies on how an entry numbers its connections.
-func (s *Source) entryOf(job *work.Job) *entry {
-	return s.entries[job.Connection%uint64(len(s.entries))]
+	first := s.entries[0]
+	return fmt.Errorf("%w, and the retries are used up: %s: %w", ErrGaveUp, first.status.URL, first.lastError)
 }
 
 // Submit implements [source.Source].
 func (s *Source) Submit(ctx context.Context, share work.Share) {
-	s.entryOf(share.Template.Job).client.Submit(ctx, share)
+	s.mu.Lock()
+	e, sink := s.entryOf(share.Template.Job), s.sink
+	s.mu.Unlock()
+	if e == nil {
+		sink.Judge(source.Verdict{Share: share, Result: status.Lost, Reason: "its pool is no longer in the list"})
+		return
+	}
+	e.client.Submit(ctx, share)
 }
 
 // Switched implements [source.Source].
 func (s *Source) Switched(job *work.Job, after time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.entryOf(job).status.JobSwitch.Observe(after)
+	if e := s.entryOf(job); e != nil {
+		e.status.JobSwitch.Observe(after)
+	}
 }
 
 // Describe implements [source.Source].

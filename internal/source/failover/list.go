@@ -1,0 +1,79 @@
+package failover
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/lodeminer/lode/work"
+)
+
+var errNoPool = errors.New("no pool is named: give one with -o stratum+tcp://HOST:PORT")
+
+// SetUpstreams replaces the list of pools, before Run or during it. A pool that
+// is in both lists keeps its connection and its counters. One that has been
+// removed stays connected until the shares in flight are settled. After an
+// error nothing has changed.
+func (s *Source) SetUpstreams(upstreams []Upstream) error {
+	if len(upstreams) == 0 {
+		return errNoPool
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	unlisted := s.all()
+	var entries []*entry
+	for _, upstream := range upstreams {
+		if i := slices.IndexFunc(unlisted, func(e *entry) bool { return e.upstream.Equal(upstream) }); i >= 0 {
+			entries = append(entries, unlisted[i])
+			unlisted = slices.Delete(unlisted, i, i+1)
+			continue
+		}
+		e, err := newEntry(s, upstream)
+		if err != nil {
+			return err
+		}
+		entries = append(entries, e)
+	}
+	s.entries, s.removed = entries, unlisted
+	s.requestUpdate()
+	return nil
+}
+
+// all returns a new slice of the listed entries and the removed ones.
+func (s *Source) all() []*entry { return slices.Concat(s.entries, s.removed) }
+
+// dropRemoved disconnects the pools that have left the list, and then forgets
+// them. The one in use is mined until another gives a job, or for maxHandover.
+func (s *Source) dropRemoved(now time.Time) {
+	for _, e := range s.removed {
+		if e != s.active {
+			e.stopIfUnwanted(now)
+		} else if now.Sub(e.listedAt) < maxHandover {
+			e.wantedAt = now
+		} else {
+			s.setActive(nil)
+		}
+	}
+	s.removed = slices.DeleteFunc(s.removed, func(e *entry) bool { return e.stop == nil })
+}
+
+// A connection's number has its entry's ID in the upper half and a count in the
+// lower, so a job names its entry wherever that is in the list.
+const entryIDShift = 32
+
+func (e *entry) nextConnection() uint64 {
+	e.connections++
+	return uint64(e.id)<<entryIDShift | uint64(e.connections)
+}
+
+// entryOf returns the entry that issued a job, or nil if it has been forgotten.
+func (s *Source) entryOf(job *work.Job) *entry {
+	for _, entries := range [][]*entry{s.entries, s.removed} {
+		for _, e := range entries {
+			if uint64(e.id) == job.Connection>>entryIDShift {
+				return e
+			}
+		}
+	}
+	return nil
+}

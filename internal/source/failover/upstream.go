@@ -1,0 +1,70 @@
+package failover
+
+import (
+	"context"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
+)
+
+// An Upstream is a server that gives jobs and takes shares, with the settings
+// for reaching it. [Stratum] makes those of pools.
+type Upstream interface {
+	Info() Info
+	// Equal reports whether other is the same server with the same settings.
+	Equal(other Upstream) bool
+	// NewClient returns a client that is not yet connected. It fails if the
+	// settings cannot work together, or with config's rules.
+	NewClient(config Config, handler Handler) (Client, error)
+}
+
+// Info is what the log and the status say of an upstream. It holds no password.
+type Info struct {
+	URL, User string
+}
+
+// A Client connects to one upstream, as often as it is run.
+type Client interface {
+	// Run makes one connection, and serves jobs and shares on it until it fails
+	// or ctx ends. In the second case it takes up to 1.25 s to settle its
+	// shares. Its jobs carry the number connection. Calls never overlap.
+	//
+	// The error is never nil, and may be a [*ConnectionError] or a
+	// [*RedirectError]. If the upstream fell silent, it has a method Timeout
+	// that returns true.
+	Run(ctx context.Context, connection uint64) error
+	// Submit takes a share, and blocks while its queue is full. Each share gets
+	// one verdict, even if its connection has ended or ctx ends.
+	Submit(ctx context.Context, share work.Share)
+}
+
+// A Handler takes what a [Client] receives. Its methods do not block.
+type Handler interface {
+	// Work gives a new job, and the name of the protocol that it came in.
+	Work(job *work.Job, dialect string)
+	// Judge tells what became of a share. Any goroutine may call it.
+	Judge(verdict source.Verdict)
+	// Hashrate returns the hashes per second to report to the upstream.
+	Hashrate() float64
+}
+
+// A ConnectionError is the end of a connection, with a known cause. Any other
+// error counts as [status.PoolDown].
+type ConnectionError struct {
+	Err  error
+	Code status.Code
+}
+
+func (e *ConnectionError) Error() string { return e.Err.Error() }
+func (e *ConnectionError) Unwrap() error { return e.Err }
+
+// A RedirectError ends a connection at the upstream's request. The client
+// itself remembers to make the next one to Address.
+type RedirectError struct {
+	Address string
+	Wait    time.Duration
+}
+
+func (e *RedirectError) Error() string { return "the pool asked for a new connection to " + e.Address }
