@@ -14,18 +14,19 @@ const (
 )
 
 // bulkKernel is SHA-1 of any 55-byte messages, in the course's interleaved32
-// layout: they and their digests are in groups, a word of each in turn.
+// layout: messages and digests are in groups, with word 0 of each member first,
+// then word 1 of each, and so on.
 var bulkKernel = &kernels.BulkKernel{
 	DigestWords: func(count int) int { return interleavedSize(count, digestWords) },
 	Sample:      sampleMessages,
 }
 
-// interleavedSize returns how many words count things of a size take.
+// interleavedSize returns how many words hold count records of size words each.
 func interleavedSize(count, size int) int {
 	return (count + groupSize - 1) / groupSize * groupSize * size
 }
 
-// interleavedPlace returns where word j of thing n is.
+// interleavedPlace returns where word j of record n is.
 func interleavedPlace(n, j, size int) int {
 	return (n/groupSize*size+j)*groupSize + n%groupSize
 }

@@ -18,11 +18,11 @@ var gpuKernels = []kernels.GPUKernel{gpuKernel("multiplies", 70), gpuKernel("pla
 
 func gpuKernel(name string, capability int) kernels.GPUKernel {
 	const threads, rowBytes = 128, 208
-	ofRows, ofSquad := trace(noncePlaces[:5]), trace(noncePlaces[5:10])
+	ofRows, ofGroup := reachedBits(noncePlaces[:5]), reachedBits(noncePlaces[5:10])
 	var rowWords, xoredWords int64
 	for t := 16; t < len(ofRows); t++ {
 		rowWords |= int64(min(ofRows[t], 1)) << (t - 16)
-		xoredWords |= int64(min(ofRows[t]&ofSquad[t], 1)) << (t - 16)
+		xoredWords |= int64(min(ofRows[t]&ofGroup[t], 1)) << (t - 16)
 	}
 	return kernels.GPUKernel{
 		Name:        name,
@@ -41,8 +41,8 @@ func gpuKernel(name string, capability int) kernels.GPUKernel {
 	}
 }
 
-// trace returns the bits of SHA-1's schedule that some bits of a coin reach.
-func trace(places []place) (reached [80]uint32) {
+// reachedBits returns the bits of SHA-1's schedule that some bits of a coin reach.
+func reachedBits(places []place) (reached [80]uint32) {
 	for _, p := range places {
 		var w [80]uint32
 		w[p.index/4] = uint32(p.mask) << (8 * (3 - p.index%4))

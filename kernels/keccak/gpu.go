@@ -40,7 +40,7 @@ func (t gpuTuning) kernel() kernels.GPUKernel {
 			"DRIFT":                 t.drift,
 			"ROUNDS_UNROLLED":       t.unrolled,
 			"TEAM":                  threads,
-			"SIDE":                  side,
+			"CHUNK_SIDE":            side,
 		},
 		Threads:     threads,
 		Blocks:      4,

@@ -1,5 +1,5 @@
-// SHA-1 of any 55-byte messages, as 14 words each. Both they and their digests
-// are in groups of 32, a word of each in turn.
+// SHA-1 of any 55-byte messages, as 14 words each. Messages and digests are
+// interleaved in groups of 32: word 0 of each, then word 1 of each, and so on.
 
 ENTRY(bulk, GLOBAL u32 *digests, INPUTS) {
   u32 n = block_index() * THREADS + thread_index();

@@ -1,9 +1,13 @@
 // SHA-1 of coins. See nonce.go for where a nonce's bits go.
 //
-// Expanding the message would be a third of the work, but it is linear. Each
-// thread expands one coin, then tries the 32 values of its last free byte: each
-// only adds a row of a table to the words that the thread holds. The 32 threads
-// of a squad differ in another byte, and share their table, making a row each.
+// Expanding the message would be a third of the work, but it is linear. So each
+// thread expands one coin, and then tries 32 values of its last free byte. Each
+// value has a row in a table, which says what it changes in the schedule.
+//
+// The change is a xor, which only the ALU can do. But a group of 32 threads
+// differ in just one other byte, and in most words that byte reaches other bits,
+// so the xor adds the same number for the whole group. Each group therefore has
+// a table of its own, of which each of its threads makes one row.
 
 #include <device.h>
 
@@ -17,22 +21,22 @@ typedef struct {
 DECLARE_JOB
 
 enum {
-  SQUAD = 32,           // threads, and rows of their table
-  ROW_QUADS = 13,       // which is odd, and so puts the rows in different banks
-  WOVEN = 4,            // rows that are tried at once
-  FIRST_OF_NONCE = 11,  // the first word of the block that a nonce changes
+  ROWS = 32,              // of a table, and the threads of a group
+  ROW_QUADS = 13,         // odd, so that neighbouring rows start in different banks
+  INTERLEAVED = 4,        // rows that a thread tries at once
+  FIRST_NONCE_WORD = 11,  // of the block
   LAST_BYTE_WORD = 13,
   LAST_BYTE_SHIFT = 16,
 };
 
-// Whether the last byte changes word t of the schedule, and whether it changes
-// bits that differ within a squad, so that its part is a xor and not an add.
+// Whether the last byte changes word t of the schedule. A row holds only those words.
 INLINE bool in_row(u32 t) { return t >= 16 && (u64)ROW_WORDS >> (t - 16) & 1; }
+// Whether it changes bits that differ within a group, so that it must stay a xor.
 INLINE bool is_xored(u32 t) { return t >= 16 && (u64)XORED_WORDS >> (t - 16) & 1; }
 INLINE u32 place_in_row(u32 t) { return __builtin_popcountll((u64)ROW_WORDS & (((u64)1 << (t - 16)) - 1)); }
 
 typedef struct {
-  Quad flips[SQUAD][ROW_QUADS];  // the schedule of each value of the last byte alone
+  Quad flips[ROWS][ROW_QUADS];  // the schedule of each value of the last byte alone
   Quad rows[THREADS][ROW_QUADS];
   Claims claims;
 } Shared;
@@ -65,7 +69,7 @@ INLINE void make_coin(CONSTANT Job *job, u32 w[], u32 nonce) {
 // the last byte. Round constants go into the row or into w where they can.
 INLINE void make_row(SHARED Shared *shared, u32 w[80]) {
   u32 row[80];
-  load_row(row, shared->flips[thread_index() % SQUAD]);
+  load_row(row, shared->flips[thread_index() % ROWS]);
   UNROLLED for (u32 t = 14; t < 80; t++) {
     if (!in_row(t)) {
       w[t] += round_constant(t);
@@ -76,52 +80,52 @@ INLINE void make_row(SHARED Shared *shared, u32 w[80]) {
   store_row(shared->rows[thread_index()], row);
 }
 
-// Rounds 14 to 79. The main pipe has three instructions a round that only it
-// can run, so the three adds are done aside.
+// Rounds 14 to 79. Each has three instructions that only the ALU can run, so its
+// three adds go to the FMA pipe. The result is 0 if the hash has the signature.
 INLINE u32 top_of_hash(CONSTANT Job *job, State s, const u32 w[80], SHARED const Quad *packed, u32 one) {
   u32 row[80];
   load_row(row, packed);
   UNROLLED for (u32 t = LAST_BYTE_WORD + 1; t < 80; t++) {
     u32 word = w[t];
-    if (in_row(t)) word = is_xored(t) ? (word ^ row[t]) + round_constant(t) : add_aside(word, row[t], one);
-    s = turn(s, add_aside(mix(s, t), add_aside(s.e, word, one), one));
+    if (in_row(t)) word = is_xored(t) ? (word ^ row[t]) + round_constant(t) : add_by_multiply(word, row[t], one);
+    s = end_round(s, add_by_multiply(round_function(s, t), add_by_multiply(s.e, word, one), one));
   }
   return (s.a + initial().a) ^ job->signature;
 }
 
-ENTRY(search, GLOBAL Ledger *ledger, INPUTS) {
+ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
   u32 w[80] = {0};
   w[LAST_BYTE_WORD] = thread_index() << LAST_BYTE_SHIFT;
   expand(w);
-  if (thread_index() < SQUAD) store_row(shared->flips[thread_index()], w);
+  if (thread_index() < ROWS) store_row(shared->flips[thread_index()], w);
   sync_block();
 
   make_coin(job, w, 0);
-  State of_template = plain_rounds(initial(), w, 0, FIRST_OF_NONCE);
-  SHARED const Quad *table = shared->rows[thread_index() / SQUAD * SQUAD];
+  State of_template = plain_rounds(initial(), w, 0, FIRST_NONCE_WORD);
+  SHARED const Quad *table = shared->rows[thread_index() / ROWS * ROWS];
 
-  for (u32 offset; claim_chunk(&job->launch, ledger, &shared->claims, &offset);) {
-    ROLLED for (u32 first = 0; first < CHUNK; first += TEAM * SQUAD) {
-      u32 own = offset + first + thread_index() % TEAM * SQUAD;
-      make_coin(job, w, job->launch.base_low + own);
+  for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
+    ROLLED for (u32 first = 0; first < CHUNK; first += TEAM * ROWS) {
+      u32 own_first = offset + first + thread_index() % TEAM * ROWS;
+      make_coin(job, w, job->launch.base_low + own_first);
       expand(w);
-      State of_thread = plain_rounds(of_template, w, FIRST_OF_NONCE, LAST_BYTE_WORD);
+      State of_thread = plain_rounds(of_template, w, FIRST_NONCE_WORD, LAST_BYTE_WORD);
       sync_warp();
       make_row(shared, w);
       sync_warp();
 
-      // With no branch between rows, the compiler can weave their rounds together.
-      ROLLED for (u32 row = 0; row < SQUAD; row += WOVEN) {
-        u32 tops[WOVEN], best = ~0u;
-        UNROLLED for (u32 i = 0; i < WOVEN; i++) {
+      // With no branch between rows, the compiler can interleave their rounds.
+      ROLLED for (u32 row = 0; row < ROWS; row += INTERLEAVED) {
+        u32 tops[INTERLEAVED], best = ~0u;
+        UNROLLED for (u32 i = 0; i < INTERLEAVED; i++) {
           u32 word = (w[LAST_BYTE_WORD] ^ (row + i) << LAST_BYTE_SHIFT) + round_constant(LAST_BYTE_WORD);
-          State s = turn(of_thread, mix(of_thread, LAST_BYTE_WORD) + of_thread.e + word);
-          tops[i] = top_of_hash(job, s, w, table + (row + i) * ROW_QUADS, HIDDEN_ONE);
+          State s = end_round(of_thread, round_function(of_thread, LAST_BYTE_WORD) + of_thread.e + word);
+          tops[i] = top_of_hash(job, s, w, table + (row + i) * ROW_QUADS, OPAQUE_ONE);
           best = tops[i] < best ? tops[i] : best;
         }
         if (__builtin_expect(best > job->launch.limit, 1)) continue;
-        UNROLLED for (u32 i = 0; i < WOVEN; i++) report(&job->launch, ledger, own + row + i, tops[i]);
+        UNROLLED for (u32 i = 0; i < INTERLEAVED; i++) report(&job->launch, results, own_first + row + i, tops[i]);
       }
     }
   }

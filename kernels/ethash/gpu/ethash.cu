@@ -1,8 +1,9 @@
 // Ethash's search, and the building of its dataset.
 //
-// Both are a Keccak, a long chain of reads at random, and another Keccak. A
-// thread does its own Keccaks. For the reads, a group of threads pools its
-// chains: each thread takes 16 bytes of every one, so that a read is a single
+// Both are a Keccak, a long chain of dependent random reads into a mix, and
+// another Keccak. A thread does its own Keccaks. For the reads, a group of
+// threads (8 for a page, 4 for a row of the cache) works on all its mixes
+// together: each thread holds 16 bytes of every mix. A read is then one coalesced
 // transaction, and the group has as many in flight as it has threads.
 
 #include <device.h>
@@ -13,7 +14,8 @@ typedef struct {
 } Lane;
 
 typedef struct {
-  u32 value, reciprocal;  // (2^32 - 1) / value
+  u32 value;
+  u32 reciprocal;  // (2^32 - 1) / value
 } Modulus;
 
 typedef struct {
@@ -27,22 +29,22 @@ DECLARE_JOB
 enum { ITEM_QUADS = 4, PAGE_QUADS = 8, PAGE_READS = 64, PARENTS = 256 };
 
 typedef struct {
-  Quad items[THREADS][ITEM_QUADS];
-  u32 mixes[THREADS][PAGE_QUADS];
-  u32 exchange[THREADS];
+  Quad items[THREADS][ITEM_QUADS];  // each thread's Keccak digest, for its group to read
+  u32 mixes[THREADS][PAGE_QUADS];   // each thread's compressed mix, as its group writes it
+  u32 exchange[THREADS];            // for broadcast, where there is no shuffle
   Claims claims;
 } Shared;
 
 INLINE Lane rotate_lane(CONSTANT Job *job, Lane a, u32 n) {
   u32 low = a.word[n < 32 ? LOW : HIGH], high = a.word[n < 32 ? HIGH : LOW];
-  Lane turned = {{funnel(low, high, n % 32), funnel(high, low, n % 32)}};
-  return turned;
+  Lane rotated = {{funnel_shift(low, high, n % 32), funnel_shift(high, low, n % 32)}};
+  return rotated;
 }
 
 #include <keccakf.h>
 #include "memory.h"
 
-// Keccak of the first length words, in place. The digest sets the rate.
+// Keccak of the first length words, in place. The digest's size sets the sponge's rate.
 INLINE void keccak(CONSTANT Job *job, u32 words[], u32 length, u32 digest_words) {
   Lane state[25], moved[25];
   u32 last_of_rate = 49 - 2 * digest_words;
@@ -71,17 +73,18 @@ INLINE u32 modulo(u32 x, Modulus m) {
 #define LOAD_ITEM(words, item) \
   UNROLLED for (u32 i = 0; i < 16; i++) (words)[i] = (item)[i / 4][i % 4]
 
-// Mixes reads of size quads into the chains of a group of size threads. The
-// word that picks the next read moves along the chain, and so through the group.
-INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Parts parts, Quad mix[], const u32 salts[], u32 size,
-                      u32 reads, Modulus choices) {
+// The chain of reads, for a group of size threads. mix[c] is this thread's quad
+// of member c's mix. Read n takes its index from word n of the mix, modulo the
+// mix's length, so the thread that holds that word broadcasts the indexes.
+INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Parts parts, Quad mix[], const u32 seeds[], u32 size,
+                      u32 reads, Modulus modulus) {
   ROLLED for (u32 read = 0; read < reads; read += 4) {
     UNROLLED for (u32 word = 0; word < 4; word++) {
-      u32 picks[PAGE_QUADS];
-      EACH(c, size, PAGE_QUADS) picks[c] = modulo(FNV((read + word) ^ salts[c], mix[c][word]), choices);
-      broadcast(shared, picks, size, read / 4 % size);
+      u32 indexes[PAGE_QUADS];
+      EACH(c, size, PAGE_QUADS) indexes[c] = modulo(FNV((read + word) ^ seeds[c], mix[c][word]), modulus);
+      broadcast(shared, indexes, size, read / 4 % size);
       EACH(c, size, PAGE_QUADS) {
-        mix[c] = FNV(mix[c], size == PAGE_QUADS ? read_page(job, parts, picks[c]) : read_cache(parts, picks[c]));
+        mix[c] = FNV(mix[c], size == PAGE_QUADS ? read_page(job, parts, indexes[c]) : read_cache(parts, indexes[c]));
       }
     }
   }
@@ -96,12 +99,12 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
   sync_warp();
 
   Quad mix[PAGE_QUADS];
-  u32 salts[PAGE_QUADS];
+  u32 seeds[PAGE_QUADS];
   UNROLLED for (u32 c = 0; c < PAGE_QUADS; c++) {
     mix[c] = shared->items[leader + c][member % ITEM_QUADS];
-    salts[c] = shared->items[leader + c][0].x;
+    seeds[c] = shared->items[leader + c][0].x;
   }
-  mix_reads(job, shared, parts, mix, salts, PAGE_QUADS, PAGE_READS, job->pages);
+  mix_reads(job, shared, parts, mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
   UNROLLED for (u32 c = 0; c < PAGE_QUADS; c++) {
     shared->mixes[leader + c][member] = FNV(FNV(FNV(mix[c].x, mix[c].y), mix[c].z), mix[c].w);
   }
@@ -113,22 +116,23 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
   return swap_bytes(words[0]);
 }
 
-ENTRY(search, GLOBAL Ledger *ledger, INPUTS) {
+ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
-  Parts parts = {input, input1, input2, input3, keeping_start(input)};
+  Parts parts = {input, input1, input2, input3, l2_policy(input)};
   u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
-  for (u32 offset; claim_chunk(&job->launch, ledger, &shared->claims, &offset);) {
+  for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
     ROLLED for (u32 first = 0; first < CHUNK; first += TEAM) {
       u32 own = offset + first + thread_index() % TEAM;
-      report(&job->launch, ledger, own, top_of_hash(job, shared, parts, base + own));
+      report(&job->launch, results, own, top_of_hash(job, shared, parts, base + own));
     }
   }
 }
 
-// Computes items from the cache. Threads past the end stay to help their group.
+// Computes one item for each thread. Threads past the end still run, since their
+// group needs them for its reads.
 ENTRY(fill, GLOBAL Quad *output, INPUTS) {
   DECLARE_SHARED(Shared);
-  Parts cache = {input, input1, input2, input3, keeping_start(input)};
+  Parts cache = {input, input1, input2, input3, l2_policy(input)};
   u32 member = thread_index() % ITEM_QUADS, leader = thread_index() - member;
   u32 own = block_index() * THREADS + thread_index();
   u32 index = job->launch.base_low + job->launch.lead + own;
@@ -141,12 +145,12 @@ ENTRY(fill, GLOBAL Quad *output, INPUTS) {
   sync_warp();
 
   Quad mix[ITEM_QUADS];
-  u32 salts[ITEM_QUADS];
+  u32 seeds[ITEM_QUADS];
   UNROLLED for (u32 c = 0; c < ITEM_QUADS; c++) {
     mix[c] = shared->items[leader + c][member];
-    salts[c] = index - member + c;
+    seeds[c] = index - member + c;
   }
-  mix_reads(job, shared, cache, mix, salts, ITEM_QUADS, PARENTS, job->cache_rows);
+  mix_reads(job, shared, cache, mix, seeds, ITEM_QUADS, PARENTS, job->cache_rows);
   UNROLLED for (u32 c = 0; c < ITEM_QUADS; c++) shared->items[leader + c][member] = mix[c];
   sync_warp();
 

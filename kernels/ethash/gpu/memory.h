@@ -8,7 +8,7 @@ typedef struct {
 
 #if CAPABILITY >= 61
 
-// Gives a group of count threads the count values of one of its members.
+// Copies the count values of one member to all of its group of count threads.
 INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member) {
   EACH(i, count, PAGE_QUADS) {
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, %2, 0xffffffff;"
@@ -32,9 +32,10 @@ INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member
 
 #if CACHE_HINTS
 
-// Reads at random find nothing in a cache that holds the latest. This policy
-// has L2 hold on to the start of a buffer instead, and let the rest pass.
-INLINE u64 keeping_start(GLOBAL const Quad *buffer) {
+// Random reads of a large buffer keep evicting each other from L2. This policy
+// keeps the first 28 MiB there and evicts the rest first, so that reads of that
+// part always hit.
+INLINE u64 l2_policy(GLOBAL const Quad *buffer) {
   const u32 kept_bytes = 28 << 20, longest_range = 0xffffff00;
   u64 policy;
   asm("createpolicy.range.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
@@ -52,7 +53,7 @@ INLINE Quad read_quad(GLOBAL const Quad *address, u64 policy) {
 
 #else
 
-INLINE u64 keeping_start(GLOBAL const Quad *buffer) { return 0; }
+INLINE u64 l2_policy(GLOBAL const Quad *buffer) { return 0; }
 INLINE Quad read_quad(GLOBAL const Quad *address, u64 policy) { return *address; }
 
 #endif

@@ -2,7 +2,8 @@
 //
 // The host hashes the first block. The compiler does the rest of the pruning:
 // it folds the padding, hoists what the nonce does not reach, and drops the last
-// three rounds, which come after the top of the hash is known.
+// three rounds, which come after the top of the hash is known. It cannot do so
+// through inline PTX, so that is used only on values that vary with the nonce.
 
 #include <device.h>
 
@@ -32,30 +33,29 @@ INLINE u32 round_constant(u32 t) {
 
 INLINE u32 rotate_right(u32 x, u32 n) { return x >> n | x << (32 - n); }
 
-// What varies with the nonce is spread over the pipes. The rest is left as
-// plain C, which the compiler can fold.
-INLINE u32 add(u32 a, u32 b, bool aside, u32 one) { return aside ? add_aside(a, b, one) : a + b; }
+INLINE u32 add(u32 a, u32 b, bool by_multiply, u32 one) { return by_multiply ? add_by_multiply(a, b, one) : a + b; }
 
+// With DOUBLES, the FP64 pipe does the shift and each rotation that it can reach.
 INLINE u32 small_sigma(u32 x, u32 first, u32 second, u32 shift, bool varies) {
   if (!DOUBLES || !varies) return rotate_right(x, first) ^ rotate_right(x, second) ^ x >> shift;
-  u32 turned = first < 11 ? rotate_right(x, first) : rotate_by_double(x, 32 - first);
-  return turned ^ rotate_by_double(x, 32 - second) ^ shift_by_double(x, shift);
+  u32 rotated = first < 11 ? rotate_right(x, first) : rotate_by_double(x, 32 - first);
+  return rotated ^ rotate_by_double(x, 32 - second) ^ shift_by_double(x, shift);
 }
 
-// With one rotation left until last, it and the add that follows are one instruction.
+// The first rotation is factored out, since it and the caller's add are then one LEA.
 INLINE u32 big_sigma(u32 x, u32 first, u32 second, u32 third) {
   return rotate_right(x ^ rotate_right(x, second - first) ^ rotate_right(x, third - first), first);
 }
 
-// The bits of varying mark the words of w that depend on the nonce.
+// Computes w[t]. Bit i of varying says whether w[i] depends on the nonce.
 INLINE void expand(u32 w[64], u32 t, u64 *varying, u32 one) {
   bool v2 = *varying >> (t - 2) & 1, v7 = *varying >> (t - 7) & 1;
   bool v15 = *varying >> (t - 15) & 1, v16 = *varying >> (t - 16) & 1;
-  // With the shifts on doubles, the main pipe has room for the adds.
-  bool aside = !DOUBLES && v2 && v7 && v15 && v16;
-  u32 sum = add(w[t - 16], w[t - 7], aside, one);
-  sum = add(small_sigma(w[t - 15], 7, 18, 3, v15), sum, aside, one);
-  w[t] = add(small_sigma(w[t - 2], 17, 19, 10, v2), sum, aside, one);
+  // With the shifts on doubles, the ALU has room for the adds.
+  bool by_multiply = !DOUBLES && v2 && v7 && v15 && v16;
+  u32 sum = add(w[t - 16], w[t - 7], by_multiply, one);
+  sum = add(small_sigma(w[t - 15], 7, 18, 3, v15), sum, by_multiply, one);
+  w[t] = add(small_sigma(w[t - 2], 17, 19, 10, v2), sum, by_multiply, one);
   *varying |= (u64)(v2 || v7 || v15 || v16) << t;
 }
 
@@ -64,15 +64,16 @@ INLINE State compress(const State from, u32 w[64], u64 varying, u32 one) {
   UNROLLED for (u32 t = 0; t < 64; t++) {
     if (t >= 16) expand(w, t, &varying, one);
     // The nonce reaches a and e a round after it enters, and h three later.
-    bool front = varying & (((u64)1 << t) - 1), back = t >= 4 && varying & (((u64)1 << (t - 3)) - 1);
+    bool ae_vary = varying & (((u64)1 << t) - 1);
+    bool h_varies = t >= 4 && varying & (((u64)1 << (t - 3)) - 1);
     u32 a = s.word[0], b = s.word[1], c = s.word[2], d = s.word[3];
     u32 e = s.word[4], f = s.word[5], g = s.word[6], h = s.word[7];
-    u32 chosen = front ? choose(e, f, g) : g ^ (e & (f ^ g));
-    u32 most = front ? majority(a, b, c) : (a & b) | (c & (a | b));
+    u32 chosen = ae_vary ? choose(e, f, g) : g ^ (e & (f ^ g));
+    u32 most = ae_vary ? majority(a, b, c) : (a & b) | (c & (a | b));
 
-    u32 sum = add(h, w[t] + round_constant(t), back && varying >> t & 1, one);
-    sum = big_sigma(e, 6, 11, 25) + add(chosen, sum, front, one);
-    State next = {{add(sum, big_sigma(a, 2, 13, 22) + most, front, one), a, b, c, sum + d, e, f, g}};
+    u32 sum = add(h, w[t] + round_constant(t), h_varies && varying >> t & 1, one);
+    sum = big_sigma(e, 6, 11, 25) + add(chosen, sum, ae_vary, one);
+    State next = {{add(sum, big_sigma(a, 2, 13, 22) + most, ae_vary, one), a, b, c, sum + d, e, f, g}};
     s = next;
   }
   UNROLLED for (u32 i = 0; i < 8; i++) s.word[i] += from.word[i];
@@ -93,12 +94,12 @@ INLINE u32 top_of_hash(CONSTANT Job *job, u32 nonce, u32 one) {
   return swap_bytes(compress(initial, digest, 0xff, one).word[7]);
 }
 
-ENTRY(search, GLOBAL Ledger *ledger, INPUTS) {
+ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Claims);
-  for (u32 offset; claim_chunk(&job->launch, ledger, shared, &offset);) {
+  for (u32 offset; claim_chunk(&job->launch, results, shared, &offset);) {
     EACH_PASS(done) {
       u32 i = offset + done + thread_index() % TEAM;
-      report(&job->launch, ledger, i, top_of_hash(job, job->launch.base_low + i, HIDDEN_ONE));
+      report(&job->launch, results, i, top_of_hash(job, job->launch.base_low + i, OPAQUE_ONE));
     }
   }
 }

@@ -1,5 +1,9 @@
-// What lets one source compile as CUDA and as OpenCL C. CAPABILITY is NVIDIA's
-// compute capability under either, and 0 on other makers' devices.
+// The types and macros that let one source compile as CUDA and as OpenCL C.
+// Every kernel includes this first. The build defines:
+//
+//   CAPABILITY    NVIDIA's compute capability, such as 86, and 0 on other devices
+//   ON_PROCESSOR  1 if the OpenCL device is a CPU
+//   THREADS, BLOCKS, CHUNK, SHARED_BYTES  the fields of kernels.GPUKernel
 
 #ifdef __OPENCL_VERSION__
 
@@ -20,14 +24,16 @@ typedef uint4 Quad;
   __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) \
   void name(u32 host_one, __constant Job *job, __VA_ARGS__)
 
-// For an entry point: a 1 that the compiler cannot know, from a place that it
-// reads as a constant and does not spend a thread's register on.
-#define HIDDEN_ONE host_one
+// A 1 that is known only at run time, so that the compiler cannot simplify a
+// multiply by it: see add_by_multiply. It is a kernel argument here and the
+// grid's height in CUDA; both are in constant memory, and take no register.
+// It is in scope only in an entry point.
+#define OPAQUE_ONE host_one
 
 INLINE u32 thread_index(void) { return get_local_id(0); }
 INLINE u32 block_index(void) { return get_group_id(0); }
 INLINE void sync_block(void) { barrier(CLK_LOCAL_MEM_FENCE); }
-INLINE u32 take_number(GLOBAL u32 *counter) { return atomic_inc(counter); }
+INLINE u32 atomic_increment(GLOBAL u32 *counter) { return atomic_inc(counter); }
 
 #else
 
@@ -40,7 +46,8 @@ typedef u32 Quad __attribute__((ext_vector_type(4)));
 #define SHARED
 #define CONSTANT const
 
-// A job is a module's variable, since instructions can read that directly.
+// The job is a __constant__ variable, which an instruction can take as an
+// operand with no load. The host copies it in before each launch.
 #define DECLARE_JOB \
   extern "C" { __attribute__((constant)) Job constant_job; } \
   static constexpr const Job *job = &constant_job;
@@ -50,20 +57,20 @@ typedef u32 Quad __attribute__((ext_vector_type(4)));
 #define ENTRY(name, ...) \
   extern "C" __attribute__((global, launch_bounds(THREADS, BLOCKS))) void name(__VA_ARGS__)
 
-#define HIDDEN_ONE __nvvm_read_ptx_sreg_nctaid_y()
+#define OPAQUE_ONE __nvvm_read_ptx_sreg_nctaid_y()
 
 extern __attribute__((shared, aligned(16))) Quad shared_storage[];
 
 INLINE u32 thread_index(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 INLINE u32 block_index(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 INLINE void sync_block(void) { __syncthreads(); }
-INLINE u32 take_number(u32 *counter) { return __nvvm_atom_add_gen_i((int *)counter, 1); }
+INLINE u32 atomic_increment(u32 *counter) { return __nvvm_atom_add_gen_i((int *)counter, 1); }
 
 #endif
 
 #define PRAGMA(text) _Pragma(#text)
 #define ROLLED PRAGMA(unroll 1)
-#if ON_PROCESSOR  // where unrolled code would take many seconds to compile
+#if ON_PROCESSOR  // PoCL takes many seconds to compile unrolled code
 #define UNROLLED ROLLED
 #define UNROLLED_BY(count) ROLLED
 #else
@@ -71,8 +78,9 @@ INLINE u32 take_number(u32 *counter) { return __nvvm_atom_add_gen_i((int *)count
 #define UNROLLED_BY(count) PRAGMA(unroll count)
 #endif
 
-// A loop may be unrolled before its function is inlined, so its bounds must be
-// plain constants. This one takes a count that is known only at the call.
+// An unrolled loop from 0 to count, where count is a function's parameter. A
+// compiler may unroll before it inlines, when it does not yet know count, so the
+// loop runs to the constant most, and the extra passes fold away afterwards.
 #define EACH(i, count, most) UNROLLED for (u32 i = 0; i < (most); i++) if (i < (count))
 
 #include <primitives.h>

@@ -1,23 +1,25 @@
-// The steps of Keccak-f[1600] on lanes of two words. The includer says how the
-// words share a lane's bits, by defining Lane and rotate_lane first.
+// The steps of Keccak-f[1600], with each 64-bit lane held as two 32-bit words.
+// The including file first defines Lane and rotate_lane, and so decides which
+// of a lane's bits are in which word.
 
 INLINE Lane xor_lanes(Lane a, Lane b, Lane c) {
   Lane sum = {{xor3(a.word[0], b.word[0], c.word[0]), xor3(a.word[1], b.word[1], c.word[1])}};
   return sum;
 }
 
-// How far rho turns a lane to the left.
+// How far rho rotates a lane to the left.
 INLINE u32 rho(u32 lane) {
-  const u32 turns[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
+  const u32 offsets[25] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
                          25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
-  return turns[lane];
+  return offsets[lane];
 }
 
 // Where pi moves a lane.
 INLINE u32 pi(u32 lane) { return lane / 5 + 5 * ((2 * (lane % 5) + 3 * (lane / 5)) % 5); }
 
-// Theta, rho and pi. Rho turns every lane by drift more than it should, which
-// turns the whole state: the other steps do not mind, apart from iota.
+// Theta, rho and pi, with every lane rotated by a further drift bits. Rotating
+// all lanes alike commutes with every step but iota, so a caller with a drift
+// must rotate the round constants to match, and undo the total at the end.
 INLINE void theta_rho_pi(CONSTANT Job *job, Lane moved[25], const Lane state[25], u32 drift) {
   Lane parity[5];
   UNROLLED for (u32 x = 0; x < 5; x++) {

@@ -1,66 +1,77 @@
-// How a kernel and the host talk. The Go side is engine.go and lane.go.
+// What the host gives a launch, how threads share out its nonces, and how they
+// report solutions. The Go side is package gpu, whose tests check the layouts.
 
-// Every source declares a struct Job that starts with this.
+// Every kernel declares a struct Job that starts with this. Nonces and dataset
+// items are given as 32-bit offsets from a 64-bit base.
 typedef struct {
-  u32 base_low, base_high;  // the number of the nonce or item at offset 0
-  u32 lead, count;          // the offsets that are wanted
-  u32 chunks;               // of CHUNK nonces each, from offset 0
-  u32 limit;                // for the top 32 bits of a hash
+  u32 base_low, base_high;  // the nonce or item at offset 0
+  u32 lead, count;          // the first offset that is wanted, and how many
+  u32 chunks;               // how many chunks of CHUNK nonces cover those, from offset 0
+  u32 limit;                // a solution's top 32 bits are at or under this
   u32 part_items;           // how many items of a dataset each input holds
-  u32 padding;              // so that what follows can be read two words at a time
+  u32 padding;              // aligns what follows for 64-bit loads
 } Launch;
 
 enum { SLOTS = 253 };
 
+// The result buffer of a search.
 typedef struct {
-  u32 enough;   // finds for the launch to stop; the host makes it 0 for a new job
+  u32 enough;   // the launch stops at this many solutions; the host writes 0 to stop it now
   u32 claimed;  // chunks that teams have taken
-  u32 found;    // may pass SLOTS, which tells the host to try a smaller range
+  u32 found;    // solutions; if over SLOTS, the host searches again in smaller ranges
   u32 offsets[SLOTS];
-} Ledger;
+} Results;
 
-// The inputs are the parts of a dataset, or the cache, or messages.
+// The input buffers of every entry point: a dataset's parts, its cache, or messages.
 #define INPUTS \
   GLOBAL const Quad *input, GLOBAL const Quad *input1, GLOBAL const Quad *input2, GLOBAL const Quad *input3
 
-// A team is the threads that share a chunk. The smaller it is, the less they
-// wait for each other.
+// A team is the threads that take a chunk together: a warp, or the whole block if
+// the kernel defines TEAM as THREADS. Warps need no block-wide barrier, but a
+// block's warps then stay close together, and share instruction fetches.
 #ifndef TEAM
 #define TEAM WARP
 #endif
 
+// The shared memory through which a team's first thread passes on its chunk.
 typedef struct {
   u32 chunk[THREADS / TEAM];
 } Claims;
 
 // Takes the next chunk for the team, and gives the offset of its first nonce.
+// It returns false when none is left or the launch is to stop.
 // Chunks are taken in order and always finished, so a launch that is stopped
 // has searched a whole prefix of its range.
-INLINE bool claim_chunk(CONSTANT Launch *launch, GLOBAL Ledger *ledger, SHARED Claims *claims, u32 *offset) {
+INLINE bool claim_chunk(CONSTANT Launch *launch, GLOBAL Results *results, SHARED Claims *claims, u32 *offset) {
   SHARED u32 *claim = &claims->chunk[TEAM == THREADS ? 0 : thread_index() / TEAM];
   TEAM == WARP ? sync_warp() : sync_block();
   if (thread_index() % TEAM == 0) {
-    volatile GLOBAL Ledger *live = ledger;
-    *claim = live->found >= live->enough ? launch->chunks : take_number(&ledger->claimed);
+    volatile GLOBAL Results *live = results;
+    *claim = live->found >= live->enough ? launch->chunks : atomic_increment(&results->claimed);
   }
   TEAM == WARP ? sync_warp() : sync_block();
   *offset = *claim * CHUNK;
   return *claim < launch->chunks;
 }
 
-// Loops over a chunk, a team's worth of nonces at a time. A card's compiler does
-// best if it sees that all threads loop alike. PoCL would take that as a cue to
-// cut up every loop inside, for several seconds, so its 0 is in disguise.
+// Loops over a chunk, one nonce for each thread of the team at a time.
+//
+// On a card, done starts at a literal 0: when the compiler can prove that all
+// threads loop alike, it keeps constants in uniform registers. PoCL answers the
+// same proof by restructuring every inner loop, which adds seconds of compiling.
+// So on a CPU it starts at thread_index() / THREADS, which is also always 0, but
+// which PoCL takes to differ between threads.
 #if ON_PROCESSOR
 #define EACH_PASS(done) ROLLED for (u32 done = thread_index() / THREADS; done < CHUNK; done += TEAM)
 #else
 #define EACH_PASS(done) ROLLED for (u32 done = 0; done < CHUNK; done += TEAM)
 #endif
 
-// Reports a nonce if it is wanted and the top of its hash meets the limit.
-INLINE void report(CONSTANT Launch *launch, GLOBAL Ledger *ledger, u32 offset, u32 top) {
+// Records a nonce if the top of its hash meets the limit. The first and last
+// chunks may reach outside the range that is wanted, so that is checked too.
+INLINE void report(CONSTANT Launch *launch, GLOBAL Results *results, u32 offset, u32 top) {
   if (__builtin_expect(top <= launch->limit, 0) && offset - launch->lead < launch->count) {
-    u32 slot = take_number(&ledger->found);
-    if (slot < SLOTS) ledger->offsets[slot] = offset;
+    u32 slot = atomic_increment(&results->found);
+    if (slot < SLOTS) results->offsets[slot] = offset;
   }
 }
