@@ -5,8 +5,9 @@ import "io/fs"
 // A GPUKernel is one way to search on a graphics card.
 //
 // Its source is C that compiles both as CUDA and as OpenCL, with the help of
-// internal/device/gpu/include/device.h. It has the entry point "search", and also
-// "fill" if the algorithm has datasets and "bulk" if it has a [BulkKernel].
+// internal/device/gpu/include/device.h. It has the entry point "search",
+// also "fill" and "verify" if the algorithm has datasets, and "bulk" if it has a
+// [BulkKernel].
 type GPUKernel struct {
 	Name string
 
@@ -26,8 +27,8 @@ type GPUKernel struct {
 	// Capability is the oldest NVIDIA compute capability that will do, such as
 	// 80 for 8.0. With 0, the kernel runs on any card of any maker.
 	Capability int
-	// FastDoubles marks a kernel that is good only on the cards that do double
-	// precision at half the rate of single.
+	// FastDoubles marks a kernel that is fast only on the cards that do double
+	// precision at half the rate of single. Other cards try it last.
 	FastDoubles bool
 
 	// Constants does the work that does not depend on the nonce. Its result

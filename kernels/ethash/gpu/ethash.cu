@@ -1,10 +1,10 @@
-// Ethash's search, and the building of its dataset.
+// Ethash's search, and the building and verifying of its dataset.
 //
-// Both are a Keccak, a long chain of dependent random reads into a mix, and
-// another Keccak. A thread does its own Keccaks. For the reads, a group of
-// threads (8 for a page, 4 for a row of the cache) works on all its mixes
-// together: each thread holds 16 bytes of every mix. A read is then one coalesced
-// transaction, and the group has as many in flight as it has threads.
+// A hash and a dataset item are each a Keccak, a long chain of dependent random
+// reads into a mix, and another Keccak. A thread does its own Keccaks. For the
+// reads, a group of threads (8 for a page, 4 for a row of the cache) works on all
+// its mixes together: each thread holds 16 bytes of every mix. A read is then one
+// coalesced transaction, and the group has as many in flight as it has threads.
 
 #include <device.h>
 
@@ -128,17 +128,14 @@ ENTRY(search, GLOBAL Results *results, INPUTS) {
   }
 }
 
-// Computes one item for each thread. Threads past the end still run, since their
-// group needs them for its reads.
-ENTRY(fill, GLOBAL Quad *output, INPUTS) {
-  DECLARE_SHARED(Shared);
-  Parts cache = {input, input1, input2, input3, l2_policy(input)};
+// Computes the item at an offset of the launch. A group's threads all call this,
+// with consecutive offsets, even those that are past the launch's end.
+INLINE void compute_item(CONSTANT Job *job, SHARED Shared *shared, GLOBAL const Quad *rows, u32 offset, u32 words[16]) {
+  Parts cache = {rows, rows, rows, rows, l2_policy(rows)};
   u32 member = thread_index() % ITEM_QUADS, leader = thread_index() - member;
-  u32 own = block_index() * THREADS + thread_index();
-  u32 index = job->launch.base_low + job->launch.lead + own;
+  u32 index = job->launch.base_low + offset;
 
-  u32 words[16];
-  LOAD_ITEM(words, input + (u64)modulo(index, job->cache_rows) * ITEM_QUADS);
+  LOAD_ITEM(words, rows + (u64)modulo(index, job->cache_rows) * ITEM_QUADS);
   words[0] ^= index;
   keccak(job, words, 16, 16);
   STORE_ITEM(shared->items[thread_index()], words);
@@ -156,5 +153,25 @@ ENTRY(fill, GLOBAL Quad *output, INPUTS) {
 
   LOAD_ITEM(words, shared->items[thread_index()]);
   keccak(job, words, 16, 16);
-  if (own < job->launch.count) STORE_ITEM(output + (u64)(job->launch.lead + own) * ITEM_QUADS, words);
+}
+
+// Writes one item for each thread, from the cache in input.
+ENTRY(fill, GLOBAL Quad *output, INPUTS) {
+  DECLARE_SHARED(Shared);
+  u32 n = block_index() * THREADS + thread_index(), offset = job->launch.lead + n, words[16];
+  compute_item(job, shared, input, offset, words);
+  if (n < job->launch.count) STORE_ITEM(output + (u64)offset * ITEM_QUADS, words);
+}
+
+// Records the offsets of the items in input1 that are not what fill would write.
+ENTRY(verify, GLOBAL Results *results, INPUTS) {
+  DECLARE_SHARED(Shared);
+  u32 n = block_index() * THREADS + thread_index(), offset = job->launch.lead + n, words[16];
+  compute_item(job, shared, input, offset, words);
+  if (n >= job->launch.count) return;
+
+  u32 stored[16], difference = 0;
+  LOAD_ITEM(stored, input1 + (u64)offset * ITEM_QUADS);
+  UNROLLED for (u32 i = 0; i < 16; i++) difference |= stored[i] ^ words[i];
+  if (difference != 0) record(results, offset);
 }

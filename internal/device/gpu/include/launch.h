@@ -67,11 +67,13 @@ INLINE bool claim_chunk(CONSTANT Launch *launch, GLOBAL Results *results, SHARED
 #define EACH_PASS(done) ROLLED for (u32 done = 0; done < CHUNK; done += TEAM)
 #endif
 
+INLINE void record(GLOBAL Results *results, u32 offset) {
+  u32 slot = atomic_increment(&results->found);
+  if (slot < SLOTS) results->offsets[slot] = offset;
+}
+
 // Records a nonce if the top of its hash meets the limit. The first and last
 // chunks may reach outside the range that is wanted, so that is checked too.
 INLINE void report(CONSTANT Launch *launch, GLOBAL Results *results, u32 offset, u32 top) {
-  if (__builtin_expect(top <= launch->limit, 0) && offset - launch->lead < launch->count) {
-    u32 slot = atomic_increment(&results->found);
-    if (slot < SLOTS) results->offsets[slot] = offset;
-  }
+  if (__builtin_expect(top <= launch->limit, 0) && offset - launch->lead < launch->count) record(results, offset);
 }
