@@ -23,16 +23,16 @@ type app struct {
 	problems *status.Problems
 }
 
-// A logbook is a log, and the file that it may be copied to.
-type logbook struct {
+// A commandLog is a log, and the file that it may be copied to.
+type commandLog struct {
 	*logs.Log
 	dump *slog.Logger // for the protocol; nil unless it is wanted
 	file *os.File
 }
 
 // openLog starts a log on out, which takes over the warnings about settings.
-func (a *app) openLog(out io.Writer, flags config.Logging) (*logbook, error) {
-	var log logbook
+func (a *app) openLog(out io.Writer, flags config.Logging) (*commandLog, error) {
+	var log commandLog
 	if flags.LogFile != "" {
 		file, err := os.OpenFile(flags.LogFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
 		if err != nil {
@@ -57,7 +57,7 @@ func (a *app) openLog(out io.Writer, flags config.Logging) (*logbook, error) {
 	return &log, nil
 }
 
-func (l *logbook) Close() {
+func (l *commandLog) Close() {
 	l.Log.Close()
 	if l.file != nil {
 		l.file.Close()

@@ -19,7 +19,7 @@ type mineCmd struct {
 	config.Common
 	Benchmark       bool `help:"Measure instead of mining, as lode bench does."`
 	config.Pool     `group:"Pools"`
-	config.Patience `group:"Failover"`
+	config.Failover `group:"Failover"`
 	minerFlags
 }
 
@@ -37,7 +37,7 @@ func (c *mineCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.mine(a, spec, c.TimeLimit, func(log *logbook) (source.Source, error) {
+	return c.mine(a, spec, c.TimeLimit, func(log *commandLog) (source.Source, error) {
 		return c.failover(spec, targets, log.Logger, log.dump)
 	})
 }

@@ -33,7 +33,7 @@ func (f *minerFlags) check() error {
 // mine runs a miner and its servers until a signal, a time limit or a failure.
 // Whatever can be wrong with the settings is found before the log says a word.
 // The source that connect returns is nil if coins are to be mined alone.
-func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*logbook) (source.Source, error)) error {
+func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*commandLog) (source.Source, error)) error {
 	limitGarbage(spec)
 	ctx, stop := untilSignal()
 	defer stop()

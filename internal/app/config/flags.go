@@ -39,8 +39,8 @@ type Pool struct {
 	WSNoNewline    bool        `help:"End WebSocket messages without a newline."`
 }
 
-// Patience says how long to bear with pools.
-type Patience struct {
+// Failover says when to leave a pool, and when to try it again.
+type Failover struct {
 	Retries         int     `short:"r" default:"-1" placeholder:"N" help:"Exit when every pool has failed N retries in a row (default: never)."`
 	RetryPause      Seconds `short:"R" default:"${retryPause}" placeholder:"SECONDS" help:"The longest pause between attempts (default ${default})."`
 	Timeout         Seconds `short:"T" aliases:"job-timeout,work-timeout" default:"${jobTimeout}" placeholder:"SECONDS" help:"Leave a pool whose jobs stop for this long (default ${default})."`

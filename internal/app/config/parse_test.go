@@ -16,7 +16,7 @@ import (
 type mining struct {
 	Common
 	Pool
-	Patience
+	Failover
 	Choice
 	Tuning
 	Safety

@@ -47,12 +47,12 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner) {
 		running.Go(func() {
 			defer func() { <-slots }()
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-			converse(conn, miner)
+			serveClient(conn, miner)
 		})
 	}
 }
 
-func converse(conn net.Conn, miner status.Miner) {
+func serveClient(conn net.Conn, miner status.Miner) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(timeout))
 	request := bufio.NewReader(io.LimitReader(conn, maxRequestBytes))
@@ -108,7 +108,7 @@ func encode[Reply any](reply Reply, end byte) []byte {
 	return append(text, end)
 }
 
-// finite tames a number that a pool's absurd difficulty has made infinite.
+// finite caps a number that a pool's absurd difficulty has made infinite.
 func finite(n float64) float64 { return min(n, math.MaxFloat64) }
 
 // reading scales a sensor's value. These protocols have only 0 for a missing one.

@@ -137,7 +137,7 @@ func TestSilentClientIsDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, server := net.Pipe()
 		start := time.Now()
-		converse(server, statustest.NewMiner(statustest.Rig()))
+		serveClient(server, statustest.NewMiner(statustest.Rig()))
 		if waited := time.Since(start); waited != timeout {
 			t.Errorf("waited %v, want %v", waited, timeout)
 		}
@@ -147,7 +147,7 @@ func TestSilentClientIsDropped(t *testing.T) {
 func TestEndlessRequestIsCutOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, server := net.Pipe()
-		go converse(server, statustest.NewMiner(statustest.Rig()))
+		go serveClient(server, statustest.NewMiner(statustest.Rig()))
 		if sent, _ := io.WriteString(client, `{"command":"`+strings.Repeat("a", 1<<20)); sent > maxRequestBytes {
 			t.Errorf("the server read %d bytes", sent)
 		}

@@ -15,9 +15,10 @@ import (
 // statusInterval is how often the status line is renewed without a watchdog.
 const statusInterval = 10 * time.Second
 
-// Notify reports that the service is ready, then renews its status line and
-// pets the watchdog until ctx ends, and then reports that it is stopping.
-// A status function that blocks starves the watchdog, which is the point.
+// Notify reports that the service is ready. Until ctx ends it renews the status
+// line and the watchdog's keep-alive, and then reports that it is stopping.
+// If the status function blocks, no keep-alive is sent, so that systemd
+// restarts a miner that has deadlocked.
 //
 // Outside systemd it returns nil at once.
 func Notify(ctx context.Context, status func() string) error {

@@ -34,15 +34,15 @@ func manager(t *testing.T, path string) (next func() string) {
 }
 
 func TestMessagesOfAService(t *testing.T) {
-	const petted, unpetted = "WATCHDOG=1\nSTATUS=two lines", "STATUS=two lines"
+	const keepAlive, statusOnly = "WATCHDOG=1\nSTATUS=two lines", "STATUS=two lines"
 	for name, test := range map[string]struct {
 		socket, timeout, pid string
 		want                 []string
 	}{
-		"watchdog":           {filepath.Join(t.TempDir(), "s"), "30000", fmt.Sprint(os.Getpid()), []string{petted, petted, petted}},
-		"no watchdog":        {filepath.Join(t.TempDir(), "s"), "", "", []string{unpetted}},
-		"another's watchdog": {filepath.Join(t.TempDir(), "s"), "30000", "1", []string{unpetted}},
-		"abstract socket":    {fmt.Sprint("@lode-test-", os.Getpid()), "30000", "", []string{petted, petted}},
+		"watchdog":           {filepath.Join(t.TempDir(), "s"), "30000", fmt.Sprint(os.Getpid()), []string{keepAlive, keepAlive, keepAlive}},
+		"no watchdog":        {filepath.Join(t.TempDir(), "s"), "", "", []string{statusOnly}},
+		"another's watchdog": {filepath.Join(t.TempDir(), "s"), "30000", "1", []string{statusOnly}},
+		"abstract socket":    {fmt.Sprint("@lode-test-", os.Getpid()), "30000", "", []string{keepAlive, keepAlive}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			next := manager(t, test.socket)

@@ -10,8 +10,8 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// guard admits only requests that bear the token, and none if it is empty.
-func guard(token string, next http.Handler) http.HandlerFunc {
+// requireToken admits only requests that bear the token, and none if it is empty.
+func requireToken(token string, next http.Handler) http.HandlerFunc {
 	// Comparing digests hides the token's length as well as its bytes.
 	want := sha256.Sum256([]byte(token))
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -46,15 +46,15 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, token
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	var past history
+	var rates history
 	server := &http.Server{
-		Handler:        withHeaders(routes(miner, token, &past)),
+		Handler:        withHeaders(routes(miner, token, &rates)),
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    readTimeout,
 		WriteTimeout:   writeTimeout,
 		IdleTimeout:    idleTimeout,
 	}
-	running.Go(func() { past.record(ctx, miner) })
+	running.Go(func() { rates.record(ctx, miner) })
 	running.Go(func() {
 		<-ctx.Done()
 		_ = server.Close()
@@ -65,7 +65,7 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, token
 	return nil
 }
 
-func routes(miner status.Miner, token string, past *history) http.Handler {
+func routes(miner status.Miner, token string, rates *history) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics.Handler(miner.Snapshot))
 	mux.Handle("GET /api/v1/status", serveJSON(func() report { return newReport(miner.Snapshot()) }))
@@ -74,7 +74,7 @@ func routes(miner status.Miner, token string, past *history) http.Handler {
 	mux.Handle("GET /readyz", ready(miner))
 
 	for action, paused := range map[string]bool{"pause": true, "resume": false} {
-		control := guard(token, setPaused(miner, paused))
+		control := requireToken(token, setPaused(miner, paused))
 		mux.Handle("POST /api/v1/"+action, control)
 		mux.Handle("POST /api/v1/devices/{device}/"+action, control)
 	}
@@ -83,7 +83,7 @@ func routes(miner status.Miner, token string, past *history) http.Handler {
 		http.ServeFileFS(w, r, page, "page/index.html")
 	})
 	mux.Handle("GET /page/{file}", http.FileServerFS(page))
-	mux.Handle("GET /page/history.json", serveJSON(past.recent))
+	mux.Handle("GET /page/history.json", serveJSON(rates.recent))
 	return mux
 }
 

@@ -124,11 +124,11 @@ func TestControl(t *testing.T) {
 }
 
 func TestHistoryKeepsTheNewest(t *testing.T) {
-	var past history
+	var rates history
 	for second := range maxSamples + 5 {
-		past.add(status.Snapshot{Taken: time.Time{}.Add(time.Duration(second) * time.Second)})
+		rates.add(status.Snapshot{Taken: time.Time{}.Add(time.Duration(second) * time.Second)})
 	}
-	if samples := past.recent(); len(samples) != maxSamples || samples[0].Uptime != 5 {
+	if samples := rates.recent(); len(samples) != maxSamples || samples[0].Uptime != 5 {
 		t.Errorf("%d samples, starting with %+v", len(samples), samples[0])
 	}
 }

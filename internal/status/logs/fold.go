@@ -36,7 +36,7 @@ func (f *folder) admit(record slog.Record) bool {
 	key := record.Message
 	if f.messages[key] == nil && len(f.messages) >= maxFolds {
 		if record.Level >= slog.LevelError {
-			return true // a new error is never lost in the crowd
+			return true // a new error is always shown
 		}
 		key = ""
 	}
@@ -49,7 +49,7 @@ func (f *folder) admit(record slog.Record) bool {
 		return false
 	}
 
-	key = essence(record)
+	key = foldKey(record)
 	if line := f.lines[key]; line == nil {
 		if len(f.lines) < maxFolds {
 			f.lines[key] = &fold{shown: 1}
@@ -87,8 +87,8 @@ func (f *folder) unfold() []slog.Record {
 	return records
 }
 
-// essence is a record's line without its durations, which jitter.
-func essence(record slog.Record) string {
+// foldKey is what makes two lines the same: all but their durations, which vary.
+func foldKey(record slog.Record) string {
 	var line strings.Builder
 	line.WriteString(record.Message)
 	for attr := range record.Attrs {

@@ -21,8 +21,8 @@ import (
 	"github.com/lodeminer/lode/internal/testenv"
 )
 
-// patience bounds every wait. It is long, since only a failing test uses it up.
-const patience = 90 * time.Second
+// waitLimit bounds every wait. It is long, since only a failing test reaches it.
+const waitLimit = 90 * time.Second
 
 // binary is the path of the program under test.
 var binary string
@@ -52,7 +52,7 @@ func Main(m *testing.M) int {
 // Eventually waits until done reports true, and fails the test if it never does.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !done(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

@@ -65,7 +65,7 @@ func (m Metrics) Shares(result string) int {
 
 // get returns the body of a page, whatever its status.
 func get(url string) ([]byte, error) {
-	client := http.Client{Timeout: patience}
+	client := http.Client{Timeout: waitLimit}
 	response, err := client.Get(url)
 	if err != nil {
 		return nil, err
