@@ -12,12 +12,12 @@ import (
 // An audit reads vaults to their ends, and says what is wrong with them.
 type audit struct {
 	out   *bufio.Writer
-	found func(Coin) // is told of each distinct coin
+	found func(Coin) // called once for each distinct coin
 	seen  *coinSet
 
 	bad        int // records
-	unreadable int // files, like edited
-	edited     int
+	unreadable int // files
+	edited     int // files saved with CRLF or a BOM
 }
 
 // A tally counts the lines of one file.
@@ -58,7 +58,7 @@ func (a *audit) readFile(path string) (t tally, err error) {
 		}
 		t.count(line)
 		if line.fault != nil {
-			a.name(path, line)
+			a.reportBad(path, line)
 		}
 		for _, coin := range line.coins {
 			if a.seen.add(coin) {
@@ -85,7 +85,7 @@ func (t *tally) count(l line) {
 	}
 }
 
-func (a *audit) name(path string, l line) {
+func (a *audit) reportBad(path string, l line) {
 	fmt.Fprintf(a.out, "%s:%d: %v", path, l.number, l.fault)
 	if len(l.coins) > 0 {
 		fmt.Fprintf(a.out, " (%s recovered)", counted(len(l.coins), "true coin"))

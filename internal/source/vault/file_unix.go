@@ -21,7 +21,7 @@ func lock(file *os.File) (unlock func(), err error) {
 	}
 }
 
-// syncFolderOf puts a file's name on disk.
+// syncFolderOf makes a file's directory entry survive a crash.
 func syncFolderOf(path string) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -32,7 +32,7 @@ func syncFolderOf(path string) error {
 		return err
 	}
 	defer folder.Close()
-	// Some file systems, such as a virtual machine's shared folders, cannot.
+	// Some file systems, such as a virtual machine's shared folders, cannot sync a folder.
 	if err := folder.Sync(); !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}

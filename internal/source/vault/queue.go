@@ -6,10 +6,10 @@ import (
 )
 
 // queueSize is two seconds' coins on the fastest card, and few enough for a
-// slow disk to take as the miner stops.
+// slow disk to write while the miner stops.
 const queueSize = 32
 
-// A queue waits for the disk so that the devices need not: a sync can take a
+// A queue moves writes off the devices' goroutines, because a sync can take a
 // third of the time between a fast card's coins. It drops no task.
 type queue struct {
 	mu     sync.RWMutex

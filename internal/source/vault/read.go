@@ -79,7 +79,7 @@ func (l *line) parse(text []byte) (blank bool) {
 	}
 	coin, err := parseRecord(text)
 	if err != nil {
-		l.fault, l.coins = err, salvage(l.coins, text)
+		l.fault, l.coins = err, recoverCoins(l.coins, text)
 	} else {
 		l.coins = append(l.coins, coin)
 	}
@@ -124,8 +124,8 @@ func wrongSize(text []byte) error {
 	return fmt.Errorf("wrong length: %d bytes, and a record has %d%s", len(text), recordSize, hint)
 }
 
-// is2024 reports whether a line, less its newline, is a record of the year
-// before: 52 bytes whose MD5 ends in 32 zero bits.
+// is2024 reports whether a line, less its newline, is a record in the format
+// of 2024: 52 bytes whose MD5 ends in 32 zero bits.
 func is2024(body []byte) bool {
 	const end = labelSize + 51
 	if len(body) < end {
@@ -135,8 +135,8 @@ func is2024(body []byte) bool {
 	return bytes.HasSuffix(digest[:], make([]byte, 4))
 }
 
-// salvage appends to coins every true coin that is anywhere in text.
-func salvage(coins []Coin, text []byte) []Coin {
+// recoverCoins appends to coins every true coin that is anywhere in text.
+func recoverCoins(coins []Coin, text []byte) []Coin {
 	for {
 		start := bytes.Index(text, []byte(coinStart))
 		if start < 0 || len(text)-start < coinSize-1 {

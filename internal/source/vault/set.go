@@ -11,13 +11,13 @@ import (
 // million are taken for one is under 2 in a hundred million.
 type coinSet [1 << 14][]uint64
 
-func (s *coinSet) place(coin Coin) (bucket *[]uint64, rest uint64) {
+func (s *coinSet) locate(coin Coin) (bucket *[]uint64, rest uint64) {
 	tail := coin.id[len(coin.id)-10:]
 	return &s[int(binary.BigEndian.Uint16(tail))%len(s)], binary.BigEndian.Uint64(tail[2:])
 }
 
 func (s *coinSet) has(coin Coin) bool {
-	bucket, rest := s.place(coin)
+	bucket, rest := s.locate(coin)
 	return slices.Contains(*bucket, rest)
 }
 
@@ -26,7 +26,7 @@ func (s *coinSet) add(coin Coin) bool {
 	if s.has(coin) {
 		return false
 	}
-	bucket, rest := s.place(coin)
+	bucket, rest := s.locate(coin)
 	if size := len(*bucket); size == cap(*bucket) { // append would double it
 		*bucket = append(make([]uint64, 0, size+size/16+4), *bucket...)
 	}

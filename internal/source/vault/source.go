@@ -19,7 +19,7 @@ const hashesPerCoin = 1 << 32
 // and a share is accepted once it is in the vault.
 //
 // A random prefix, together with the random template at which a miner enters
-// any job, keeps it off the ground of every other run.
+// any job, keeps its search apart from every other run's.
 func Alone(v *Vault, tag string) (source.Source, error) {
 	ground, err := work.NewCoin(tag, rand.Text()[:work.MaxCoinPrefix])
 	if err != nil {

@@ -60,7 +60,7 @@ func (v *Vault) add(coins []Coin) (int, error) {
 		return 0, &os.PathError{Op: "lock", Path: v.path, Err: err}
 	}
 	defer unlock()
-	if err := v.catchUp(file); err != nil || len(coins) == 0 {
+	if err := v.readNew(file); err != nil || len(coins) == 0 {
 		return 0, err
 	}
 
@@ -75,8 +75,8 @@ func (v *Vault) add(coins []Coin) (int, error) {
 	return len(fresh), v.write(file, records)
 }
 
-// catchUp reads whatever has been appended since it last ran, by anyone.
-func (v *Vault) catchUp(file *os.File) error {
+// readNew reads whatever has been appended since it last ran, by anyone.
+func (v *Vault) readNew(file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
@@ -126,14 +126,14 @@ func (v *Vault) write(file *os.File, records []byte) error {
 		err = file.Sync()
 	}
 	if err != nil && written > 0 {
-		return errors.Join(err, v.takeBack(file, written))
+		return errors.Join(err, v.rollBack(file, written))
 	}
 	return err
 }
 
-// takeBack removes the bytes of a write that failed, unless some program that
+// rollBack removes the bytes of a write that failed, unless some program that
 // takes no lock has written too.
-func (v *Vault) takeBack(file *os.File, written int) error {
+func (v *Vault) rollBack(file *os.File, written int) error {
 	info, err := file.Stat()
 	if err != nil || info.Size() != v.read+int64(written) {
 		return err
