@@ -29,27 +29,27 @@ const soakJobTimeout = 5 * time.Second
 type fault struct {
 	name  string
 	limit time.Duration
-	// inject does it to the link that is being mined. The clock starts when it returns.
+	// inject does it to the connection that is being mined. The clock starts when it returns.
 	inject injector
 	// onPrimary says that mining at the backup is no recovery.
 	onPrimary bool
 }
 
 var faults = []fault{
-	{name: "connection closed", limit: afterVisibleFault, inject: func(_ *relay, l *link, _ *rand.Rand) { l.miner.Close() }},
+	{name: "connection closed", limit: afterVisibleFault, inject: func(_ *relay, c *relayConn, _ *rand.Rand) { c.miner.Close() }},
 	{name: "connection reset", limit: afterVisibleFault, inject: reset},
 	{name: "short outage", limit: afterVisibleFault, inject: outage},
 	{name: "primary down, then back", limit: afterPrimaryBack, inject: primaryOutage, onPrimary: true},
 	{name: "client.reconnect", limit: afterVisibleFault, inject: redirect},
 
-	{name: "silence", limit: afterSilentFault, inject: afflict(silent)},
-	{name: "pool stops reading", limit: afterSilentFault, inject: afflict(deaf)},
-	{name: "shares unanswered", limit: afterSilentFault, inject: afflict(ignoring)},
-	{name: "jobs stop", limit: soakJobTimeout + afterVisibleFault, inject: afflict(jobless)},
-	{name: "handshake unanswered", limit: afterSilentFault, inject: afflictNext(silent)},
-	{name: "no first job", limit: soakJobTimeout + afterVisibleFault, inject: afflictNext(jobless)},
-	{name: "login refused", limit: afterSilentFault, inject: afflictNext(refusing)},
-	{name: "lines in pieces", limit: afterVisibleFault, inject: afflict(trickling)},
+	{name: "silence", limit: afterSilentFault, inject: breakConn(silent)},
+	{name: "pool stops reading", limit: afterSilentFault, inject: breakConn(notReading)},
+	{name: "shares unanswered", limit: afterSilentFault, inject: breakConn(ignoringShares)},
+	{name: "jobs stop", limit: soakJobTimeout + afterVisibleFault, inject: breakConn(jobless)},
+	{name: "handshake unanswered", limit: afterSilentFault, inject: breakNext(silent)},
+	{name: "no first job", limit: soakJobTimeout + afterVisibleFault, inject: breakNext(jobless)},
+	{name: "login refused", limit: afterSilentFault, inject: breakNext(refusingLogin)},
+	{name: "lines in pieces", limit: afterVisibleFault, inject: breakConn(trickling)},
 
 	{name: "job sent again", limit: afterVisibleFault, inject: resend},
 	{name: "garbage", limit: afterVisibleFault, inject: say("\x00\xff\x1b[2J\x07", "HTTP/1.1 400 Bad Request", "{id:1}", "[]", "null", "")},
@@ -70,67 +70,67 @@ var faults = []fault{
 
 var branch = `"` + strings.Repeat("5a", 32) + `"`
 
-type injector = func(*relay, *link, *rand.Rand)
+type injector = func(*relay, *relayConn, *rand.Rand)
 
-func reset(_ *relay, l *link, _ *rand.Rand) {
-	_ = l.miner.(*net.TCPConn).SetLinger(0) // if it fails, the connection has gone already
-	l.miner.Close()
+func reset(_ *relay, c *relayConn, _ *rand.Rand) {
+	_ = c.miner.(*net.TCPConn).SetLinger(0) // if it fails, the connection has gone already
+	c.miner.Close()
 }
 
-func outage(r *relay, _ *link, luck *rand.Rand) {
-	r.shut(r.primary)
-	r.shut(r.backup)
-	time.Sleep(time.Duration(luck.Int64N(int64(3 * time.Second))))
+func outage(r *relay, _ *relayConn, random *rand.Rand) {
+	r.close(r.primary)
+	r.close(r.backup)
+	time.Sleep(time.Duration(random.Int64N(int64(3 * time.Second))))
 	r.open(r.primary)
 	r.open(r.backup)
 }
 
-func primaryOutage(r *relay, _ *link, _ *rand.Rand) {
-	r.shut(r.primary)
+func primaryOutage(r *relay, _ *relayConn, _ *rand.Rand) {
+	r.close(r.primary)
 	if took := r.awaitMining(r.backup); took > afterSilentFault {
 		r.t.Errorf("the backup took over after %v, want under %v", took, afterSilentFault)
 	}
 	r.open(r.primary)
 }
 
-// redirect sends the miner to where it is, and gives that link no more jobs.
-func redirect(r *relay, l *link, _ *rand.Rand) {
-	host, port, _ := net.SplitHostPort(l.door.addr)
-	r.locked(func() { l.ailment = jobless })
-	l.inject(notice("client.reconnect", fmt.Sprintf("%q,%s,0", host, port)))
+// redirect sends the miner to where it is, and gives that connection no more jobs.
+func redirect(r *relay, c *relayConn, _ *rand.Rand) {
+	host, number, _ := net.SplitHostPort(c.port.addr)
+	r.locked(func() { c.mode = jobless })
+	c.inject(notice("client.reconnect", fmt.Sprintf("%q,%s,0", host, number)))
 }
 
-func afflict(a ailment) injector {
-	return func(r *relay, l *link, _ *rand.Rand) { r.locked(func() { l.ailment = a }) }
+func breakConn(mode connMode) injector {
+	return func(r *relay, c *relayConn, _ *rand.Rand) { r.locked(func() { c.mode = mode }) }
 }
 
-// afflictNext drops the link, and gives the next one an ailment from the start.
-func afflictNext(a ailment) injector {
-	return func(r *relay, l *link, _ *rand.Rand) {
-		r.locked(func() { r.coming = a })
-		l.miner.Close()
+// breakNext drops the connection, and puts the next one in a mode from the start.
+func breakNext(mode connMode) injector {
+	return func(r *relay, c *relayConn, _ *rand.Rand) {
+		r.locked(func() { r.nextMode = mode })
+		c.miner.Close()
 	}
 }
 
 // say injects one of some lines.
 func say(lines ...string) injector {
-	return func(_ *relay, l *link, luck *rand.Rand) { l.inject(lines[luck.IntN(len(lines))]) }
+	return func(_ *relay, c *relayConn, random *rand.Rand) { c.inject(lines[random.IntN(len(lines))]) }
 }
 
-func resend(r *relay, l *link, _ *rand.Rand) {
-	l.inject(notice("mining.notify", strings.Join(r.lastJob(l), ",")))
+func resend(r *relay, c *relayConn, _ *rand.Rand) {
+	c.inject(notice("mining.notify", strings.Join(r.lastJob(c), ",")))
 }
 
 // badJob sends the current job again with one param spoiled. It keeps its ID,
 // so the pool would refuse any share of it as false.
 func badJob(param int, values ...string) injector {
-	return func(r *relay, l *link, luck *rand.Rand) {
-		params := slices.Replace(r.lastJob(l), param, param+1, values[luck.IntN(len(values))])
-		l.inject(notice("mining.notify", strings.Join(params, ",")))
+	return func(r *relay, c *relayConn, random *rand.Rand) {
+		params := slices.Replace(r.lastJob(c), param, param+1, values[random.IntN(len(values))])
+		c.inject(notice("mining.notify", strings.Join(params, ",")))
 	}
 }
 
-func flood(_ *relay, l *link, _ *rand.Rand) { l.inject(strings.Repeat("a", 64<<20)) }
+func flood(_ *relay, c *relayConn, _ *rand.Rand) { c.inject(strings.Repeat("a", 64<<20)) }
 
 func notice(method, params string) string {
 	return fmt.Sprintf(`{"id":null,"method":%q,"params":[%s]}`, method, params)
@@ -143,10 +143,10 @@ func notices(method string, params ...string) (lines []string) {
 	return lines
 }
 
-// lastJob returns the params of a link's latest job, as JSON.
-func (r *relay) lastJob(l *link) (params []string) {
+// lastJob returns the params of a connection's latest job, as JSON.
+func (r *relay) lastJob(c *relayConn) (params []string) {
 	var raw []json.RawMessage
-	r.locked(func() { raw = l.lastJob.Params })
+	r.locked(func() { raw = c.lastJob.Params })
 	for _, param := range raw {
 		params = append(params, string(param))
 	}
@@ -154,13 +154,13 @@ func (r *relay) lastJob(l *link) (params []string) {
 }
 
 // awaitMining returns how long it takes for a share to come of a job that is
-// sent from now on, through a door or, with nil, through either.
-func (r *relay) awaitMining(through *door) time.Duration {
+// sent from now on, through a port or, with nil, through either.
+func (r *relay) awaitMining(through *relayPort) time.Duration {
 	r.t.Helper()
 	since := time.Now()
 	harness.Eventually(r.t, "a share of a new job", func() bool {
-		l, jobSent := r.latest()
-		return jobSent.After(since) && (through == nil || l.door == through)
+		c, jobSent := r.latest()
+		return jobSent.After(since) && (through == nil || c.port == through)
 	})
 	return time.Since(since)
 }

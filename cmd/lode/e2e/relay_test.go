@@ -16,47 +16,47 @@ import (
 	"github.com/lodeminer/lode/internal/testenv/harness"
 )
 
-// An ailment is a lasting fault of one connection.
-type ailment int
+// A connMode is how the relay treats one connection, for as long as it lasts.
+type connMode int
 
 const (
-	healthy   ailment = iota
-	silent            // nothing gets through, either way
-	deaf              // jobs come, but nothing is read
-	ignoring          // jobs come, and shares are read but not answered
-	jobless           // everything but jobs gets through
-	refusing          // the login is refused
-	trickling         // everything gets through, a few bytes at a time
+	healthy        connMode = iota
+	silent                  // nothing gets through, either way
+	notReading              // jobs come, but nothing is read
+	ignoringShares          // jobs come, and shares are read but not answered
+	jobless                 // everything but jobs gets through
+	refusingLogin           // the login is refused
+	trickling               // everything gets through, a few bytes at a time
 )
 
 // A relay stands between a miner and a Stratum v1 pool, to be made to fail.
-// The miner takes its two doors for two pools.
+// The miner takes its two ports for two pools.
 type relay struct {
 	t               *testing.T
 	pool            string
-	primary, backup *door
+	primary, backup *relayPort
 
-	mu     sync.Mutex // guards the rest, and the links' fields
-	links  map[*link]bool
-	coming ailment   // that of the next link
-	active *link     // the one that passed the latest share
-	proven time.Time // when the job of that share was sent
+	mu       sync.Mutex // guards the rest, and the connections' fields
+	conns    map[*relayConn]bool
+	nextMode connMode   // that of the next connection
+	active   *relayConn // the one that passed the latest share
+	jobSent  time.Time  // when the job of that share was sent
 }
 
-// A door is a port that can be shut.
-type door struct {
+// A relayPort is a port that can be closed and opened again.
+type relayPort struct {
 	addr     string
 	listener net.Listener
 }
 
-// A link is one of the miner's connections.
-type link struct {
-	door    *door
+// A relayConn is one of the miner's connections.
+type relayConn struct {
+	port    *relayPort
 	miner   net.Conn
 	writing sync.Mutex // keeps injected lines whole
 	ended   chan struct{}
 
-	ailment ailment
+	mode    connMode
 	sent    map[string]time.Time // by job ID, since the last clean one
 	lastJob wireMessage
 }
@@ -75,34 +75,34 @@ const (
 )
 
 func startRelay(t *testing.T, pool string) *relay {
-	r := &relay{t: t, pool: pool, primary: &door{addr: harness.FreeAddr(t)}, backup: &door{addr: harness.FreeAddr(t)}, links: make(map[*link]bool)}
+	r := &relay{t: t, pool: pool, primary: &relayPort{addr: harness.FreeAddr(t)}, backup: &relayPort{addr: harness.FreeAddr(t)}, conns: make(map[*relayConn]bool)}
 	r.open(r.primary)
 	r.open(r.backup)
 	return r
 }
 
-func (r *relay) open(d *door) {
-	d.listener = listen(r.t, d.addr)
-	serveEach(r.t, d.listener, func(miner net.Conn) { r.serve(d, miner) })
+func (r *relay) open(p *relayPort) {
+	p.listener = listen(r.t, p.addr)
+	serveEach(r.t, p.listener, func(miner net.Conn) { r.serve(p, miner) })
 }
 
-// shut refuses new connections at a door, and drops those that it has.
-func (r *relay) shut(d *door) {
-	d.listener.Close()
+// close refuses new connections at a port, and drops those that it has.
+func (r *relay) close(p *relayPort) {
+	p.listener.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for l := range r.links {
-		if l.door == d {
-			l.miner.Close()
+	for c := range r.conns {
+		if c.port == p {
+			c.miner.Close()
 		}
 	}
 }
 
-// latest returns the link of the latest share, and when its job was sent.
-func (r *relay) latest() (*link, time.Time) {
+// latest returns the connection of the latest share, and when its job was sent.
+func (r *relay) latest() (*relayConn, time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.active, r.proven
+	return r.active, r.jobSent
 }
 
 func (r *relay) locked(do func()) {
@@ -111,37 +111,37 @@ func (r *relay) locked(do func()) {
 	do()
 }
 
-func (r *relay) serve(d *door, miner net.Conn) {
+func (r *relay) serve(p *relayPort, miner net.Conn) {
 	pool, err := net.Dial("tcp", r.pool)
 	if err != nil {
 		r.t.Error(err)
 		return
 	}
-	l := &link{door: d, miner: miner, ended: make(chan struct{}), sent: make(map[string]time.Time)}
-	r.locked(func() { l.ailment, r.coming, r.links[l] = r.coming, healthy, true })
-	defer r.locked(func() { delete(r.links, l) })
-	together(miner, pool, func() { r.up(l, pool) }, func() { r.down(l, pool) })
+	c := &relayConn{port: p, miner: miner, ended: make(chan struct{}), sent: make(map[string]time.Time)}
+	r.locked(func() { c.mode, r.nextMode, r.conns[c] = r.nextMode, healthy, true })
+	defer r.locked(func() { delete(r.conns, c) })
+	together(miner, pool, func() { r.up(c, pool) }, func() { r.down(c, pool) })
 }
 
 // up passes the miner's lines to the pool.
-func (r *relay) up(l *link, pool net.Conn) {
-	for line, m := range messages(l.miner) {
-		var ailment ailment
+func (r *relay) up(c *relayConn, pool net.Conn) {
+	for line, m := range messages(c.miner) {
+		var mode connMode
 		r.locked(func() {
-			ailment = l.ailment
-			if m.Method == "mining.submit" && (ailment == healthy || ailment == trickling) {
-				if sent, known := l.sent[string(m.Params[submitJob])]; known {
-					r.active, r.proven = l, sent
+			mode = c.mode
+			if m.Method == "mining.submit" && (mode == healthy || mode == trickling) {
+				if sent, known := c.sent[string(m.Params[submitJob])]; known {
+					r.active, r.jobSent = c, sent
 				}
 			}
 		})
 		switch {
-		case ailment == deaf:
-			<-l.ended
+		case mode == notReading:
+			<-c.ended
 			return
-		case ailment == silent, ailment == ignoring:
-		case ailment == refusing && m.Method == "mining.authorize":
-			l.inject(fmt.Sprintf(`{"id":%s,"result":false,"error":[24,"Invalid address",null]}`, m.ID))
+		case mode == silent, mode == ignoringShares:
+		case mode == refusingLogin && m.Method == "mining.authorize":
+			c.inject(fmt.Sprintf(`{"id":%s,"result":false,"error":[24,"Invalid address",null]}`, m.ID))
 		default:
 			_, _ = io.WriteString(pool, line) // down notices a dead pool
 		}
@@ -149,41 +149,41 @@ func (r *relay) up(l *link, pool net.Conn) {
 }
 
 // down passes the pool's lines to the miner.
-func (r *relay) down(l *link, pool net.Conn) {
-	defer close(l.ended)
+func (r *relay) down(c *relayConn, pool net.Conn) {
+	defer close(c.ended)
 	for line, m := range messages(pool) {
 		isJob := m.Method == "mining.notify"
-		var ailment ailment
+		var mode connMode
 		r.locked(func() {
-			if ailment = l.ailment; isJob {
+			if mode = c.mode; isJob {
 				if string(m.Params[notifyClean]) == "true" {
-					clear(l.sent)
+					clear(c.sent)
 				}
-				l.sent[string(m.Params[notifyID])], l.lastJob = time.Now(), m
+				c.sent[string(m.Params[notifyID])], c.lastJob = time.Now(), m
 			}
 		})
-		if ailment == silent || ailment == jobless && isJob {
+		if mode == silent || mode == jobless && isJob {
 			continue
 		}
-		if l.write(line, ailment == trickling) != nil {
+		if c.write(line, mode == trickling) != nil {
 			return
 		}
 	}
 }
 
 // inject sends the miner a line that the pool did not.
-func (l *link) inject(line string) { _ = l.write(line+"\n", false) } // the miner may well hang up
+func (c *relayConn) inject(line string) { _ = c.write(line+"\n", false) } // the miner may well hang up
 
-func (l *link) write(text string, inPieces bool) error {
+func (c *relayConn) write(text string, inPieces bool) error {
 	const piece = 7
-	l.writing.Lock()
-	defer l.writing.Unlock()
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	for ; inPieces && len(text) > piece; text = text[piece:] {
-		if _, err := io.WriteString(l.miner, text[:piece]); err != nil {
+		if _, err := io.WriteString(c.miner, text[:piece]); err != nil {
 			return err
 		}
 	}
-	_, err := io.WriteString(l.miner, text)
+	_, err := io.WriteString(c.miner, text)
 	return err
 }
 

@@ -47,20 +47,20 @@ func TestSoak(t *testing.T) {
 	}
 	p := harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, ShareInterval: 10 * time.Millisecond, JobInterval: 200 * time.Millisecond})
 	r := startRelay(t, p.Addr())
-	patience := fmt.Sprint(soakJobTimeout.Seconds())
-	m := mineAt(t, keccak.Keccak, r.primary.addr, "-o", r.backup.addr, "--job-timeout", patience, "--first-job-timeout", patience)
+	timeout := fmt.Sprint(soakJobTimeout.Seconds())
+	m := mineAt(t, keccak.Keccak, r.primary.addr, "-o", r.backup.addr, "--job-timeout", timeout, "--first-job-timeout", timeout)
 	r.awaitMining(nil)
 
 	var scrapes []harness.Metrics
 	recoveries := make(map[string][]time.Duration)
-	luck := rand.New(rand.NewPCG(*soakSeed, 0))
+	random := rand.New(rand.NewPCG(*soakSeed, 0))
 	for end := time.Now().Add(*soakLength); time.Now().Before(end); {
-		// A shuffled deck lets no fault be left out by chance.
-		for _, i := range luck.Perm(len(faults)) {
+		// Shuffled rounds leave no fault out by chance.
+		for _, i := range random.Perm(len(faults)) {
 			if time.Now().After(end) {
 				break
 			}
-			recoveries[faults[i].name] = append(recoveries[faults[i].name], suffer(r, faults[i], luck))
+			recoveries[faults[i].name] = append(recoveries[faults[i].name], timeRecovery(r, faults[i], random))
 			time.Sleep(time.Second)
 			scrapes = append(scrapes, m.Metrics())
 		}
@@ -74,13 +74,13 @@ func TestSoak(t *testing.T) {
 	checkShares(t, report, m, p)
 }
 
-// suffer injects a fault, and returns how long the miner takes to get over it.
-func suffer(r *relay, f fault, luck *rand.Rand) time.Duration {
+// timeRecovery injects a fault, and returns how long the miner takes to get over it.
+func timeRecovery(r *relay, f fault, random *rand.Rand) time.Duration {
 	r.t.Helper()
 	r.awaitMining(nil)
-	l, _ := r.latest()
-	f.inject(r, l, luck)
-	var through *door
+	c, _ := r.latest()
+	f.inject(r, c, random)
+	var through *relayPort
 	if f.onPrimary {
 		through = r.primary
 	}
