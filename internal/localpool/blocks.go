@@ -66,13 +66,13 @@ func (b *blockStratum) decode(p params) (share, *refusal) {
 	case workerName(p.at(0)) != b.worker:
 		return share{}, errUnauthorized
 	case !okExtranonce || !okTime || !okNonce:
-		return share{}, other("Malformed share: extranonce2, ntime and nonce are 8 hex digits each")
+		return share{}, otherError("Malformed share: extranonce2, ntime and nonce are 8 hex digits each")
 	case j == nil:
 		return share{}, errStale
 	}
 	stamp := binary.BigEndian.Uint32(timeBytes)
 	if stamp < j.time || int64(stamp) > time.Now().Unix()+maxTimeAhead {
-		return share{}, other("ntime out of range")
+		return share{}, otherError("ntime out of range")
 	}
 
 	before, after := j.coinbase()
@@ -88,8 +88,8 @@ func (b *blockStratum) decode(p params) (share, *refusal) {
 
 // coinbase returns what comes before and after the extranonces. Its script
 // pushes the height, where miners look for it, then the job's ID, then those.
-// With the ID in it, a new difficulty is new ground too: most miners start
-// their counters afresh with each job, and would find the same shares again.
+// The ID gives a job that only changes the difficulty a coinbase of its own: most
+// miners restart their counters with each job, and would send duplicates.
 func (j *job) coinbase() (before, after []byte) {
 	const extranonceSize = 4 + extranonce2Size
 	script := slices.Concat([]byte{3}, littleEndian(uint32(j.height))[:3],
@@ -100,10 +100,10 @@ func (j *job) coinbase() (before, after []byte) {
 }
 
 // branches returns a merkle path, of any length from none up.
-func (r *round) branches() [][32]byte {
-	branches := make([][32]byte, r.salt[31]%(maxBranches+1))
+func (t *template) branches() [][32]byte {
+	branches := make([][32]byte, t.salt[31]%(maxBranches+1))
 	for i := range branches {
-		branches[i] = r.salt
+		branches[i] = t.salt
 		branches[i][i]++
 	}
 	return branches

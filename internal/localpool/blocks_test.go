@@ -99,7 +99,7 @@ func TestSharesAreCreditedWithTheirWork(t *testing.T) {
 			m := loginForBlocks(t, dial(t, p), spec, "wallet.rig", "x")
 			for range shares {
 				m.mine(m.readJob())
-				p.chain.nextRound()
+				p.chain.nextTemplate()
 			}
 			tally := p.Stats().Workers["wallet.rig"]
 			wantCounts(t, tally, Tally{Accepted: shares})
@@ -134,11 +134,11 @@ func TestJobsLiveUntilTheirBlockEnds(t *testing.T) {
 	p := start(t, Config{Spec: sha256d.SHA256d, Difficulty: easy})
 	m := loginForBlocks(t, dial(t, p), sha256d.SHA256d, "rig", "x")
 	first := m.readJob()
-	for round := 1; round <= roundsPerBlock; round++ {
+	for template := 1; template <= templatesPerBlock; template++ {
 		m.mine(first)
-		p.chain.nextRound()
-		if clean := m.readJob().clean; clean != (round == roundsPerBlock) {
-			t.Fatalf("round %d has clean = %t", round, clean)
+		p.chain.nextTemplate()
+		if clean := m.readJob().clean; clean != (template == templatesPerBlock) {
+			t.Fatalf("job %d has clean = %t", template, clean)
 		}
 	}
 	wantCode(t, m.submit(m.find(first, true)), 21)

@@ -12,18 +12,19 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// roundsPerBlock makes most jobs add to the earlier ones, and some end them.
-const roundsPerBlock = 4
+// templatesPerBlock makes one job in four a clean one, which ends those before it.
+const templatesPerBlock = 4
 
-// A round is the made-up work that all miners have at one time. It never changes.
-type round struct {
+// A template is a made-up block template, from which all miners' jobs are made.
+// It never changes.
+type template struct {
 	height   uint64
 	previous [32]byte // the hash of the block before; jobs with another are stale
-	salt     [32]byte // stands for its transactions
+	salt     [32]byte // random, in place of its transactions
 	time     uint32
 	epoch    *epoch
 
-	over chan struct{} // closed once there is a newer round
+	replaced chan struct{} // closed once there is a newer template
 }
 
 // An epoch is a stretch of blocks with one dataset, or with none.
@@ -46,29 +47,29 @@ func (e *epoch) await(ctx context.Context) (*kernels.Dataset, error) {
 	}
 }
 
-// A chain makes up rounds, as a coin's daemon would give them to a real pool.
+// A chain makes up templates, as a coin's node would give them to a real pool.
 type chain struct {
 	config Config
-	latest atomic.Pointer[round]
+	latest atomic.Pointer[template]
 
-	mu      sync.Mutex // held to make a round
-	inBlock int        // how many rounds the latest block has had
+	mu      sync.Mutex // held to make a template
+	inBlock int        // how many templates the latest block has had
 }
 
 func newChain(config Config) *chain {
 	c := &chain{config: config}
 	first, _ := c.newEpoch(config.Epoch) // the config has been checked
-	c.enter(first)
+	c.startEpoch(first)
 	return c
 }
 
 // run moves the chain on until ctx ends, or a dataset cannot be built.
 func (c *chain) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	var rounds sync.WaitGroup
-	defer rounds.Wait()
+	var templates sync.WaitGroup
+	defer templates.Wait()
 	defer cancel()
-	rounds.Go(func() { every(ctx, c.config.JobInterval, c.nextRound) })
+	templates.Go(func() { every(ctx, c.config.JobInterval, c.nextTemplate) })
 
 	if c.config.Spec.Datasets != nil {
 		if err := c.runEpochs(ctx); err != nil && ctx.Err() == nil {
@@ -79,7 +80,8 @@ func (c *chain) run(ctx context.Context) error {
 	return nil
 }
 
-// runEpochs loads each epoch's dataset, ahead of its time but for the first.
+// runEpochs loads the first epoch's cache, and then each later one's before its
+// epoch begins.
 func (c *chain) runEpochs(ctx context.Context) error {
 	current := c.latest.Load().epoch
 	if err := c.load(ctx, current); err != nil || c.config.EpochInterval == 0 {
@@ -100,7 +102,7 @@ func (c *chain) runEpochs(ctx context.Context) error {
 			return nil
 		}
 		c.config.Log.Info("pool has a new epoch", "epoch", next.number)
-		c.enter(next)
+		c.startEpoch(next)
 		current = next
 	}
 }
@@ -123,28 +125,28 @@ func (c *chain) load(ctx context.Context, e *epoch) (err error) {
 	return nil
 }
 
-// enter starts the first block of an epoch.
-func (c *chain) enter(e *epoch) {
+// startEpoch starts the first block of an epoch.
+func (c *chain) startEpoch(e *epoch) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.inBlock = 0
-	c.publish(round{height: uint64(e.number)*c.config.Spec.Rules.EpochLength + 1, previous: random(), epoch: e})
+	c.publish(template{height: uint64(e.number)*c.config.Spec.Rules.EpochLength + 1, previous: random(), epoch: e})
 }
 
 // endBlock makes every job so far stale.
 func (c *chain) endBlock() {
 	c.mu.Lock()
-	c.inBlock = roundsPerBlock
+	c.inBlock = templatesPerBlock
 	c.mu.Unlock()
-	c.nextRound()
+	c.nextTemplate()
 }
 
-func (c *chain) nextRound() {
+func (c *chain) nextTemplate() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	next := *c.latest.Load()
 	// Coins belong to no block, so work on them never goes stale.
-	if c.inBlock >= roundsPerBlock && c.config.Spec.Rules.Family != work.Coins {
+	if c.inBlock >= templatesPerBlock && c.config.Spec.Rules.Family != work.Coins {
 		c.inBlock = 0
 		next.previous = random()
 		// The height must not stray into the next epoch.
@@ -155,11 +157,11 @@ func (c *chain) nextRound() {
 	c.publish(next)
 }
 
-func (c *chain) publish(next round) {
+func (c *chain) publish(next template) {
 	c.inBlock++
-	next.salt, next.time, next.over = random(), uint32(time.Now().Unix()), make(chan struct{})
+	next.salt, next.time, next.replaced = random(), uint32(time.Now().Unix()), make(chan struct{})
 	if last := c.latest.Swap(&next); last != nil {
-		close(last.over)
+		close(last.replaced)
 	}
 }
 

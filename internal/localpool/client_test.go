@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// newPool returns a pool on a free port, whose rounds change only when a test says so.
+// newPool returns a pool on a free port, whose templates change only when a test says so.
 func newPool(t testing.TB, config Config) *Pool {
 	t.Helper()
 	config.Listen = "127.0.0.1:0"

@@ -44,15 +44,15 @@ func (c *coinStratum) decode(p params) (share, *refusal) {
 	case workerName(p.at(0)) != c.worker:
 		return share{}, errUnauthorized
 	case !ok || bytes.IndexByte(coin, '\n') != coinSize-1:
-		return share{}, other("Malformed share: a coin is 55 bytes in hex, and only the last is a newline")
+		return share{}, otherError("Malformed share: a coin is 55 bytes in hex, and only the last is a newline")
 	case !bytes.HasPrefix(coin, stem):
-		return share{}, other("Invalid share: the coin lacks this connection's tag and prefix")
+		return share{}, otherError("Invalid share: the coin lacks this connection's tag and prefix")
 	}
 
 	found, err := vault.ParseCoin(coin)
 	isCoin := err == nil
 	if isCoin && c.pool.vault.Keep(found) != nil {
-		return share{}, other("The pool could not store the coin")
+		return share{}, otherError("The pool could not store the coin")
 	}
 	return share{job: c.job(p.at(1)), message: coin, isCoin: isCoin}, nil
 }

@@ -35,8 +35,8 @@ func TestCoinSharesAreJudged(t *testing.T) {
 	if tag != "room 101" {
 		t.Errorf("the tag is %q", tag)
 	}
-	for range 2 * roundsPerBlock {
-		p.chain.nextRound() // which must not make the job stale
+	for range 2 * templatesPerBlock {
+		p.chain.nextTemplate() // which must not make the job stale
 	}
 
 	coin := findCoin(t, tag, prefix, easy)

@@ -64,7 +64,7 @@ func (ps *pollers) session(worker string, open func() (*session, *refusal)) (*se
 	s := ps.byWorker[worker].session
 	if s == nil {
 		if len(ps.byWorker) == maxConnections {
-			return nil, other("The pool is full")
+			return nil, otherError("The pool is full")
 		}
 		var refused *refusal
 		if s, refused = open(); refused != nil {

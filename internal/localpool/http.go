@@ -15,7 +15,7 @@ import (
 
 // serveHTTP serves one connection that speaks HTTP, to its end.
 func (p *Pool) serveHTTP(ctx context.Context, conn net.Conn) {
-	listener := &soleListener{conn: conn, addr: conn.LocalAddr(), closed: make(chan struct{})}
+	listener := &oneConnListener{conn: conn, addr: conn.LocalAddr(), closed: make(chan struct{})}
 	server := http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			switch {
@@ -40,15 +40,15 @@ func (p *Pool) serveHTTP(ctx context.Context, conn net.Conn) {
 	_ = server.Serve(listener) // it always ends with the closed listener's error
 }
 
-// A soleListener gives an [http.Server] one connection, then waits to be closed.
-type soleListener struct {
+// A oneConnListener gives an [http.Server] one connection, then waits to be closed.
+type oneConnListener struct {
 	conn   net.Conn
 	addr   net.Addr
 	closed chan struct{}
 	once   sync.Once
 }
 
-func (l *soleListener) Accept() (conn net.Conn, _ error) {
+func (l *oneConnListener) Accept() (conn net.Conn, _ error) {
 	if conn, l.conn = l.conn, nil; conn != nil {
 		return conn, nil
 	}
@@ -56,9 +56,9 @@ func (l *soleListener) Accept() (conn net.Conn, _ error) {
 	return nil, net.ErrClosed
 }
 
-func (l *soleListener) Addr() net.Addr { return l.addr }
+func (l *oneConnListener) Addr() net.Addr { return l.addr }
 
-func (l *soleListener) Close() error {
+func (l *oneConnListener) Close() error {
 	l.once.Do(func() { close(l.closed) })
 	return nil
 }
@@ -69,7 +69,7 @@ func (p *Pool) serveWebSocket(ctx context.Context, w http.ResponseWriter, r *htt
 		return // the client has been told
 	}
 	conn.SetReadLimit(maxMessage)
-	p.converse(ctx, &webSocketStream{Conn: conn})
+	p.serveStream(ctx, &webSocketStream{Conn: conn})
 }
 
 // A webSocketStream sends each line as a text frame. It takes text and binary

@@ -53,7 +53,7 @@ func (p *Pool) serve(ctx context.Context, raw net.Conn) {
 	if 'A' <= first && first <= 'Z' { // an HTTP method
 		p.serveHTTP(ctx, conn)
 	} else {
-		p.converse(ctx, conn)
+		p.serveStream(ctx, conn)
 	}
 }
 

@@ -75,7 +75,8 @@ var (
 	errLowDifficulty = &refusal{23, "Low difficulty share"}
 	errUnauthorized  = &refusal{24, "Unauthorized worker"}
 	errNotSubscribed = &refusal{25, "Not subscribed"}
-	errUnknownMethod = other("Unknown method")
+	errUnknownMethod = otherError("Unknown method")
 )
 
-func other(reason string) *refusal { return &refusal{20, reason} }
+// otherError is a refusal with the code for "other or unknown".
+func otherError(reason string) *refusal { return &refusal{20, reason} }

@@ -1,10 +1,10 @@
 // Package localpool is a mining pool with made-up jobs and real checks, for trying
 // a rig and for tests. It pays nothing.
 //
-// A chain makes up rounds of work. Each miner has a session, which turns the
-// latest round into a job at that miner's difficulty, and a dialect, which puts
-// the job on the wire and rebuilds what was hashed from a submitted share. One
-// ledger judges and counts the shares of all.
+// A chain makes up block templates. Each miner has a session, which turns the
+// latest template into a job at that miner's difficulty, and a dialect, which puts
+// the job on the wire and rebuilds what was hashed from a submitted share. The
+// session checks the share, and counts it in its worker's tally.
 //
 // It shares no wire code with the Stratum client, so that each checks the other.
 package localpool
@@ -32,7 +32,8 @@ type Pool struct {
 	certificate tls.Certificate
 
 	chain   *chain
-	ledger  *ledger
+	seen    *seenShares
+	tallies *tallies
 	pollers pollers
 	vault   *vault.Vault // nil unless it mines coins
 
@@ -67,7 +68,8 @@ func New(config Config) (*Pool, error) {
 		listener:    netutil.LimitListener(listener, maxConnections),
 		certificate: certificate,
 		chain:       newChain(config),
-		ledger:      newLedger(),
+		seen:        newSeenShares(),
+		tallies:     newTallies(),
 		vault:       coins,
 		pollers:     pollers{byWorker: make(map[string]poller)},
 	}
@@ -82,7 +84,7 @@ func (p *Pool) Addr() string { return p.listener.Addr().String() }
 func (p *Pool) Fingerprint() string { return fingerprint(p.certificate) }
 
 // Stats returns the pool's counts so far.
-func (p *Pool) Stats() Stats { return p.ledger.stats() }
+func (p *Pool) Stats() Stats { return p.tallies.stats() }
 
 // Run serves miners until ctx ends. It then hangs up on them all and logs a
 // summary. It may be called once.

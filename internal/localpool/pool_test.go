@@ -49,10 +49,10 @@ func TestReportsGiveThePoolSideRate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		go p.report(ctx)
-		p.ledger.update("rig", (*Tally).login)
+		p.tallies.update("rig", (*Tally).login)
 		for _, hashes := range []float64{1000, 5000} {
 			time.Sleep(7500 * time.Millisecond)
-			p.ledger.update("rig", func(t *Tally) { t.accept(hashes, false) })
+			p.tallies.update("rig", func(t *Tally) { t.accept(hashes, false) })
 		}
 		time.Sleep(6 * time.Second)
 		stop()
@@ -81,16 +81,16 @@ func TestMemoryIsBounded(t *testing.T) {
 	ask(s, "mining.subscribe")
 	ask(s, "mining.authorize", "rig", "x")
 	for i := range 2 * maxWorkers {
-		p.ledger.update(fmt.Sprint(i), (*Tally).login)
-		p.chain.nextRound()
-		s.refresh()
+		p.tallies.update(fmt.Sprint(i), (*Tally).login)
+		p.chain.nextTemplate()
+		s.issueJob()
 	}
 	for i := range uint64(3*generationShares - 1) {
 		var hash work.Hash
 		binary.BigEndian.PutUint64(hash[12:], i)
-		p.ledger.remember(hash)
+		p.seen.add(hash)
 	}
-	workers, shares := len(p.Stats().Workers), len(p.ledger.recent)+len(p.ledger.older)
+	workers, shares := len(p.Stats().Workers), len(p.seen.recent)+len(p.seen.older)
 	if len(s.jobs) != maxLiveJobs || workers != maxWorkers+1 || shares != 2*generationShares-1 {
 		t.Errorf("the pool holds %d jobs, %d workers and %d shares", len(s.jobs), workers, shares)
 	}

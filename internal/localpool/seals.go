@@ -24,7 +24,7 @@ func (s *session) noncePrefix() string { return fmt.Sprintf("%06x", s.extranonce
 func (s *session) decodeSuffix(id, suffix string) (share, *refusal) {
 	nonce, ok := fromHex(s.noncePrefix()+suffix, "", 8)
 	if !ok {
-		return share{}, other("Malformed share: the extranonce leaves 10 hex digits of the nonce")
+		return share{}, otherError("Malformed share: the extranonce leaves 10 hex digits of the nonce")
 	}
 	return sealShare(s.job(id), nonce, nil)
 }
@@ -35,7 +35,7 @@ func (s *session) decodeSeal(p params) (share, *refusal) {
 	header, okHeader := fromHex(p.at(1), "0x", 32)
 	mix, okMix := fromHex(p.at(2), "0x", 32)
 	if !okNonce || !okHeader || !okMix {
-		return share{}, other("Malformed share: nonce, header and mix hash are 0x and 16, 64 and 64 hex digits")
+		return share{}, otherError("Malformed share: nonce, header and mix hash are 0x and 16, 64 and 64 hex digits")
 	}
 	return sealShare(s.find(func(j *job) bool { return slices.Equal(j.header(), header) }), nonce, mix)
 }
@@ -58,13 +58,13 @@ func (e ethProxy) call(ctx context.Context, r request) (value, *refusal) {
 	switch r.Method {
 	case "eth_submitLogin":
 		refused := e.login(strings.Trim(r.Params.at(0)+"."+r.Worker, "."), r.Params.at(1))
-		e.refresh() // the first job is not pushed: the miner asks
+		e.issueJob() // the first job is not pushed: the miner asks
 		return refused == nil, refused
 	case "eth_getWork":
 		if e.worker == "" {
 			return nil, errUnauthorized
 		}
-		e.refresh()
+		e.issueJob()
 		return e.work(e.newest()), nil
 	case "eth_submitWork":
 		return e.submit(ctx, r.Params, e.decodeSeal)

@@ -30,9 +30,9 @@ type dialect interface {
 	announce(j *job) []message
 }
 
-// A job is a round as one miner was given it.
+// A job is a template as one miner was given it.
 type job struct {
-	*round
+	*template
 	id         string
 	difficulty float64
 	target     work.Target
@@ -68,7 +68,7 @@ func (s *session) answer(ctx context.Context, r request) []message {
 		s.dialect = s.dialectFor(r)
 	}
 	result, refused := s.dialect.call(ctx, r)
-	return append([]message{s.dialect.reply(r, result, refused)}, s.news()...)
+	return append([]message{s.dialect.reply(r, result, refused)}, s.dueJob()...)
 }
 
 // dialectFor tells the dialect from the algorithm and a miner's first request.
@@ -89,26 +89,26 @@ func (s *session) dialectFor(first request) dialect {
 	}
 }
 
-// news returns the announcement of a job, if one is due.
-func (s *session) news() []message {
-	if j := s.refresh(); j != nil {
+// dueJob returns the announcement of a job, if one is due.
+func (s *session) dueJob() []message {
+	if j := s.issueJob(); j != nil {
 		return s.dialect.announce(j)
 	}
 	return nil
 }
 
-// refresh issues a job if the round or the difficulty has changed, and
+// issueJob issues a job if the template or the difficulty has changed, and
 // otherwise returns nil.
-func (s *session) refresh() *job {
+func (s *session) issueJob() *job {
 	if s.worker == "" {
 		return nil
 	}
 	s.vardiff.adjust()
-	next := &job{round: s.pool.chain.latest.Load(), difficulty: s.vardiff.difficulty, clean: true, retargeted: true}
+	next := &job{template: s.pool.chain.latest.Load(), difficulty: s.vardiff.difficulty, clean: true, retargeted: true}
 	if len(s.jobs) > 0 {
 		last := s.newest()
 		next.clean, next.retargeted = next.previous != last.previous, next.difficulty != last.difficulty
-		if next.round == last.round && !next.retargeted {
+		if next.template == last.template && !next.retargeted {
 			return nil
 		}
 	}
@@ -136,29 +136,29 @@ func (s *session) find(matches func(*job) bool) *job {
 
 func (s *session) job(id string) *job { return s.find(func(j *job) bool { return j.id == id }) }
 
-// login admits any worker with any password, which may fix the difficulty.
+// login admits any worker with any password. A d=N in it sets a fixed difficulty.
 func (s *session) login(worker, password string) *refusal {
 	worker = workerName(worker)
 	switch {
 	case len(worker) > maxLogin:
-		return other(fmt.Sprintf("The login is longer than %d bytes", maxLogin))
+		return otherError(fmt.Sprintf("The login is longer than %d bytes", maxLogin))
 	case s.worker == worker:
 		return nil
 	case s.worker != "":
-		return other("Each worker needs a connection of its own")
+		return otherError("Each worker needs a connection of its own")
 	}
 	for option := range strings.FieldsFuncSeq(password, func(r rune) bool { return r == ',' || r == ';' || r == ' ' }) {
 		if text, found := strings.CutPrefix(option, "d="); found {
 			difficulty, err := strconv.ParseFloat(text, 64)
 			if err != nil || !isDifficulty(difficulty) {
-				return other("The d= in the password needs a positive number")
+				return otherError("The d= in the password needs a positive number")
 			}
 			s.vardiff.fix(min(difficulty, maxDifficulty(s.pool.config.Spec.Rules)))
 		}
 	}
 	s.worker = worker
 	s.vardiff.restart()
-	s.pool.ledger.update(worker, (*Tally).login)
+	s.pool.tallies.update(worker, (*Tally).login)
 	s.pool.config.Log.Info("pool has a worker", "worker", worker, "from", s.remote, "dialect", s.dialect.name())
 	return nil
 }
@@ -167,7 +167,7 @@ func workerName(login string) string { return cmp.Or(login, "(anonymous)") }
 
 func (s *session) logout() {
 	if s.worker != "" {
-		s.pool.ledger.update(s.worker, (*Tally).logout)
+		s.pool.tallies.update(s.worker, (*Tally).logout)
 	}
 }
 
@@ -190,13 +190,13 @@ func (s *session) submit(ctx context.Context, p params, decode func(params) (sha
 		refused = s.verify(ctx, sh)
 	}
 	if refused != nil {
-		s.pool.ledger.update(s.worker, func(t *Tally) { t.refuse(refused) })
+		s.pool.tallies.update(s.worker, func(t *Tally) { t.refuse(refused) })
 		if s.refusals++; s.refusals <= maxLoggedRefusals {
 			s.pool.config.Log.Info("pool refused a share", "worker", s.worker, "reason", refused.Message)
 		}
 		return false, refused
 	}
-	s.pool.ledger.update(s.worker, func(t *Tally) { t.accept(sh.job.target.Hashes(), sh.isCoin) })
+	s.pool.tallies.update(s.worker, func(t *Tally) { t.accept(sh.job.target.Hashes(), sh.isCoin) })
 	s.vardiff.count(sh.job.difficulty)
 	return true, nil
 }
@@ -211,12 +211,12 @@ func (s *session) verify(ctx context.Context, sh share) *refusal {
 	}
 	hash, proof := s.pool.config.Spec.Define(sh.message, dataset, sh.nonce)
 	if sh.proof != nil && !bytes.Equal(sh.proof, proof) {
-		return other("Invalid share: wrong mix hash")
+		return otherError("Invalid share: wrong mix hash")
 	}
 	if !sh.job.target.Accepts(hash) {
 		return errLowDifficulty
 	}
-	isNew, filled := s.pool.ledger.remember(hash)
+	isNew, filled := s.pool.seen.add(hash)
 	if !isNew {
 		return errDuplicate
 	}

@@ -30,7 +30,7 @@ func (v *stratumV1) common(r request) (value, *refusal) {
 	case "mining.suggest_difficulty":
 		difficulty, err := strconv.ParseFloat(r.Params.at(0), 64)
 		if err != nil || !isDifficulty(difficulty) {
-			return false, other("A difficulty is a positive number")
+			return false, otherError("A difficulty is a positive number")
 		}
 		v.vardiff.suggest(difficulty)
 		return true, nil

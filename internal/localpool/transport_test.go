@@ -135,6 +135,6 @@ func TestStuckClientsHoldUpNobody(t *testing.T) {
 	m := loginForBlocks(t, dial(t, p), sha256d.SHA256d, "rig", "x")
 	for range 10 {
 		m.mine(m.readJob())
-		p.chain.nextRound()
+		p.chain.nextTemplate()
 	}
 }

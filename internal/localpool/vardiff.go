@@ -18,7 +18,7 @@ const (
 const (
 	sampleShares = 16 // enough to tell a rate to about a quarter
 	tolerance    = 2  // a difficulty within this factor of the ideal is left alone
-	maxEasing    = 8  // how much one step may lower it, and how far below its start it may go
+	maxDrop      = 8  // how much one step may lower it, and how far below its start it may go
 )
 
 // A vardiff suits a difficulty to one miner. It judges after a fixed number of
@@ -35,7 +35,7 @@ type vardiff struct {
 
 func newVardiff(config Config) vardiff {
 	first := firstDifficulty(config.Spec)
-	v := vardiff{difficulty: first, least: first / maxEasing, most: maxDifficulty(config.Spec.Rules), interval: config.ShareInterval}
+	v := vardiff{difficulty: first, least: first / maxDrop, most: maxDifficulty(config.Spec.Rules), interval: config.ShareInterval}
 	if config.Difficulty != 0 {
 		v.fix(config.Difficulty)
 	}
@@ -63,8 +63,8 @@ func (v *vardiff) suggest(difficulty float64) {
 
 func (v *vardiff) restart() { v.since, v.shares = time.Now(), 0 }
 
-// count notes an accepted share. Those of earlier difficulties are a backlog,
-// and say nothing about this one.
+// count notes an accepted share. Those for jobs of an earlier difficulty say
+// nothing about the rate at this one.
 func (v *vardiff) count(difficulty float64) {
 	if difficulty == v.difficulty {
 		v.shares++
@@ -81,19 +81,19 @@ func (v *vardiff) adjust() {
 	elapsed = max(elapsed, v.interval/64)
 	ratio := float64(v.shares) * float64(v.interval) / float64(elapsed)
 	if ratio < 1.0/tolerance || ratio > tolerance {
-		v.suggest(rounded(v.difficulty * max(ratio, 1.0/maxEasing)))
+		v.suggest(rounded(v.difficulty * max(ratio, 1.0/maxDrop)))
 	}
 	v.restart()
 }
 
-// rounded keeps three digits, which is easier on the eye in a log.
+// rounded keeps three significant digits, so that difficulties are short in a log.
 func rounded(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', 2, 64), 64)
 	return x
 }
 
-// targetOf returns the target of a difficulty as it is written on the wire,
-// which is not quite the float's value.
+// targetOf returns the target of a difficulty's decimal text, which is what the
+// miner is sent. The float's binary value differs in the last bits.
 func targetOf(rules work.Rules, difficulty float64) work.Target {
 	exact, _ := new(big.Rat).SetString(strconv.FormatFloat(difficulty, 'e', -1, 64))
 	return rules.Target(exact)

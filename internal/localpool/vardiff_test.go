@@ -77,7 +77,7 @@ func TestDifficultyFollowsAMinerDownButNotToNothing(t *testing.T) {
 			t.Errorf("a share every %v", between)
 		}
 		simulate(v, keccak.Keccak, 1, time.Hour)
-		if want := firstDifficulty(keccak.Keccak) / maxEasing; v.difficulty != want {
+		if want := firstDifficulty(keccak.Keccak) / maxDrop; v.difficulty != want {
 			t.Errorf("an idle miner has difficulty %g, want %g", v.difficulty, want)
 		}
 	})

@@ -3,17 +3,12 @@ package localpool
 import (
 	"sync"
 	"time"
-
-	"github.com/lodeminer/lode/work"
 )
 
 const (
 	// maxWorkers bounds the names that are counted apart. Later ones share a line.
 	maxWorkers   = 4096
 	otherWorkers = "(others)"
-
-	// generationShares bounds the memory for spotting duplicates to about 2 MiB.
-	generationShares = 50_000
 )
 
 // Stats are a pool's counts.
@@ -46,59 +41,34 @@ func (t Tally) Hashrate() float64 {
 	return t.Hashes / t.LastShare.Sub(t.FirstLogin).Seconds()
 }
 
-// A ledger remembers recent shares, and keeps the tallies.
-type ledger struct {
+// tallies are the counts of each worker, and their total.
+type tallies struct {
 	mu      sync.Mutex
 	total   Tally
 	workers map[string]*Tally
-
-	recent, older map[shareID]struct{}
 }
 
-// A shareID is part of a share's hash: past the zeros, and within SHA-1's 20 bytes.
-type shareID [8]byte
-
-func newLedger() *ledger {
-	return &ledger{workers: make(map[string]*Tally), recent: make(map[shareID]struct{})}
-}
-
-// remember reports whether a hash is new, from any worker under any job. When
-// it fills a generation, the one before is forgotten.
-func (l *ledger) remember(hash work.Hash) (isNew, filled bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	id := shareID(hash[12:20])
-	_, inRecent := l.recent[id]
-	_, inOlder := l.older[id]
-	if inRecent || inOlder {
-		return false, false
-	}
-	l.recent[id] = struct{}{}
-	if filled = len(l.recent) == generationShares; filled {
-		l.older, l.recent = l.recent, make(map[shareID]struct{})
-	}
-	return true, filled
-}
+func newTallies() *tallies { return &tallies{workers: make(map[string]*Tally)} }
 
 // update makes one change to a worker's tally and to the total.
-func (l *ledger) update(worker string, change func(*Tally)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.workers[worker] == nil && len(l.workers) >= maxWorkers {
+func (ts *tallies) update(worker string, change func(*Tally)) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.workers[worker] == nil && len(ts.workers) >= maxWorkers {
 		worker = otherWorkers
 	}
-	if l.workers[worker] == nil {
-		l.workers[worker] = new(Tally)
+	if ts.workers[worker] == nil {
+		ts.workers[worker] = new(Tally)
 	}
-	change(l.workers[worker])
-	change(&l.total)
+	change(ts.workers[worker])
+	change(&ts.total)
 }
 
-func (l *ledger) stats() Stats {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	stats := Stats{Total: l.total, Workers: make(map[string]Tally, len(l.workers))}
-	for name, tally := range l.workers {
+func (ts *tallies) stats() Stats {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	stats := Stats{Total: ts.total, Workers: make(map[string]Tally, len(ts.workers))}
+	for name, tally := range ts.workers {
 		stats.Workers[name] = *tally
 	}
 	return stats

@@ -23,16 +23,16 @@ type stream interface {
 	SetWriteDeadline(time.Time) error
 }
 
-// converse runs a session until its miner leaves. Nothing is queued: a miner
-// that reads slowly holds up its own two goroutines, and misses rounds.
-func (p *Pool) converse(ctx context.Context, conn stream) {
+// serveStream runs a session until its miner leaves. Nothing is queued: a miner
+// that reads slowly holds up its own two goroutines, and misses templates.
+func (p *Pool) serveStream(ctx context.Context, conn stream) {
 	s := p.newSession(conn.RemoteAddr().String())
 	_ = conn.SetReadDeadline(time.Now().Add(loginTimeout))
 
 	pushing, stop := context.WithCancel(ctx)
 	var pusher sync.WaitGroup
-	pusher.Go(func() { s.push(pushing, conn) })
-	err := s.listen(ctx, conn)
+	pusher.Go(func() { s.pushJobs(pushing, conn) })
+	err := s.answerRequests(ctx, conn)
 	stop()
 	conn.Close()
 	pusher.Wait()
@@ -47,8 +47,8 @@ func (p *Pool) converse(ctx context.Context, conn stream) {
 	}
 }
 
-// listen answers requests, and returns why it stopped.
-func (s *session) listen(ctx context.Context, conn stream) error {
+// answerRequests returns why it stopped.
+func (s *session) answerRequests(ctx context.Context, conn stream) error {
 	lines := bufio.NewScanner(conn)
 	lines.Buffer(nil, maxMessage)
 	for lines.Scan() {
@@ -72,17 +72,17 @@ func (s *session) listen(ctx context.Context, conn stream) error {
 	return errHungUp
 }
 
-// push sends a job with each round, and when a lack of shares lowers the difficulty.
-func (s *session) push(ctx context.Context, conn stream) {
+// pushJobs sends a job with each template, and when a lack of shares lowers the difficulty.
+func (s *session) pushJobs(ctx context.Context, conn stream) {
 	ticks := time.Tick(time.Second)
 	for {
-		over := s.pool.chain.latest.Load().over
-		if s.send(conn, s.news) != nil {
+		replaced := s.pool.chain.latest.Load().replaced
+		if s.send(conn, s.dueJob) != nil {
 			conn.Close()
 			return
 		}
 		select {
-		case <-over:
+		case <-replaced:
 		case <-ticks:
 		case <-ctx.Done():
 			return
