@@ -146,7 +146,7 @@ func (c *chain) nextTemplate() {
 	defer c.mu.Unlock()
 	next := *c.latest.Load()
 	// Coins belong to no block, so work on them never goes stale.
-	if c.inBlock >= templatesPerBlock && c.config.Spec.Rules.Family != work.Coins {
+	if c.inBlock >= templatesPerBlock && !c.config.minted() {
 		c.inBlock = 0
 		next.previous = random()
 		// The height must not stray into the next epoch.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/vault"
 	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/work"
 )
 
 // The values of a [Config]'s fields that are left at zero.
@@ -56,31 +55,27 @@ func (c Config) withDefaults() Config {
 
 func (c Config) check() error {
 	switch {
+	case c.family().dialect == nil:
+		return fmt.Errorf("the local pool has no dialect for the jobs of %s", c.Spec.Name)
 	case c.Difficulty != 0 && !isDifficulty(c.Difficulty):
 		return fmt.Errorf("the difficulty is %v: give a positive number, or 0 to let it vary", c.Difficulty)
-	case c.Difficulty > maxDifficulty(c.Spec.Rules):
+	case c.Difficulty > c.maxDifficulty():
 		return fmt.Errorf("the difficulty is %v, but that of %s never goes above 1, a whole coin", c.Difficulty, c.Spec.Name)
 	case min(c.ShareInterval, c.JobInterval, c.ReportInterval, c.EpochInterval) < 0:
 		return errors.New("an interval is negative: give a time such as 10s")
 	case (c.CertFile == "") != (c.KeyFile == ""):
 		return errors.New("a TLS certificate and its key go together: give both, or neither for a self-signed one")
 	}
-
-	var err error
-	switch c.Spec.Rules.Family {
-	case work.Blocks:
-	case work.Seals:
-		_, err = c.Spec.Rules.Seed(c.Epoch)
-	case work.Coins:
-		_, err = work.NewCoin(c.Tag, "")
+	if check := c.family().check; check != nil {
+		return check(c)
 	}
-	return err
+	return nil
 }
 
 func isDifficulty(d float64) bool { return d > 0 && !math.IsInf(d, 0) }
 
-func maxDifficulty(rules work.Rules) float64 {
-	if rules.Family == work.Coins {
+func (c Config) maxDifficulty() float64 {
+	if c.minted() {
 		return 1
 	}
 	return math.MaxFloat64

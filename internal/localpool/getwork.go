@@ -30,10 +30,11 @@ func (p *Pool) serveGetwork(ctx context.Context, w http.ResponseWriter, r *http.
 		worker = strings.ReplaceAll(path, "/", ".")
 	}
 
+	polled := p.config.family().polled
 	var result value
 	s, refused := p.pollers.session(worker, func() (*session, *refusal) {
 		s := p.newSession(r.RemoteAddr)
-		s.dialect = getwork{ethProxy{s}}
+		s.dialect = polled(s)
 		return s, s.login(worker, password)
 	})
 	if refused == nil {
@@ -41,8 +42,9 @@ func (p *Pool) serveGetwork(ctx context.Context, w http.ResponseWriter, r *http.
 		result, refused = s.dialect.call(ctx, call)
 		s.mu.Unlock()
 	}
+	reply := polled(s).reply(call, result, refused) // s is nil if the login was refused
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(getwork{}.reply(call, result, refused)) // a miner that has gone needs no answer
+	_ = json.NewEncoder(w).Encode(reply) // a miner that has gone needs no answer
 }
 
 // pollers are the sessions of getwork miners. Having no connection to belong

@@ -9,8 +9,6 @@ import (
 	"sync"
 
 	"github.com/gorilla/websocket"
-
-	"github.com/lodeminer/lode/work"
 )
 
 // serveHTTP serves one connection that speaks HTTP, to its end.
@@ -22,7 +20,7 @@ func (p *Pool) serveHTTP(ctx context.Context, conn net.Conn) {
 			case websocket.IsWebSocketUpgrade(r):
 				p.serveWebSocket(ctx, w, r)
 				listener.Close()
-			case r.Method == http.MethodPost && p.config.Spec.Rules.Family == work.Seals:
+			case r.Method == http.MethodPost && p.config.family().polled != nil:
 				p.serveGetwork(ctx, w, r)
 			default:
 				http.Error(w, "This is a mining pool. Try: lode -a "+p.config.Spec.Name+" -o stratum+tcp://"+r.Host, http.StatusBadRequest)

@@ -22,7 +22,6 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/lodeminer/lode/internal/source/vault"
-	"github.com/lodeminer/lode/work"
 )
 
 // A Pool serves one algorithm on one port.
@@ -53,7 +52,7 @@ func New(config Config) (*Pool, error) {
 		return nil, fmt.Errorf("the pool's TLS certificate: %w", err)
 	}
 	var coins *vault.Vault
-	if config.Spec.Rules.Family == work.Coins {
+	if config.minted() {
 		if coins, err = vault.Open(config.Vault, config.Log); err != nil {
 			return nil, err
 		}

@@ -32,6 +32,7 @@ func TestBadConfigNamesItsFault(t *testing.T) {
 		{Config{Spec: blocks, KeyFile: "key.pem"}, "both"},
 		{Config{Spec: blocks, CertFile: "absent.pem", KeyFile: "absent.pem"}, "absent.pem"},
 		{Config{Spec: blocks, Listen: newPool(t, Config{Spec: blocks}).Addr()}, "free HOST:PORT"},
+		{Config{Spec: &kernels.Spec{Rules: work.Rules{Family: -1}}}, "no dialect"},
 		{Config{Spec: deti.DETI, Difficulty: 2}, "above 1"},
 		{Config{Spec: deti.DETI, Tag: "two\nlines"}, "newline"},
 		{Config{Spec: ethash.Ethash, Epoch: 1 << 20}, "largest"},

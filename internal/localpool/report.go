@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/work"
 )
 
 // report logs, at intervals, the workers that are online and the total, each
@@ -41,7 +40,7 @@ func (p *Pool) summarize() {
 func (p *Pool) logTally(level slog.Level, message string, t Tally, hashrate float64, attrs ...any) {
 	attrs = append(attrs, "hashrate", logs.Rate(hashrate), "accepted", t.Accepted, "stale", t.Stale,
 		"duplicate", t.Duplicate, "low_difficulty", t.LowDifficulty, "invalid", t.Invalid)
-	if p.config.Spec.Rules.Family == work.Coins {
+	if p.config.minted() {
 		attrs = append(attrs, "coins", t.Coins)
 	}
 	p.config.Log.Log(context.Background(), level, message, attrs...)

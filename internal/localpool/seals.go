@@ -10,6 +10,27 @@ import (
 	"strings"
 )
 
+var sealFamily = family{
+	dialect: sealDialect,
+	polled:  func(s *session) dialect { return getwork{ethProxy{s}} },
+	check: func(c Config) error {
+		_, err := c.Spec.Rules.Seed(c.Epoch)
+		return err
+	},
+}
+
+func sealDialect(s *session, first request) dialect {
+	switch {
+	case first.Method == "mining.hello":
+		return ethStratum2{s}
+	case strings.HasPrefix(first.Method, "eth_"):
+		return ethProxy{s}
+	case first.Params.at(1) == ethStratum1Name:
+		return &ethStratum1{stratumV1{session: s}}
+	}
+	return &ethPlain{stratumV1{session: s}}
+}
+
 // header returns a job's header hash. Some dialects name a job by nothing else,
 // so it depends on the target; miners at one difficulty have the same header.
 func (j *job) header() []byte {

@@ -65,28 +65,10 @@ func (s *session) answer(ctx context.Context, r request) []message {
 		return nil
 	}
 	if s.dialect == nil {
-		s.dialect = s.dialectFor(r)
+		s.dialect = s.pool.config.family().dialect(s, r)
 	}
 	result, refused := s.dialect.call(ctx, r)
 	return append([]message{s.dialect.reply(r, result, refused)}, s.dueJob()...)
-}
-
-// dialectFor tells the dialect from the algorithm and a miner's first request.
-func (s *session) dialectFor(first request) dialect {
-	switch family := s.pool.config.Spec.Rules.Family; {
-	case family == work.Blocks:
-		return &blockStratum{stratumV1{session: s}}
-	case family == work.Coins:
-		return &coinStratum{stratumV1: stratumV1{session: s}, prefix: s.pool.prefixes.next()}
-	case first.Method == "mining.hello":
-		return ethStratum2{s}
-	case strings.HasPrefix(first.Method, "eth_"):
-		return ethProxy{s}
-	case first.Params.at(1) == ethStratum1Name:
-		return &ethStratum1{stratumV1{session: s}}
-	default:
-		return &ethPlain{stratumV1{session: s}}
-	}
 }
 
 // dueJob returns the announcement of a job, if one is due.
@@ -153,7 +135,7 @@ func (s *session) login(worker, password string) *refusal {
 			if err != nil || !isDifficulty(difficulty) {
 				return otherError("The d= in the password needs a positive number")
 			}
-			s.vardiff.fix(min(difficulty, maxDifficulty(s.pool.config.Spec.Rules)))
+			s.vardiff.fix(min(difficulty, s.pool.config.maxDifficulty()))
 		}
 	}
 	s.worker = worker

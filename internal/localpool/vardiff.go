@@ -35,7 +35,7 @@ type vardiff struct {
 
 func newVardiff(config Config) vardiff {
 	first := firstDifficulty(config.Spec)
-	v := vardiff{difficulty: first, least: first / maxDrop, most: maxDifficulty(config.Spec.Rules), interval: config.ShareInterval}
+	v := vardiff{difficulty: first, least: first / maxDrop, most: config.maxDifficulty(), interval: config.ShareInterval}
 	if config.Difficulty != 0 {
 		v.fix(config.Difficulty)
 	}

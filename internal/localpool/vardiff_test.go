@@ -61,7 +61,7 @@ func TestDifficultySuitsAnyMinerWithinTwoSeconds(t *testing.T) {
 				if _, changes := simulate(v, miner.spec, miner.hashrate, 10*time.Minute); changes > 10 {
 					t.Errorf("%d more changes at a steady rate", changes)
 				}
-				if v.difficulty > maxDifficulty(miner.spec.Rules) {
+				if v.difficulty > (Config{Spec: miner.spec}).maxDifficulty() {
 					t.Errorf("the difficulty is %g", v.difficulty)
 				}
 			})
