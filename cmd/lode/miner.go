@@ -66,7 +66,7 @@ func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, conn
 		Spec:        spec,
 		Devices:     found.Tune(spec, f.Kernel, f.Tuning),
 		Source:      source,
-		CarryOn:     f.OnDeviceFailure == "continue",
+		ContinueOnFailure:     f.OnDeviceFailure == "continue",
 		Sensors:     nvml.Sensors(),
 		TStop:       f.Tstop,
 		TStart:      f.Tstart,

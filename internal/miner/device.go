@@ -32,7 +32,7 @@ type device struct {
 	restarts uint64
 
 	paused, tooHot bool
-	turn           period    // ends when the device is held or let go
+	restScope      scope     // ends when a reason to rest is set or cleared
 	ready          time.Time // since when it has been free to take jobs
 	job            *work.Job // the last that it started on
 
@@ -44,7 +44,7 @@ func newDevice(m *Miner, hardware Device) *device {
 	info := hardware.Info()
 	log := m.log.With("device", info.ID)
 	hardware.Options.Log = log
-	return &device{miner: m, hardware: hardware, info: info, log: log, phase: status.Starting, turn: newPeriod()}
+	return &device{miner: m, hardware: hardware, info: info, log: log, phase: status.Starting, restScope: newScope()}
 }
 
 // update makes a change under the device's lock.
@@ -54,28 +54,28 @@ func (d *device) update(change func()) {
 	change()
 }
 
-func (d *device) held() bool { return d.paused || d.tooHot }
+func (d *device) resting() bool { return d.paused || d.tooHot }
 
-// hold sets or clears one of the reasons for the device to rest, and reports
-// whether that was news.
-func (d *device) hold(reason *bool, on bool) bool {
+// setRest sets or clears one of the reasons for the device to rest, and reports
+// whether that changed it.
+func (d *device) setRest(reason *bool, on bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if *reason == on {
 		return false
 	}
 	*reason = on
-	d.turn.end()
-	d.turn, d.ready = newPeriod(), time.Now()
+	d.restScope.end()
+	d.restScope, d.ready = newScope(), time.Now()
 	return true
 }
 
-// permit returns whether the device may work, and a context that lasts as long
+// mayMine returns whether the device may work, and a context that lasts as long
 // as the answer.
-func (d *device) permit() (context.Context, bool) {
+func (d *device) mayMine() (context.Context, bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.turn, !d.held()
+	return d.restScope, !d.resting()
 }
 
 // begin notes that a lane starts on a job, which lasts as long as current. For

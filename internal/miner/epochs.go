@@ -29,7 +29,7 @@ type epochs struct {
 
 // An epoch is a period in which the jobs have one seed.
 type epoch struct {
-	period
+	scope
 	cache *cache // nil before the first job
 	next  *cache // nil then too, and in the last epoch
 
@@ -38,9 +38,9 @@ type epoch struct {
 	nextWanted chan struct{}
 }
 
-// A cache is the promise of a dataset. Its period ends when it is dropped.
+// A cache is the promise of a dataset. Its scope ends when it is dropped.
 type cache struct {
-	period
+	scope
 	seed    work.Seed
 	number  int
 	built   chan struct{} // closed once dataset or err is set
@@ -49,7 +49,7 @@ type cache struct {
 }
 
 func newEpochs(spec *kernels.Spec, log *slog.Logger) *epochs {
-	return &epochs{spec: spec, log: log, epoch: &epoch{period: newPeriod()}}
+	return &epochs{spec: spec, log: log, epoch: &epoch{scope: newScope()}}
 }
 
 func (e *epochs) current() *epoch {
@@ -73,7 +73,7 @@ func (e *epochs) enter(seed work.Seed) error {
 
 	nextWanted := make(chan struct{})
 	e.epoch = &epoch{
-		period:     newPeriod(),
+		scope:      newScope(),
 		cache:      reuse(seed, number, old.next),
 		lookAhead:  sync.OnceFunc(func() { close(nextWanted) }),
 		nextWanted: nextWanted,
@@ -101,7 +101,7 @@ func reuse(seed work.Seed, number int, spare *cache) *cache {
 	if spare != nil && spare.seed == seed {
 		return spare
 	}
-	return &cache{period: newPeriod(), seed: seed, number: number, built: make(chan struct{})}
+	return &cache{scope: newScope(), seed: seed, number: number, built: make(chan struct{})}
 }
 
 // keep builds the caches that are wanted, one at a time, until ctx ends.
@@ -111,7 +111,7 @@ func (e *epochs) keep(ctx context.Context) {
 		if epoch.cache != nil {
 			e.build(ctx, epoch.cache)
 		}
-		lasting, cancel := either(epoch, ctx)
+		lasting, cancel := mergeContexts(epoch, ctx)
 		select {
 		case <-epoch.nextWanted:
 			e.build(ctx, epoch.next)
@@ -127,7 +127,7 @@ func (e *epochs) build(ctx context.Context, c *cache) {
 		return
 	}
 	defer close(c.built)
-	ctx, cancel := either(c, ctx)
+	ctx, cancel := mergeContexts(c, ctx)
 	defer cancel()
 
 	// Caches that were dropped go back to the system before another is made.

@@ -97,10 +97,10 @@ func TestForeseenEpochCostsNothing(t *testing.T) {
 func TestIdleDevicesKeepNoOldCache(t *testing.T) {
 	spec, caches := slowCaches()
 	inRig(t, spec, 3, func(t *testing.T, r *rig) {
-		r.config.CarryOn = true
+		r.config.ContinueOnFailure = true
 		r.start(newJob(0, 5, 16))
 		pass(10 * time.Second)
-		r.devices[0].hold(&r.devices[0].paused, true)
+		r.devices[0].setRest(&r.devices[0].paused, true)
 		r.cards[1].Break(fake.Search, fake.Lie)
 		pass(time.Minute)
 		r.SetJob(newJob(1, 6, 16))
@@ -108,7 +108,7 @@ func TestIdleDevicesKeepNoOldCache(t *testing.T) {
 		if alive := caches.alive(); !slices.Equal(alive, []int{6, 7}) {
 			t.Errorf("the caches of %v are in memory", alive)
 		}
-		r.devices[0].hold(&r.devices[0].paused, false)
+		r.devices[0].setRest(&r.devices[0].paused, false)
 		pass(10 * time.Second)
 		r.want(status.Mining, status.Failed, status.Mining)
 	})

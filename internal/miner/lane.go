@@ -26,7 +26,7 @@ const (
 
 // A lane searches batches on one goroutine, and checks what it finds.
 type lane struct {
-	session  *session
+	worker   *worker
 	searcher backends.Lane
 	working  atomic.Bool // as opposed to waiting for work
 
@@ -36,11 +36,11 @@ type lane struct {
 }
 
 // mine searches every job that has the dataset's seed, until ctx ends.
-func (l *lane) mine(ctx context.Context, p *pulse, dataset *kernels.Dataset) error {
-	l.session.meter.resume(time.Now())
+func (l *lane) mine(ctx context.Context, h *heartbeat, dataset *kernels.Dataset) error {
+	l.worker.meter.resume(time.Now())
 	defer l.working.Store(false)
 	for ctx.Err() == nil {
-		if err := l.mineJob(ctx, p, dataset); err != nil {
+		if err := l.mineJob(ctx, h, dataset); err != nil {
 			return err
 		}
 	}
@@ -48,40 +48,40 @@ func (l *lane) mine(ctx context.Context, p *pulse, dataset *kernels.Dataset) err
 }
 
 // mineJob returns when the current job, or the lack of one, is over.
-func (l *lane) mineJob(ctx context.Context, p *pulse, dataset *kernels.Dataset) error {
-	job, current := l.session.miner.manager.Job()
-	ctx, cancel := either(current, ctx)
+func (l *lane) mineJob(ctx context.Context, h *heartbeat, dataset *kernels.Dataset) error {
+	job, current := l.worker.miner.manager.Job()
+	ctx, cancel := mergeContexts(current, ctx)
 	defer cancel()
 	if job != nil && (dataset == nil || dataset.Seed == job.Seed) {
-		if err := l.search(ctx, p, job, dataset); err != nil {
+		if err := l.search(ctx, h, job, dataset); err != nil {
 			return err
 		}
 	}
 	if ctx.Err() == nil {
 		l.working.Store(false)
-		p.excuse()
+		h.suspend()
 		<-ctx.Done()
-		l.session.meter.resume(time.Now())
+		l.worker.meter.resume(time.Now())
 	}
 	return nil
 }
 
 // search takes batches of a job for as long as there are any. Unless it finds
 // something, it allocates nothing.
-func (l *lane) search(ctx context.Context, p *pulse, job *work.Job, dataset *kernels.Dataset) error {
+func (l *lane) search(ctx context.Context, h *heartbeat, job *work.Job, dataset *kernels.Dataset) error {
 	puzzle := kernels.Puzzle{Dataset: dataset, Limit: job.Target.Top()}
 	var batch work.Batch
 	for first := true; ctx.Err() == nil; first = false {
-		p.beat()
+		h.beat()
 		if batch.Nonces.Count == 0 {
 			var ok bool
-			if batch, ok = l.session.miner.manager.Take(job, min(l.searcher.Appetite(), l.mostNonces(puzzle.Limit))); !ok {
+			if batch, ok = l.worker.miner.manager.Take(job, min(l.searcher.Appetite(), l.maxBatch(puzzle.Limit))); !ok {
 				break
 			}
 		}
 		if first {
 			l.working.Store(true)
-			l.session.begin(ctx, job)
+			l.worker.begin(ctx, job)
 		}
 
 		puzzle.Message = batch.Template.Message
@@ -93,10 +93,10 @@ func (l *lane) search(ctx context.Context, p *pulse, job *work.Job, dataset *ker
 			return fmt.Errorf("claims to have searched %d nonces of %d", searched, batch.Nonces.Count)
 		}
 		l.found = found
-		l.session.hashes.Add(searched)
-		l.session.meter.add(time.Now(), searched)
+		l.worker.hashes.Add(searched)
+		l.worker.meter.add(time.Now(), searched)
 
-		p.excuse() // a full queue of shares is no fault of the device
+		h.suspend() // a full queue of shares is no fault of the device
 		if err := l.check(batch, puzzle); err != nil {
 			return err
 		}
@@ -106,8 +106,8 @@ func (l *lane) search(ctx context.Context, p *pulse, job *work.Job, dataset *ker
 	return nil
 }
 
-// mostNonces caps a batch. It is a power of two, to keep batches aligned.
-func (l *lane) mostNonces(limit uint32) uint64 {
+// maxBatch caps a batch. It is a power of two, to keep batches aligned.
+func (l *lane) maxBatch(limit uint32) uint64 {
 	finds := uint64(minFinds)
 	if l.hasTimed {
 		finds = uint64(min(max(checkBudget/max(l.checkTime, 1), minFinds), maxFinds))
@@ -118,10 +118,10 @@ func (l *lane) mostNonces(limit uint32) uint64 {
 
 // check puts a batch's finds through the definition, and submits the shares.
 func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
-	s := l.session
+	w := l.worker
 	slices.Sort(l.found)
 	for i, nonce := range l.found {
-		share := work.Share{Template: batch.Template, Nonce: nonce, Device: s.info.ID}
+		share := work.Share{Template: batch.Template, Nonce: nonce, Device: w.info.ID}
 		var flaw string
 		switch {
 		case !batch.Nonces.Contains(nonce):
@@ -136,16 +136,16 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 		}
 
 		if flaw != "" {
-			s.miner.ledger.enter(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, 0)
-			if !s.trust.lose() {
+			w.miner.shares.record(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, 0)
+			if w.errors.countFalse() {
 				return errors.New("it returns false results; is it overclocked?")
 			}
 			continue
 		}
-		s.trust.gain()
+		w.errors.countTrue()
 		// A device sees only the top of the target, so the rest may be a near miss.
 		if batch.Template.Job.Target.Accepts(share.Hash) {
-			s.miner.config.Source.Submit(s.feeding, share)
+			w.miner.config.Source.Submit(w.submitting, share)
 		}
 	}
 	return nil
@@ -153,7 +153,7 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 
 func (l *lane) define(puzzle kernels.Puzzle, nonce uint64) (work.Hash, []byte) {
 	began := time.Now()
-	hash, proof := l.session.miner.config.Spec.Define(puzzle.Message, puzzle.Dataset, nonce)
+	hash, proof := l.worker.miner.config.Spec.Define(puzzle.Message, puzzle.Dataset, nonce)
 	took := time.Since(began)
 	if !l.hasTimed {
 		l.checkTime, l.hasTimed = took, true

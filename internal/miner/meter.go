@@ -6,22 +6,22 @@ import (
 )
 
 const (
-	// The rate is that of the last rateWindow, give or take a markEvery.
-	rateWindow = 5 * time.Second
-	markEvery  = 500 * time.Millisecond
+	// The rate is that of the last rateWindow, give or take a sampleEvery.
+	rateWindow  = 5 * time.Second
+	sampleEvery = 500 * time.Millisecond
 	// overdue is how much longer than the last a batch may take before the wait
 	// lowers the rate.
 	overdue = time.Second
 )
 
-// A mark is a device's count of hashes at the end of a batch.
-type mark struct {
+// A sample is a device's count of hashes at the end of a batch.
+type sample struct {
 	at     time.Time
 	hashes uint64
 }
 
-// rateSince returns the hashes per second between two marks.
-func (m mark) rateSince(earlier mark) float64 {
+// rateSince returns the hashes per second between two samples.
+func (m sample) rateSince(earlier sample) float64 {
 	if !m.at.After(earlier.at) {
 		return 0
 	}
@@ -32,10 +32,10 @@ func (m mark) rateSince(earlier mark) float64 {
 // the end of another, so the size of the batches does not show in the result.
 // The lanes share it: a card's take turns, so no lane has a rate of its own.
 type meter struct {
-	mu     sync.Mutex
-	last   mark
-	stride time.Duration                  // the time that the last batch took
-	marks  [rateWindow/markEvery + 1]mark // newest first
+	mu        sync.Mutex
+	last      sample
+	batchTime time.Duration                      // the time that the last batch took
+	samples   [rateWindow/sampleEvery + 1]sample // newest first
 }
 
 // resume starts afresh after a long rest. A short one counts against the rate.
@@ -44,8 +44,8 @@ func (m *meter) resume(now time.Time) {
 	defer m.mu.Unlock()
 	if now.Sub(m.last.at) > overdue {
 		m.last.at = now
-		for i := range m.marks {
-			m.marks[i] = m.last
+		for i := range m.samples {
+			m.samples[i] = m.last
 		}
 	}
 }
@@ -53,19 +53,19 @@ func (m *meter) resume(now time.Time) {
 func (m *meter) add(now time.Time, hashes uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.last, m.stride = mark{now, m.last.hashes + hashes}, now.Sub(m.last.at)
-	if now.Sub(m.marks[0].at) >= markEvery {
-		copy(m.marks[1:], m.marks[:])
-		m.marks[0] = m.last
+	m.last, m.batchTime = sample{now, m.last.hashes + hashes}, now.Sub(m.last.at)
+	if now.Sub(m.samples[0].at) >= sampleEvery {
+		copy(m.samples[1:], m.samples[:])
+		m.samples[0] = m.last
 	}
 }
 
-// latest returns the last mark, moved on by as long as the next is overdue.
-func (m *meter) latest(now time.Time) mark {
+// latest returns the last sample, moved on by as long as the next is overdue.
+func (m *meter) latest(now time.Time) sample {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if late := now.Add(-m.stride - overdue); late.After(m.last.at) {
-		return mark{late, m.last.hashes}
+	if late := now.Add(-m.batchTime - overdue); late.After(m.last.at) {
+		return sample{late, m.last.hashes}
 	}
 	return m.last
 }
@@ -75,8 +75,8 @@ func (m *meter) rate(now time.Time) float64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	from := m.last
-	for i := 0; i < len(m.marks) && to.at.Sub(from.at) < rateWindow; i++ {
-		from = m.marks[i]
+	for i := 0; i < len(m.samples) && to.at.Sub(from.at) < rateWindow; i++ {
+		from = m.samples[i]
 	}
 	return to.rateSince(from)
 }

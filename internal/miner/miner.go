@@ -2,8 +2,8 @@
 //
 //	source ─ Job ─▶ manager ─ Batch ─▶ lane ─ nonces ─▶ host check ─ Share ─▶ source
 //
-// Each device has a supervisor, which opens it, restarts it, and works it in
-// shifts: stretches with one dataset and no pause. Supervisors never call a
+// Each device has a supervisor, which opens it, and restarts it when it
+// fails. Supervisors never call a
 // device themselves. They watch the goroutines that do, and abandon one that hangs.
 package miner
 
@@ -44,8 +44,8 @@ type Config struct {
 	Devices []Device // at least one
 	Source  source.Source
 
-	// CarryOn is whether to mine on without a device that cannot be recovered.
-	CarryOn bool
+	// ContinueOnFailure is whether to mine on without a device that cannot be recovered.
+	ContinueOnFailure bool
 
 	// Sensors, if not nil, reads the card at a PCI address. It may be slow.
 	Sensors func(pci string) status.Sensors
@@ -61,9 +61,9 @@ type Config struct {
 	// the rig's health. It may be nil.
 	Problems *status.Problems
 
-	// Trial is for a benchmark: a device gets one chance, the next epoch is not
+	// Benchmark is for a benchmark: a device gets one chance, the next epoch is not
 	// prepared, and there is no summary or line for a share.
-	Trial bool
+	Benchmark bool
 }
 
 // A Device is one to mine on, with its settings.
@@ -80,7 +80,7 @@ type Miner struct {
 	devices []*device
 	manager *work.Manager
 	epochs  *epochs
-	ledger  *ledger
+	shares  *shareStats
 
 	firstSearch atomic.Pointer[time.Time]
 	credited    atomic.Uint64 // all devices' hashes, as of the last accepted share
@@ -99,11 +99,11 @@ func New(config Config) *Miner {
 		started: time.Now(),
 		manager: work.NewManager(),
 		epochs:  newEpochs(config.Spec, log),
-		ledger:  newLedger(log),
+		shares:  newShareStats(log),
 		halt:    make(chan error, 1),
 	}
-	if config.Trial {
-		m.ledger.log = slog.New(slog.DiscardHandler)
+	if config.Benchmark {
+		m.shares.log = slog.New(slog.DiscardHandler)
 	}
 	for _, hardware := range config.Devices {
 		m.devices = append(m.devices, newDevice(m, hardware))
@@ -115,13 +115,13 @@ func New(config Config) *Miner {
 // sooner with [ErrRestart], [ErrUnfit] or the source's error. Call it once.
 func (m *Miner) Run(ctx context.Context) error {
 	// The source outlives the devices, so that it gets their last shares.
-	feeding, stopFeeding := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopFeeding()
+	submitting, stopSource := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopSource()
 	mining, stopMining := context.WithCancel(ctx)
 	defer stopMining()
 
-	fed := spawn(func() { m.stop(m.config.Source.Run(feeding, m)) })
-	mined := spawn(m.workers(mining, feeding)...)
+	sourceDone := spawn(func() { m.stop(m.config.Source.Run(submitting, m)) })
+	devicesDone := spawn(m.routines(mining, submitting)...)
 
 	var err error
 	select {
@@ -130,29 +130,29 @@ func (m *Miner) Run(ctx context.Context) error {
 	}
 	ended := time.Now()
 	stopMining()
-	await(mined, handOverGrace)
-	stopFeeding()
-	await(spawn(func() { <-fed; <-mined }), settleGrace)
+	await(devicesDone, handOverGrace)
+	stopSource()
+	await(spawn(func() { <-sourceDone; <-devicesDone }), settleGrace)
 
-	if !m.config.Trial {
-		m.ledger.digest()
+	if !m.config.Benchmark {
+		m.shares.logBursts()
 		m.summarize(ended)
 	}
 	return err
 }
 
-// workers returns everything that runs beside the source.
-func (m *Miner) workers(mining, feeding context.Context) []func() {
-	workers := []func(){
+// routines returns everything that runs beside the source.
+func (m *Miner) routines(mining, submitting context.Context) []func() {
+	routines := []func(){
 		func() { m.epochs.keep(mining) },
 		func() { m.report(mining) },
 	}
 	for _, d := range m.devices {
-		workers = append(workers,
-			func() { d.supervise(mining, feeding) },
+		routines = append(routines,
+			func() { d.supervise(mining, submitting) },
 			func() { d.readSensors(mining) })
 	}
-	return workers
+	return routines
 }
 
 // stop ends the run. The first reason stands.
@@ -163,8 +163,8 @@ func (m *Miner) stop(reason error) {
 	}
 }
 
-// lose decides whether to go on now that a device is out of service.
-func (m *Miner) lose(lost *device, fault error, unfit bool) {
+// retire decides whether to go on now that a device is out of service.
+func (m *Miner) retire(lost *device, fault error, unfit bool) {
 	lost.retired.Store(true)
 	fault = fmt.Errorf("%s: %w", lost.info.ID, fault)
 	anyLeft := false
@@ -176,7 +176,7 @@ func (m *Miner) lose(lost *device, fault error, unfit bool) {
 		m.stop(fmt.Errorf("%w: %w", ErrUnfit, fault))
 	case !anyLeft:
 		m.stop(fmt.Errorf("%w: no device is left: %w", ErrRestart, fault))
-	case !unfit && !m.config.CarryOn:
+	case !unfit && !m.config.ContinueOnFailure:
 		m.stop(fmt.Errorf("%w: a device cannot be recovered: %w", ErrRestart, fault))
 	default:
 		lost.log.Warn("mining on without the device")
@@ -198,7 +198,7 @@ func (m *Miner) SetJob(job *work.Job) {
 
 // Judge implements [source.Sink].
 func (m *Miner) Judge(verdict source.Verdict) {
-	m.ledger.enter(verdict, m.config.Spec.Rules.Difficulty(verdict.Share.Hash))
+	m.shares.record(verdict, m.config.Spec.Rules.Difficulty(verdict.Share.Hash))
 	if verdict.Result == status.Accepted {
 		m.credited.Store(m.hashes())
 	}

@@ -131,11 +131,11 @@ func TestSlowChecksMakeShortBatches(t *testing.T) {
 	const limit = 1<<28 - 1 // a find in 16
 	for checkTime, want := range map[time.Duration]uint64{time.Microsecond: 512, 300 * time.Microsecond: 128, 2 * time.Millisecond: 32} {
 		l := lane{checkTime: checkTime, hasTimed: true}
-		if got := l.mostNonces(limit); got != want {
+		if got := l.maxBatch(limit); got != want {
 			t.Errorf("with checks of %v, a batch has %d nonces, want %d", checkTime, got, want)
 		}
 	}
-	if got := new(lane).mostNonces(0); got < 1<<32 {
+	if got := new(lane).maxBatch(0); got < 1<<32 {
 		t.Errorf("at the hardest target, a batch is cut to %d", got)
 	}
 }
@@ -166,8 +166,8 @@ func searchBatches(tb testing.TB) func(batches int) {
 	m.SetJob(job)
 	return func(batches int) {
 		ctx, cancel := context.WithCancel(tb.Context())
-		l := lane{session: &session{device: m.devices[0]}, searcher: &countdown{batches, cancel}}
-		if err := l.search(ctx, new(pulse), job, nil); err != nil {
+		l := lane{worker: &worker{device: m.devices[0]}, searcher: &countdown{batches, cancel}}
+		if err := l.search(ctx, new(heartbeat), job, nil); err != nil {
 			tb.Error(err)
 		}
 	}

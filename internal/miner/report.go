@@ -17,18 +17,18 @@ import (
 // firstReport is how soon the first rates are logged, however long the interval.
 const firstReport = 5 * time.Second
 
-// report logs the digests of shares and the table of rates, until ctx ends.
+// report logs the bursts of shares and the table of rates, until ctx ends.
 func (m *Miner) report(ctx context.Context) {
-	digests := time.NewTicker(digestEvery)
-	defer digests.Stop()
+	bursts := time.NewTicker(burstPeriod)
+	defer bursts.Stop()
 	var table <-chan time.Time
 	if m.config.ReportEvery > 0 {
 		table = time.After(min(firstReport, m.config.ReportEvery))
 	}
 	for {
 		select {
-		case <-digests.C:
-			m.ledger.digest()
+		case <-bursts.C:
+			m.shares.logBursts()
 		case <-table:
 			m.logRates(ctx)
 			table = time.After(m.config.ReportEvery)
@@ -73,7 +73,7 @@ func (m *Miner) summarize(ended time.Time) {
 	all := snapshot.Total()
 	var rate float64
 	if first := m.firstSearch.Load(); first != nil {
-		rate = mark{ended, all.Hashes}.rateSince(mark{at: *first})
+		rate = sample{ended, all.Hashes}.rateSince(sample{at: *first})
 	}
 	if snapshot.Coins != nil {
 		// The devices have stopped, so ask what the mean rate would bring.

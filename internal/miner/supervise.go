@@ -10,44 +10,44 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// A device is given up at maxStrikes. A failure is one strike, or more if the
+// A device is given up at maxFailures. A failure is one strike, or more if the
 // engine had to be abandoned, which leaks what only a new process gets back.
 // Each strike doubles the wait before a restart, and a healthyRun clears them.
 const (
-	maxStrikes     = 5
-	abandonStrikes = 3
-	firstBackoff   = time.Second
-	healthyRun     = 10 * time.Minute
+	maxFailures  = 5
+	hangFailures = 3
+	firstBackoff = time.Second
+	healthyRun   = 10 * time.Minute
 )
 
 // supervise keeps the device mining until ctx ends or the device is given up.
-// Its shares are submitted under feeding.
-func (d *device) supervise(ctx, feeding context.Context) {
-	for strikes := 0; ; {
+// Its shares are submitted under submitting.
+func (d *device) supervise(ctx, submitting context.Context) {
+	for failures := 0; ; {
 		began := time.Now()
-		s := &session{device: d, feeding: feeding}
-		fault := s.run(ctx)
+		w := &worker{device: d, submitting: submitting}
+		fault := w.run(ctx)
 		if ctx.Err() != nil {
-			s.close()
+			w.close()
 			return
 		}
 		d.update(func() { d.phase, d.fault, d.lanes = status.Failed, logs.Escape(fault.Error()), nil })
 		d.log.Error("device failed", "model", d.info.Model, "error", fault)
 		if time.Since(began) >= healthyRun {
-			strikes = 0
+			failures = 0
 		}
 
 		var retry bool
-		switch freed := s.close(); {
+		switch freed := w.close(); {
 		case !freed:
-			strikes += abandonStrikes
-			retry = d.backOff(ctx, fault, strikes)
-		case errors.Is(fault, backends.ErrUnfit) && strikes == 0:
+			failures += hangFailures
+			retry = d.backOff(ctx, fault, failures)
+		case errors.Is(fault, backends.ErrUnfit) && failures == 0:
 			// After a strike, a card may lack memory only because of that failure.
-			retry = d.sitOut(ctx, fault, s.epochOver)
+			retry = d.skipEpoch(ctx, fault, w.epochOver)
 		default:
-			strikes++
-			retry = d.backOff(ctx, fault, strikes)
+			failures++
+			retry = d.backOff(ctx, fault, failures)
 		}
 		if !retry {
 			return
@@ -57,20 +57,20 @@ func (d *device) supervise(ctx, feeding context.Context) {
 }
 
 // backOff waits before a restart, and reports whether there is to be one.
-func (d *device) backOff(ctx context.Context, fault error, strikes int) bool {
-	if strikes >= maxStrikes || d.miner.config.Trial {
-		d.miner.lose(d, fault, false)
+func (d *device) backOff(ctx context.Context, fault error, failures int) bool {
+	if failures >= maxFailures || d.miner.config.Benchmark {
+		d.miner.retire(d, fault, false)
 		return false
 	}
-	wait := firstBackoff << (strikes - 1)
+	wait := firstBackoff << (failures - 1)
 	d.log.Info("restarting device", "in", wait)
 	return !await(ctx.Done(), wait)
 }
 
-// sitOut retires an unfit device, and reports whether it is to be tried again.
+// skipEpoch retires an unfit device, and reports whether it is to be tried again.
 // If it got as far as an epoch's dataset, it is, on the next: that may fit.
-func (d *device) sitOut(ctx context.Context, fault error, epochOver <-chan struct{}) bool {
-	d.miner.lose(d, fault, true)
+func (d *device) skipEpoch(ctx context.Context, fault error, epochOver <-chan struct{}) bool {
+	d.miner.retire(d, fault, true)
 	if epochOver == nil {
 		return false
 	}

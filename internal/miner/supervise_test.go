@@ -61,7 +61,7 @@ func TestFailedCardIsNamedAndRestartedWhileOthersMine(t *testing.T) {
 
 func TestEightCardsFailEachInItsOwnWay(t *testing.T) {
 	inRig(t, fake.DatasetSpec(), 8, func(t *testing.T, r *rig) {
-		r.config.CarryOn = true
+		r.config.ContinueOnFailure = true
 		r.cards[1].Break(fake.Open, fake.Hang)
 		r.cards[2].Break(fake.Open, fake.Panic)
 		r.cards[3].Break(fake.Load, fake.Hang)
@@ -103,7 +103,7 @@ func TestHungCardShowsZeroBeforeItIsGivenUp(t *testing.T) {
 			t.Errorf("the rate is %v", rate)
 		}
 		r.awaitState(0, status.Failed, 10*time.Second)
-		pass(closePatience + 2*watchTick)
+		pass(closeTimeout + 2*watchTick)
 		r.cards[0].Release()
 		pass(0)
 		if closed := r.cards[0].Count(fake.Close); closed != 1 {
@@ -130,7 +130,7 @@ func TestBackOffEndsInARestart(t *testing.T) {
 func TestRareFailuresAreForgiven(t *testing.T) {
 	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
 		r.start(nil)
-		for i := range 2 * maxStrikes {
+		for i := range 2 * maxFailures {
 			pass(healthyRun)
 			r.cards[0].Break(fake.Search, fake.Error)
 			r.SetJob(newJob(byte(i), 0, 100))
@@ -140,24 +140,24 @@ func TestRareFailuresAreForgiven(t *testing.T) {
 			pass(firstBackoff)
 			r.want(status.Idle)
 		}
-		if restarts := r.card(0).Restarts; restarts != 2*maxStrikes {
+		if restarts := r.card(0).Restarts; restarts != 2*maxFailures {
 			t.Errorf("%d restarts", restarts)
 		}
 	})
 }
 
-func TestTrust(t *testing.T) {
+func TestRareFalseResultsAreTolerated(t *testing.T) {
 	for trueFinds, survives := range map[int]bool{0: false, 10: false, 19: false, 20: true, 1000: true} {
-		var trust trust
-		trusted := true
+		var results hardwareErrors
+		inService := true
 		for range 100 {
-			trusted = trusted && trust.lose()
+			inService = inService && !results.countFalse()
 			for range trueFinds {
-				trust.gain()
+				results.countTrue()
 			}
 		}
-		if trusted != survives {
-			t.Errorf("with %d true finds to each false one, trusted is %v", trueFinds, trusted)
+		if inService != survives {
+			t.Errorf("with %d true finds to each false one, inService is %v", trueFinds, inService)
 		}
 	}
 }

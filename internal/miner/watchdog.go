@@ -15,18 +15,18 @@ const watchTick = time.Second
 
 // A task is work that calls into a device, and so may hang or panic.
 type task struct {
-	name     string        // as in "hung while ..."
-	patience time.Duration // how long it may go without a beat
-	run      func(ctx context.Context, pulse *pulse) error
+	name    string        // as in "hung while ..."
+	timeout time.Duration // how long it may go without a beat
+	run     func(ctx context.Context, h *heartbeat) error
 }
 
-// A pulse is a task's sign of life. A task starts with a beat.
-type pulse struct{ silence atomic.Int64 }
+// A heartbeat is a task's sign of life. A task starts with a beat.
+type heartbeat struct{ age atomic.Int64 }
 
-func (p *pulse) beat() { p.silence.Store(0) }
+func (h *heartbeat) beat() { h.age.Store(0) }
 
-// excuse lets the task take any time until its next beat.
-func (p *pulse) excuse() { p.silence.Store(math.MinInt64) }
+// suspend lets the task take any time until its next beat.
+func (h *heartbeat) suspend() { h.age.Store(math.MinInt64) }
 
 // watch runs tasks, each on a goroutine that calls counts, until all are done or
 // one fails or hangs. It then cancels the rest, and does not wait for them.
@@ -34,15 +34,15 @@ func watch(ctx context.Context, calls *sync.WaitGroup, tasks ...task) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type outcome struct {
-		pulse *pulse
-		err   error
+		heartbeat *heartbeat
+		err       error
 	}
 	outcomes := make(chan outcome, len(tasks))
-	running := make(map[*pulse]task)
+	running := make(map[*heartbeat]task)
 	for _, t := range tasks {
-		p := new(pulse)
-		running[p] = t
-		calls.Go(func() { outcomes <- outcome{p, t.attempt(ctx, p)} })
+		h := new(heartbeat)
+		running[h] = t
+		calls.Go(func() { outcomes <- outcome{h, t.attempt(ctx, h)} })
 	}
 
 	ticks := time.NewTicker(watchTick)
@@ -53,11 +53,11 @@ func watch(ctx context.Context, calls *sync.WaitGroup, tasks ...task) error {
 			if done.err != nil {
 				return done.err
 			}
-			delete(running, done.pulse)
+			delete(running, done.heartbeat)
 		case <-ticks.C:
-			for p, t := range running {
-				if time.Duration(p.silence.Add(int64(watchTick))) > t.patience {
-					return fmt.Errorf("hung for %v while %s", t.patience, t.name)
+			for h, t := range running {
+				if time.Duration(h.age.Add(int64(watchTick))) > t.timeout {
+					return fmt.Errorf("hung for %v while %s", t.timeout, t.name)
 				}
 			}
 		}
@@ -65,13 +65,13 @@ func watch(ctx context.Context, calls *sync.WaitGroup, tasks ...task) error {
 	return nil
 }
 
-func (t task) attempt(ctx context.Context, p *pulse) (err error) {
+func (t task) attempt(ctx context.Context, h *heartbeat) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panicked while %s: %v", t.name, cause)
 		}
 	}()
-	if err := t.run(ctx, p); err != nil {
+	if err := t.run(ctx, h); err != nil {
 		return fmt.Errorf("%s: %w", t.name, err)
 	}
 	return nil

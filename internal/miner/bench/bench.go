@@ -81,8 +81,8 @@ func Run(ctx context.Context, config Config) ([]Result, error) {
 	return results, err
 }
 
-// A trial is one run of the miner.
-type trial struct {
+// A benchmark is one run of the miner.
+type benchmark struct {
 	Config
 	source *jobs
 	miner  *miner.Miner
@@ -93,18 +93,18 @@ func measure(ctx context.Context, config Config) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := trial{config, source, miner.New(miner.Config{
-		Spec: config.Spec, Devices: config.Devices, Source: source, Log: config.Log, CarryOn: true, Trial: true,
+	b := benchmark{config, source, miner.New(miner.Config{
+		Spec: config.Spec, Devices: config.Devices, Source: source, Log: config.Log, ContinueOnFailure: true, Benchmark: true,
 	})}
-	source.sink = t.miner
+	source.sink = b.miner
 
 	ctx, stop := context.WithCancel(ctx)
 	ended := make(chan error, 1)
 	go func() {
 		defer stop()
-		ended <- t.miner.Run(ctx)
+		ended <- b.miner.Run(ctx)
 	}()
-	results, err := t.run(ctx)
+	results, err := b.run(ctx)
 	stop()
 	// With every device gone, the miner knows best why.
 	if failure := <-ended; errors.Is(failure, miner.ErrUnfit) {
@@ -113,24 +113,24 @@ func measure(ctx context.Context, config Config) ([]Result, error) {
 	return results, err
 }
 
-func (t trial) run(ctx context.Context) ([]Result, error) {
+func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	// The first target is too hard to slow anything; the second fits the rate.
-	t.source.post(math.Inf(1))
-	for !t.settled() && ctx.Err() == nil {
+	b.source.post(math.Inf(1))
+	for !b.settled() && ctx.Err() == nil {
 		sleep(ctx, pollEvery)
 	}
 	sleep(ctx, warmUp)
-	shareHashes := t.source.post(t.miner.Hashrate() / t.shareRate())
+	shareHashes := b.source.post(b.miner.Hashrate() / b.shareRate())
 	sleep(ctx, warmUp)
 
-	before, rates := t.miner.Snapshot(), t.miner.Stopwatch()
-	sleep(ctx, t.Duration)
-	measured, after := rates(), t.miner.Snapshot()
+	before, rates := b.miner.Snapshot(), b.miner.Stopwatch()
+	sleep(ctx, b.Duration)
+	measured, after := rates(), b.miner.Snapshot()
 
 	var results []Result
 	var failures []error
 	for i, device := range after.Devices {
-		result := t.result(i, before, after)
+		result := b.result(i, before, after)
 		result.HashesPerSecond, result.ExpectedShares = measured[i], float64(result.Hashes)/shareHashes
 		if err := verify(device, result); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", device.ID, err))
@@ -144,21 +144,21 @@ func (t trial) run(ctx context.Context) ([]Result, error) {
 }
 
 // settled reports whether every device is hashing or has failed.
-func (t trial) settled() bool {
-	return !slices.ContainsFunc(t.miner.Snapshot().Devices, func(d status.Device) bool {
+func (b benchmark) settled() bool {
+	return !slices.ContainsFunc(b.miner.Snapshot().Devices, func(d status.Device) bool {
 		return d.State != status.Failed && d.Hashrate == 0
 	})
 }
 
-func (t trial) shareRate() float64 {
-	if t.Spec.Datasets != nil {
+func (b benchmark) shareRate() float64 {
+	if b.Spec.Datasets != nil {
 		return slowSharesPerSecond
 	}
 	return sharesPerSecond
 }
 
 // result gives what a device did between two snapshots.
-func (t trial) result(device int, before, after status.Snapshot) Result {
+func (b benchmark) result(device int, before, after status.Snapshot) Result {
 	was, is := before.Devices[device], after.Devices[device]
 	result := Result{
 		Algorithm: after.Algorithm,
@@ -171,7 +171,7 @@ func (t trial) result(device int, before, after status.Snapshot) Result {
 		Shares:    is.Shares[status.Accepted] - was.Shares[status.Accepted],
 		Epoch:     after.Epoch,
 	}
-	if hardware := t.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
+	if hardware := b.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
 		result.Dataset = "full"
 		if hardware.Options.CPUDataset == backends.DatasetLight {
 			result.Dataset = "light"

@@ -42,11 +42,11 @@ func (d *device) guard(celsius float64) {
 	switch {
 	case stop == 0:
 	case celsius >= stop:
-		if d.hold(&d.tooHot, true) {
+		if d.setRest(&d.tooHot, true) {
 			d.log.Warn("device too hot", "celsius", celsius, "resumes_at", start)
 		}
 	case celsius <= start:
-		if d.hold(&d.tooHot, false) {
+		if d.setRest(&d.tooHot, false) {
 			d.log.Info("device has cooled", "celsius", celsius)
 		}
 	}

@@ -19,7 +19,7 @@ func (m *Miner) Snapshot() status.Snapshot {
 	for _, d := range m.devices {
 		snapshot.Devices = append(snapshot.Devices, d.describe(snapshot.Taken))
 	}
-	m.ledger.describe(&snapshot)
+	m.shares.describe(&snapshot)
 	credited := m.credited.Load() // first, so that it cannot be ahead of the hashes
 	snapshot.Uncredited = m.hashes() - credited
 	if cache := m.epochs.current().cache; cache != nil {
@@ -44,7 +44,7 @@ func (m *Miner) SetPaused(id string, paused bool) error {
 	for _, d := range m.devices {
 		if id != "" && !strings.EqualFold(id, d.info.ID) {
 			others = append(others, d.info.ID)
-		} else if d.hold(&d.paused, paused) {
+		} else if d.setRest(&d.paused, paused) {
 			d.log.Info(news)
 		}
 	}
@@ -67,7 +67,7 @@ func (m *Miner) Hashrate() float64 {
 // Stopwatch returns a function that gives each device's mean rate since this
 // call. Like the live rate, it counts whole batches and the time that they took.
 func (m *Miner) Stopwatch() (rates func() []float64) {
-	starts := make([]mark, len(m.devices))
+	starts := make([]sample, len(m.devices))
 	for i, d := range m.devices {
 		starts[i] = d.meter.latest(time.Now())
 	}

@@ -31,19 +31,19 @@ func await(done <-chan struct{}, limit time.Duration) bool {
 	}
 }
 
-// A period is a context that lasts until something changes.
-type period struct {
+// A scope is a context that lasts until something changes.
+type scope struct {
 	context.Context
 	end context.CancelFunc
 }
 
-func newPeriod() period {
+func newScope() scope {
 	ctx, end := context.WithCancel(context.Background())
-	return period{ctx, end}
+	return scope{ctx, end}
 }
 
-// either returns a context that ends with first, at once, or soon after second.
-func either(first, second context.Context) (context.Context, context.CancelFunc) {
+// mergeContexts returns a context that ends with first, at once, or soon after second.
+func mergeContexts(first, second context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(first)
 	detach := context.AfterFunc(second, cancel)
 	return ctx, func() { detach(); cancel() }

@@ -1,0 +1,148 @@
+package miner
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+const (
+	recentShares = 50
+	// maxReason is how many characters are kept of a pool's words.
+	maxReason = 200
+	// In one burstPeriod, maxShareLines shares of a result get a line each. The
+	// rest share one, as do all in later periods, until they slow down.
+	burstPeriod   = 5 * time.Second
+	maxShareLines = 10
+)
+
+// shareStats count and log what became of the shares.
+type shareStats struct {
+	log *slog.Logger
+
+	mu      sync.Mutex
+	devices map[string]*deviceShares // by device
+	best    float64
+	recent  []status.Share
+	bursts  map[status.Result]*burst
+}
+
+type deviceShares struct {
+	shares         status.Shares
+	acceptedHashes float64
+}
+
+// A burst is the shares that had one result since the last logBursts.
+type burst struct {
+	count    int
+	fast     bool // the burst before had too many to list
+	unlisted int
+	latency  time.Duration // summed over the unlisted
+	reason   string        // of the last
+}
+
+func newShareStats(log *slog.Logger) *shareStats {
+	s := &shareStats{log: log, devices: make(map[string]*deviceShares), bursts: make(map[status.Result]*burst)}
+	for _, result := range status.Results {
+		s.bursts[result] = new(burst)
+	}
+	return s
+}
+
+func (s *shareStats) of(device string) *deviceShares {
+	if s.devices[device] == nil {
+		s.devices[device] = &deviceShares{shares: make(status.Shares)}
+	}
+	return s.devices[device]
+}
+
+// record counts the verdict on a share that meets a difficulty.
+func (s *shareStats) record(verdict source.Verdict, difficulty float64) {
+	share := status.Share{
+		Time:       time.Now(),
+		Device:     verdict.Share.Device,
+		Result:     verdict.Result,
+		Reason:     logs.Escape(fmt.Sprintf("%.*s", maxReason, verdict.Reason)),
+		Difficulty: difficulty,
+		Latency:    verdict.Latency,
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	counts := s.of(share.Device)
+	counts.shares[share.Result]++
+	if share.Result == status.Accepted {
+		counts.acceptedHashes += verdict.Share.Template.Job.Target.Hashes()
+	}
+	s.best = max(s.best, difficulty)
+	s.recent = append(s.recent[max(len(s.recent)+1-recentShares, 0):], share)
+
+	burst := s.bursts[share.Result]
+	burst.count++
+	if burst.fast || burst.count > maxShareLines {
+		burst.unlisted++
+		burst.latency += share.Latency
+		burst.reason = share.Reason
+		return
+	}
+	attrs := []slog.Attr{slog.String("device", share.Device)}
+	if share.Result != status.Invalid {
+		attrs = append(attrs, slog.Float64("difficulty", difficulty))
+	}
+	s.logLine("share", share.Result, attrs, share.Latency, share.Reason)
+}
+
+// logBursts logs one line for each result whose shares came too fast to list.
+func (s *shareStats) logBursts() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, result := range status.Results {
+		past := s.bursts[result]
+		if past.unlisted > 0 {
+			mean := past.latency / time.Duration(past.unlisted)
+			s.logLine("shares", result, []slog.Attr{slog.Int("count", past.unlisted)}, mean, past.reason)
+		}
+		s.bursts[result] = &burst{fast: past.count > maxShareLines}
+	}
+}
+
+// logLine logs a result, with its count over all devices so far.
+func (s *shareStats) logLine(noun string, result status.Result, attrs []slog.Attr, latency time.Duration, reason string) {
+	var total uint64
+	for _, counts := range s.devices {
+		total += counts.shares[result]
+	}
+	attrs = append(attrs, slog.Uint64("total", total))
+	if latency > 0 {
+		attrs = append(attrs, slog.Duration("latency", latency))
+	}
+	if reason != "" {
+		attrs = append(attrs, slog.String("reason", reason))
+	}
+	level := slog.LevelWarn
+	if result == status.Accepted || result == status.Stale {
+		level = logs.LevelRoutine
+	}
+	s.log.LogAttrs(context.Background(), level, noun+" "+string(result), attrs...)
+}
+
+func (s *shareStats) describe(snapshot *status.Snapshot) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	snapshot.BestShare, snapshot.RecentShares = s.best, slices.Clone(s.recent)
+	for i := range snapshot.Devices {
+		device := &snapshot.Devices[i]
+		counts := s.of(device.ID)
+		device.AcceptedHashes, device.Shares = counts.acceptedHashes, make(status.Shares)
+		for _, result := range status.Results {
+			device.Shares[result] = counts.shares[result]
+		}
+	}
+}
