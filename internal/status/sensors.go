@@ -11,7 +11,8 @@ type Sensors struct {
 	MemoryHertz   *float64
 	MemoryUsed    *float64 // bytes
 	MemoryTotal   *float64
-	// Throttled has an entry for each reason that the card can report.
+	// Throttled says of each reason whether it applies now. It is nil if the
+	// card does not tell.
 	Throttled map[Throttle]bool
 }
 

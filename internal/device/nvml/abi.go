@@ -4,6 +4,8 @@ import (
 	"math"
 	"structs"
 	"unsafe"
+
+	"github.com/lodeminer/lode/internal/status"
 )
 
 // This file mirrors the parts of nvml.h that lode uses.
@@ -21,6 +23,14 @@ const (
 	clockMemory            = 2
 	fieldMemoryTemperature = 82
 )
+
+// throttleBits are the bits of nvmlClocksThrottleReasons that stand for each
+// reason. The others mean that the card is idle, or that its owner set its clocks.
+var throttleBits = map[status.Throttle]uint64{
+	status.PowerCap:         0x04,        // SwPowerCap
+	status.Thermal:          0x20 | 0x40, // SwThermalSlowdown, HwThermalSlowdown
+	status.HardwareSlowdown: 0x08 | 0x80, // HwSlowdown, HwPowerBrakeSlowdown
+}
 
 type memoryV1 struct {
 	_     structs.HostLayout

@@ -32,7 +32,7 @@ func sensorsFrom(names ...string) func(pci string) status.Sensors {
 
 // A library holds NVML's functions. An old driver leaves the later ones nil.
 type library struct {
-	start       func() result
+	initialize  func() result
 	cardAt      func(pci string, card *handle) result
 	temperature func(card handle, sensor uint32, celsius *uint32) result
 	power       func(card handle, milliwatts *uint32) result
@@ -40,9 +40,10 @@ type library struct {
 	clock       func(card handle, domain uint32, megahertz *uint32) result
 	memory      func(card handle, memory *memoryV1) result
 
-	energy   func(card handle, millijoules *uint64) result
-	fields   func(card handle, count int32, fields *fieldValue) result
-	memoryV2 func(card handle, memory *memoryV2) result
+	energy    func(card handle, millijoules *uint64) result
+	throttles func(card handle, reasons *uint64) result
+	fields    func(card handle, count int32, fields *fieldValue) result
+	memoryV2  func(card handle, memory *memoryV2) result
 }
 
 func open(names []string) *library {
@@ -52,7 +53,7 @@ func open(names []string) *library {
 	}
 	var l library
 	err = shared.Bind(dynlib.Symbols{
-		"nvmlInit_v2":                      &l.start,
+		"nvmlInit_v2":                      &l.initialize,
 		"nvmlDeviceGetHandleByPciBusId_v2": &l.cardAt,
 		"nvmlDeviceGetTemperature":         &l.temperature,
 		"nvmlDeviceGetPowerUsage":          &l.power,
@@ -60,13 +61,14 @@ func open(names []string) *library {
 		"nvmlDeviceGetClockInfo":           &l.clock,
 		"nvmlDeviceGetMemoryInfo":          &l.memory,
 	})
-	if err != nil || l.start() != success {
+	if err != nil || l.initialize() != success {
 		return nil
 	}
 	_ = shared.Bind(dynlib.Symbols{
-		"nvmlDeviceGetTotalEnergyConsumption": &l.energy,
-		"nvmlDeviceGetFieldValues":            &l.fields,
-		"nvmlDeviceGetMemoryInfo_v2":          &l.memoryV2,
+		"nvmlDeviceGetTotalEnergyConsumption":       &l.energy,
+		"nvmlDeviceGetFieldValues":                  &l.fields,
+		"nvmlDeviceGetMemoryInfo_v2":                &l.memoryV2,
+		"nvmlDeviceGetCurrentClocksThrottleReasons": &l.throttles,
 	})
 	return &l
 }
@@ -76,21 +78,22 @@ func (l *library) read(pci string) (sensors status.Sensors) {
 	if l.cardAt(pci, &card) != success {
 		return sensors
 	}
-	sensors.Celsius = ask(1, func(n *uint32) result { return l.temperature(card, sensorCore, n) })
-	sensors.Watts = ask(1e3, func(n *uint32) result { return l.power(card, n) })
-	sensors.Fan = ask(100, func(n *uint32) result { return l.fan(card, n) })
-	sensors.CoreHertz = ask(1e-6, func(n *uint32) result { return l.clock(card, clockCore, n) })
-	sensors.MemoryHertz = ask(1e-6, func(n *uint32) result { return l.clock(card, clockMemory, n) })
+	sensors.Celsius = query(1, func(n *uint32) result { return l.temperature(card, sensorCore, n) })
+	sensors.Watts = query(1e3, func(n *uint32) result { return l.power(card, n) })
+	sensors.Fan = query(100, func(n *uint32) result { return l.fan(card, n) })
+	sensors.CoreHertz = query(1e-6, func(n *uint32) result { return l.clock(card, clockCore, n) })
+	sensors.MemoryHertz = query(1e-6, func(n *uint32) result { return l.clock(card, clockMemory, n) })
 	if l.energy != nil {
-		sensors.Joules = ask(1e3, func(n *uint64) result { return l.energy(card, n) })
+		sensors.Joules = query(1e3, func(n *uint64) result { return l.energy(card, n) })
 	}
 	sensors.MemoryCelsius = l.memoryCelsius(card)
 	sensors.MemoryUsed, sensors.MemoryTotal = l.memoryBytes(card)
+	sensors.Throttled = l.throttled(card)
 	return sensors
 }
 
-// ask makes one call, whose answer counts perUnit to the base unit.
-func ask[N uint32 | uint64](perUnit float64, call func(*N) result) *float64 {
+// query makes one call, and divides its answer by perUnit to get the base unit.
+func query[N uint32 | uint64](perUnit float64, call func(*N) result) *float64 {
 	var answer N
 	if call(&answer) != success {
 		return nil
@@ -108,6 +111,18 @@ func (l *library) memoryCelsius(card handle) *float64 {
 		return &celsius
 	}
 	return nil
+}
+
+func (l *library) throttled(card handle) map[status.Throttle]bool {
+	var current uint64
+	if l.throttles == nil || l.throttles(card, &current) != success {
+		return nil
+	}
+	throttled := make(map[status.Throttle]bool)
+	for reason, bits := range throttleBits {
+		throttled[reason] = current&bits != 0
+	}
+	return throttled
 }
 
 // memoryBytes prefers the newer call which, like nvidia-smi, does not count the

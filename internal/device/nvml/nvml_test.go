@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -34,9 +35,10 @@ func TestSensors(t *testing.T) {
 	every := status.Sensors{
 		Celsius: new(61.0), MemoryCelsius: new(74.0), Watts: new(250.5), Joules: new(9e9), Fan: new(0.55),
 		CoreHertz: new(1980e6), MemoryHertz: new(2619e6), MemoryUsed: new(float64(6 << 30)), MemoryTotal: new(float64(80 << 30)),
+		Throttled: map[status.Throttle]bool{status.PowerCap: true, status.Thermal: false, status.HardwareSlowdown: false},
 	}
 	old := every
-	old.MemoryCelsius, old.Joules, old.MemoryUsed = nil, nil, new(float64(7<<30))
+	old.MemoryCelsius, old.Joules, old.Throttled, old.MemoryUsed = nil, nil, nil, new(float64(7<<30))
 
 	for _, test := range []struct {
 		name, library, pci string
@@ -54,6 +56,22 @@ func TestSensors(t *testing.T) {
 			gotText, _ := json.Marshal(got)
 			wantText, _ := json.Marshal(test.want)
 			t.Errorf("%s:\n got %s\nwant %s", test.name, gotText, wantText)
+		}
+	}
+}
+
+func TestThrottleReasons(t *testing.T) {
+	for mask, want := range map[string][]status.Throttle{
+		"0x113": nil, // idle, and clocks that were set on purpose
+		"0x24":  {status.PowerCap, status.Thermal},
+		"0x48":  {status.Thermal, status.HardwareSlowdown},
+		"0x80":  {status.HardwareSlowdown},
+	} {
+		got := sensorsFrom(fakeLibrary(t, "-DTHROTTLED="+mask))("0000:0a:00.0").Throttled
+		for _, reason := range status.Throttles {
+			if on, known := got[reason]; !known || on != slices.Contains(want, reason) {
+				t.Errorf("mask %s gives %v, want only %v", mask, got, want)
+			}
 		}
 	}
 }

@@ -1,5 +1,6 @@
 // A stand-in for NVML, with two cards: a desktop one on bus 0x0a, and one on
 // bus 0x41 that can read little. With OLD defined, it lacks the later calls.
+// THROTTLED is the desktop card's mask of throttle reasons.
 #include <stdio.h>
 
 enum { OK, UNINITIALIZED, INVALID_ARGUMENT, NOT_SUPPORTED, NOT_FOUND = 6, NO_DRIVER = 9, VERSION_MISMATCH = 25 };
@@ -66,6 +67,15 @@ int nvmlDeviceGetMemoryInfo_v2(card *c, struct memory_v2 *memory) {
 
 int nvmlDeviceGetTotalEnergyConsumption(card *c, u64 *millijoules) {
   *millijoules = 9000000000000;
+  return c->sparse ? NOT_SUPPORTED : OK;
+}
+
+#ifndef THROTTLED
+#define THROTTLED 0x4
+#endif
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(card *c, u64 *reasons) {
+  *reasons = THROTTLED;
   return c->sparse ? NOT_SUPPORTED : OK;
 }
 

@@ -1,0 +1,32 @@
+// Package sensors reads a card's temperature, power, fan and clocks, whoever
+// made it. It changes nothing on the card.
+package sensors
+
+import (
+	"io/fs"
+	"os"
+
+	"github.com/lodeminer/lode/internal/device/nvml"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// Reader returns a function that reads the card at a PCI address, such as
+// "0000:0a:00.0": through NVML if it is NVIDIA's, and otherwise from Linux's
+// hwmon files. The function takes as long as the driver does, and is safe for
+// concurrent use.
+func Reader() func(pci string) status.Sensors {
+	return reader(os.DirFS("/sys/bus/pci/devices"), nvml.Sensors())
+}
+
+func reader(pciDevices fs.FS, nvidia func(pci string) status.Sensors) func(pci string) status.Sensors {
+	return func(pci string) status.Sensors {
+		sensors := nvidia(pci)
+		if sensors.Celsius != nil {
+			return sensors
+		}
+		if monitor, ok := findHwmon(pciDevices, pci); ok {
+			return monitor.read()
+		}
+		return sensors
+	}
+}
