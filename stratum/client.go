@@ -5,58 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"log/slog"
 	"math"
-	"net"
 	"time"
 
 	"github.com/lodeminer/lode/work"
 )
-
-// Options are what a client needs besides its pool. Rules and the three
-// timeouts are required.
-type Options struct {
-	Rules work.Rules
-	Agent string       // the miner's name and version, as in "lode/1.0.0"
-	Log   *slog.Logger // for what the pool says, and what was ignored
-	Dump  *slog.Logger // gets every message, at the debug level and without the password
-
-	ResponseTimeout time.Duration // for a connection, a login or a share to be answered
-	FirstJobTimeout time.Duration // from the login to the first job
-	JobTimeout      time.Duration // between jobs
-
-	// Dial opens TCP connections. Nil stands for the system's dialer.
-	Dial func(ctx context.Context, network, address string) (net.Conn, error)
-}
-
-// A Handler is the miner, as a client sees it. Its methods must not block.
-type Handler interface {
-	// Work gives a new job, and the name of the dialect that it came in.
-	Work(job *work.Job, dialect string)
-	// Judge tells what became of a share. Any goroutine may call it.
-	Judge(verdict Verdict)
-	// Hashrate returns the hashes per second to report to the pool.
-	Hashrate() float64
-}
-
-// An Outcome is what became of a share.
-type Outcome int
-
-// The outcomes.
-const (
-	Accepted Outcome = iota
-	Rejected
-	Stale // its job ended first, by the pool's word or before it was sent
-	Lost  // no answer came, or its connection ended before it was sent
-)
-
-// A Verdict is a share's outcome, and the story behind it.
-type Verdict struct {
-	Share   work.Share
-	Outcome Outcome
-	Reason  string        // may be the pool's own words: untrusted
-	Latency time.Duration // from sending to the answer; 0 if there was none
-}
 
 // A Client connects to one pool, as often as it is run, and remembers between
 // connections what it has learned about it.
@@ -81,12 +34,9 @@ func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
 	if err = cmp.Or(pool.check(), err); err != nil {
 		return nil, err
 	}
-	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	options = options.withDefaults()
 	if len(pool.Fingerprint) > 0 && !pool.scheme.tls {
 		options.Log.Warn("--tls-fingerprint does nothing for a pool without TLS: use stratum+ssl://", "pool", pool.String())
-	}
-	if options.Dial == nil {
-		options.Dial = systemDialer.DialContext
 	}
 	c := &Client{pool: pool, options: options, handler: handler, address: pool.address()}
 	c.queue.filled = make(chan struct{}, 1)

@@ -41,7 +41,7 @@ func TestVerdicts(t *testing.T) {
 func (k *talk) outcomes() string {
 	var list []string
 	for _, v := range k.verdicts {
-		list = append(list, fmt.Sprint(v.Share.Nonce, ":", [...]string{"accepted", "rejected", "stale", "lost"}[v.Outcome]))
+		list = append(list, fmt.Sprint(v.Share.Nonce, ":", v.Outcome))
 	}
 	return strings.Join(list, " ")
 }

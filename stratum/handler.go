@@ -1,0 +1,59 @@
+package stratum
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/lodeminer/lode/work"
+)
+
+// A Handler is the miner, as a client sees it. Its methods must not block.
+type Handler interface {
+	// Work gives a new job, and the name of the dialect that it came in.
+	Work(job *work.Job, dialect string)
+	// Judge tells what became of a share. Any goroutine may call it.
+	Judge(verdict Verdict)
+	// Hashrate returns the hashes per second to report to the pool.
+	Hashrate() float64
+}
+
+// A FactorHandler is a [Handler] that is told what [Options.AdaptFactor] does.
+type FactorHandler interface {
+	// FactorChanged gives the difficulty factor of the jobs that follow.
+	FactorChanged(factor int64)
+}
+
+// An Outcome is what became of a share.
+type Outcome int
+
+// The outcomes.
+const (
+	Accepted Outcome = iota
+	Rejected
+	Stale // its job ended first, by the pool's word or before it was sent
+	Lost  // no answer came, or its connection ended before it was sent
+)
+
+var outcomeNames = [...]string{Accepted: "accepted", Rejected: "rejected", Stale: "stale", Lost: "lost"}
+
+// String returns the outcome's name, in lower case.
+func (o Outcome) String() string {
+	if o < 0 || int(o) >= len(outcomeNames) {
+		return fmt.Sprintf("Outcome(%d)", int(o))
+	}
+	return outcomeNames[o]
+}
+
+// A Verdict is a share's outcome, with the reason for it.
+type Verdict struct {
+	Share   work.Share
+	Outcome Outcome
+	Reason  string        // may be the pool's own words: untrusted
+	Latency time.Duration // from sending to the answer; 0 if there was none
+
+	// Corrected marks a share that was rejected, or not sent, because its job's
+	// target was too easy, where the client corrects the target by itself: the
+	// pool has enforced a new difficulty before the next job, or has refused the
+	// factor of [Options.AdaptFactor]. It says nothing about the pool's health.
+	Corrected bool
+}

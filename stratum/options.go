@@ -1,0 +1,48 @@
+package stratum
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/lodeminer/lode/work"
+)
+
+// Options are what a client needs besides its pool. Every field has a default.
+type Options struct {
+	Rules work.Rules   // the algorithm's; Bitcoin's by default
+	Agent string       // the miner's name and version, as in "lode/1.0.0"; "lode" by default
+	Log   *slog.Logger // for what the pool says, and what was ignored
+	Dump  *slog.Logger // gets every message, at the debug level and without the password
+
+	ResponseTimeout time.Duration // for a connection, a login or a share to be answered; 10 s by default
+	FirstJobTimeout time.Duration // from the login to the first job; 30 s by default, or JobTimeout if that is less
+	JobTimeout      time.Duration // between jobs; 180 s by default
+
+	// AdaptFactor lets the client use the difficulty factor of pool software that
+	// it recognises, in place of that of Rules. If the pool rejects three shares
+	// for it, the client goes back to that of Rules. It has no effect on a pool
+	// with a DiffFactor or a DiffMultiplier, even of 1.
+	AdaptFactor bool
+
+	// Dial opens TCP connections. Nil stands for the system's dialer.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+func (o Options) withDefaults() Options {
+	o.Rules.Factor = cmp.Or(o.Rules.Factor, 1)
+	if o.Rules.CoinbaseHash == nil {
+		o.Rules.CoinbaseHash = work.DoubleSHA256
+	}
+	o.Agent = cmp.Or(o.Agent, "lode")
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	o.ResponseTimeout = cmp.Or(o.ResponseTimeout, 10*time.Second)
+	o.JobTimeout = cmp.Or(o.JobTimeout, 180*time.Second)
+	o.FirstJobTimeout = cmp.Or(o.FirstJobTimeout, min(30*time.Second, o.JobTimeout))
+	if o.Dial == nil {
+		o.Dial = systemDialer.DialContext
+	}
+	return o
+}

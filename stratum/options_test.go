@@ -1,0 +1,43 @@
+package stratum
+
+import (
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestZeroOptionsMineBitcoinWithTheUsualTimeouts(t *testing.T) {
+	for limit, steps := range map[time.Duration]int{10 * time.Second: 0, 30 * time.Second: 1, 180 * time.Second: 2} {
+		synctest.Test(t, func(t *testing.T) {
+			pool, _ := ParseURL("wallet@h:1")
+			r := new(recorder)
+			client, err := NewClient(pool, Options{}, r)
+			if err != nil {
+				t.Fatal(err)
+			}
+			k := talkIn(t, client, r, client.candidates[0])
+			k.wantParams("mining.subscribe", `["lode"]`)
+			if steps > 0 {
+				k.answer("mining.subscribe", subscribed)
+				k.answer("mining.authorize", "true")
+			}
+			if steps > 1 {
+				k.hear(notify("1", true))
+				if want := miningV1(t).job; k.job.Target != want.Target || k.job.Ground.Key() != want.Ground.Key() {
+					t.Errorf("got %+v, want %+v", k.job, want)
+				}
+			}
+			k.wait(limit - time.Second)
+			k.wantAlive()
+			k.wait(time.Second)
+			wantError(t, k.end, limit.String())
+		})
+	}
+}
+
+func TestOutcomesPrintTheirNames(t *testing.T) {
+	if got := fmt.Sprint(Accepted, Rejected, Stale, Lost, Lost+1); got != "accepted rejected stale lost Outcome(4)" {
+		t.Errorf("got %s", got)
+	}
+}
