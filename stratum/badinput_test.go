@@ -70,7 +70,7 @@ func TestBadLineChangesNothingAndIsLoggedOnce(t *testing.T) {
 
 func TestBadSubscriptionEndsTheSession(t *testing.T) {
 	for _, result := range []string{`true`, `null`, `[[],"0a"]`, `[[],"0a",-4]`, `[[],"0a",1000000000]`, `[[],"0",4]`, `[[],7,4]`} {
-		k := newTalk(t, "h:1", blockRules)
+		k := newTestSession(t, "h:1", blockRules)
 		k.answer("mining.subscribe", result)
 		wantError(t, k.end, "another algorithm")
 	}
@@ -78,7 +78,7 @@ func TestBadSubscriptionEndsTheSession(t *testing.T) {
 
 func TestWrongPortIsNamed(t *testing.T) {
 	for line, cure := range map[string]string{"HTTP/1.1 400 Bad Request\r\n": "HTTP", "\x15\x03\x03\x00\x02\x02\x46": "stratum+ssl://"} {
-		k := newTalk(t, "h:1", blockRules)
+		k := newTestSession(t, "h:1", blockRules)
 		k.hear(line)
 		wantError(t, k.end, cure)
 	}
@@ -87,7 +87,7 @@ func TestWrongPortIsNamed(t *testing.T) {
 func TestFloodCannotFillTheLog(t *testing.T) {
 	k := miningV1(t)
 	k.hear(strings.Repeat("rubbish\n", 1000))
-	if lines := strings.Count(k.log.String(), "\n"); lines != noteBurst {
+	if lines := strings.Count(k.log.String(), "\n"); lines != logBurst {
 		t.Errorf("%d lines were logged", lines)
 	}
 }

@@ -18,7 +18,7 @@ type Client struct {
 	options    Options
 	handler    Handler
 	queue      queue
-	reporterID [32]byte // lets a pool add up the rates of a worker's processes
+	hashrateID [32]byte // lets a pool add up the rates of a worker's processes
 
 	// These belong to the goroutine in Run.
 	detector
@@ -41,7 +41,7 @@ func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
 	c := &Client{pool: pool, options: options, handler: handler, address: pool.address()}
 	c.queue.filled = make(chan struct{}, 1)
 	c.candidates = candidates
-	rand.Read(c.reporterID[:])
+	rand.Read(c.hashrateID[:])
 	return c, nil
 }
 
@@ -59,8 +59,8 @@ func (p Pool) check() error {
 
 // Run connects, logs in, and serves jobs and shares until the connection fails
 // or ctx ends; it returns which. In the second case it first takes up to
-// 1.25 s to settle its shares. Its jobs carry the number connection, which must
-// be new each time. Calls of Run must not overlap.
+// 1.25 s to collect its shares' answers. Its jobs carry the number connection,
+// which must be new each time. Calls of Run must not overlap.
 //
 // The error may be a [*RedirectError] or wrap [ErrLogin]. If the pool fell
 // silent, it has a method Timeout that returns true.
@@ -82,8 +82,8 @@ func (c *Client) Submit(ctx context.Context, share work.Share) {
 	}
 }
 
-// employ hands a job to the miner, and then drops the shares that it ends.
-func (c *Client) employ(d dialect, job *work.Job) {
+// startJob hands a job to the miner, and then drops the shares that it ends.
+func (c *Client) startJob(d dialect, job *work.Job) {
 	var dropped []work.Share
 	if job.Clean {
 		dropped = c.queue.restart(job)

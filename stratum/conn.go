@@ -15,19 +15,19 @@ const (
 
 	// A connection that is told to end still sends for a moment, and then
 	// waits for the answers, so that the miner's count agrees with the pool's.
-	lastCall = 200 * time.Millisecond
-	settling = 1250 * time.Millisecond
+	drainSendTime = 200 * time.Millisecond
+	drainTime     = 1250 * time.Millisecond
 )
 
 var errNotReading = errors.New("the pool has stopped reading")
 
-// A conn moves a session's messages. Reading and writing have a goroutine each,
+// A conn joins a session to a stream. Reading and writing have a goroutine each,
 // so jobs still arrive while the pool takes no shares.
 type conn struct {
 	*session
-	frames chan []byte // closed by the reader, after it has set broken
-	broken error
-	lines  chan []byte // closed by serve
+	frames    chan []byte // closed by the reader, after it has set broken
+	readError error
+	lines     chan []byte // closed by serve
 }
 
 // connect runs one session, which is nil if the pool could not be reached.
@@ -38,7 +38,7 @@ func (c *Client) connect(ctx context.Context, connection uint64) (*session, erro
 	}
 	conn := &conn{frames: make(chan []byte), lines: make(chan []byte, maxUnwritten)}
 	conn.session = newSession(c, c.candidates[c.current], connection, conn.enqueue)
-	conn.patience = c.greetingLimit(c.options.ResponseTimeout)
+	conn.handshakeTimeout = c.handshakeLimit(c.options.ResponseTimeout)
 	conn.serve(ctx, stream)
 	if errors.Is(conn.end, errTextRefused) && !c.pool.BinaryFrames {
 		c.options.Log.Info("the WebSocket bridge takes only binary frames", "pool", c.pool.String())
@@ -57,12 +57,12 @@ func (c *conn) enqueue(line []byte) {
 }
 
 func (c *conn) serve(ctx context.Context, stream io.ReadWriteCloser) {
-	var pumps sync.WaitGroup
-	pumps.Go(func() {
-		c.broken = readFrames(stream, func(frame []byte) { c.frames <- frame })
+	var goroutines sync.WaitGroup
+	goroutines.Go(func() {
+		c.readError = readFrames(stream, func(frame []byte) { c.frames <- frame })
 		close(c.frames)
 	})
-	pumps.Go(func() {
+	goroutines.Go(func() {
 		for line := range c.lines {
 			if _, err := stream.Write(line); err != nil {
 				return // the reader meets the same end, after the last answers
@@ -70,31 +70,31 @@ func (c *conn) serve(ctx context.Context, stream io.ReadWriteCloser) {
 		}
 	})
 
-	c.converse(ctx)
+	c.loop(ctx)
 	if c.redirected() || ctx.Err() != nil {
-		c.settle()
+		c.drain()
 	}
 	c.drop(c.queue.restart(nil), Lost)
-	c.abandon()
+	c.abandonRequests()
 
 	stream.Close()
 	close(c.lines)
 	for range c.frames { //nolint:revive // unblocks the reader
 	}
-	pumps.Wait()
+	goroutines.Wait()
 }
 
-func (c *conn) converse(ctx context.Context) {
+func (c *conn) loop(ctx context.Context) {
 	ticker := time.NewTicker(tickPeriod)
 	defer ticker.Stop()
-	c.speaker.greet()
+	c.protocol.startHandshake()
 	for c.end == nil {
 		select {
 		case frame, ok := <-c.frames:
 			if ok {
 				c.receive(frame)
 			} else {
-				c.fail(plainly(c.broken))
+				c.fail(rootCause(c.readError))
 			}
 		case <-c.sendable():
 			c.sendShare()
@@ -106,9 +106,9 @@ func (c *conn) converse(ctx context.Context) {
 	}
 }
 
-func (c *conn) settle() {
+func (c *conn) drain() {
 	sending := true
-	stopSending, giveUp := time.After(lastCall), time.After(settling)
+	stopSending, giveUp := time.After(drainSendTime), time.After(drainTime)
 	for c.shares > 0 || sending && !c.queue.empty() {
 		var sendable <-chan struct{}
 		if sending {

@@ -15,16 +15,16 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// greetings tells the dialects apart by a miner's first line.
-var greetings = map[string]string{
+// handshakes tells the dialects apart by a miner's first line.
+var handshakes = map[string]string{
 	"EthereumStratum/1.0.0": "EthereumStratum/1.0.0",
 	"eth-proxy":             "eth_submitLogin",
 	"EthereumStratum/2.0.0": "mining.hello",
 	"Ethash Stratum":        `"params":[]`,
 }
 
-// snubs are what a pool may do with the greeting of another dialect.
-var snubs = map[string]func(net.Conn){
+// wrongDialectReplies are what a pool may do with the handshake of another dialect.
+var wrongDialectReplies = map[string]func(net.Conn){
 	"an error":           func(c net.Conn) { fmt.Fprintln(c, `{"id":1,"error":{"code":-3,"message":"Method not found"}}`) },
 	"a bare error":       func(c net.Conn) { fmt.Fprintln(c, `{"id":1,"result":null,"error":[20,"Other"]}`) },
 	"an error under 999": func(c net.Conn) { fmt.Fprintln(c, `{"id":999,"error":"Invalid request"}`) },
@@ -33,14 +33,14 @@ var snubs = map[string]func(net.Conn){
 }
 
 // pipeTo connects a client to serve, which gets each connection's first line.
-func pipeTo(client *Client, serve func(c net.Conn, greeting string)) (connections *int) {
+func pipeTo(client *Client, serve func(c net.Conn, handshake string)) (connections *int) {
 	connections = new(int)
 	client.options.Dial = func(context.Context, string, string) (net.Conn, error) {
 		*connections++
 		near, far := net.Pipe()
 		go func() {
-			greeting, _ := bufio.NewReader(far).ReadString('\n')
-			go serve(far, greeting)
+			handshake, _ := bufio.NewReader(far).ReadString('\n')
+			go serve(far, handshake)
 			_, _ = io.Copy(io.Discard, far)
 		}()
 		return near, nil
@@ -60,16 +60,16 @@ func runToFirstJob(t *testing.T, client *Client, r *recorder) error {
 }
 
 func TestDetection(t *testing.T) {
-	for name, mark := range greetings {
-		for snubName, snub := range snubs {
-			t.Run(name+" after "+snubName, func(t *testing.T) {
+	for name, mark := range handshakes {
+		for refusalName, refuse := range wrongDialectReplies {
+			t.Run(name+" after "+refusalName, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					client, r := newTestClient(t, "stratum+tcp://h:1", sealRules)
-					connections := pipeTo(client, func(c net.Conn, greeting string) {
-						if strings.Contains(greeting, mark) {
+					connections := pipeTo(client, func(c net.Conn, handshake string) {
+						if strings.Contains(handshake, mark) {
 							fmt.Fprintln(c, strings.Join(conversations[name], "\n"))
 						} else {
-							snub(c)
+							refuse(c)
 						}
 					})
 					start := time.Now()
@@ -89,11 +89,11 @@ func TestDetection(t *testing.T) {
 func TestPlainPoolThatAnswersLikeNiceHashIsToldByItsJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, r := newTestClient(t, "h:1", sealRules)
-		pipeTo(client, func(c net.Conn, greeting string) {
-			if strings.Contains(greeting, "mining.subscribe") {
+		pipeTo(client, func(c net.Conn, handshake string) {
+			if strings.Contains(handshake, "mining.subscribe") {
 				fmt.Fprintln(c, `{"id":1,"result":[["mining.notify","1"],"00"]}`, strings.Join(conversations["Ethash Stratum"][1:], "\n"))
 			} else {
-				snubs["an error"](c)
+				wrongDialectReplies["an error"](c)
 			}
 		})
 		if err := runToFirstJob(t, client, r); err != nil || r.dialect != "Ethash Stratum" {
@@ -102,12 +102,12 @@ func TestPlainPoolThatAnswersLikeNiceHashIsToldByItsJob(t *testing.T) {
 	})
 }
 
-func TestOneUnansweredGreetingDoesNotLeadDetectionAstray(t *testing.T) {
+func TestOneUnansweredHandshakeDoesNotLeadDetectionAstray(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, r := newTestClient(t, "h:1", sealRules)
 		start := time.Now()
-		pipeTo(client, func(c net.Conn, greeting string) {
-			if time.Since(start) > 0 && strings.Contains(greeting, "mining.subscribe") {
+		pipeTo(client, func(c net.Conn, handshake string) {
+			if time.Since(start) > 0 && strings.Contains(handshake, "mining.subscribe") {
 				fmt.Fprintln(c, strings.Join(conversations["EthereumStratum/1.0.0"], "\n"))
 			}
 		})
@@ -120,11 +120,11 @@ func TestOneUnansweredGreetingDoesNotLeadDetectionAstray(t *testing.T) {
 func TestRefusedLoginIsNotMistakenForAnotherDialect(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, r := newTestClient(t, "h:1", sealRules)
-		pipeTo(client, func(c net.Conn, greeting string) {
-			if strings.Contains(greeting, "eth_submitLogin") {
+		pipeTo(client, func(c net.Conn, handshake string) {
+			if strings.Contains(handshake, "eth_submitLogin") {
 				fmt.Fprintln(c, `{"id":1,"error":{"code":-1,"message":"Invalid login"}}`)
 			} else {
-				snubs["an error"](c)
+				wrongDialectReplies["an error"](c)
 			}
 		})
 		err := runToFirstJob(t, client, r)
@@ -138,15 +138,15 @@ func TestPoolThatChangesItsDialectIsFoundAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, r := newTestClient(t, "h:1", sealRules)
 		for _, name := range []string{"eth-proxy", "EthereumStratum/1.0.0"} {
-			pipeTo(client, func(c net.Conn, greeting string) {
-				if strings.Contains(greeting, greetings[name]) {
+			pipeTo(client, func(c net.Conn, handshake string) {
+				if strings.Contains(handshake, handshakes[name]) {
 					fmt.Fprintln(c, strings.Join(conversations[name], "\n"))
 				} else {
-					snubs["an error"](c)
+					wrongDialectReplies["an error"](c)
 				}
 			})
 			for runs := 0; runToFirstJob(t, client, r) != nil; runs++ {
-				if runs > maxSnubs {
+				if runs > maxFailedHandshakes {
 					t.Fatalf("%s was not found", name)
 				}
 			}
@@ -161,9 +161,9 @@ func TestHangUpsAtTheLoginBecomeARefusal(t *testing.T) {
 			fmt.Fprintln(c, `{"id":1,"result":`+subscribed+`}`)
 			c.Close()
 		})
-		for run := 1; run <= maxSnubs; run++ {
+		for run := 1; run <= maxFailedHandshakes; run++ {
 			err := runToFirstJob(t, client, r)
-			if wantError(t, err, "wallet address"); errors.Is(err, ErrLogin) != (run == maxSnubs) {
+			if wantError(t, err, "wallet address"); errors.Is(err, ErrLogin) != (run == maxFailedHandshakes) {
 				t.Errorf("run %d ended with %v", run, err)
 			}
 		}

@@ -6,48 +6,48 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// dialects lists them all, in the order of detection. Those whose greeting
-// draws an answer that cannot be mistaken come before those that take any.
+// dialects lists them all, in the order of detection. Those whose handshake
+// has a distinctive answer come before those that accept any answer.
 var dialects = []dialect{
 	{"Stratum v1", work.Blocks, "", newV1},
-	{"DETI Stratum", work.Coins, "", newCoins},
+	{"DETI Stratum", work.Coins, "", newDETI},
 	{"EthereumStratum/1.0.0", work.Seals, "stratum2", newNiceHash},
 	{"eth-proxy", work.Seals, "stratum1", newEthProxy},
 	{"EthereumStratum/2.0.0", work.Seals, "stratum3", newEIP1571},
-	{"Ethash Stratum", work.Seals, "", newPlain},
+	{"Ethash Stratum", work.Seals, "", newEthStratum},
 	{"getwork", work.Seals, "http", newGetwork},
 }
 
-// A dialect is one way of saying jobs and shares.
+// A dialect is one wire format for jobs and shares.
 type dialect struct {
 	name   string
 	family work.Family
-	scheme string // the start of a URL that insists on it
-	start  func(*session) speaker
+	scheme string // the URL scheme that selects it, if any
+	start  func(*session) protocol
 }
 
-// A speaker is a dialect's side of one session. It touches no socket.
-type speaker interface {
-	// greet sends the first request. What follows from it must lead to the
+// A protocol is a dialect's state and logic for one session. It touches no socket.
+type protocol interface {
+	// startHandshake sends the first request. What follows from it must lead to the
 	// session's greeted and logIn.
-	greet()
-	// methods returns the calls that give work or set its terms.
+	startHandshake()
+	// methods returns the calls that give jobs, or set their difficulty and extranonce.
 	methods() map[string]method
-	// submission returns the request that hands in a share.
-	submission(share work.Share) request
+	// submitRequest returns the request that submits a share.
+	submitRequest(share work.Share) request
 }
 
 // A method takes a call from the pool. If it fails, it has changed nothing.
 type method func(params *fields) error
 
-// What some speakers also do.
+// Optional interfaces of a protocol.
 type (
-	// A reporter tells the pool its hashes per second.
-	reporter interface{ report(rate uint64) request }
-	// An eavesdropper finds jobs in replies, asked for or not.
-	eavesdropper interface{ overhear(reply *message) bool }
-	// A judge has its own idea of a reply that accepts a share.
-	judge interface{ accepts(reply *message) bool }
+	// A hashrateReporter tells the pool its hashes per second.
+	hashrateReporter interface{ hashrateRequest(rate uint64) request }
+	// A jobReplyReader finds jobs in replies, asked for or not.
+	jobReplyReader interface{ readJobReply(reply *message) bool }
+	// A shareReplyReader decides for itself whether a reply accepts a share.
+	shareReplyReader interface{ accepts(reply *message) bool }
 )
 
 // dialectsFor returns those that a pool may speak.

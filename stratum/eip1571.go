@@ -23,14 +23,14 @@ const eip1571EpochLength = 30000
 //	← mining.notify [job, height, header, clean]
 //	→ mining.submit [job, the nonce after the extranonce, token]
 type eip1571 struct {
-	seals
+	ethashBase
 	token string
 	seed  *work.Seed // of the epoch that the pool has set; nil leaves it to the height
 }
 
-func newEIP1571(s *session) speaker {
+func newEIP1571(s *session) protocol {
 	s.highestID = math.MaxUint16
-	return &eip1571{seals: seals{session: s}}
+	return &eip1571{ethashBase: ethashBase{session: s}}
 }
 
 func (e *eip1571) methods() map[string]method {
@@ -42,28 +42,28 @@ func (e *eip1571) methods() map[string]method {
 	}
 }
 
-func (e *eip1571) greet() {
+func (e *eip1571) startHandshake() {
 	port, _ := strconv.Atoi(e.pool.port)
 	hello := map[string]string{"agent": e.options.Agent, "host": e.pool.host, "port": fmt.Sprintf("%x", port), "proto": e.dialect.name}
-	e.ask(request{Method: "mining.hello", Params: hello}, e.welcomed)
+	e.sendRequest(request{Method: "mining.hello", Params: hello}, e.helloAnswered)
 }
 
-func (e *eip1571) welcomed(reply *message) {
+func (e *eip1571) helloAnswered(reply *message) {
 	var pool struct{ Proto, Encoding, Timeout json.RawMessage }
 	if json.Unmarshal(reply.Result, &pool) != nil || scalar(pool.Proto) != e.dialect.name || reply.refused() {
-		e.misunderstood(reply, errors.New("not with this protocol's name"))
+		e.failHandshake(reply, errors.New("not with this protocol's name"))
 		return
 	}
 	if encoding := scalar(pool.Encoding); encoding != "" && encoding != "plain" {
-		e.misunderstood(reply, fmt.Errorf("wants the encoding %.20q, which lode lacks", encoding))
+		e.failHandshake(reply, fmt.Errorf("wants the encoding %.20q, which lode lacks", encoding))
 		return
 	}
-	e.greeted()
+	e.finishHandshake()
 	if seconds, err := strconv.ParseUint(scalar(pool.Timeout), 16, 32); err == nil && seconds > 0 {
-		e.every(time.Duration(seconds)*time.Second/2, func() { e.mention(request{Method: "mining.noop"}, nil) })
+		e.every(time.Duration(seconds)*time.Second/2, func() { e.sendOptional(request{Method: "mining.noop"}, nil) })
 	}
-	e.ask(request{Method: "mining.subscribe"}, func(reply *message) {
-		if e.admitted(reply) {
+	e.sendRequest(request{Method: "mining.subscribe"}, func(reply *message) {
+		if e.checkLogin(reply) {
 			e.authorize("", e.authorized)
 		}
 	})
@@ -80,9 +80,9 @@ func (e *eip1571) set(params *fields) error {
 	if json.Unmarshal(params.next("settings"), &given) != nil {
 		return errors.New("it has no settings")
 	}
-	terms, extranonce, seed := e.terms, e.extranonce, e.seed
+	shareTarget, extranonce, seed := e.shareTarget, e.extranonce, e.seed
 	if given.Target != nil {
-		terms = e.termsFor(params.from(given.Target).boundary())
+		shareTarget = e.explicitTarget(params.from(given.Target).boundary())
 	}
 	if given.Extranonce != nil {
 		extranonce = readExtranonce(params.from(given.Extranonce))
@@ -96,7 +96,7 @@ func (e *eip1571) set(params *fields) error {
 		seed = &stated
 	}
 	if params.err == nil {
-		e.terms, e.extranonce, e.seed = terms, extranonce, seed
+		e.shareTarget, e.extranonce, e.seed = shareTarget, extranonce, seed
 	}
 	return params.err
 }
@@ -116,7 +116,7 @@ func (e *eip1571) notify(params *fields) error {
 	if e.seed != nil {
 		seed = *e.seed
 	}
-	return e.offerSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, e.terms)
+	return e.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, e.shareTarget)
 }
 
 func (e *eip1571) reconnect(params *fields) error {
@@ -132,7 +132,7 @@ func (e *eip1571) reconnect(params *fields) error {
 	return nil
 }
 
-func (e *eip1571) submission(share work.Share) request {
+func (e *eip1571) submitRequest(share work.Share) request {
 	return call("mining.submit", share.Template.Job.ID, nonceSuffix(share), e.token)
 }
 
@@ -146,6 +146,6 @@ func (e *eip1571) accepts(reply *message) bool {
 	return class == 2 || !reply.refused()
 }
 
-func (e *eip1571) report(rate uint64) request {
+func (e *eip1571) hashrateRequest(rate uint64) request {
 	return call("mining.hashrate", fmt.Sprintf("%x", rate), e.token)
 }

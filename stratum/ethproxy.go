@@ -14,42 +14,42 @@ import (
 //	→ eth_getWork []                        ← [header, seed, target, height], and again unasked
 //	→ eth_submitWork [nonce, header, mix]   ← true
 type ethProxy struct {
-	seals
+	ethashBase
 	height string // of the last job, if the pool gives one
 }
 
-func newEthProxy(s *session) speaker { return &ethProxy{seals: seals{session: s}} }
+func newEthProxy(s *session) protocol { return &ethProxy{ethashBase: ethashBase{session: s}} }
 
 func (*ethProxy) methods() map[string]method { return nil }
 
-func (e *ethProxy) greet() {
+func (e *ethProxy) startHandshake() {
 	user, _ := e.account()
-	e.ask(e.rpc("eth_submitLogin", user, e.pool.Password), func(reply *message) {
+	e.sendRequest(e.rpc("eth_submitLogin", user, e.pool.Password), func(reply *message) {
 		if reply.refusal().unknownMethod() {
-			e.misunderstood(reply, errors.New("not to a login"))
-		} else if e.admitted(reply) {
-			e.greeted()
+			e.failHandshake(reply, errors.New("not to a login"))
+		} else if e.checkLogin(reply) {
+			e.finishHandshake()
 			e.logIn()
-			e.mention(e.rpc("eth_getWork"), e.noWork) // a pushed job will do as well
+			e.sendOptional(e.rpc("eth_getWork"), e.noWork) // a pushed job will do as well
 		}
 	})
 }
 
 // noWork takes an answer to eth_getWork that is not a job.
 func (e *ethProxy) noWork(reply *message) {
-	if e.job == nil && (reply.agreed() || reply.refusal().unknownMethod()) {
-		e.misunderstood(reply, errors.New("not with a job"))
+	if e.job == nil && (reply.succeeded() || reply.refusal().unknownMethod()) {
+		e.failHandshake(reply, errors.New("not with a job"))
 	} else {
 		e.ignore("a reply with no work", errors.New(e.reason(reply)))
 	}
 }
 
-// overhear takes any list for a job, since pools push them under any id.
-func (e *ethProxy) overhear(reply *message) bool {
+// readJobReply reads any list as a job, since pools push them under any id.
+func (e *ethProxy) readJobReply(reply *message) bool {
 	if !bytes.HasPrefix(reply.Result, []byte("[")) {
 		return false
 	}
-	e.forget("eth_getWork")
+	e.cancelRequests("eth_getWork")
 	if err := e.notify(readFields(reply.Result)); err != nil {
 		e.ignore("a job", err)
 	}
@@ -67,13 +67,13 @@ func (e *ethProxy) notify(result *fields) error {
 	}
 	// There is no clean flag, but pools honour a block's earlier headers.
 	job := work.Job{ID: hex.EncodeToString(header[:4]), Seed: seed, Clean: height != e.height}
-	err := e.offerSeal(result, job, header, e.termsFor(target))
+	err := e.issueSeal(result, job, header, e.explicitTarget(target))
 	if err == nil {
 		e.height = height
 	}
 	return err
 }
 
-func (e *ethProxy) submission(share work.Share) request {
+func (e *ethProxy) submitRequest(share work.Share) request {
 	return e.rpc("eth_submitWork", solution(share)...)
 }

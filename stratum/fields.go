@@ -24,7 +24,7 @@ const (
 // decimalPattern keeps an exponent from asking for a number of any size.
 var decimalPattern = regexp.MustCompile(`^[0-9.]{1,1000}([eE][+-]?[0-9]{1,4})?$`)
 
-// fields reads a list of parameters in order. The first fault sticks, so a
+// fields reads a list of parameters in order. The first error is kept, so a
 // caller reads them all, checks err once, and only then changes anything.
 type fields struct {
 	rest []json.RawMessage
@@ -39,7 +39,7 @@ func readFields(list json.RawMessage) *fields {
 	return f
 }
 
-// from goes on with a value that is not in a list.
+// from makes a single value the next field, and keeps the error.
 func (f *fields) from(value json.RawMessage) *fields {
 	f.rest = []json.RawMessage{value}
 	return f

@@ -42,7 +42,7 @@ func readFrames(stream io.Reader, yield func([]byte)) error {
 // The first lets a stream recover from garbage, and the second serves bridges
 // that drop newlines.
 type framer struct {
-	scanned           int // kept between calls, so that a trickle is scanned once
+	scanned           int // kept between calls, so that each byte is scanned once
 	depth             int
 	inString, escaped bool
 }

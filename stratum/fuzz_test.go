@@ -46,7 +46,7 @@ func FuzzLogin(f *testing.F) {
 }
 
 // FuzzFrames checks that it does not matter how a stream is cut, and that no
-// garbage outlasts a newline.
+// undecodable outlasts a newline.
 func FuzzFrames(f *testing.F) {
 	f.Add([]byte(`{"id":"}\""}{"b":[1]}` + "\r\n]}{"))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -90,9 +90,9 @@ var conversations = map[string][]string{
 var rulesOf = map[work.Family]work.Rules{work.Blocks: blockRules, work.Seals: sealRules, work.Coins: coinRules}
 
 // converse submits a share for each job that a dialect makes of a stream.
-func converse(t *testing.T, d dialect, stream string) *talk {
+func converse(t *testing.T, d dialect, stream string) *testSession {
 	client, r := newTestClient(t, "h:1", rulesOf[d.family])
-	k := talkIn(t, client, r, d)
+	k := testSessionIn(t, client, r, d)
 	submitted := 0
 	_ = readFrames(strings.NewReader(stream), func(frame []byte) {
 		for k.receive(frame); submitted < len(k.jobs); submitted++ {
@@ -100,7 +100,7 @@ func converse(t *testing.T, d dialect, stream string) *talk {
 		}
 	})
 	k.tick()
-	k.abandon()
+	k.abandonRequests()
 	return k
 }
 

@@ -8,25 +8,25 @@ const pollPeriod = 500 * time.Millisecond
 // is in the URL's path, and has to poll for jobs.
 type getwork struct{ ethProxy }
 
-func newGetwork(s *session) speaker { return &getwork{ethProxy{seals: seals{session: s}}} }
+func newGetwork(s *session) protocol { return &getwork{ethProxy{ethashBase: ethashBase{session: s}}} }
 
-func (g *getwork) greet() {
-	g.greeted()
+func (g *getwork) startHandshake() {
+	g.finishHandshake()
 	g.logIn()
 	g.poll()
 	g.every(pollPeriod, g.poll)
 }
 
 func (g *getwork) poll() {
-	if !g.awaits("eth_getWork") {
-		g.ask(g.rpc("eth_getWork"), g.noWork)
+	if !g.isPending("eth_getWork") {
+		g.sendRequest(g.rpc("eth_getWork"), g.noWork)
 	}
 }
 
 // accepts takes a no as a sign that the job may have changed since the last poll.
 func (g *getwork) accepts(reply *message) bool {
-	if !reply.agreed() {
+	if !reply.succeeded() {
 		g.poll()
 	}
-	return reply.agreed()
+	return reply.succeeded()
 }

@@ -88,43 +88,43 @@ func newTestClient(t testing.TB, url string, rules work.Rules, edits ...func(*Po
 	return client, r
 }
 
-// A talk is a session with no connection, whose pool the test plays.
-type talk struct {
+// A testSession is a session with no connection, whose pool the test plays.
+type testSession struct {
 	*session
 	*recorder
 	t    testing.TB
 	sent []string
 }
 
-func newTalk(t testing.TB, url string, rules work.Rules, edits ...func(*Pool)) *talk {
+func newTestSession(t testing.TB, url string, rules work.Rules, edits ...func(*Pool)) *testSession {
 	t.Helper()
 	client, r := newTestClient(t, url, rules, edits...)
-	return talkIn(t, client, r, client.candidates[0])
+	return testSessionIn(t, client, r, client.candidates[0])
 }
 
-func talkIn(t testing.TB, client *Client, r *recorder, d dialect) *talk {
-	k := &talk{t: t, recorder: r}
+func testSessionIn(t testing.TB, client *Client, r *recorder, d dialect) *testSession {
+	k := &testSession{t: t, recorder: r}
 	k.session = newSession(client, d, 1, func(line []byte) { k.sent = append(k.sent, string(line)) })
-	k.speaker.greet()
+	k.protocol.startHandshake()
 	return k
 }
 
-// miningV1 returns a Stratum v1 talk that has logged in and has the job "1".
-func miningV1(t testing.TB, edits ...func(*Pool)) *talk {
+// miningV1 returns a Stratum v1 session that has logged in and has the job "1".
+func miningV1(t testing.TB, edits ...func(*Pool)) *testSession {
 	t.Helper()
-	k := newTalk(t, "pool.example:3333", blockRules, edits...)
+	k := newTestSession(t, "pool.example:3333", blockRules, edits...)
 	k.answer("mining.subscribe", subscribed)
 	k.answer("mining.authorize", "true")
 	k.hear(notify("1", true))
 	return k
 }
 
-func (k *talk) hear(lines ...string) {
+func (k *testSession) hear(lines ...string) {
 	_ = readFrames(strings.NewReader(strings.Join(lines, "\n")), k.receive) // always ends in a hang-up
 }
 
 // last returns the last request with a method, or nil.
-func (k *talk) last(method string) *message {
+func (k *testSession) last(method string) *message {
 	for _, line := range slices.Backward(k.sent) {
 		if m, _ := decode([]byte(line)); m.Method == method {
 			return m
@@ -134,7 +134,7 @@ func (k *talk) last(method string) *message {
 }
 
 // reply answers the last request with a method, with the given members.
-func (k *talk) reply(method, members string) {
+func (k *testSession) reply(method, members string) {
 	k.t.Helper()
 	if m := k.last(method); m != nil {
 		k.hear(fmt.Sprintf(`{"id":%s%s}`, m.ID, strings.TrimSuffix(","+members, ",")))
@@ -143,19 +143,19 @@ func (k *talk) reply(method, members string) {
 	}
 }
 
-func (k *talk) answer(method, result string) {
+func (k *testSession) answer(method, result string) {
 	k.t.Helper()
 	k.reply(method, `"result":`+result+`,"error":null`)
 }
 
-func (k *talk) wantParams(method, want string) {
+func (k *testSession) wantParams(method, want string) {
 	k.t.Helper()
 	if m := k.last(method); m == nil || string(m.Params) != want {
 		k.t.Errorf("want %s %s, sent %q", method, want, k.sent)
 	}
 }
 
-func (k *talk) wantAlive() {
+func (k *testSession) wantAlive() {
 	k.t.Helper()
 	if k.end != nil {
 		k.t.Errorf("the session ended: %v", k.end)
@@ -163,14 +163,14 @@ func (k *talk) wantAlive() {
 }
 
 // wait lets time pass, inside a synctest bubble.
-func (k *talk) wait(d time.Duration) {
+func (k *testSession) wait(d time.Duration) {
 	for range d / tickPeriod {
 		time.Sleep(tickPeriod)
 		k.tick()
 	}
 }
 
-func (k *talk) lastVerdict() Verdict {
+func (k *testSession) lastVerdict() Verdict {
 	k.t.Helper()
 	if len(k.verdicts) == 0 {
 		k.t.Fatal("no verdict")

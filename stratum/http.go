@@ -77,7 +77,7 @@ func (h *httpStream) Write(line []byte) (int, error) {
 func (h *httpStream) post(body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(h.ctx, http.MethodPost, h.urls[0], bytes.NewReader(body))
 	if err != nil {
-		return nil, plainly(err)
+		return nil, rootCause(err)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", h.agent)
@@ -86,7 +86,7 @@ func (h *httpStream) post(body []byte) ([]byte, error) {
 	}
 	response, err := h.transport.RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("the HTTP request failed (%.200q); if this is a Stratum port, use stratum+tcp://", plainly(err).Error())
+		return nil, fmt.Errorf("the HTTP request failed (%.200q); if this is a Stratum port, use stratum+tcp://", rootCause(err).Error())
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, maxMessage))

@@ -19,19 +19,19 @@ const (
 // ban miners that try again too soon.
 var ErrLogin = errors.New("the pool refused the login")
 
-// greeted records that the pool speaks the dialect, and takes up the calls
-// that could not be understood before.
-func (s *session) greeted() {
-	s.understood = true
-	for _, m := range s.early {
-		s.called(m)
+// finishHandshake records that the pool speaks the dialect, and handles the
+// calls that came before that was known.
+func (s *session) finishHandshake() {
+	s.handshakeDone = true
+	for _, m := range s.earlyCalls {
+		s.handleCall(m)
 	}
-	s.early = nil
+	s.earlyCalls = nil
 }
 
-// misunderstood ends a session whose greeting drew a refusal, or else a reply
-// with the given fault.
-func (s *session) misunderstood(reply *message, fault error) {
+// failHandshake ends a session whose handshake was refused, or else got a
+// reply with the given fault.
+func (s *session) failHandshake(reply *message, fault error) {
 	if reply.refused() {
 		s.fail(fmt.Errorf("%w: it answered %q", errWrongDialect, s.reason(reply)))
 	} else {
@@ -40,23 +40,23 @@ func (s *session) misunderstood(reply *message, fault error) {
 }
 
 func (s *session) reason(reply *message) string {
-	return cmp.Or(s.remark(reply.refusal().String()), "no reason given")
+	return cmp.Or(s.excerpt(reply.refusal().String()), "no reason given")
 }
 
 // authorize logs in as every dialect with a mining.authorize does.
 func (s *session) authorize(version string, then func(reply *message)) {
 	login := call("mining.authorize", s.pool.Login(), s.pool.Password)
 	login.Version = version
-	s.ask(login, func(reply *message) {
-		if s.admitted(reply) {
+	s.sendRequest(login, func(reply *message) {
+		if s.checkLogin(reply) {
 			then(reply)
 			s.logIn()
 		}
 	})
 }
 
-// admitted reports whether a reply lets the miner in, and else ends the session.
-func (s *session) admitted(reply *message) bool {
+// checkLogin reports whether a reply lets the miner in, and else ends the session.
+func (s *session) checkLogin(reply *message) bool {
 	if reply.refused() {
 		s.fail(fmt.Errorf("%w: %q", ErrLogin, s.reason(reply)))
 	}
@@ -65,37 +65,37 @@ func (s *session) admitted(reply *message) bool {
 
 func (s *session) subscribeToExtranonce(*message) {
 	if !s.pool.NoExtranonce {
-		s.mention(call("mining.extranonce.subscribe"), nil)
+		s.sendOptional(call("mining.extranonce.subscribe"), nil)
 	}
 }
 
 // logIn starts the mining. A share sent any sooner would be refused.
 func (s *session) logIn() {
 	s.loggedIn = time.Now()
-	if r, ok := s.speaker.(reporter); ok {
-		s.chores = append(s.chores, &chore{s.loggedIn.Add(firstReport), reportPeriod, func() { s.reportRate(r) }})
+	if r, ok := s.protocol.(hashrateReporter); ok {
+		s.tasks = append(s.tasks, &periodicTask{s.loggedIn.Add(firstReport), reportPeriod, func() { s.reportRate(r) }})
 	}
-	if s.waiting != nil {
-		s.publish(s.waiting)
+	if s.earlyJob != nil {
+		s.publish(s.earlyJob)
 	}
 }
 
 // reportRate stops for good at a pool that objects, since some count unknown
 // calls toward a ban.
-func (s *session) reportRate(r reporter) {
+func (s *session) reportRate(r hashrateReporter) {
 	rate := s.handler.Hashrate()
-	if rate < 1 || s.noReports || s.ids == scrambled {
+	if rate < 1 || s.noReports || s.ids == idsUnreliable {
 		return
 	}
 	s.reported = time.Now()
-	s.mention(r.report(uint64(rate)), func(reply *message) { s.noReports = reply.failed() })
+	s.sendOptional(r.hashrateRequest(uint64(rate)), func(reply *message) { s.noReports = reply.failed() })
 }
 
-// offer makes a job under the terms that are now in force.
-func (s *session) offer(job work.Job) {
+// issue completes a job with the share target that is now in force.
+func (s *session) issue(job work.Job) {
 	job.Connection, job.Target, job.Difficulty = s.connection, s.target, s.difficulty
 	if s.loggedIn.IsZero() {
-		s.waiting = &job
+		s.earlyJob = &job
 	} else {
 		s.publish(&job)
 	}
@@ -107,11 +107,11 @@ func (s *session) publish(job *work.Job) {
 		job.Received = s.job.Received.Add(1) // the queue orders jobs by it
 	}
 	job.Clean = job.Clean || s.job == nil || ends(job, s.job)
-	s.job, s.waiting = job, nil
-	s.employ(s.dialect, job)
+	s.job, s.earlyJob = job, nil
+	s.startJob(s.dialect, job)
 }
 
-// ends reports whether a job leaves the last one's shares no chance, whatever
+// ends reports whether a job makes the last one's shares stale, whatever
 // its flag says: it has another epoch, or takes over the id for other work.
 func ends(job, last *work.Job) bool {
 	return job.Seed != last.Seed || job.ID == last.ID && job.Ground.Key() != last.Ground.Key()

@@ -85,8 +85,8 @@ func scalar(value json.RawMessage) string {
 // failed reports whether a reply has an error.
 func (m *message) failed() bool { return !isNull(m.Error) && string(m.Error) != "false" }
 
-// agreed reports whether a reply says true, as it does for a good share.
-func (m *message) agreed() bool { return !m.failed() && string(m.Result) == "true" }
+// succeeded reports whether a reply says true, as it does for a good share.
+func (m *message) succeeded() bool { return !m.failed() && string(m.Result) == "true" }
 
 // refused reports whether a reply says no. Some say neither this nor true.
 func (m *message) refused() bool { return m.failed() || string(m.Result) == "false" }

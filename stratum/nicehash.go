@@ -9,9 +9,9 @@ import "github.com/lodeminer/lode/work"
 //	← mining.set_difficulty [d]
 //	← mining.notify [job, seed, header, clean]
 //	→ mining.submit [user, job, the nonce after the extranonce]
-type niceHash struct{ seals }
+type niceHash struct{ ethashBase }
 
-func newNiceHash(s *session) speaker { return &niceHash{seals{session: s}} }
+func newNiceHash(s *session) protocol { return &niceHash{ethashBase{session: s}} }
 
 func (n *niceHash) methods() map[string]method {
 	return map[string]method{
@@ -22,15 +22,15 @@ func (n *niceHash) methods() map[string]method {
 	}
 }
 
-func (n *niceHash) greet() {
-	n.ask(call("mining.subscribe", n.options.Agent, n.dialect.name), func(reply *message) {
+func (n *niceHash) startHandshake() {
+	n.sendRequest(call("mining.subscribe", n.options.Agent, n.dialect.name), func(reply *message) {
 		result := readFields(reply.Result)
 		result.next("subscription")
 		if err := n.setExtranonce(result); err != nil || reply.refused() {
-			n.misunderstood(reply, err)
+			n.failHandshake(reply, err)
 			return
 		}
-		n.greeted()
+		n.finishHandshake()
 		n.authorize("", n.subscribeToExtranonce)
 	})
 }
@@ -45,9 +45,9 @@ func (n *niceHash) setExtranonce(params *fields) error {
 func (n *niceHash) notify(params *fields) error {
 	id, seed, header := params.jobID(), params.hash("seed"), params.hash("header")
 	clean, _ := params.lastFlag()
-	return n.offerSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, n.terms)
+	return n.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, n.shareTarget)
 }
 
-func (n *niceHash) submission(share work.Share) request {
+func (n *niceHash) submitRequest(share work.Share) request {
 	return call("mining.submit", n.pool.Login(), share.Template.Job.ID, nonceSuffix(share))
 }

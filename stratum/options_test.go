@@ -16,7 +16,7 @@ func TestZeroOptionsMineBitcoinWithTheUsualTimeouts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			k := talkIn(t, client, r, client.candidates[0])
+			k := testSessionIn(t, client, r, client.candidates[0])
 			k.wantParams("mining.subscribe", `["lode"]`)
 			if steps > 0 {
 				k.answer("mining.subscribe", subscribed)

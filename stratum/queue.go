@@ -8,8 +8,8 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// queueSize takes a batch's finds from two devices at once. Any more would only
-// be older when they were sent, and be in the way of the next job's.
+// queueSize holds the shares of one batch from each of two devices. A longer queue
+// would only delay shares, and those of the next job behind them.
 const queueSize = 64
 
 // A queue holds the shares that wait to be sent, all of them of live jobs on

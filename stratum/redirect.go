@@ -65,7 +65,8 @@ func (s *session) redirect(host, port string, wait time.Duration) {
 	}
 }
 
-// sameDomain knows that a.co.uk and b.co.uk are strangers, as are two addresses.
+// sameDomain compares registered domains, so a.co.uk and b.co.uk differ. IP
+// addresses must be equal.
 func sameDomain(a, b string) bool {
 	domain := func(host string) string {
 		host = strings.ToLower(strings.TrimSuffix(host, "."))

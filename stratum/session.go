@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	maxEarlyCalls = 8   // held back until the greeting is answered
-	maxRemark     = 256 // bytes of a pool's words that are passed on
+	maxEarlyCalls = 8   // held back until the handshake is answered
+	maxExcerpt    = 256 // bytes of a pool's words that are passed on
 	// A pool may cause a burst of log lines, and then one a second.
-	noteBurst = 32
+	logBurst = 32
 )
 
 var (
@@ -25,46 +25,46 @@ var (
 	errWrongDialect = errors.New("the pool does not speak this protocol")
 )
 
-// A session is the conversation on one connection, without the connection:
+// A session is the protocol state of one connection, and does no I/O:
 // frames go into receive, time goes into tick, and lines come out of send. One
 // goroutine owns it.
 type session struct {
 	*Client
-	connection uint64
-	dialect    dialect
-	speaker    speaker
-	methods    map[string]method
-	send       func(line []byte)
-	patience   time.Duration // for the answer to the greeting
+	connection       uint64
+	dialect          dialect
+	protocol         protocol
+	methods          map[string]method
+	send             func(line []byte)
+	handshakeTimeout time.Duration // for the answer to the handshake
 
-	ledger
-	terms
-	chores []*chore
-	notes  int // log lines that the pool may still cause
+	pendingRequests
+	shareTarget
+	tasks     []*periodicTask
+	logBudget int // log lines that the pool may still cause
 
-	heard      bool       // a message has been decoded
-	understood bool       // the greeting got the right answer
-	early      []*message // calls that came before that
-	loggedIn   time.Time
-	waiting    *work.Job // the last job that came before the login
-	job        *work.Job // the last job given out
-	end        error     // why the session is over
+	gotMessage    bool       // a message has been decoded
+	handshakeDone bool       // the handshake got the right answer
+	earlyCalls    []*message // calls that came before that
+	loggedIn      time.Time
+	earlyJob      *work.Job // the last job that came before the login
+	job           *work.Job // the last job given out
+	end           error     // why the session is over
 }
 
-// A chore is something that a session does at intervals.
-type chore struct {
+// A periodicTask is something that a session does at intervals.
+type periodicTask struct {
 	due    time.Time
 	period time.Duration
 	do     func()
 }
 
 func newSession(c *Client, d dialect, connection uint64, send func([]byte)) *session {
-	s := &session{Client: c, connection: connection, dialect: d, send: send, notes: noteBurst}
-	s.patience = c.options.ResponseTimeout
-	s.terms = s.termsAt(unitDifficulty)
-	s.speaker = d.start(s)
-	s.methods = s.speaker.methods()
-	s.every(time.Second, func() { s.notes = min(s.notes+1, noteBurst) })
+	s := &session{Client: c, connection: connection, dialect: d, send: send, logBudget: logBurst}
+	s.handshakeTimeout = c.options.ResponseTimeout
+	s.shareTarget = s.targetAt(unitDifficulty)
+	s.protocol = d.start(s)
+	s.methods = s.protocol.methods()
+	s.every(time.Second, func() { s.logBudget = min(s.logBudget+1, logBurst) })
 	return s
 }
 
@@ -76,13 +76,13 @@ func (s *session) fail(err error) {
 }
 
 func (s *session) every(period time.Duration, do func()) {
-	s.chores = append(s.chores, &chore{time.Now().Add(period), period, do})
+	s.tasks = append(s.tasks, &periodicTask{time.Now().Add(period), period, do})
 }
 
 func (s *session) tick() {
 	now := time.Now()
 	s.expire(now)
-	for _, c := range s.chores {
+	for _, c := range s.tasks {
 		if !now.Before(c.due) {
 			c.due = now.Add(c.period - now.Sub(c.due)%c.period)
 			c.do()
@@ -90,9 +90,9 @@ func (s *session) tick() {
 	}
 	switch limits := s.options; {
 	case s.job != nil && now.Sub(s.job.Received) >= limits.JobTimeout:
-		s.fail(&silenceError{"sent no new job", limits.JobTimeout})
+		s.fail(&timeoutError{"sent no new job", limits.JobTimeout})
 	case s.job == nil && !s.loggedIn.IsZero() && now.Sub(s.loggedIn) >= limits.FirstJobTimeout:
-		s.fail(&silenceError{"took the login but sent no job", limits.FirstJobTimeout})
+		s.fail(&timeoutError{"took the login but sent no job", limits.FirstJobTimeout})
 	}
 }
 
@@ -102,33 +102,33 @@ func (s *session) receive(frame []byte) {
 	}
 	m, err := decode(frame)
 	if err != nil {
-		s.garbage(frame, err)
+		s.undecodable(frame, err)
 		return
 	}
-	s.heard = true
+	s.gotMessage = true
 	if m.Method != "" {
-		s.called(m)
-	} else if e, ok := s.speaker.(eavesdropper); !ok || !e.overhear(m) {
-		s.replied(m)
+		s.handleCall(m)
+	} else if e, ok := s.protocol.(jobReplyReader); !ok || !e.readJobReply(m) {
+		s.handleReply(m)
 	}
 }
 
-func (s *session) garbage(frame []byte, why error) {
+func (s *session) undecodable(frame []byte, why error) {
 	const tlsAlert = "\x15\x03"
 	switch {
-	case !s.heard && (bytes.HasPrefix(frame, []byte("HTTP/")) || frame[0] == '<'):
+	case !s.gotMessage && (bytes.HasPrefix(frame, []byte("HTTP/")) || frame[0] == '<'):
 		s.fail(fmt.Errorf("%w: it speaks HTTP; use the pool's Stratum port, or ws:// or http:// if this is a bridge or getwork", errWrongPort))
-	case !s.heard && bytes.HasPrefix(frame, []byte(tlsAlert)):
+	case !s.gotMessage && bytes.HasPrefix(frame, []byte(tlsAlert)):
 		s.fail(fmt.Errorf("%w: it speaks TLS; use stratum+ssl://", errWrongPort))
 	default:
 		s.ignore("a message", why)
 	}
 }
 
-func (s *session) called(m *message) {
+func (s *session) handleCall(m *message) {
 	if handle, ok := s.methods[m.Method]; ok {
-		if !s.understood {
-			s.early = append(s.early[max(len(s.early)+1-maxEarlyCalls, 0):], m)
+		if !s.handshakeDone {
+			s.earlyCalls = append(s.earlyCalls[max(len(s.earlyCalls)+1-maxEarlyCalls, 0):], m)
 		} else if err := handle(paramsOf(m)); err != nil {
 			s.ignore(m.Method, err)
 		}
@@ -140,7 +140,7 @@ func (s *session) called(m *message) {
 	case "client.get_version":
 		s.respond(response{ID: m.ID, Result: encode(s.options.Agent)})
 	case "client.show_message":
-		s.note(slog.LevelInfo, "the pool says", "text", s.remark(readFields(m.Params).text("text")))
+		s.logLimited(slog.LevelInfo, "the pool says", "text", s.excerpt(readFields(m.Params).text("text")))
 		s.respond(response{ID: m.ID, Result: json.RawMessage(`true`)})
 	case "mining.ping":
 		s.respond(response{ID: m.ID, Result: encode("pong")})
@@ -185,30 +185,30 @@ func (s *session) redact(text string) string {
 	return strings.ReplaceAll(text, s.pool.Password, "***")
 }
 
-// remark returns a pool's words, fit to be kept.
-func (s *session) remark(text string) string {
+// excerpt returns a short copy of a pool's text, without the password.
+func (s *session) excerpt(text string) string {
 	text = s.redact(text)
-	return strings.Clone(text[:min(len(text), maxRemark)])
+	return strings.Clone(text[:min(len(text), maxExcerpt)])
 }
 
-func (s *session) note(level slog.Level, text string, attributes ...any) {
-	if s.notes > 0 {
-		s.notes--
+func (s *session) logLimited(level slog.Level, text string, attributes ...any) {
+	if s.logBudget > 0 {
+		s.logBudget--
 		s.options.Log.Log(context.Background(), level, text, attributes...)
 	}
 }
 
 func (s *session) ignore(what string, why error) {
-	s.note(slog.LevelWarn, "ignored "+what+" from the pool: "+why.Error(), "pool", s.pool.String())
+	s.logLimited(slog.LevelWarn, "ignored "+what+" from the pool: "+why.Error(), "pool", s.pool.String())
 }
 
-// A silenceError is something that a pool failed to do in time.
-type silenceError struct {
+// A timeoutError is something that a pool failed to do in time.
+type timeoutError struct {
 	what  string
 	limit time.Duration
 }
 
-func (e *silenceError) Error() string { return fmt.Sprintf("the pool %s in %v", e.what, e.limit) }
+func (e *timeoutError) Error() string { return fmt.Sprintf("the pool %s in %v", e.what, e.limit) }
 
 // Timeout marks the error as a [net.Error] would be.
-func (*silenceError) Timeout() bool { return true }
+func (*timeoutError) Timeout() bool { return true }

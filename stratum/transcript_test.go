@@ -61,7 +61,7 @@ type tally struct {
 // A replay gives a session a recorded pool's lines, and makes it hand in the
 // recorded miner's shares.
 type replay struct {
-	*talk
+	*testSession
 	spec     *kernels.Spec
 	datasets map[work.Seed]*kernels.Dataset
 	ids      map[string][]json.RawMessage // the recorded miner's, to the session's
@@ -80,7 +80,7 @@ func TestTranscripts(t *testing.T) {
 			if !ok {
 				t.Fatal("the table lacks it")
 			}
-			r := replay{newTalk(t, c.scheme+"://h:1", c.spec.Rules), c.spec, datasets, map[string][]json.RawMessage{}}
+			r := replay{newTestSession(t, c.scheme+"://h:1", c.spec.Rules), c.spec, datasets, map[string][]json.RawMessage{}}
 			for line := range bytes.Lines(testenv.Read(t, "transcripts/"+file.Name())) {
 				r.play(line)
 			}
@@ -113,7 +113,7 @@ func (r *replay) play(record []byte) {
 }
 
 // imitate returns the id of the session's own request that stands for a
-// recorded one. Where it has none, the pool's reply becomes a stray.
+// recorded one. Where it has none, the pool's reply matches no request.
 func (r *replay) imitate(recorded *message) json.RawMessage {
 	params := stringsOf(recorded.Params)
 	if strings.HasSuffix(recorded.Method, "submit") || recorded.Method == "eth_submitWork" {

@@ -51,7 +51,7 @@ func (c *Client) dial(ctx context.Context, address string) (net.Conn, error) {
 	}
 	socket, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect%s: %w", route, plainly(err))
+		return nil, fmt.Errorf("cannot connect%s: %w", route, rootCause(err))
 	}
 	if !c.pool.scheme.tls {
 		return socket, nil
@@ -75,7 +75,7 @@ func (d dialFunc) Dial(network, address string) (net.Conn, error) {
 	return d(context.Background(), network, address)
 }
 
-// abruptTLS closes without a goodbye, which a stalled pool would hold up for 5 s.
+// abruptTLS closes without close_notify, which a stalled pool would hold up for 5 s.
 type abruptTLS struct{ *tls.Conn }
 
 func (c abruptTLS) Close() error { return c.NetConn().Close() }
@@ -103,17 +103,17 @@ func explainTLS(err error) error {
 	if errors.Is(err, errWrongPin) {
 		return err
 	}
-	return fmt.Errorf("the TLS handshake failed (%w); if this is not a TLS port, use stratum+tcp://", plainly(err))
+	return fmt.Errorf("the TLS handshake failed (%w); if this is not a TLS port, use stratum+tcp://", rootCause(err))
 }
 
-// plainly strips an error of the port numbers and system calls that would make
+// rootCause strips an error of the port numbers and system calls that would make
 // each repeat of it look new.
-func plainly(err error) error {
+func rootCause(err error) error {
 	op, inOp := errors.AsType[*net.OpError](err)
 	call, inCall := errors.AsType[*os.SyscallError](err)
 	switch {
 	case inOp && op.Err != nil:
-		return plainly(op.Err)
+		return rootCause(op.Err)
 	case inCall:
 		return call.Err
 	case errors.Is(err, context.DeadlineExceeded):

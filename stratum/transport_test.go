@@ -22,7 +22,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// answerV1 is the whole of an obliging pool.
+// answerV1 is a pool that accepts everything.
 func answerV1(line []byte) string {
 	m, _ := decode(line)
 	switch {
@@ -71,20 +71,20 @@ func webServer(t *testing.T, secure bool, handler http.HandlerFunc) (server *htt
 	return server, func(p *Pool) { p.Fingerprint = new(sha256.Sum256(server.Certificate().Raw))[:] }
 }
 
-// A finisher submits a share for the first job, and stops at its verdict.
-type finisher struct {
+// A oneShareHandler submits a share for the first job, and stops at its verdict.
+type oneShareHandler struct {
 	*recorder
 	stop context.CancelFunc
 }
 
-func (f finisher) Judge(v Verdict) { f.recorder.Judge(v); f.stop() }
+func (f oneShareHandler) Judge(v Verdict) { f.recorder.Judge(v); f.stop() }
 
 // mineOne returns nil if a share was accepted.
 func mineOne(t *testing.T, url string, rules work.Rules, edits ...func(*Pool)) error {
 	client, r := newTestClient(t, url, rules, edits...)
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
-	client.handler, r.onJob = finisher{r, stop}, func(job *work.Job) { client.Submit(ctx, shareOf(job, 1)) }
+	client.handler, r.onJob = oneShareHandler{r, stop}, func(job *work.Job) { client.Submit(ctx, shareOf(job, 1)) }
 	if err := client.Run(ctx, 1); len(r.verdicts) == 0 || r.verdicts[0].Outcome != Accepted {
 		return err
 	}

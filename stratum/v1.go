@@ -33,7 +33,7 @@ type v1 struct {
 	extranonce2Size int
 }
 
-func newV1(s *session) speaker { return &v1{session: s} }
+func newV1(s *session) protocol { return &v1{session: s} }
 
 func (v *v1) methods() map[string]method {
 	return map[string]method{
@@ -46,10 +46,10 @@ func (v *v1) methods() map[string]method {
 	}
 }
 
-func (v *v1) greet() {
-	v.ask(call("mining.subscribe", v.options.Agent), func(reply *message) {
+func (v *v1) startHandshake() {
+	v.sendRequest(call("mining.subscribe", v.options.Agent), func(reply *message) {
 		if reply.refused() {
-			v.ask(call("mining.subscribe"), v.subscribed) // old pools take no agent
+			v.sendRequest(call("mining.subscribe"), v.subscribed) // old pools take no agent
 		} else {
 			v.subscribed(reply)
 		}
@@ -60,19 +60,19 @@ func (v *v1) subscribed(reply *message) {
 	result := readFields(reply.Result)
 	subscriptions := result.next("subscription")
 	if err := v.setExtranonce(result); err != nil || reply.refused() {
-		v.misunderstood(reply, fmt.Errorf("%w; is it a pool for another algorithm?", err))
+		v.failHandshake(reply, fmt.Errorf("%w; is it a pool for another algorithm?", err))
 		return
 	}
 	v.checkFactor(subscriptions)
-	v.greeted()
+	v.finishHandshake()
 	if d := v.pool.SuggestDifficulty; d > 0 {
 		// After the login, some pools would enforce it without saying so.
-		v.mention(request{Method: "mining.suggest_difficulty", Params: []float64{d}}, nil)
+		v.sendOptional(request{Method: "mining.suggest_difficulty", Params: []float64{d}}, nil)
 	}
 	v.authorize("", v.subscribeToExtranonce)
 	v.every(keepAlive, func() {
 		if time.Since(v.lastVerdict) >= keepAlive {
-			v.mention(call("mining.ping"), nil)
+			v.sendOptional(call("mining.ping"), nil)
 		}
 	})
 }
@@ -82,7 +82,7 @@ func (v *v1) subscribed(reply *message) {
 func (v *v1) checkFactor(subscriptions json.RawMessage) {
 	nomp := bytes.Contains(subscriptions, []byte("deadbeefcafebabe"))
 	if nomp && v.options.Rules.Factor == 128 && v.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
-		v.note(slog.LevelWarn, "this looks like a NOMP pool, whose difficulty factor is 256, not 128: "+
+		v.logLimited(slog.LevelWarn, "this looks like a NOMP pool, whose difficulty factor is 256, not 128: "+
 			"without --diff-factor 2, half the work may go unpaid", "pool", v.pool.String())
 	}
 }
@@ -112,7 +112,7 @@ func (v *v1) notify(params *fields) error {
 		CoinbaseHash:    v.options.Rules.CoinbaseHash,
 	}
 	if clean := params.clean(); params.err == nil {
-		v.offer(work.Job{ID: id, Ground: block, Clean: clean})
+		v.issue(work.Job{ID: id, Ground: block, Clean: clean})
 	}
 	return params.err
 }
@@ -125,7 +125,7 @@ func swapWords(hash [32]byte) [32]byte {
 	return hash
 }
 
-func (v *v1) submission(share work.Share) request {
+func (v *v1) submitRequest(share work.Share) request {
 	block := share.Template.Ground.(*work.Block)
 	extranonce2 := hex.EncodeToString(block.Extranonce2(share.Template.Roll))
 	return call("mining.submit", v.pool.Login(), share.Template.Job.ID,

@@ -27,7 +27,7 @@ func TestLoginReachesThePoolByteForByte(t *testing.T) {
 }
 
 func TestEarlyJobsWaitForTheLogin(t *testing.T) {
-	k := newTalk(t, "h:1", blockRules)
+	k := newTestSession(t, "h:1", blockRules)
 	k.hear(notice("mining.set_difficulty", "[2]"), notify("before the extranonce", false))
 	k.answer("mining.subscribe", subscribed)
 	k.hear(notice("mining.set_difficulty", "[4]"))
@@ -48,7 +48,7 @@ func TestSubscriptionShapes(t *testing.T) {
 		`[[],"0a",32,"extra"]`:                            zeroHash,
 		`[[["mining.notify","6b2e9d3b"]],"3B9D2E6B","8"]`: zeroHash[:16],
 	} {
-		k := newTalk(t, "h:1", blockRules)
+		k := newTestSession(t, "h:1", blockRules)
 		k.reply("mining.subscribe", `"height":1,"result":`+result)
 		k.answer("mining.authorize", "true")
 		k.hear(notify("340282366920938463463374607431768211455", false) + "\r")
@@ -61,7 +61,7 @@ func TestSubscriptionShapes(t *testing.T) {
 }
 
 func TestRefusedSubscriptionIsRetriedOnceWithoutTheAgent(t *testing.T) {
-	k := newTalk(t, "h:1", blockRules)
+	k := newTestSession(t, "h:1", blockRules)
 	k.reply("mining.subscribe", `"error":[20,"no"]`)
 	k.wantParams("mining.subscribe", "[]")
 	k.wantAlive()
@@ -70,7 +70,7 @@ func TestRefusedSubscriptionIsRetriedOnceWithoutTheAgent(t *testing.T) {
 }
 
 func TestRefusedLoginGivesTheReasonButNotThePassword(t *testing.T) {
-	k := newTalk(t, "w:hunter2@h:1", blockRules)
+	k := newTestSession(t, "w:hunter2@h:1", blockRules)
 	k.answer("mining.subscribe", subscribed)
 	k.reply("mining.authorize", `"result":false,"error":[24,"bad \u001b password hunter2",null]`)
 	if wantError(t, k.end, `bad \x1b password ***`); !errors.Is(k.end, ErrLogin) {
@@ -108,7 +108,7 @@ func TestFactorAndMultiplierScaleDifficultiesOnly(t *testing.T) {
 	}
 }
 
-func TestTermsApplyFromTheNextJob(t *testing.T) {
+func TestDifficultyAndExtranonceApplyFromTheNextJob(t *testing.T) {
 	k := miningV1(t)
 	k.hear(notice("mining.set_difficulty", "[1.6]"), notice("mining.set_extranonce", `["ff",2]`))
 	k.submit(shareOf(k.job, 1))
@@ -191,7 +191,7 @@ func TestRedirects(t *testing.T) {
 		{"192.0.2.1", WithinDomain, `["192.0.2.1",70000]`, "no valid"},
 		{"192.0.2.1", Anywhere, `["a/b",2]`, "no valid"},
 	} {
-		k := newTalk(t, c.host+":1", blockRules, func(p *Pool) { p.Redirects = c.policy })
+		k := newTestSession(t, c.host+":1", blockRules, func(p *Pool) { p.Redirects = c.policy })
 		k.hear(notice("client.reconnect", c.params))
 		got := k.log.String()
 		if redirect, ok := errors.AsType[*RedirectError](k.end); ok {
@@ -205,7 +205,7 @@ func TestRedirects(t *testing.T) {
 
 func TestNOMPDrawsAHintAboutItsFactor(t *testing.T) {
 	for factor, want := range map[int64]bool{1: true, 2: false} {
-		k := newTalk(t, "h:1", keccakRules, func(p *Pool) { p.DiffFactor = big.NewRat(factor, 1) })
+		k := newTestSession(t, "h:1", keccakRules, func(p *Pool) { p.DiffFactor = big.NewRat(factor, 1) })
 		k.answer("mining.subscribe", `[[["mining.notify","deadbeefcafebabe01"]],"01",4]`)
 		if strings.Contains(k.log.String(), "--diff-factor 2") != want {
 			t.Errorf("with the factor %d the log is %q", factor, &k.log)
@@ -222,8 +222,8 @@ func TestQuietMinerPingsAndNeedsNoAnswer(t *testing.T) {
 	})
 }
 
-func TestCoins(t *testing.T) {
-	k := newTalk(t, "h:1", coinRules)
+func TestDETI(t *testing.T) {
+	k := newTestSession(t, "h:1", coinRules)
 	k.answer("mining.subscribe", `[[],"Ab 01"]`)
 	k.answer("mining.authorize", "true")
 	k.hear(notice("mining.set_difficulty", "[0.5]"), notice("mining.set_difficulty", "[2]"),
@@ -239,7 +239,7 @@ func TestCoins(t *testing.T) {
 	k.submit(share)
 	k.wantParams("mining.submit", fmt.Sprintf(`["wallet.rig1","1","%x"]`, share.Proof))
 
-	k = newTalk(t, "h:1", coinRules)
+	k = newTestSession(t, "h:1", coinRules)
 	k.answer("mining.subscribe", subscribed)
 	wantError(t, k.end, "another algorithm")
 }

@@ -33,7 +33,7 @@ func (c *Client) openWebSocket(ctx context.Context, socket net.Conn) (io.ReadWri
 			return nil, fmt.Errorf("the server answered HTTP %d instead of opening a WebSocket; check the URL's path", response.StatusCode)
 		}
 		return nil, fmt.Errorf("the WebSocket handshake failed (%.200q); if this is a Stratum port use stratum+tcp://, "+
-			"and if it has TLS, wss://", plainly(err).Error())
+			"and if it has TLS, wss://", rootCause(err).Error())
 	}
 	ws.SetReadLimit(maxMessage)
 	stream := &wsStream{Conn: ws, kind: websocket.TextMessage, noNewline: c.pool.NoNewline}

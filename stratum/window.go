@@ -9,15 +9,16 @@ const (
 	minWindow = 16
 	maxWindow = 1024
 
-	// An answer is late if it takes a quarter and jitter longer than usual, or
-	// maxBacklog longer than the quickest did.
+	// An answer is late if its latency is over 1.25 × the usual + jitter, or over
+	// the quickest + maxBacklog.
 	jitter     = time.Millisecond
 	maxBacklog = 400 * time.Millisecond
 )
 
-// A window is how many shares may await their answers. It grows to fill a long
-// path, but not a busy pool's inbox: shares that wait there go stale and hold
-// up those of the next job, while in the queue a clean job can drop them.
+// A window is how many shares may await their answers. It grows while latency
+// stays flat, to fill a long path, and shrinks when a busy pool falls behind:
+// shares that wait at the pool go stale and hold up those of the next job, while
+// those still in the client's queue can be dropped.
 type window struct {
 	extra    int           // over minWindow
 	quickest time.Duration // of all answers
@@ -36,7 +37,7 @@ func (w *window) learn(ahead int, latency time.Duration) {
 	switch {
 	case latency > min(w.usual+w.usual/4+jitter, w.quickest+maxBacklog):
 		w.extra = max(w.extra-1, 0)
-	case 2*(ahead+1) >= w.size(): // one that is little used has proved nothing
+	case 2*(ahead+1) >= w.size(): // grow only if at least half of it is in use
 		w.extra = min(w.extra+1, maxWindow-minWindow)
 	}
 }

@@ -40,7 +40,7 @@ func sampleBlock(rules Rules, _ int) (*Job, error) {
 //	coinbase = Coinbase1 | Extranonce1 | extranonce2 | Coinbase2
 //	             pool's     connection's   roll, LE      pool's
 //
-// When the extranonce2 values run out, the next ground is a second later.
+// When the extranonce2 values run out, [Block.Next] rolls the time by a second.
 type Block struct {
 	Version  uint32
 	Previous [32]byte // in the header's byte order

@@ -40,7 +40,7 @@ func sampleCoin(Rules, int) (*Job, error) {
 // The tag and the prefix are padded with spaces. The nonce flips the low five
 // bits of its bytes, which start as '@'.
 type Coin struct {
-	stem string // all that comes before the roll
+	head string // all that comes before the roll
 }
 
 // NewCoin returns the coins that hold a user's tag and a prefix that sets them
@@ -65,14 +65,14 @@ func checkCoinText(field, text string, limit int) error {
 }
 
 // Key implements [Ground].
-func (c *Coin) Key() [32]byte { return sha256.Sum256([]byte(c.stem)) }
+func (c *Coin) Key() [32]byte { return sha256.Sum256([]byte(c.head)) }
 
 // Size implements [Ground].
 func (*Coin) Size() uint64 { return 1 << (6 * coinRollSize) }
 
 // Template implements [Ground].
 func (c *Coin) Template(roll uint64) ([]byte, Range) {
-	coin := []byte(c.stem)
+	coin := []byte(c.head)
 	for digit := coinRollSize - 1; digit >= 0; digit-- {
 		coin = append(coin, coinDigits[roll>>(6*digit)&63])
 	}

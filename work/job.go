@@ -1,7 +1,7 @@
 // Package work describes what a pool asks for and what a miner gives back, and
-// hands out the ground between the two so that none of it is searched twice.
+// divides each job among the devices so that no nonce is searched twice.
 //
-// A [Job] opens up some [Ground]. The ground is a row of templates, each a
+// A [Job] has a search space, its [Ground]: a sequence of templates, each a
 // message with a range of nonces to try in it. The [Manager] cuts those ranges
 // into batches, and a nonce whose hash meets the job's target is a [Share].
 package work
@@ -24,16 +24,17 @@ type Job struct {
 // A Seed names the dataset that a memory-hard algorithm reads.
 type Seed [32]byte
 
-// Ground is the space that a job lets a miner search: Size templates, of which
+// Ground is a job's search space: Size templates, of which
 // no two have both a message and a nonce in common.
 type Ground interface {
 	// Key identifies the ground by its content: equal keys give equal templates.
 	Key() [32]byte
 	// Size is the number of templates, from 1 to 2^62.
 	Size() uint64
-	// Template returns the message and the nonces of template roll < Size.
+	// Template returns the message and the nonces of one template. roll is its
+	// index, below Size: the value of extranonce2, or of its equivalent.
 	Template(roll uint64) (message []byte, nonces Range)
-	// Next returns the ground to go on with when this is used up, or nil.
+	// Next returns the search space that follows when this one is used up, or nil.
 	Next() Ground
 }
 

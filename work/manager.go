@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// rememberedGrounds bounds the manager's memory to about 2 MiB. Ground that was
-// forgotten is entered again at a random template.
-const rememberedGrounds = 1 << 13
+// maxCursors bounds the manager's memory to about 2 MiB. A search space whose
+// cursor was dropped starts again at a random template.
+const maxCursors = 1 << 13
 
 // A Batch is a range of nonces that one device has to itself.
 type Batch struct {
@@ -16,14 +16,14 @@ type Batch struct {
 	Nonces   Range
 }
 
-// A Manager hands out the current job's ground, each nonce once. It remembers
-// ground by its content, so a job that a pool sends again, under any name or
-// difficulty, carries on where it stopped. It is safe for concurrent use.
+// A Manager hands out each nonce of the current job once. It keeps its position
+// in each search space by [Ground.Key], so a job that a pool sends again, under any
+// id or difficulty, carries on where it stopped. It is safe for concurrent use.
 type Manager struct {
 	mu       sync.Mutex
 	job      *Job
 	current  context.Context
-	replace  context.CancelFunc
+	cancel   context.CancelFunc
 	ground   Ground // nil when there is nothing to search
 	cursor   *cursor
 	template *Template
@@ -34,7 +34,7 @@ type Manager struct {
 }
 
 // A cursor records how much of one Ground has been handed out. It starts at a
-// random template, which parts miners to whom a pool gives the same ground.
+// random template, so that miners with the same job do not repeat each other's work.
 type cursor struct {
 	first     uint64 // the roll it started at
 	templates uint64 // how many are used up
@@ -44,7 +44,7 @@ type cursor struct {
 // NewManager returns a manager with no job.
 func NewManager() *Manager {
 	m := &Manager{cursors: make(map[[32]byte]*cursor)}
-	m.current, m.replace = context.WithCancel(context.Background())
+	m.current, m.cancel = context.WithCancel(context.Background())
 	return m
 }
 
@@ -54,10 +54,10 @@ func (m *Manager) Set(job *Job) {
 	defer m.mu.Unlock()
 	m.job, m.ground = job, nil
 	if job != nil {
-		m.enter(job.Ground)
+		m.advance(job.Ground)
 	}
-	m.replace()
-	m.current, m.replace = context.WithCancel(context.Background())
+	m.cancel()
+	m.current, m.cancel = context.WithCancel(context.Background())
 }
 
 // Job returns the current job, or nil, and a context that is done once it has
@@ -69,7 +69,7 @@ func (m *Manager) Job() (*Job, context.Context) {
 }
 
 // Take reserves up to count nonces, at least one, of job. It reports false if
-// job has been replaced or its ground is used up; either way, the caller
+// job has been replaced or its nonces are used up; either way, the caller
 // should wait for the context that came with the job.
 func (m *Manager) Take(job *Job, count uint64) (Batch, bool) {
 	m.mu.Lock()
@@ -84,13 +84,13 @@ func (m *Manager) Take(job *Job, count uint64) (Batch, bool) {
 	if free.Count == 0 {
 		m.cursor.templates++
 		m.cursor.nonces = 0
-		m.enter(m.ground)
+		m.advance(m.ground)
 	}
 	return batch, true
 }
 
-// enter moves to the first template with free nonces in ground or after it.
-func (m *Manager) enter(ground Ground) {
+// advance moves to the first template with free nonces in ground or after it.
+func (m *Manager) advance(ground Ground) {
 	for m.ground = ground; m.ground != nil; m.ground = m.ground.Next() {
 		size := m.ground.Size()
 		m.cursor = m.cursorOf(m.ground)
@@ -107,7 +107,7 @@ func (m *Manager) cursorOf(ground Ground) *cursor {
 	if known, ok := m.cursors[key]; ok {
 		return known
 	}
-	if len(m.order) == rememberedGrounds {
+	if len(m.order) == maxCursors {
 		delete(m.cursors, m.order[0])
 		m.order = m.order[1:]
 	}

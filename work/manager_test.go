@@ -21,13 +21,13 @@ func testBlock(extranonce2Size int, time uint32) *Block {
 	}
 }
 
-// A survey records what was handed out, by message.
-type survey struct {
+// A coverage records what was handed out, by message.
+type coverage struct {
 	mu     sync.Mutex
 	ranges map[string][]Range
 }
 
-func (s *survey) add(batch Batch) {
+func (s *coverage) add(batch Batch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ranges == nil {
@@ -38,7 +38,7 @@ func (s *survey) add(batch Batch) {
 }
 
 // total fails the test if any nonce of any message was handed out twice.
-func (s *survey) total(t *testing.T) (nonces uint64) {
+func (s *coverage) total(t *testing.T) (nonces uint64) {
 	t.Helper()
 	for message, ranges := range s.ranges {
 		for i, r := range ranges {
@@ -51,7 +51,7 @@ func (s *survey) total(t *testing.T) (nonces uint64) {
 	return nonces
 }
 
-func drain(m *Manager, ground Ground, count uint64, s *survey) {
+func drain(m *Manager, ground Ground, count uint64, s *coverage) {
 	job := &Job{Ground: ground}
 	m.Set(job)
 	for batch, ok := m.Take(job, count); ok; batch, ok = m.Take(job, count) {
@@ -73,7 +73,7 @@ func TestNothingIsSearchedTwiceWhateverThePoolSendsAgain(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	m := NewManager()
-	var s survey
+	var s coverage
 	for range 300 {
 		job := &Job{ID: "always the same", Ground: grounds[random.IntN(len(grounds))]()}
 		m.Set(job)
@@ -95,7 +95,7 @@ func TestNothingIsSearchedTwiceWhateverThePoolSendsAgain(t *testing.T) {
 	}
 }
 
-func TestAllTheGroundIsHandedOutAndThenDevicesWait(t *testing.T) {
+func TestEveryNonceIsHandedOutAndThenDevicesWait(t *testing.T) {
 	for name, c := range map[string]struct {
 		ground Ground
 		count  uint64
@@ -107,7 +107,7 @@ func TestAllTheGroundIsHandedOutAndThenDevicesWait(t *testing.T) {
 		"nothing but a prefix":  {&Seal{Prefix: 7, PrefixBits: 64}, 1000, 1},
 	} {
 		m := NewManager()
-		var s survey
+		var s coverage
 		drain(m, c.ground, c.count, &s)
 		drain(m, c.ground, c.count, &s)
 		if got := s.total(t); got != c.want {
@@ -162,10 +162,10 @@ func TestReplacedJobGivesNoMore(t *testing.T) {
 
 func TestMemoryIsBounded(t *testing.T) {
 	m := NewManager()
-	for time := range uint32(rememberedGrounds + 100) {
+	for time := range uint32(maxCursors + 100) {
 		m.Set(&Job{Ground: testBlock(4, time)})
 	}
-	if len(m.cursors) != rememberedGrounds {
-		t.Errorf("%d plots are remembered", len(m.cursors))
+	if len(m.cursors) != maxCursors {
+		t.Errorf("%d cursors are remembered", len(m.cursors))
 	}
 }

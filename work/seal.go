@@ -16,7 +16,7 @@ func sampleSeal(rules Rules, epoch int) (*Job, error) {
 }
 
 // A Seal is the [Ground] of an Ethash-style job. Every template has the header
-// hash as its message and a different stretch of the 64-bit nonces:
+// hash as its message and a different range of the 64-bit nonces:
 //
 //	nonce = Prefix | roll | up to 32 bits searched
 type Seal struct {

@@ -15,40 +15,40 @@ const nonceDigits = 16
 // names may have dots of their own.
 var addressAndWorker = regexp.MustCompile(`^(0[xX][0-9a-fA-F]{40})\.([^/]+)$`)
 
-// seals is what the dialects of the [work.Seals] family have in common.
-type seals struct {
+// ethashBase is what the dialects of the [work.Seals] family have in common.
+type ethashBase struct {
 	*session
 	extranonce work.Seal // the next job's, without its header
-	doubted    bool
+	suspected  bool
 }
 
-// offerSeal completes a job that was read from params, unless those had a fault
+// issueSeal completes a job that was read from params, unless those had a fault
 // or its seed is of no known epoch: nothing must be built for such a one.
-func (s *seals) offerSeal(params *fields, job work.Job, header [32]byte, terms terms) error {
+func (e *ethashBase) issueSeal(params *fields, job work.Job, header [32]byte, shareTarget shareTarget) error {
 	err := params.err
-	if err == nil && (s.job == nil || s.job.Seed != job.Seed) {
-		_, err = s.options.Rules.Epoch(job.Seed)
+	if err == nil && (e.job == nil || e.job.Seed != job.Seed) {
+		_, err = e.options.Rules.Epoch(job.Seed)
 	}
 	if err != nil {
-		s.doubt(err)
+		e.suspectDialect(err)
 		return err
 	}
-	job.Ground = &work.Seal{Header: header, Prefix: s.extranonce.Prefix, PrefixBits: s.extranonce.PrefixBits}
-	s.terms = terms
-	s.offer(job)
+	job.Ground = &work.Seal{Header: header, Prefix: e.extranonce.Prefix, PrefixBits: e.extranonce.PrefixBits}
+	e.shareTarget = shareTarget
+	e.issue(job)
 	return nil
 }
 
-// doubt gives up a guess whose jobs make no sense, unless a good one follows.
-// Some dialects log in alike, and differ only in their jobs.
-func (s *seals) doubt(fault error) {
-	if !s.guessing() || s.doubted {
+// suspectDialect makes detection move on after a malformed job, unless a good one
+// follows. Some dialects log in alike, and differ only in their jobs.
+func (e *ethashBase) suspectDialect(fault error) {
+	if !e.detecting() || e.suspected {
 		return
 	}
-	s.doubted = true
-	s.every(guessPatience, func() {
-		if s.job == nil {
-			s.fail(fmt.Errorf("%w: it sent a job, but %w; is it a pool for another algorithm?", errWrongDialect, fault))
+	e.suspected = true
+	e.every(detectTimeout, func() {
+		if e.job == nil {
+			e.fail(fmt.Errorf("%w: it sent a job, but %w; is it a pool for another algorithm?", errWrongDialect, fault))
 		}
 	})
 }
@@ -75,23 +75,23 @@ func solution(share work.Share) []string {
 	return []string{fmt.Sprintf("0x%016x", share.Nonce), fmt.Sprintf("%#x", share.Template.Message), fmt.Sprintf("%#x", share.Proof)}
 }
 
-// account parts the login into the two members that some pools want.
-func (s *seals) account() (user, worker string) {
-	if match := addressAndWorker.FindStringSubmatch(s.pool.Login()); match != nil {
+// account splits the login into the two members that some pools want.
+func (e *ethashBase) account() (user, worker string) {
+	if match := addressAndWorker.FindStringSubmatch(e.pool.Login()); match != nil {
 		return match[1], match[2]
 	}
-	return s.pool.Login(), ""
+	return e.pool.Login(), ""
 }
 
 // rpc returns a JSON-RPC 2.0 request that names the worker.
-func (s *seals) rpc(method string, params ...string) request {
+func (e *ethashBase) rpc(method string, params ...string) request {
 	r := call(method, params...)
 	r.Version = "2.0"
-	_, r.Worker = s.account()
+	_, r.Worker = e.account()
 	return r
 }
 
-// report writes no leading zeros, which go-ethereum refuses.
-func (s *seals) report(rate uint64) request {
-	return s.rpc("eth_submitHashrate", fmt.Sprintf("%#x", rate), fmt.Sprintf("%#x", s.reporterID))
+// hashrateRequest writes no leading zeros, which go-ethereum refuses.
+func (e *ethashBase) hashrateRequest(rate uint64) request {
+	return e.rpc("eth_submitHashrate", fmt.Sprintf("%#x", rate), fmt.Sprintf("%#x", e.hashrateID))
 }

@@ -27,7 +27,7 @@ func TestVerdicts(t *testing.T) {
 		`"result":false`:                                             {Outcome: Rejected},
 		`"result":null`:                                              {Outcome: Rejected},
 		`"result":"true"`:                                            {Outcome: Rejected},
-		`"error":"` + strings.Repeat("a", 9999) + `"`:                {Outcome: Rejected, Reason: strings.Repeat("a", maxRemark)},
+		`"error":"` + strings.Repeat("a", 9999) + `"`:                {Outcome: Rejected, Reason: strings.Repeat("a", maxExcerpt)},
 	} {
 		k := miningV1(t)
 		k.submit(shareOf(k.job, 1))
@@ -38,7 +38,7 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func (k *talk) outcomes() string {
+func (k *testSession) outcomes() string {
 	var list []string
 	for _, v := range k.verdicts {
 		list = append(list, fmt.Sprint(v.Share.Nonce, ":", v.Outcome))
@@ -46,14 +46,14 @@ func (k *talk) outcomes() string {
 	return strings.Join(list, " ")
 }
 
-func (k *talk) wantOutcomes(want string) {
+func (k *testSession) wantOutcomes(want string) {
 	k.t.Helper()
 	if got := k.outcomes(); got != want {
 		k.t.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func TestRepliesArePairedByIDInAnyOrderAmongStrays(t *testing.T) {
+func TestRepliesArePairedByIDInAnyOrder(t *testing.T) {
 	k := miningV1(t)
 	k.submit(shareOf(k.job, 1)) // has the id 4
 	k.submit(shareOf(k.job, 2))
@@ -67,7 +67,7 @@ func TestPoolThatScramblesIDsIsAnsweredInOrder(t *testing.T) {
 		k.submit(shareOf(k.job, 1))
 		k.submit(shareOf(k.job, 2))
 		k.hear(`{"id":999,"result":true}`, `{"id":1,"result":false}`)
-		k.wait(strayPatience)
+		k.wait(unmatchedWait)
 		k.submit(shareOf(k.job, 3))
 		k.hear(`{"id":999,"result":true}`)
 		k.wantOutcomes("1:accepted 2:rejected 3:accepted")
@@ -117,7 +117,7 @@ func TestDumpHidesThePassword(t *testing.T) {
 	for _, password := range []string{"§", `se"cr\et`} {
 		client, r := newTestClient(t, "h:1", blockRules, func(p *Pool) { p.Password = password })
 		client.options.Dump = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		k := talkIn(t, client, r, client.candidates[0])
+		k := testSessionIn(t, client, r, client.candidates[0])
 		k.answer("mining.subscribe", subscribed)
 		if len(password) > 2 {
 			k.hear(notice("client.show_message", `["is it se\"cr\\et?"]`))

@@ -10,25 +10,25 @@ import (
 // unitDifficulty holds until a pool sets another.
 var unitDifficulty = big.NewRat(1, 1)
 
-// terms are what the next job's shares must meet. Jobs that are out keep theirs.
-type terms struct {
+// A shareTarget is what a job's shares must meet. A job keeps the one it began with.
+type shareTarget struct {
 	target     work.Target
 	difficulty float64
 }
 
-func (s *session) termsAt(difficulty *big.Rat) terms {
+func (s *session) targetAt(difficulty *big.Rat) shareTarget {
 	stated, _ := difficulty.Float64()
-	return terms{s.options.Rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale())), stated}
+	return shareTarget{s.options.Rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale())), stated}
 }
 
-// termsFor takes a target as it is: only difficulties are open to scaling.
-func (s *session) termsFor(target work.Target) terms {
-	return terms{target, s.options.Rules.Difficulty(work.Hash(target))}
+// explicitTarget takes a target as it is: only difficulties are scaled.
+func (s *session) explicitTarget(target work.Target) shareTarget {
+	return shareTarget{target, s.options.Rules.Difficulty(work.Hash(target))}
 }
 
 func (s *session) setDifficulty(params *fields) error {
 	difficulty := params.difficulty()
-	next := s.termsAt(difficulty)
+	next := s.targetAt(difficulty)
 	switch {
 	case params.err != nil:
 		return params.err
@@ -37,7 +37,7 @@ func (s *session) setDifficulty(params *fields) error {
 	case s.options.Rules.Family.Traits().Minted && difficulty.Cmp(unitDifficulty) > 0:
 		return errors.New("its difficulty is above 1, which would pass over coins")
 	}
-	s.terms = next
+	s.shareTarget = next
 	return nil
 }
 
@@ -45,7 +45,7 @@ func (s *session) setTarget(params *fields) error {
 	target := work.Target(params.hash("target"))
 	params.require(target != work.Target{}, "target", "zero")
 	if params.err == nil {
-		s.terms = s.termsFor(target)
+		s.shareTarget = s.explicitTarget(target)
 	}
 	return params.err
 }

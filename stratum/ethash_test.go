@@ -25,15 +25,15 @@ func pushed(header, seed, rest string) string {
 	return fmt.Sprintf(`{"id":0,"result":["0x%s","0x%s",%s]}`, header, seed, rest)
 }
 
-func miningEthProxy(t testing.TB, url string) *talk {
-	k := newTalk(t, url, sealRules)
+func miningEthProxy(t testing.TB, url string) *testSession {
+	k := newTestSession(t, url, sealRules)
 	k.answer("eth_submitLogin", "true")
 	k.hear(pushed(someHash, zeroHash, `"0xff"`))
 	return k
 }
 
-func miningEIP1571(t testing.TB, rules work.Rules) *talk {
-	k := newTalk(t, "stratum3+tcp://pool.example:1234", rules)
+func miningEIP1571(t testing.TB, rules work.Rules) *testSession {
+	k := newTestSession(t, "stratum3+tcp://pool.example:1234", rules)
 	k.answer("mining.hello", welcome)
 	k.answer("mining.subscribe", `"s-1"`)
 	k.answer("mining.authorize", `"w-1"`)
@@ -48,7 +48,7 @@ func TestEthProxySplitsOnlyAnAddressFromItsWorker(t *testing.T) {
 		"acct.246891.rig1:x@h:1":       `["acct.246891.rig1","x"]}`,
 		"W:x@h:1/rig1/me@mail.example": `["W/rig1/me@mail.example","x"]}`,
 	} {
-		if k := newTalk(t, "stratum1+tcp://"+url, sealRules); !strings.HasSuffix(k.sent[0], want+"\n") {
+		if k := newTestSession(t, "stratum1+tcp://"+url, sealRules); !strings.HasSuffix(k.sent[0], want+"\n") {
 			t.Errorf("%s sends %s", url, k.sent[0])
 		}
 	}
@@ -82,7 +82,7 @@ func TestHashrateIsReportedUntilThePoolObjects(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := miningEthProxy(t, "stratum1+tcp://h:1")
 		k.wait(firstReport + reportPeriod)
-		k.wantParams("eth_submitHashrate", fmt.Sprintf(`["0x1234","0x%x"]`, k.reporterID))
+		k.wantParams("eth_submitHashrate", fmt.Sprintf(`["0x1234","0x%x"]`, k.hashrateID))
 		k.reply("eth_submitHashrate", `"error":{"code":-3,"message":"Method not found"}`)
 		k.wait(time.Minute)
 		if k.wantAlive(); strings.Count(strings.Join(k.sent, ""), "Hashrate") != 2 {
@@ -92,7 +92,7 @@ func TestHashrateIsReportedUntilThePoolObjects(t *testing.T) {
 }
 
 func TestNiceHashKeepsInsideTheExtranonce(t *testing.T) {
-	k := newTalk(t, "stratum2+tcp://h:1", sealRules)
+	k := newTestSession(t, "stratum2+tcp://h:1", sealRules)
 	k.wantParams("mining.subscribe", `["lode/test","EthereumStratum/1.0.0"]`)
 	k.answer("mining.subscribe", `[["mining.notify","1","EthereumStratum/1.0.0"],"f72e"]`)
 	k.answer("mining.authorize", "true")
@@ -115,9 +115,9 @@ func TestNiceHashKeepsInsideTheExtranonce(t *testing.T) {
 	}
 }
 
-func TestPlain(t *testing.T) {
+func TestEthashStratum(t *testing.T) {
 	client, r := newTestClient(t, "h:1", sealRules)
-	k := talkIn(t, client, r, client.candidates[len(client.candidates)-1])
+	k := testSessionIn(t, client, r, client.candidates[len(client.candidates)-1])
 	k.wantParams("mining.subscribe", "[]")
 	k.answer("mining.subscribe", "null")
 	k.answer("mining.authorize", "true")
@@ -170,7 +170,7 @@ func TestEIP1571Codes(t *testing.T) {
 }
 
 func TestEIP1571Epochs(t *testing.T) {
-	wantEpoch := func(k *talk, want int) {
+	wantEpoch := func(k *testSession, want int) {
 		t.Helper()
 		if epoch, err := k.options.Rules.Epoch(k.job.Seed); err != nil || epoch != want {
 			t.Errorf("got epoch %d (%v), want %d", epoch, err, want)
@@ -189,10 +189,10 @@ func TestEIP1571Epochs(t *testing.T) {
 }
 
 func TestEIP1571HangsUp(t *testing.T) {
-	k := newTalk(t, "stratum3+tcp://h:1", sealRules)
+	k := newTestSession(t, "stratum3+tcp://h:1", sealRules)
 	k.answer("mining.hello", strings.Replace(welcome, "plain", "gzip", 1))
 	wantError(t, k.end, "gzip")
-	k = newTalk(t, "stratum3+tcp://h:1", sealRules)
+	k = newTestSession(t, "stratum3+tcp://h:1", sealRules)
 	k.answer("mining.hello", welcome)
 	k.answer("mining.subscribe", `"s-1"`)
 	k.answer("mining.authorize", `"`+strings.Repeat("w", maxID+1)+`"`)
@@ -203,12 +203,12 @@ func TestEIP1571HangsUp(t *testing.T) {
 }
 
 func TestGetworkPollsAtOnceAfterARefusal(t *testing.T) {
-	k := newTalk(t, "http://pool.example", sealRules)
+	k := newTestSession(t, "http://pool.example", sealRules)
 	k.answer("eth_getWork", `["0x`+someHash+`","0x`+zeroHash+`","0xffff"]`)
 	for _, result := range []string{"true", "false"} {
 		k.submit(shareOf(k.job, 1))
 		k.answer("eth_submitWork", result)
-		if polled := k.awaits("eth_getWork"); polled != (result == "false") {
+		if polled := k.isPending("eth_getWork"); polled != (result == "false") {
 			t.Errorf("after %s, polled is %t", result, polled)
 		}
 	}
