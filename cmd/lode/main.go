@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/process"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
@@ -31,7 +32,7 @@ type commands struct {
 }
 
 func main() {
-	os.Exit(run(os.Args[1:], os.Environ(), os.Stdout, os.Stderr))
+	os.Exit(process.Run(exitRestart, func() int { return run(os.Args[1:], os.Environ(), os.Stdout, os.Stderr) }))
 }
 
 // run returns the exit code.

@@ -2,6 +2,7 @@ package status
 
 // The problems of the process.
 const (
+	// LogFailed is raised while an output of the log gives errors or is blocked.
 	LogFailed Code = "log_failed"
 )
 

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"context"
 	"log/slog"
 	"maps"
 	"slices"
@@ -17,6 +18,14 @@ const (
 	// maxFolds bounds the memory of a period. Past it, new messages count as one.
 	maxFolds = 1 << 10
 )
+
+type noFoldingKey struct{}
+
+// WithoutFolding returns a context for lines that are all to be shown, such as
+// the rows of a table. The caller must bound their number.
+func WithoutFolding(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noFoldingKey{}, true)
+}
 
 // A folder holds back lines that repeat, even with others between them.
 type folder struct {

@@ -38,7 +38,7 @@ func (h *handler) WithGroup(name string) slog.Handler {
 	return &with
 }
 
-func (h *handler) Handle(_ context.Context, record slog.Record) error {
+func (h *handler) Handle(ctx context.Context, record slog.Record) error {
 	limit := maxText
 	if record.Level <= slog.LevelDebug || record.Level >= slog.LevelError {
 		limit = maxLongText
@@ -49,7 +49,7 @@ func (h *handler) Handle(_ context.Context, record slog.Record) error {
 	}
 	safe := slog.NewRecord(record.Time, record.Level, EscapeAndCut(record.Message, limit), 0)
 	safe.AddAttrs(attrs...)
-	h.log.add(safe)
+	h.log.add(safe, ctx.Value(noFoldingKey{}) == nil)
 	return nil
 }
 

@@ -1,19 +1,17 @@
 // Package logs writes the log that an operator reads, as text or as JSON.
 //
 // Any text may be logged, whoever wrote it: it is escaped and cut here. Lines
-// that repeat are folded, and logging never waits for the output.
+// that repeat are folded. Logging never waits for an output, and an output that
+// fails is reported on the others.
 package logs
 
 import (
 	"context"
 	"io"
 	"log/slog"
-	"os"
 	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/lodeminer/lode/internal/status"
 )
@@ -23,14 +21,17 @@ const (
 	// LevelRoutine is for the lines of a healthy run, such as shares and rates.
 	// They are not kept as events.
 	LevelRoutine = slog.LevelInfo - 1
-	// LevelSummary is for a last word, which the counts of folded lines precede.
+	// LevelSummary is for the figures at the end of a run. They are never folded,
+	// and come after the counts of the lines that were.
 	LevelSummary = slog.LevelInfo + 1
 )
 
+const keptEvents = 100
+
+// How long an output can delay the end of the program.
 const (
-	keptEvents = 100
-	// closeWait is how long a blocked output can delay the end of the program.
-	closeWait = 200 * time.Millisecond
+	closeWait     = 200 * time.Millisecond // if it is blocked
+	slowCloseWait = time.Second            // if it still takes lines
 )
 
 // Options say what is logged and how. The zero value is the usual log.
@@ -40,33 +41,39 @@ type Options struct {
 	Quiet   bool // leave out the routine lines
 	Terse   bool // leave out all but warnings and errors
 	Debug   bool
+
+	// Problems has one for each output while that fails. It may be nil.
+	Problems *status.Problems
+	// Fallback, if it is set, is told of a failure that leaves no output working.
+	Fallback io.Writer
 }
 
-// A Log is a logger, the goroutine that writes its lines, and its last events.
+// A Log is a logger, the goroutines that write its lines, and its last events.
 type Log struct {
 	*slog.Logger
 
-	format func(slog.Record)
-	queue  *queue
-	stop   context.CancelFunc
-	done   chan struct{}
+	problems *status.Problems
+	writers  []*writer
+	fallback *writer // may be nil
+	stop     context.CancelFunc
 
 	mu     sync.Mutex
 	folder folder
 	events []status.Event
 }
 
-// New starts a log on out. It must be closed.
-func New(out io.Writer, options Options) *Log {
+// New starts a log on some outputs. It must be closed.
+func New(options Options, outputs ...Output) *Log {
 	ctx, stop := context.WithCancel(context.Background())
-	l := &Log{queue: newQueue(), folder: newFolder(), stop: stop, done: make(chan struct{})}
+	l := &Log{problems: options.Problems, folder: newFolder(), stop: stop}
 	l.Logger = slog.New(&handler{log: l, level: options.level()})
-	if options.JSON {
-		l.format = jsonFormat(l.queue)
-	} else {
-		l.format = textFormat(l.queue, palette(!options.NoColor && showsColor(out)))
+	if options.Fallback != nil {
+		l.fallback = startWriter(ctx, l, Output{Writer: options.Fallback}, options)
 	}
-	go l.run(ctx, out)
+	for _, output := range outputs {
+		l.writers = append(l.writers, startWriter(ctx, l, output, options))
+	}
+	go l.unfoldPeriodically(ctx)
 	return l
 }
 
@@ -82,11 +89,6 @@ func (o Options) level() slog.Level {
 	return LevelRoutine
 }
 
-func showsColor(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
 // Verbose returns a logger that shows debug lines whatever the options say.
 // Those are never folded and seldom cut, which suits a protocol dump.
 func (l *Log) Verbose() *slog.Logger {
@@ -100,13 +102,18 @@ func (l *Log) Events() []status.Event {
 	return slices.Clone(l.events)
 }
 
-// Close writes the lines that are left, unless the output is blocked.
+// Close writes the lines that are left, to the outputs that take them.
 func (l *Log) Close() {
+	l.unfold()
 	l.stop()
-	select {
-	case <-l.done:
-	case <-time.After(closeWait):
+	deadline := time.Now().Add(slowCloseWait)
+	var waiting sync.WaitGroup
+	for _, w := range append([]*writer{l.fallback}, l.writers...) {
+		if w != nil {
+			waiting.Go(func() { w.wait(deadline) })
+		}
 	}
+	waiting.Wait()
 }
 
 func (l *Log) unfold() {
@@ -117,40 +124,28 @@ func (l *Log) unfold() {
 	}
 }
 
-func (l *Log) run(ctx context.Context, out io.Writer) {
-	defer close(l.done)
-	folds := time.NewTicker(foldPeriod)
-	defer folds.Stop()
+func (l *Log) unfoldPeriodically(ctx context.Context) {
+	ticker := time.NewTicker(foldPeriod)
+	defer ticker.Stop()
 	for {
 		select {
-		case <-l.queue.filled:
-			l.flush(out)
-		case <-folds.C:
+		case <-ticker.C:
 			l.unfold()
 		case <-ctx.Done():
-			l.unfold()
-			l.flush(out)
 			return
 		}
 	}
 }
 
-func (l *Log) flush(out io.Writer) {
-	dropped := l.queue.drain(out)
-	if dropped > 0 {
-		l.Warn("log lines were dropped: the output was blocked", "count", dropped)
-		l.queue.drain(out)
-	}
-}
-
 // add takes a record whose text is safe.
-func (l *Log) add(record slog.Record) {
+func (l *Log) add(record slog.Record, mayFold bool) {
 	if record.Level == LevelSummary {
 		l.unfold()
 	}
+	mayFold = mayFold && record.Level > slog.LevelDebug && record.Level != LevelSummary
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if record.Level <= slog.LevelDebug || l.folder.admit(record) {
+	if !mayFold || l.folder.admit(record) {
 		l.show(record)
 	}
 }
@@ -160,7 +155,18 @@ func (l *Log) show(record slog.Record) {
 		event := status.Event{Time: record.Time, Level: styleOf(record.Level).name, Text: sentence(record)}
 		l.events = append(l.events[max(len(l.events)+1-keptEvents, 0):], event)
 	}
-	if l.queue.admit(record.Level) {
-		l.format(record)
+	for _, w := range l.writers {
+		w.add(record)
+	}
+}
+
+// reportFailure tells the other outputs that one has failed, or else the fallback.
+func (l *Log) reportFailure(output string, cause error) {
+	record := slog.NewRecord(time.Now(), slog.LevelWarn, "cannot write the log", 0)
+	record.AddAttrs(slog.String("output", Escape(output)), slog.String("error", Escape(cause.Error())))
+	l.add(record, true)
+	working := slices.ContainsFunc(l.writers, func(w *writer) bool { return !w.failing.Load() })
+	if !working && l.fallback != nil {
+		l.fallback.add(record)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,42 +14,20 @@ import (
 	"unicode/utf8"
 )
 
-// A screen keeps what is written to it, once its gate, if any, is closed.
-type screen struct {
-	gate chan struct{}
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (s *screen) Write(data []byte) (int, error) {
-	if s.gate != nil {
-		<-s.gate
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.text.Write(data)
-}
-
-func (s *screen) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.text.String()
-}
-
 // capture returns all that write logs.
 func capture(options Options, write func(*Log)) string {
-	var out screen
-	log := New(&out, options)
+	var out recorder
+	log := New(options, Output{Writer: &out})
 	write(log)
 	log.Close()
-	<-log.done
+	<-log.writers[0].done
 	return out.String()
 }
 
 func TestLineAppearsAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var out screen
-		log := New(&out, Options{})
+		var out recorder
+		log := New(Options{}, Output{Writer: &out})
 		defer log.Close()
 		log.With("device", "cuda0").WithGroup("pool").Warn("share rejected",
 			"reason", "low difficulty", "line", `{"id":1}`, "latency", 21_345*time.Microsecond, "rate", Rate(4.45e9))
@@ -169,7 +146,7 @@ func TestFloodsAreFoldedButNewErrorsAreNot(t *testing.T) {
 			for i := range 2 * maxFolds {
 				log.Warn("pool says", "text", i)
 				log.Warn(fmt.Sprint("noise ", i))
-				log.Error(fmt.Sprint("precious ", i))
+				log.Error(fmt.Sprint("failure ", i))
 			}
 			if folds, events := len(log.folder.messages)+len(log.folder.lines), len(log.Events()); folds > 2*maxFolds+1 || events != keptEvents {
 				t.Errorf("it holds %d folds and %d events", folds, events)
@@ -178,31 +155,23 @@ func TestFloodsAreFoldedButNewErrorsAreNot(t *testing.T) {
 		if got := strings.Count(text, "pool says"); got != maxVariants+1 {
 			t.Errorf("%d lines of one message", got)
 		}
-		if got := strings.Count(text, "precious"); got != 2*maxFolds {
+		if got := strings.Count(text, "failure"); got != 2*maxFolds {
 			t.Errorf("%d errors of %d were shown", got, 2*maxFolds)
 		}
 	})
 }
 
-func TestBlockedOutputStallsNothing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		out := screen{gate: make(chan struct{})}
-		log := New(&out, Options{Debug: true})
-		began := time.Now()
-		for range 4 * maxQueued / maxText {
-			log.Debug(strings.Repeat("x", maxText))
-		}
-		log.Error("precious")
-		log.Close()
-		if took := time.Since(began); took > closeWait {
-			t.Errorf("logging and closing took %v", took)
-		}
-		close(out.gate)
-		<-log.done
-		if text := out.String(); len(text) > 3*maxQueued || !strings.Contains(text, "lines were dropped") || !strings.Contains(text, "precious") {
-			t.Errorf("%d bytes were kept, ending in %q", len(text), text[len(text)-100:])
+func TestTablesAreNotFolded(t *testing.T) {
+	const rows = 3 * maxVariants
+	text := capture(Options{}, func(log *Log) {
+		for i := range rows {
+			log.Log(WithoutFolding(t.Context()), LevelRoutine, "row", "n", i)
+			log.Log(t.Context(), LevelSummary, "tally", "n", i)
 		}
 	})
+	if periodic, final := strings.Count(text, "row"), strings.Count(text, "tally"); periodic != rows || final != rows {
+		t.Errorf("got %d and %d lines of %d", periodic, final, rows)
+	}
 }
 
 func TestUnits(t *testing.T) {

@@ -1,24 +1,26 @@
 package logs
 
 import (
-	"io"
 	"log/slog"
+	"slices"
 	"sync"
 )
 
-// How many bytes may wait for a slow output. Errors have room of their own: one
-// may be the only copy of a coin.
+// How many bytes may wait for an output. Errors and the summary have more room:
+// an error may be the only copy of a coin.
 const (
-	maxQueued           = 1 << 20
-	maxQueuedWithErrors = 16 << 20
+	maxQueued       = 1 << 20
+	maxQueuedUrgent = 16 << 20
 )
 
-// A queue holds lines on their way out, and drops those it has no room for.
+// A queue holds the lines that an output has not taken yet, and drops those it
+// has no room for. It has one reader.
 type queue struct {
-	filled chan struct{}
+	filled chan struct{} // signalled when a line is added
 
 	mu      sync.Mutex
-	lines   []byte
+	lines   [][]byte
+	size    int // in bytes
 	dropped int
 }
 
@@ -26,20 +28,24 @@ func newQueue() *queue { return &queue{filled: make(chan struct{}, 1)} }
 
 // admit reports whether there is room for a line, or else counts it as dropped.
 func (q *queue) admit(level slog.Level) bool {
+	limit := maxQueued
+	if level >= slog.LevelError || level == LevelSummary {
+		limit = maxQueuedUrgent
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	room := len(q.lines) < maxQueued || level >= slog.LevelError && len(q.lines) < maxQueuedWithErrors
-	if !room {
+	if q.size >= limit {
 		q.dropped++
 	}
-	return room
+	return q.size < limit
 }
 
-// Write takes one whole line. It neither blocks nor fails.
+// Write adds one whole line. It neither blocks nor fails.
 func (q *queue) Write(line []byte) (int, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.lines = append(q.lines, line...)
+	q.lines = append(q.lines, slices.Clone(line))
+	q.size += len(line)
 	select {
 	case q.filled <- struct{}{}:
 	default:
@@ -47,15 +53,30 @@ func (q *queue) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// drain writes out what is queued, and returns how many lines were dropped
-// after it.
-func (q *queue) drain(out io.Writer) int {
+// first returns what is left of the oldest line, or nil if there is none.
+func (q *queue) first() []byte {
 	q.mu.Lock()
-	lines, dropped := q.lines, q.dropped
-	q.lines, q.dropped = nil, 0
-	q.mu.Unlock()
-	if len(lines) > 0 {
-		_, _ = out.Write(lines) // there is nowhere to report a failure
+	defer q.mu.Unlock()
+	if len(q.lines) == 0 {
+		return nil
 	}
-	return dropped
+	return q.lines[0]
+}
+
+// consume removes n bytes of the oldest line.
+func (q *queue) consume(n int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.size -= n
+	if q.lines[0] = q.lines[0][n:]; len(q.lines[0]) == 0 {
+		q.lines[0], q.lines = nil, q.lines[1:]
+	}
+}
+
+// takeDropped returns how many lines were dropped since it was last called.
+func (q *queue) takeDropped() (count int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	count, q.dropped = q.dropped, 0
+	return count
 }

@@ -3,6 +3,7 @@ package harness
 import (
 	"io"
 	"net/http"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +19,14 @@ type Miner struct {
 // Mine runs lode with args and a free --listen address, and waits until that answers.
 func Mine(t testing.TB, args ...string) *Miner {
 	t.Helper()
+	return MineWith(t, func(*exec.Cmd) {}, args...)
+}
+
+// MineWith is [Mine], but lets prepare change the command before it starts.
+func MineWith(t testing.TB, prepare func(*exec.Cmd), args ...string) *Miner {
+	t.Helper()
 	addr := FreeAddr(t)
-	m := &Miner{Lode(t, append(slices.Clone(args), "--listen", addr)...), addr}
+	m := &Miner{LodeWith(t, prepare, append(slices.Clone(args), "--listen", addr)...), addr}
 	m.Until("the HTTP server", func() bool {
 		_, err := get("http://" + addr + "/healthz")
 		return err == nil

@@ -32,16 +32,30 @@ func Start(t testing.TB, program string, args ...string) *Process {
 	if err != nil {
 		testenv.Missing(t, program)
 	}
-	return start(t, path, args)
+	return start(t, path, args, func(*exec.Cmd) {})
 }
 
 // Lode runs the binary under test.
 func Lode(t testing.TB, args ...string) *Process {
 	t.Helper()
-	return start(t, binary, args)
+	return LodeWith(t, func(*exec.Cmd) {}, args...)
 }
 
-func start(t testing.TB, path string, args []string) *Process {
+// LodeWith is [Lode], but lets prepare change the command before it starts.
+func LodeWith(t testing.TB, prepare func(*exec.Cmd), args ...string) *Process {
+	t.Helper()
+	return start(t, binary, args, prepare)
+}
+
+// InShell returns a preparation that runs a command from a line of sh, in which
+// "$@" stands for it.
+func InShell(line string) func(*exec.Cmd) {
+	return func(cmd *exec.Cmd) {
+		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", line, "sh"}, cmd.Args...)
+	}
+}
+
+func start(t testing.TB, path string, args []string, prepare func(*exec.Cmd)) *Process {
 	t.Helper()
 	p := &Process{t: t, cmd: exec.Command(path, args...), exited: make(chan struct{})}
 	p.cmd.Dir = t.TempDir()
@@ -49,6 +63,7 @@ func start(t testing.TB, path string, args []string) *Process {
 	p.cmd.WaitDelay = time.Second // for children that it leaves holding the pipe
 	p.cmd.Env = slices.DeleteFunc(p.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "LODE_") })
 	p.cmd.Env = append(p.cmd.Env, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	prepare(p.cmd)
 	if err := p.cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

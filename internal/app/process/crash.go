@@ -1,0 +1,89 @@
+// Package process decides how the process ends: on which signals, and with what
+// status if it crashes.
+package process
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+)
+
+const (
+	// runtimeCode is what Go's runtime exits with after a panic or a fatal
+	// error. To lode's supervisors it means "fix the settings, do not restart".
+	runtimeCode = 2
+	// childCode stands for a deliberate 2 between a child and its parent.
+	childCode = 102
+	// childVariable is set in a child's environment. It does not start with
+	// LODE_, since it is no setting.
+	childVariable = "LODECHILD"
+)
+
+// Run calls main, and returns the code to exit with, which is 2 only if main
+// returned that.
+//
+// A crash prints the stacks and ends the process with SIGABRT. Where that cannot
+// be done, main runs in a child process, whose crash gives crashCode.
+func Run(crashCode int, main func() int) int {
+	if os.Getenv(childVariable) != "" {
+		if code := main(); code != runtimeCode {
+			return code
+		}
+		return childCode
+	}
+	if canAbort() {
+		disableCoreDumps()
+		debug.SetTraceback("crash")
+		return main()
+	}
+	code, err := runChild()
+	switch {
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "lode: warning: a crash would exit with 2:", err)
+		return main()
+	case code == runtimeCode:
+		return crashCode
+	case code == childCode:
+		return runtimeCode
+	}
+	return code
+}
+
+// runChild runs this program again, passes signals on to it, and returns its
+// exit code. It fails only if the child did not start.
+func runChild() (int, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	child := exec.Command(self, os.Args[1:]...)
+	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
+	child.Env = append(os.Environ(), childVariable+"=1")
+
+	// An ignored SIGHUP is left alone, so that the child inherits nohup's effect.
+	forwarded := slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)
+	forwarded = append(forwarded, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGABRT)
+	signals := make(chan os.Signal, len(forwarded))
+	signal.Notify(signals, forwarded...)
+	defer signal.Stop(signals)
+	if err := startTied(child); err != nil {
+		return 0, err
+	}
+	exited := make(chan error)
+	go func() { exited <- child.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			_ = child.Process.Signal(received) // fails on Windows, whose console tells both processes
+		case <-exited:
+			if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+				return 128 + int(status.Signal()), nil // as a shell reports it
+			}
+			return child.ProcessState.ExitCode(), nil
+		}
+	}
+}

@@ -1,0 +1,26 @@
+package process
+
+import (
+	"os/exec"
+	"syscall"
+	"testing"
+
+	"github.com/lodeminer/lode/internal/testenv/harness"
+)
+
+func TestNoCrashExitsWith2InAContainer(t *testing.T) {
+	asFirstProcess := harness.AsFirstProcess(t)
+	checkEndings(t, asFirstProcess)
+}
+
+func TestNoCrashDumpsCore(t *testing.T) {
+	var usual syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_CORE, &usual); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{Cur: usual.Max, Max: usual.Max}); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = syscall.Setrlimit(syscall.RLIMIT_CORE, &usual) }()
+	checkEndings(t, func(*exec.Cmd) {})
+}
