@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/lodeminer/lode/internal/app/connlimit"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -34,18 +35,16 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner) {
 	defer running.Wait()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 
-	slots := make(chan struct{}, maxConnections)
+	clients := connlimit.Listener(listener, maxConnections)
 	for {
-		conn, err := listener.Accept()
+		conn, err := clients.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
 			time.Sleep(acceptPause)
 			continue
 		}
-		slots <- struct{}{}
 		running.Go(func() {
-			defer func() { <-slots }()
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 			serveClient(conn, miner)
 		})
@@ -60,7 +59,7 @@ func serveClient(conn net.Conn, miner status.Miner) {
 
 	// Closing with a late newline unread would reset the connection, and the
 	// client could lose the reply.
-	if tcp, ok := conn.(*net.TCPConn); ok && tcp.CloseWrite() == nil {
+	if tcp, ok := conn.(interface{ CloseWrite() error }); ok && tcp.CloseWrite() == nil {
 		_, _ = request.WriteTo(io.Discard)
 	}
 }

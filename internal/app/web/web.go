@@ -15,8 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/net/netutil"
-
+	"github.com/lodeminer/lode/internal/app/connlimit"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/metrics"
 )
@@ -59,7 +58,7 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, token
 		<-ctx.Done()
 		_ = server.Close()
 	})
-	if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
+	if err := server.Serve(connlimit.Listener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
 		return fmt.Errorf("serving HTTP: %w", err)
 	}
 	return nil
