@@ -17,6 +17,7 @@ const (
 	// waits for the answers, so that the miner's count agrees with the pool's.
 	drainSendTime = 200 * time.Millisecond
 	drainTime     = 1250 * time.Millisecond
+	drainTick     = 50 * time.Millisecond
 )
 
 var errNotReading = errors.New("the pool has stopped reading")
@@ -25,7 +26,7 @@ var errNotReading = errors.New("the pool has stopped reading")
 // so jobs still arrive while the pool takes no shares.
 type conn struct {
 	*session
-	frames    chan []byte // closed by the reader, after it has set broken
+	frames    chan []byte // closed by the reader, after it has set readError
 	readError error
 	lines     chan []byte // closed by serve
 }
@@ -91,14 +92,11 @@ func (c *conn) loop(ctx context.Context) {
 	for c.end == nil {
 		select {
 		case frame, ok := <-c.frames:
-			if ok {
-				c.receive(frame)
-			} else {
-				c.fail(rootCause(c.readError))
-			}
+			c.read(frame, ok)
 		case <-c.sendable():
 			c.sendShare()
 		case <-ticker.C:
+			c.readWaiting()
 			c.tick()
 		case <-ctx.Done():
 			c.fail(ctx.Err())
@@ -106,10 +104,38 @@ func (c *conn) loop(ctx context.Context) {
 	}
 }
 
+func (c *conn) read(frame []byte, ok bool) {
+	if ok {
+		c.receive(frame)
+	} else {
+		c.fail(rootCause(c.readError))
+	}
+}
+
+// readWaiting takes the messages that have already come, so that no timeout is
+// judged with its answer unread. It is bounded, since a pool may never pause.
+func (c *conn) readWaiting() {
+	for i := 0; i < maxWindow && c.end == nil; i++ {
+		select {
+		case frame, ok := <-c.frames:
+			c.read(frame, ok)
+		default:
+			return
+		}
+	}
+}
+
+// drain sends the last shares of a session that has ended, and takes their answers.
 func (c *conn) drain() {
-	sending := true
-	stopSending, giveUp := time.After(drainSendTime), time.After(drainTime)
-	for c.shares > 0 || sending && !c.queue.empty() {
+	began := c.now()
+	ticker := time.NewTicker(drainTick)
+	defer ticker.Stop()
+	for {
+		elapsed := c.now().Sub(began)
+		sending := elapsed < drainSendTime
+		if elapsed >= drainTime || c.shares == 0 && (!sending || c.queue.empty()) {
+			return
+		}
 		var sendable <-chan struct{}
 		if sending {
 			sendable = c.sendable()
@@ -122,10 +148,7 @@ func (c *conn) drain() {
 			c.receive(frame)
 		case <-sendable:
 			c.sendShare()
-		case <-stopSending:
-			sending = false
-		case <-giveUp:
-			return
+		case <-ticker.C:
 		}
 	}
 }

@@ -81,6 +81,11 @@ func (h *httpStream) post(body []byte) ([]byte, error) {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", h.agent)
+	if !bytes.Contains(body, []byte(`"eth_submitWork"`)) {
+		// This is not sent. It lets the library post again if the server has closed
+		// an idle socket, as it will have after a suspend. A share goes only once.
+		request.Header["Idempotency-Key"] = nil
+	}
 	if h.pool.User != "" {
 		request.SetBasicAuth(h.pool.User, h.pool.Password) // for a node behind a web server
 	}

@@ -71,11 +71,12 @@ func (s *session) subscribeToExtranonce(*message) {
 
 // logIn starts the mining. A share sent any sooner would be refused.
 func (s *session) logIn() {
-	s.loggedIn = time.Now()
+	s.loggedIn = s.now()
 	if r, ok := s.protocol.(hashrateReporter); ok {
 		s.tasks = append(s.tasks, &periodicTask{s.loggedIn.Add(firstReport), reportPeriod, func() { s.reportRate(r) }})
 	}
 	if s.earlyJob != nil {
+		s.lastJob = s.loggedIn
 		s.publish(s.earlyJob)
 	}
 }
@@ -94,6 +95,7 @@ func (s *session) reportRate(r hashrateReporter) {
 // issue completes a job with the share target that is now in force.
 func (s *session) issue(job work.Job) {
 	job.Connection, job.Target, job.Difficulty = s.connection, s.target, s.difficulty
+	s.lastJob = s.now()
 	if s.loggedIn.IsZero() {
 		s.earlyJob = &job
 	} else {

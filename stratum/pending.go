@@ -60,7 +60,7 @@ func (s *session) sendRequest(r request, answered func(reply *message)) *pending
 	}
 	s.lastID++ // never 0, which marks the jobs that some pools push
 	r.ID = s.lastID
-	e := &pendingRequest{id: r.ID, method: r.Method, sent: time.Now(), limit: s.options.ResponseTimeout, answered: answered}
+	e := &pendingRequest{id: r.ID, method: r.Method, sent: s.now(), limit: s.options.ResponseTimeout, answered: answered}
 	if !s.handshakeDone {
 		e.limit = s.handshakeTimeout
 	}
@@ -135,7 +135,7 @@ func (s *session) verdict(e *pendingRequest, reply *message) Verdict {
 	if reply == nil {
 		return Verdict{Share: *e.share, Outcome: Lost, Reason: "the pool did not answer"}
 	}
-	s.lastVerdict = time.Now()
+	s.lastVerdict = s.now()
 	why := reply.refusal()
 	v := Verdict{Share: *e.share, Outcome: Rejected, Reason: s.excerpt(why.String()), Latency: s.lastVerdict.Sub(e.sent)}
 	accepted := reply.succeeded()

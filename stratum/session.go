@@ -37,6 +37,7 @@ type session struct {
 	send             func(line []byte)
 	handshakeTimeout time.Duration // for the answer to the handshake
 
+	clock
 	pendingRequests
 	shareTarget
 	tasks     []*periodicTask
@@ -48,6 +49,7 @@ type session struct {
 	loggedIn      time.Time
 	earlyJob      *work.Job // the last job that came before the login
 	job           *work.Job // the last job given out
+	lastJob       time.Time // when the pool sent it
 	end           error     // why the session is over
 }
 
@@ -76,11 +78,11 @@ func (s *session) fail(err error) {
 }
 
 func (s *session) every(period time.Duration, do func()) {
-	s.tasks = append(s.tasks, &periodicTask{time.Now().Add(period), period, do})
+	s.tasks = append(s.tasks, &periodicTask{s.now().Add(period), period, do})
 }
 
 func (s *session) tick() {
-	now := time.Now()
+	now := s.now()
 	s.expire(now)
 	for _, c := range s.tasks {
 		if !now.Before(c.due) {
@@ -89,7 +91,7 @@ func (s *session) tick() {
 		}
 	}
 	switch limits := s.options; {
-	case s.job != nil && now.Sub(s.job.Received) >= limits.JobTimeout:
+	case s.job != nil && now.Sub(s.lastJob) >= limits.JobTimeout:
 		s.fail(&timeoutError{"sent no new job", limits.JobTimeout})
 	case s.job == nil && !s.loggedIn.IsZero() && now.Sub(s.loggedIn) >= limits.FirstJobTimeout:
 		s.fail(&timeoutError{"took the login but sent no job", limits.FirstJobTimeout})

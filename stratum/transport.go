@@ -23,6 +23,17 @@ var systemDialer = net.Dialer{KeepAliveConfig: net.KeepAliveConfig{
 // openStream returns a stream to the pool. Each Write is one message, and Close
 // unblocks both Read and Write at once.
 func (c *Client) openStream(ctx context.Context) (io.ReadWriteCloser, error) {
+	// The dialer needs a real deadline, to divide among a host's addresses, and
+	// that runs on while the process is frozen. Such a failure gets one more try.
+	stopWatching := watchForFreeze()
+	stream, err := c.tryOpenStream(ctx)
+	if frozen := stopWatching(); frozen && err != nil && ctx.Err() == nil {
+		return c.tryOpenStream(ctx)
+	}
+	return stream, err
+}
+
+func (c *Client) tryOpenStream(ctx context.Context) (io.ReadWriteCloser, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.options.ResponseTimeout)
 	defer cancel()
 	socket, err := c.dial(ctx, c.address)

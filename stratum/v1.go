@@ -71,7 +71,7 @@ func (v *v1) subscribed(reply *message) {
 	}
 	v.authorize("", v.subscribeToExtranonce)
 	v.every(keepAlive, func() {
-		if time.Since(v.lastVerdict) >= keepAlive {
+		if v.now().Sub(v.lastVerdict) >= keepAlive {
 			v.sendOptional(call("mining.ping"), nil)
 		}
 	})
