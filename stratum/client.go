@@ -22,9 +22,11 @@ type Client struct {
 
 	// These belong to the goroutine in Run.
 	detector
-	address   string // of the present or the next connection
-	noReports bool
-	reported  time.Time
+	address        string // of the present or the next connection
+	factor         factorTrial
+	enforcesAtOnce bool // the pool has rejected a share for a difficulty raised after its job
+	noReports      bool
+	reported       time.Time
 }
 
 // NewClient returns a client that is not yet connected. It fails if the pool's

@@ -108,7 +108,7 @@ func (c *conn) read(frame []byte, ok bool) {
 	if ok {
 		c.receive(frame)
 	} else {
-		c.fail(rootCause(c.readError))
+		c.hangUp(rootCause(c.readError))
 	}
 }
 

@@ -46,8 +46,10 @@ type (
 	hashrateReporter interface{ hashrateRequest(rate uint64) request }
 	// A jobReplyReader finds jobs in replies, asked for or not.
 	jobReplyReader interface{ readJobReply(reply *message) bool }
-	// A shareReplyReader decides for itself whether a reply accepts a share.
-	shareReplyReader interface{ accepts(reply *message) bool }
+	// A shareReplyReader has its own rules for the reply to a share.
+	shareReplyReader interface {
+		readShareReply(share work.Share, reply *message) Outcome
+	}
 )
 
 // dialectsFor returns those that a pool may speak.

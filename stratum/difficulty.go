@@ -2,6 +2,7 @@ package stratum
 
 import (
 	"errors"
+	"log/slog"
 	"math/big"
 
 	"github.com/lodeminer/lode/work"
@@ -10,20 +11,52 @@ import (
 // unitDifficulty holds until a pool sets another.
 var unitDifficulty = big.NewRat(1, 1)
 
-// A shareTarget is what a job's shares must meet. A job keeps the one it began with.
+// A shareTarget is what a job's shares must meet.
 type shareTarget struct {
 	target     work.Target
-	difficulty float64
+	difficulty float64  // on the pool's scale
+	stated     *big.Rat // the same exactly; nil if the pool gave the target itself
+}
+
+// An enforcement is what a pool does, between raising the difficulty and
+// sending the next job, with shares that meet only the old difficulty.
+type enforcement int
+
+const (
+	enforcementUnknown enforcement = iota
+	enforcedAtNextJob              // it accepts them, as the protocol says
+	enforcedAtOnce                 // it rejects them, as Miningcore and yiimp do
+)
+
+// difficulties is a session's record of what the pool has asked for.
+type difficulties struct {
+	current shareTarget // of the last job
+	next    shareTarget // the pool's latest, for the next job
+	// The last two that the pool has announced, or 0. NOMP accepts either.
+	announced, previous float64
+	enforcement         enforcement // of next
 }
 
 func (s *session) targetAt(difficulty *big.Rat) shareTarget {
-	stated, _ := difficulty.Float64()
-	return shareTarget{s.options.Rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale())), stated}
+	rules := s.options.Rules
+	if s.factor.applied {
+		rules.Factor = nompFactor
+	}
+	rounded, _ := difficulty.Float64()
+	return shareTarget{rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale())), rounded, difficulty}
 }
 
 // explicitTarget takes a target as it is: only difficulties are scaled.
 func (s *session) explicitTarget(target work.Target) shareTarget {
-	return shareTarget{target, s.options.Rules.Difficulty(work.Hash(target))}
+	return shareTarget{target: target, difficulty: s.options.Rules.Difficulty(work.Hash(target))}
+}
+
+// rescaled returns t under the factor that is now in force.
+func (s *session) rescaled(t shareTarget) shareTarget {
+	if t.stated == nil {
+		return t
+	}
+	return s.targetAt(t.stated)
 }
 
 func (s *session) setDifficulty(params *fields) error {
@@ -37,7 +70,7 @@ func (s *session) setDifficulty(params *fields) error {
 	case s.options.Rules.Family.Traits().Minted && difficulty.Cmp(unitDifficulty) > 0:
 		return errors.New("its difficulty is above 1, which would pass over coins")
 	}
-	s.shareTarget = next
+	s.setNext(next)
 	return nil
 }
 
@@ -45,7 +78,51 @@ func (s *session) setTarget(params *fields) error {
 	target := work.Target(params.hash("target"))
 	params.require(target != work.Target{}, "target", "zero")
 	if params.err == nil {
-		s.shareTarget = s.explicitTarget(target)
+		s.setNext(s.explicitTarget(target))
 	}
 	return params.err
+}
+
+// setNext takes a difficulty that came apart from any job.
+func (s *session) setNext(next shareTarget) {
+	if next.difficulty == s.announced && next.target == s.next.target {
+		return
+	}
+	s.next, s.announced, s.previous = next, next.difficulty, s.announced
+	if s.enforcement = enforcementUnknown; s.enforcesAtOnce {
+		s.enforceNext()
+	}
+}
+
+// enforceNext stops waiting for the next job to apply a higher difficulty.
+func (s *session) enforceNext() {
+	s.enforcement = enforcedAtOnce
+	if s.next.difficulty > s.current.difficulty {
+		s.reissue(s.next)
+	}
+}
+
+// missesRaise reports whether a share meets its job's target, but not one that
+// the pool has set since.
+func (s *session) missesRaise(share work.Share) bool {
+	job := share.Template.Job
+	return s.next.difficulty > job.Difficulty && !s.next.target.Accepts(share.Hash)
+}
+
+// learnEnforcement takes the verdict on a share that misses a raised difficulty,
+// and reports whether it was rejected for that.
+func (s *session) learnEnforcement(request *pendingRequest, outcome Outcome, why refusal) (corrected bool) {
+	switch {
+	case outcome == Accepted && request.risk == raiseRisk && s.enforcement == enforcementUnknown:
+		s.enforcement = enforcedAtNextJob
+	case outcome == Rejected && !why.unrelatedToTarget():
+		if why.lowDifficulty() && !s.enforcesAtOnce {
+			s.enforcesAtOnce = true
+			s.logLimited(slog.LevelInfo, "the pool enforces a higher difficulty at once, so lode will not wait for the next job",
+				"pool", s.pool.String())
+		}
+		s.enforceNext()
+		return true
+	}
+	return false
 }

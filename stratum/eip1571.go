@@ -80,9 +80,9 @@ func (e *eip1571) set(params *fields) error {
 	if json.Unmarshal(params.next("settings"), &given) != nil {
 		return errors.New("it has no settings")
 	}
-	shareTarget, extranonce, seed := e.shareTarget, e.extranonce, e.seed
+	target, extranonce, seed := e.next, e.extranonce, e.seed
 	if given.Target != nil {
-		shareTarget = e.explicitTarget(params.from(given.Target).boundary())
+		target = e.explicitTarget(params.from(given.Target).boundary())
 	}
 	if given.Extranonce != nil {
 		extranonce = readExtranonce(params.from(given.Extranonce))
@@ -96,7 +96,8 @@ func (e *eip1571) set(params *fields) error {
 		seed = &stated
 	}
 	if params.err == nil {
-		e.shareTarget, e.extranonce, e.seed = shareTarget, extranonce, seed
+		e.extranonce, e.seed = extranonce, seed
+		e.setNext(target)
 	}
 	return params.err
 }
@@ -116,7 +117,7 @@ func (e *eip1571) notify(params *fields) error {
 	if e.seed != nil {
 		seed = *e.seed
 	}
-	return e.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, e.shareTarget)
+	return e.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, e.next)
 }
 
 func (e *eip1571) reconnect(params *fields) error {
@@ -136,14 +137,17 @@ func (e *eip1571) submitRequest(share work.Share) request {
 	return call("mining.submit", share.Template.Job.ID, nonceSuffix(share), e.token)
 }
 
-// accepts reads the codes as HTTP's are read: 2xx is a yes with a remark, 3xx
-// needs a new login, 4xx is the share's fault and 5xx the pool's.
-func (e *eip1571) accepts(reply *message) bool {
+// readShareReply reads the codes as HTTP's are read: 2xx is a yes with a remark,
+// 3xx needs a new login, 4xx is the share's fault and 5xx the pool's.
+func (e *eip1571) readShareReply(_ work.Share, reply *message) Outcome {
 	class := reply.refusal().code / 100
 	if class == 3 || class == 5 {
 		e.fail(fmt.Errorf("the pool cannot take shares: %q", e.reason(reply)))
 	}
-	return class == 2 || !reply.refused()
+	if class == 2 || !reply.refused() {
+		return Accepted
+	}
+	return reply.outcome()
 }
 
 func (e *eip1571) hashrateRequest(rate uint64) request {

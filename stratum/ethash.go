@@ -24,7 +24,7 @@ type ethashBase struct {
 
 // issueSeal completes a job that was read from params, unless those had a fault
 // or its seed is of no known epoch: nothing must be built for such a one.
-func (e *ethashBase) issueSeal(params *fields, job work.Job, header [32]byte, shareTarget shareTarget) error {
+func (e *ethashBase) issueSeal(params *fields, job work.Job, header [32]byte, target shareTarget) error {
 	err := params.err
 	if err == nil && (e.job == nil || e.job.Seed != job.Seed) {
 		_, err = e.options.Rules.Epoch(job.Seed)
@@ -34,7 +34,7 @@ func (e *ethashBase) issueSeal(params *fields, job work.Job, header [32]byte, sh
 		return err
 	}
 	job.Ground = &work.Seal{Header: header, Prefix: e.extranonce.Prefix, PrefixBits: e.extranonce.PrefixBits}
-	e.shareTarget = shareTarget
+	e.next = target
 	e.issue(job)
 	return nil
 }

@@ -77,3 +77,11 @@ func (e *ethProxy) notify(result *fields) error {
 func (e *ethProxy) submitRequest(share work.Share) request {
 	return e.rpc("eth_submitWork", solution(share)...)
 }
+
+// readShareReply knows that these pools answer a stale share with a bare false.
+func (e *ethProxy) readShareReply(share work.Share, reply *message) Outcome {
+	if !reply.succeeded() && reply.refusal() == (refusal{}) && share.Template.Job != e.job {
+		return Stale
+	}
+	return reply.outcome()
+}

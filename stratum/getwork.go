@@ -1,6 +1,10 @@
 package stratum
 
-import "time"
+import (
+	"time"
+
+	"github.com/lodeminer/lode/work"
+)
 
 const pollPeriod = 500 * time.Millisecond
 
@@ -23,10 +27,10 @@ func (g *getwork) poll() {
 	}
 }
 
-// accepts takes a no as a sign that the job may have changed since the last poll.
-func (g *getwork) accepts(reply *message) bool {
+// readShareReply takes a no as a sign that the job may have changed since the last poll.
+func (g *getwork) readShareReply(share work.Share, reply *message) Outcome {
 	if !reply.succeeded() {
 		g.poll()
 	}
-	return reply.succeeded()
+	return g.ethProxy.readShareReply(share, reply)
 }

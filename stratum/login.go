@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/lodeminer/lode/work"
 )
 
 // The first report of the hashrate waits for the devices to reach their speed.
@@ -90,31 +88,4 @@ func (s *session) reportRate(r hashrateReporter) {
 	}
 	s.reported = time.Now()
 	s.sendOptional(r.hashrateRequest(uint64(rate)), func(reply *message) { s.noReports = reply.failed() })
-}
-
-// issue completes a job with the share target that is now in force.
-func (s *session) issue(job work.Job) {
-	job.Connection, job.Target, job.Difficulty = s.connection, s.target, s.difficulty
-	s.lastJob = s.now()
-	if s.loggedIn.IsZero() {
-		s.earlyJob = &job
-	} else {
-		s.publish(&job)
-	}
-}
-
-func (s *session) publish(job *work.Job) {
-	job.Received = time.Now()
-	if s.job != nil && !job.Received.After(s.job.Received) {
-		job.Received = s.job.Received.Add(1) // the queue orders jobs by it
-	}
-	job.Clean = job.Clean || s.job == nil || ends(job, s.job)
-	s.job, s.earlyJob = job, nil
-	s.startJob(s.dialect, job)
-}
-
-// ends reports whether a job makes the last one's shares stale, whatever
-// its flag says: it has another epoch, or takes over the id for other work.
-func ends(job, last *work.Job) bool {
-	return job.Seed != last.Seed || job.ID == last.ID && job.Ground.Key() != last.Ground.Key()
 }

@@ -91,6 +91,17 @@ func (m *message) succeeded() bool { return !m.failed() && string(m.Result) == "
 // refused reports whether a reply says no. Some say neither this nor true.
 func (m *message) refused() bool { return m.failed() || string(m.Result) == "false" }
 
+// outcome reads the reply to a share.
+func (m *message) outcome() Outcome {
+	switch {
+	case m.succeeded():
+		return Accepted
+	case m.refusal().stale():
+		return Stale
+	}
+	return Rejected
+}
+
 // A refusal is a pool's reason for saying no. Either part may be missing.
 type refusal struct {
 	code int
@@ -135,6 +146,17 @@ func (r refusal) stale() bool {
 		return false
 	}
 	return r.code == 21 || r.mentions("stale", "expired", "job not found", "invalid job", "unknown job")
+}
+
+// lowDifficulty reports whether the pool says that a share missed its target.
+func (r refusal) lowDifficulty() bool {
+	return r.mentions("diff", "target", "high-hash") || r == refusal{code: 23}
+}
+
+// unrelatedToTarget reports whether a share was refused for a reason that an
+// easier or a harder target would not change.
+func (r refusal) unrelatedToTarget() bool {
+	return !r.lowDifficulty() && (r.loggedOut() || r.mentions("duplicate", "time", "extranonce"))
 }
 
 // loggedOut reports whether the pool no longer knows the miner.

@@ -45,7 +45,7 @@ func (n *niceHash) setExtranonce(params *fields) error {
 func (n *niceHash) notify(params *fields) error {
 	id, seed, header := params.jobID(), params.hash("seed"), params.hash("header")
 	clean, _ := params.lastFlag()
-	return n.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, n.shareTarget)
+	return n.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, n.next)
 }
 
 func (n *niceHash) submitRequest(share work.Share) request {

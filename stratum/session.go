@@ -7,10 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
-
-	"github.com/lodeminer/lode/work"
 )
 
 const (
@@ -39,7 +38,9 @@ type session struct {
 
 	clock
 	pendingRequests
-	shareTarget
+	pendingShares
+	jobState
+	difficulties
 	tasks     []*periodicTask
 	logBudget int // log lines that the pool may still cause
 
@@ -47,10 +48,7 @@ type session struct {
 	handshakeDone bool       // the handshake got the right answer
 	earlyCalls    []*message // calls that came before that
 	loggedIn      time.Time
-	earlyJob      *work.Job // the last job that came before the login
-	job           *work.Job // the last job given out
-	lastJob       time.Time // when the pool sent it
-	end           error     // why the session is over
+	end           error // why the session is over
 }
 
 // A periodicTask is something that a session does at intervals.
@@ -63,7 +61,7 @@ type periodicTask struct {
 func newSession(c *Client, d dialect, connection uint64, send func([]byte)) *session {
 	s := &session{Client: c, connection: connection, dialect: d, send: send, logBudget: logBurst}
 	s.handshakeTimeout = c.options.ResponseTimeout
-	s.shareTarget = s.targetAt(unitDifficulty)
+	s.next = s.targetAt(unitDifficulty)
 	s.protocol = d.start(s)
 	s.methods = s.protocol.methods()
 	s.every(time.Second, func() { s.logBudget = min(s.logBudget+1, logBurst) })
@@ -75,6 +73,15 @@ func (s *session) fail(err error) {
 	if s.end == nil {
 		s.end = err
 	}
+}
+
+// hangUp ends a session whose stream has ended.
+func (s *session) hangUp(err error) {
+	i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return p.share != nil })
+	if i >= 0 && s.pending[i].risk == factorRisk {
+		s.factor.hungUpOnEasyShare()
+	}
+	s.fail(err)
 }
 
 func (s *session) every(period time.Duration, do func()) {

@@ -1,12 +1,8 @@
 package stratum
 
 import (
-	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"log/slog"
-	"math/big"
 	"slices"
 	"time"
 
@@ -75,16 +71,6 @@ func (v *v1) subscribed(reply *message) {
 			v.sendOptional(call("mining.ping"), nil)
 		}
 	})
-}
-
-// checkFactor knows NOMP by its subscription ids. Where other pools use a
-// factor of 128 it uses 256, and takes the harder shares without a word.
-func (v *v1) checkFactor(subscriptions json.RawMessage) {
-	nomp := bytes.Contains(subscriptions, []byte("deadbeefcafebabe"))
-	if nomp && v.options.Rules.Factor == 128 && v.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
-		v.logLimited(slog.LevelWarn, "this looks like a NOMP pool, whose difficulty factor is 256, not 128: "+
-			"without --diff-factor 2, half the work may go unpaid", "pool", v.pool.String())
-	}
 }
 
 func (v *v1) setExtranonce(params *fields) error {

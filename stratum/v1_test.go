@@ -203,16 +203,6 @@ func TestRedirects(t *testing.T) {
 	}
 }
 
-func TestNOMPDrawsAHintAboutItsFactor(t *testing.T) {
-	for factor, want := range map[int64]bool{1: true, 2: false} {
-		k := newTestSession(t, "h:1", keccakRules, func(p *Pool) { p.DiffFactor = big.NewRat(factor, 1) })
-		k.answer("mining.subscribe", `[[["mining.notify","deadbeefcafebabe01"]],"01",4]`)
-		if strings.Contains(k.log.String(), "--diff-factor 2") != want {
-			t.Errorf("with the factor %d the log is %q", factor, &k.log)
-		}
-	}
-}
-
 func TestQuietMinerPingsAndNeedsNoAnswer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := miningV1(t)

@@ -1,0 +1,138 @@
+package stratum
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"log/slog"
+	"math/big"
+
+	"github.com/lodeminer/lode/work"
+)
+
+const (
+	// For Keccak, NOMP has twice the factor of other pools. It accepts shares that
+	// are twice as hard as it asked for, and credits half the work.
+	usualFactor, nompFactor = 128, 256
+	// nompSubscription starts every subscription id of NOMP and its forks.
+	nompSubscription = "deadbeefcafebabe"
+	// nompTolerance is under the 0.99 of its difficulty at which NOMP still accepts a share.
+	nompTolerance = 0.98
+	// enoughProofs in a row show that the pool has NOMP's factor.
+	enoughProofs = 16
+)
+
+// A factorTrial is what a client has learned about NOMP's factor at its pool,
+// over all connections. Forks of NOMP look the same but may have the usual one.
+//
+// An easy share is one that meets its target only under NOMP's factor. A proof
+// is an accepted share that no pool with the usual factor would have accepted.
+type factorTrial struct {
+	applied bool
+	proved  bool // there has been a proof
+	rejects int  // of easy shares; maxRiskedRejects end the trial
+	recent  int  // how many of those came after the last accepted share
+
+	// These start again with each connection.
+	active bool // the pool is NOMP, and the options allow the trial
+	proofs int  // in a row
+	outage bool // the pool is rejecting shares that meet either factor
+}
+
+// checkFactor starts the trial at a pool that is NOMP, or else only gives advice.
+func (s *session) checkFactor(subscriptions json.RawMessage) {
+	disputed := bytes.Contains(subscriptions, []byte(nompSubscription)) && s.options.Rules.Factor == usualFactor
+	allowed := s.options.AdaptFactor && s.pool.DiffFactor == nil && s.pool.DiffMultiplier == nil
+	if disputed && !allowed && s.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
+		s.logLimited(slog.LevelWarn, "this looks like a NOMP pool, whose difficulty factor is 256, not 128: "+
+			"without --diff-factor 2, half the work may go unpaid", "pool", s.pool.String())
+	}
+	s.factor.active, s.factor.proofs, s.factor.outage = disputed && allowed, 0, false
+	s.updateFactor()
+}
+
+// updateFactor applies NOMP's factor or takes it back, as the trial now stands.
+func (s *session) updateFactor() {
+	apply := s.factor.active && s.factor.rejects < maxRiskedRejects
+	if apply == s.factor.applied {
+		return
+	}
+	s.factor.applied = apply
+	factor, text := int64(usualFactor), "this pool does not have NOMP's difficulty factor after all: back to 128"
+	if apply {
+		factor, text = nompFactor, "this looks like a NOMP pool: using its difficulty factor of 256, not 128, as --diff-factor 2 would"
+	}
+	s.logLimited(slog.LevelInfo, text, "pool", s.pool.String())
+	if handler, ok := s.handler.(FactorHandler); ok {
+		handler.FactorChanged(factor)
+	}
+	s.next = s.rescaled(s.next)
+	s.reissue(s.rescaled(s.current))
+}
+
+// isEasy reports whether a share needs NOMP's factor, at its job's difficulty or
+// at the pool's latest.
+func (s *session) isEasy(share work.Share) bool {
+	return s.factor.active && s.options.Rules.Difficulty(share.Hash) < max(share.Template.Job.Difficulty, s.next.difficulty)
+}
+
+// wouldProve reports whether a share is too weak, under the usual factor, for
+// every difficulty by which the pool may judge it.
+func (s *session) wouldProve(share work.Share) bool {
+	lowest := min(share.Template.Job.Difficulty, s.next.difficulty, cmp.Or(s.previous, s.next.difficulty))
+	return s.options.Rules.Difficulty(share.Hash) < nompTolerance*lowest
+}
+
+// learnFactor takes a verdict, and reports whether the share was rejected for
+// NOMP's factor. Verdicts on jobs that have ended say nothing: some pools accept
+// any share of those, and others reject them with any reason.
+func (s *session) learnFactor(share work.Share, outcome Outcome, why refusal) (corrected bool) {
+	if !s.factor.active || !s.isLive(share.Template.Job) {
+		return false
+	}
+	switch {
+	case outcome == Accepted:
+		s.factor.accepted(s.wouldProve(share))
+	case outcome == Rejected && !why.unrelatedToTarget():
+		corrected = s.factor.rejected(s.isEasy(share), why)
+	}
+	s.updateFactor()
+	return corrected
+}
+
+func (t *factorTrial) accepted(proof bool) {
+	t.recent, t.outage = 0, false
+	if !proof {
+		return
+	}
+	t.proved = true
+	if t.proofs++; t.proofs >= enoughProofs {
+		t.rejects = 0 // stray ones must not add up over months
+	}
+}
+
+// rejected reports whether the reject counts against NOMP's factor.
+func (t *factorTrial) rejected(easy bool, why refusal) bool {
+	switch {
+	case !easy: // so the factor was not the cause of the rejects just before it either
+		t.rejects, t.recent, t.outage = t.rejects-t.recent, 0, true
+		return false
+	case t.outage, t.proofs >= enoughProofs && !why.lowDifficulty():
+		return false
+	}
+	t.rejects, t.recent, t.proofs = t.rejects+1, t.recent+1, 0
+	return true
+}
+
+// hungUpOnEasyShare counts a hang-up that came in place of the answer to one.
+func (t *factorTrial) hungUpOnEasyShare() {
+	if !t.proved {
+		t.rejects++
+	}
+}
+
+// hasRoom reports whether one more easy share could be rejected, as well as those
+// that are pending, without passing maxRiskedRejects.
+func (t *factorTrial) hasRoom(pending int) bool {
+	return !t.applied || t.proofs >= enoughProofs || t.rejects+pending < maxRiskedRejects
+}

@@ -1,0 +1,66 @@
+package stratum
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/lodeminer/lode/work"
+)
+
+// jobState is a session's record of the pool's jobs.
+type jobState struct {
+	job       *work.Job // the last one given to the miner
+	earlyJob  *work.Job // the last one that came before the login
+	lastJob   time.Time // when the pool last sent one, by the session's clock
+	liveSince time.Time // the Received of the last clean one
+}
+
+// latestJob returns the last job that the pool sent, or nil.
+func (j *jobState) latestJob() *work.Job { return cmp.Or(j.earlyJob, j.job) }
+
+func (j *jobState) isLive(job *work.Job) bool { return !job.Received.Before(j.liveSince) }
+
+// issue takes a job from the pool, at the difficulty that is now in force.
+func (s *session) issue(job work.Job) {
+	s.lastJob = s.now()
+	s.issueAt(job, s.next)
+}
+
+// reissue gives out the latest job again with another target. Its search goes on
+// where it stopped, since the [work.Manager] knows a job by its content.
+func (s *session) reissue(target shareTarget) {
+	if latest := s.latestJob(); latest != nil && latest.Target != target.target {
+		job := *latest
+		job.Clean = false
+		s.issueAt(job, target)
+	}
+}
+
+// issueAt holds a job back until the login, since its shares would be refused.
+func (s *session) issueAt(job work.Job, target shareTarget) {
+	s.current = target
+	job.Connection, job.Target, job.Difficulty = s.connection, target.target, target.difficulty
+	if s.loggedIn.IsZero() {
+		s.earlyJob = &job
+	} else {
+		s.publish(&job)
+	}
+}
+
+func (s *session) publish(job *work.Job) {
+	job.Received = time.Now()
+	if s.job != nil && !job.Received.After(s.job.Received) {
+		job.Received = s.job.Received.Add(1) // the queue orders jobs by it
+	}
+	if job.Clean = job.Clean || s.job == nil || ends(job, s.job); job.Clean {
+		s.liveSince = job.Received
+	}
+	s.job, s.earlyJob = job, nil
+	s.startJob(s.dialect, job)
+}
+
+// ends reports whether a job makes the last one's shares stale, whatever its
+// flag says: it has another epoch, or takes over the id for other work.
+func ends(job, last *work.Job) bool {
+	return job.Seed != last.Seed || job.ID == last.ID && job.Ground.Key() != last.Ground.Key()
+}
