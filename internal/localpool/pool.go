@@ -95,6 +95,9 @@ func (p *Pool) Run(ctx context.Context) error {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { p.accept(ctx) })
 	tasks.Go(func() { p.report(ctx) })
+	if p.vault != nil {
+		tasks.Go(func() { p.vault.Retry(ctx) })
+	}
 	err := p.chain.run(ctx)
 	cancel()
 	tasks.Wait()

@@ -14,6 +14,9 @@ type audit struct {
 	out   *bufio.Writer
 	found func(Coin) // called once for each distinct coin
 	seen  *coinSet
+	// growing, if it is set, is a file that found appends to. It is read only
+	// as far as it went before.
+	growing os.FileInfo
 
 	bad        int // records
 	unreadable int // files
@@ -52,7 +55,11 @@ func (a *audit) readFile(path string) (t tally, err error) {
 		return t, err
 	}
 	defer file.Close()
-	for line, err := range lines(file) {
+	var content io.Reader = file
+	if info, err := file.Stat(); err == nil && a.growing != nil && os.SameFile(info, a.growing) {
+		content = io.LimitReader(file, a.growing.Size())
+	}
+	for line, err := range lines(content) {
 		if err != nil {
 			return t, err
 		}

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -9,9 +8,6 @@ import (
 	"slices"
 	"strings"
 )
-
-// mergeBatch is how many coins a merge writes with one sync.
-const mergeBatch = 1 << 16
 
 // Verify checks every record of some vaults, and names the bad ones. It fails
 // unless all the files are in the course's exact format.
@@ -36,25 +32,6 @@ func Stats(out io.Writer, paths []string) error {
 	a.found = func(coin Coin) { byValue[coin.Value()]++ }
 	a.read(paths)
 	drawHistogram(a.out, byValue)
-	return a.finish()
-}
-
-// Merge adds to a vault every true coin in some others, even one that is part
-// of a bad record. It names the bad records, and changes no other file.
-func Merge(out io.Writer, into *Vault, paths []string) error {
-	a := newAudit(out)
-	var coins []Coin
-	a.found = func(coin Coin) { coins = append(coins, coin) }
-	a.read(paths)
-	total := 0
-	for batch := range slices.Chunk(coins, mergeBatch) {
-		added, err := into.Add(batch...)
-		if err != nil {
-			return errors.Join(err, a.finish())
-		}
-		total += added
-	}
-	fmt.Fprintf(a.out, "added %s to %s; %d already there\n", counted(total, "coin"), into.path, len(coins)-total)
 	return a.finish()
 }
 

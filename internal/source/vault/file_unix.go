@@ -10,15 +10,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lock waits until no other writer has the file. The system unlocks it when its
-// holder dies.
-func lock(file *os.File) (unlock func(), err error) {
+// tryLock takes the writers' lock, or returns errLocked. The system unlocks a
+// file when its holder dies.
+func tryLock(file *os.File) (unlock func(), err error) {
 	fd := int(file.Fd())
-	for {
-		if err := unix.Flock(fd, unix.LOCK_EX); !errors.Is(err, unix.EINTR) {
-			return func() { _ = unix.Flock(fd, unix.LOCK_UN) }, err
-		}
+	if err = unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+		err = errLocked
 	}
+	return func() { _ = unix.Flock(fd, unix.LOCK_UN) }, err
 }
 
 // syncFolderOf makes a file's directory entry survive a crash.

@@ -1,19 +1,23 @@
 package vault
 
 import (
+	"errors"
 	"math"
 	"os"
 
 	"golang.org/x/sys/windows"
 )
 
-// lock waits until no other writer has the file. The system unlocks it when its
-// holder dies.
-func lock(file *os.File) (unlock func(), err error) {
+// tryLock takes the writers' lock, or returns errLocked. The system unlocks a
+// file when its holder dies.
+func tryLock(file *os.File) (unlock func(), err error) {
 	// A locked byte cannot be read, so lock one far beyond any vault's end.
 	place := &windows.Overlapped{OffsetHigh: math.MaxInt32}
 	handle := windows.Handle(file.Fd())
-	err = windows.LockFileEx(handle, windows.LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, place)
+	err = windows.LockFileEx(handle, windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, place)
+	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+		err = errLocked
+	}
 	return func() { _ = windows.UnlockFileEx(handle, 0, 1, 0, place) }, err
 }
 

@@ -129,7 +129,7 @@ func TestWriterWaitsForAnotherProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	unlock, err := lock(file)
+	unlock, err := tryLock(file)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"math"
 	"math/big"
+	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/internal/source"
@@ -46,27 +47,35 @@ func (a *alone) Run(ctx context.Context, sink source.Sink) error {
 		Clean:      true,
 		Received:   time.Now(),
 	})
-	a.queue.run(ctx)
+	a.vault.serve(ctx, a.queue)
 	return nil
 }
 
+// Submit holds back the verdict on a coin that cannot be stored yet, since a
+// count of lost shares could not be lowered again.
 func (a *alone) Submit(_ context.Context, share work.Share) {
-	a.queue.do(func() { a.sink.Judge(a.settle(share)) })
-}
-
-func (a *alone) settle(share work.Share) source.Verdict {
-	verdict := source.Verdict{Share: share, Result: status.Accepted}
-	if coin, err := ParseCoin(share.Proof); err != nil {
-		verdict.Result, verdict.Reason = status.Rejected, err.Error()
-	} else if err := a.vault.Keep(coin); err != nil {
-		verdict.Result, verdict.Reason = status.Lost, err.Error()
-	}
-	return verdict
+	a.queue.do(func() {
+		judge := func(result status.Result, reason string) {
+			a.sink.Judge(source.Verdict{Share: share, Result: result, Reason: reason})
+		}
+		coin, err := ParseCoin(share.Proof)
+		if err != nil {
+			judge(status.Rejected, err.Error())
+			return
+		}
+		_ = a.vault.keep(coin, func(err error) {
+			if err != nil {
+				judge(status.Lost, err.Error())
+			} else {
+				judge(status.Accepted, "")
+			}
+		})
+	})
 }
 
 func (*alone) Switched(*work.Job, time.Duration) {}
 
-func (a *alone) Describe(snapshot *status.Snapshot) { a.vault.describe(snapshot) }
+func (a *alone) Describe(snapshot *status.Snapshot) { a.vault.describe(snapshot, status.Reduces) }
 
 // Beside returns a source that stores every true coin before it passes the
 // share on to pool, so that no fault of the pool can lose one.
@@ -85,7 +94,7 @@ func (b *beside) Run(ctx context.Context, sink source.Sink) error {
 		defer stop() // the pool may give up by itself
 		ended <- b.Source.Run(ctx, sink)
 	}()
-	b.queue.run(ctx)
+	b.vault.serve(ctx, b.queue)
 	return <-ended
 }
 
@@ -103,10 +112,26 @@ func (b *beside) Submit(ctx context.Context, share work.Share) {
 
 func (b *beside) Describe(snapshot *status.Snapshot) {
 	b.Source.Describe(snapshot)
-	b.vault.describe(snapshot)
+	b.vault.describe(snapshot, status.Harmless) // the pool is sent every coin
 }
 
-func (v *Vault) describe(snapshot *status.Snapshot) {
+// serve runs a source's writes and the vault's retries until ctx ends.
+func (v *Vault) serve(ctx context.Context, writes *queue) {
+	var retrying sync.WaitGroup
+	retrying.Go(func() { v.Retry(ctx) })
+	writes.run(ctx)
+	retrying.Wait()
+	v.settle()
+}
+
+// describe takes the impact of a vault that cannot be written.
+func (v *Vault) describe(snapshot *status.Snapshot, impact status.Impact) {
+	for _, problem := range v.problems.List() {
+		if problem.Code != status.VaultDamaged {
+			problem.Impact = impact
+		}
+		snapshot.Report(problem)
+	}
 	snapshot.Coins = &status.Coins{Vault: v.path, ByValue: v.kept()}
 	var hashrate float64
 	for _, device := range snapshot.Devices {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -94,28 +92,6 @@ func TestAloneAcceptsACoinOnceItIsStored(t *testing.T) {
 			t.Errorf("at twice %g H/s: %+v", hashrate, got)
 		}
 	}
-}
-
-func TestAnUnsavedCoinIsAFailureUntilItIsStored(t *testing.T) {
-	path := fileWith(t, "")
-	results := make(chan status.Result)
-	v := open(t, path)
-	source, _, stop := runAlone(t, v, func(verdict source.Verdict) { results <- verdict.Result })
-	if err := os.RemoveAll(filepath.Dir(path)); err != nil {
-		t.Fatal(err)
-	}
-	source.Submit(t.Context(), shareOf(recordB))
-	if result := <-results; result != status.Lost {
-		t.Errorf("with no vault, a coin was %q", result)
-	}
-	stop()
-	if err := v.Finish(); err == nil || !strings.Contains(err.Error(), "1 coin could not be stored") {
-		t.Errorf("got %v", err)
-	}
-	if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o700), v.Finish()); err != nil {
-		t.Fatal(err)
-	}
-	wantFile(t, path, recordB)
 }
 
 var errGaveUp = errors.New("gave up")

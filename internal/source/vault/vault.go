@@ -7,6 +7,9 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
 )
 
 // DefaultPath is the name that the course gives a vault.
@@ -18,44 +21,68 @@ const DefaultPath = "deti_coins_v2_vault.txt"
 // The file is open only during an addition, so a vault that is moved or
 // deleted under a running miner is begun again, and there is nothing to close.
 type Vault struct {
-	path   string
-	log    *slog.Logger
-	keeper keeper
+	path     string
+	log      *slog.Logger
+	keeper   keeper
+	problems status.Problems
 
-	mu    sync.Mutex
-	file  os.FileInfo // the file that was read, or nil before the first
-	read  int64       // how much of it
-	known *coinSet    // the coins in that much
+	mu      sync.Mutex
+	file    os.FileInfo // the file that was read, or nil before the first
+	read    int64       // how much of it
+	known   *coinSet    // the coins in that much
+	damaged int         // and the bad records
 }
 
 // Open reads the vault at path, or creates it. It fails if coins could not be
-// added there.
+// added there. A vault that another process has locked is read later.
 func Open(path string, log *slog.Logger) (*Vault, error) {
 	v := &Vault{path: path, log: log}
-	if _, err := v.Add(); err != nil {
+	if _, err := v.addWithin(briefLockWait); errors.Is(err, errLocked) {
+		v.logWaiting()
+	} else if err != nil {
 		return nil, err
 	}
 	return v, nil
 }
 
 // Add appends those of coins that the vault lacks, and returns how many there
-// were. If it returns no error, they are all on disk.
+// were. If it returns no error, they are all on disk. It waits for the lock for
+// as long as that takes, and says so.
 func (v *Vault) Add(coins ...Coin) (added int, err error) {
+	for {
+		announced := v.failing()
+		if added, err = v.addWithin(lockWait, coins...); !errors.Is(err, errLocked) {
+			return added, err
+		}
+		if !announced {
+			v.logWaiting()
+		}
+	}
+}
+
+func (v *Vault) logWaiting() {
+	v.log.Warn("waiting for the vault's lock, which another process holds", "vault", v.path)
+}
+
+// addWithin is Add, but gives up with errLocked after a time.
+func (v *Vault) addWithin(wait time.Duration, coins ...Coin) (added int, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if added, err = v.add(coins); err != nil {
+	added, err = v.add(wait, coins)
+	v.updateProblems(err)
+	if err != nil {
 		return 0, fmt.Errorf("cannot write to the vault: %w", err)
 	}
 	return added, nil
 }
 
-func (v *Vault) add(coins []Coin) (int, error) {
+func (v *Vault) add(wait time.Duration, coins []Coin) (int, error) {
 	file, err := os.OpenFile(v.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
-	unlock, err := lock(file)
+	unlock, err := lock(file, wait)
 	if err != nil {
 		return 0, &os.PathError{Op: "lock", Path: v.path, Err: err}
 	}
@@ -64,7 +91,7 @@ func (v *Vault) add(coins []Coin) (int, error) {
 		return 0, err
 	}
 
-	var records []byte
+	records := make([]byte, 0, len(coins)*recordSize)
 	fresh := make(map[coinID]bool)
 	for _, coin := range coins {
 		if !v.known.has(coin) && !fresh[coin.id] {
@@ -86,7 +113,7 @@ func (v *Vault) readNew(file *os.File) error {
 		if err := syncFolderOf(v.path); err != nil {
 			return err
 		}
-		v.file, v.read, v.known = info, 0, new(coinSet)
+		v.file, v.read, v.known, v.damaged = info, 0, new(coinSet), 0
 	}
 	damaged := 0
 	for line, err := range lines(io.NewSectionReader(file, v.read, info.Size()-v.read)) {
@@ -104,7 +131,7 @@ func (v *Vault) readNew(file *os.File) error {
 		v.log.Warn("the vault has damaged records, which stay as they are; `lode vault verify` names them",
 			"vault", v.path, "records", damaged)
 	}
-	v.read = info.Size()
+	v.read, v.damaged = info.Size(), v.damaged+damaged
 	return nil
 }
 

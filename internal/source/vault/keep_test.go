@@ -1,0 +1,188 @@
+package vault
+
+import (
+	"encoding/hex"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// holdLock locks a vault as another process would.
+func holdLock(t *testing.T, path string) (unlock func()) {
+	t.Helper()
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { file.Close() })
+	if unlock, err = tryLock(file); err != nil {
+		t.Fatal(err)
+	}
+	return unlock
+}
+
+func removeFolder(t *testing.T, path string) (restore func()) {
+	t.Helper()
+	if err := os.RemoveAll(filepath.Dir(path)); err != nil {
+		t.Fatal(err)
+	}
+	return func() { _ = os.Mkdir(filepath.Dir(path), 0o700) }
+}
+
+// verdicts counts them by result.
+type verdicts struct {
+	mu      sync.Mutex
+	results status.Shares
+}
+
+func newVerdicts() *verdicts { return &verdicts{results: make(status.Shares)} }
+
+func (v *verdicts) judge(verdict source.Verdict) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.results[verdict.Result]++
+}
+
+func (v *verdicts) want(t *testing.T, want status.Shares) {
+	t.Helper()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !maps.Equal(v.results, want) {
+		t.Errorf("the verdicts are %v, want %v", v.results, want)
+	}
+}
+
+func wantHealth(t *testing.T, s source.Source, state status.HealthState, codes ...status.Code) {
+	t.Helper()
+	snapshot := status.Snapshot{Devices: []status.Device{{State: status.Mining}}}
+	s.Describe(&snapshot)
+	snapshot.Assess()
+	same := slices.EqualFunc(snapshot.Health.Problems, codes, func(p status.Problem, code status.Code) bool { return p.Code == code })
+	if !same || snapshot.Health.State != state {
+		t.Errorf("the health is %+v, want %s with %v", snapshot.Health, state, codes)
+	}
+}
+
+func TestACoinSavedLateIsAccepted(t *testing.T) {
+	for code, obstruct := range map[status.Code]func(*testing.T, string) func(){
+		status.VaultLocked:     holdLock,
+		status.VaultUnwritable: removeFolder,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			path, got := fileWith(t, ""), newVerdicts()
+			v := open(t, path)
+			alone, _, stop := runAlone(t, v, got.judge)
+			repair := obstruct(t, path)
+
+			began := time.Now()
+			for range 3 * queueSize {
+				alone.Submit(t.Context(), shareOf(recordB))
+			}
+			if took := time.Since(began); took > lockWait {
+				t.Errorf("%s held up the device for %v", code, took)
+			}
+			time.Sleep(time.Minute)
+			got.want(t, nil)
+			wantHealth(t, alone, status.RigDegraded, code)
+
+			repair()
+			time.Sleep(2 * retryPause)
+			got.want(t, status.Shares{status.Accepted: 3 * queueSize})
+			wantHealth(t, alone, status.RigEarning)
+			wantFile(t, path, recordB)
+			stop()
+			if err := v.Finish(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestARunStartsAndEndsUnderAnothersLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path, got := fileWith(t, recordA), newVerdicts()
+		holdLock(t, path)
+		began := time.Now()
+		var log strings.Builder
+		v, err := Open(path, slog.New(slog.NewTextHandler(&log, nil)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, log.String(), "waiting for the vault's lock", path)
+
+		alone, _, stop := runAlone(t, v, got.judge)
+		wantHealth(t, alone, status.RigDegraded, status.VaultLocked)
+		alone.Submit(t.Context(), shareOf(recordB))
+		stop()
+		alone.Submit(t.Context(), shareOf(recordC))
+		got.want(t, status.Shares{status.Lost: 2})
+		err = v.Finish()
+		if took := time.Since(began); took > time.Second {
+			t.Errorf("the run took %v", took)
+		}
+
+		rescued, _ := filepath.Glob(path + ".unsaved-*")
+		if err == nil || len(rescued) != 1 {
+			t.Fatalf("got %v, and the files %q", err, rescued)
+		}
+		wantText(t, err.Error(), "2 coins could not be stored", "lode vault merge "+rescued[0])
+		wantText(t, log.String(), recordB[:recordSize-1], hex.EncodeToString([]byte(recordC)))
+		wantFile(t, rescued[0], recordB+recordC)
+		wantFile(t, path, recordA)
+	})
+}
+
+func TestFinishMakesALastAttempt(t *testing.T) {
+	for _, repaired := range []bool{true, false} {
+		path := fileWith(t, "")
+		v := open(t, path)
+		repair := removeFolder(t, path)
+		if v.Keep(coinOf(recordB)) == nil {
+			t.Fatal("a coin was stored in no folder")
+		}
+		if repaired {
+			repair()
+		}
+		if err := v.Finish(); repaired {
+			wantFile(t, path, recordB)
+		} else if err == nil || !strings.Contains(err.Error(), "1 coin could not be stored in "+path+": copy from the log") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAShortWaitForTheLockIsNoProblem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := fileWith(t, "")
+		v := open(t, path)
+		time.AfterFunc(lockWait/2, holdLock(t, path))
+		if err := v.Keep(coinOf(recordA)); err != nil || v.failing() {
+			t.Errorf("got %v and %+v", err, v.problems.List())
+		}
+	})
+}
+
+func TestDamageIsAProblemUntilTheVaultIsReplaced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := fileWith(t, recordA+recordB[:9])
+		alone, _, stop := runAlone(t, open(t, path), nil)
+		defer stop()
+		time.Sleep(time.Minute + retryPause/2)
+		wantHealth(t, alone, status.RigEarning, status.VaultDamaged)
+		if err := os.Rename(path, path+".old"); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(2 * retryPause)
+		wantHealth(t, alone, status.RigEarning)
+	})
+}
