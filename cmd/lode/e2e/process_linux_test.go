@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/lodeminer/lode/internal/testenv/harness"
+)
+
+// demo is a run that has many shares accepted each second.
+var demo = slices.Concat([]string{"demo", "--difficulty", "1e-3"}, oneThread)
+
+// wantMiningOn fails the test unless a miner still has shares accepted a second
+// from now, which is longer than it takes to stop.
+func wantMiningOn(m *harness.Miner) {
+	time.Sleep(time.Second)
+	m.AwaitAccepted(m.Metrics().Shares("accepted") + 1)
+}
+
+// SIGABRT, which systemd's watchdog sends, takes the runtime's path for a crash.
+func TestACrashDoesNotExitWith2(t *testing.T) {
+	for name, tc := range map[string]struct {
+		prepare func(*exec.Cmd)
+		want    int
+	}{
+		"on a host":      {func(*exec.Cmd) {}, -1}, // ended by a signal
+		"in a container": {harness.AsFirstProcess(t), 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := harness.MineWith(t, tc.prepare, demo...)
+			m.Signal(syscall.SIGABRT)
+			if code := m.Wait(); code != tc.want || !strings.Contains(m.Output(), "goroutine 1 ") {
+				t.Errorf("exit code %d, want %d and the stacks", code, tc.want)
+			}
+		})
+	}
+}
+
+func TestSIGHUPAloneStopsNothing(t *testing.T) {
+	for name, prepare := range map[string]func(*exec.Cmd){
+		"with no terminal": func(*exec.Cmd) {},
+		"at a terminal":    newTerminal(t).attach,
+		"in a container":   harness.AsFirstProcess(t),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := harness.MineWith(t, prepare, demo...)
+			m.Signal(syscall.SIGHUP)
+			wantMiningOn(m)
+			m.Stop()
+			acceptedInSummary(m.Process)
+		})
+	}
+}
+
+func TestLosingTheTerminalEndsARunWithASummary(t *testing.T) {
+	t.Parallel()
+	terminal := newTerminal(t)
+	m := harness.MineWith(t, terminal.attach, demo...)
+	terminal.master.Close()
+	if code := m.Wait(); code != 0 {
+		t.Errorf("exit code %d", code)
+	}
+	acceptedInSummary(m.Process)
+}
+
+func TestUnderNohupTheTerminalMayGo(t *testing.T) {
+	t.Parallel()
+	terminal := newTerminal(t)
+	m := harness.MineWith(t, func(cmd *exec.Cmd) {
+		harness.InShell(`exec nohup "$@"`)(cmd)
+		terminal.attach(cmd)
+	}, demo...)
+	terminal.master.Close()
+	wantMiningOn(m)
+	m.Stop()
+}
+
+// A terminal is a pseudo-terminal. Closing its master hangs it up.
+type terminal struct{ master, slave *os.File }
+
+func newTerminal(t *testing.T) terminal {
+	t.Helper()
+	master := openFile(t, "/dev/ptmx", os.O_RDWR|unix.O_NOCTTY)
+	number, err := unix.IoctlGetInt(int(master.Fd()), unix.TIOCGPTN)
+	if err != nil || unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0) != nil {
+		t.Fatal("cannot set up a pseudo-terminal: ", err)
+	}
+	return terminal{master, openFile(t, fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY)}
+}
+
+// attach makes it a command's standard input and controlling terminal.
+func (t terminal) attach(cmd *exec.Cmd) {
+	cmd.Stdin, cmd.SysProcAttr = t.slave, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+}
+
+func openFile(t *testing.T, path string, flags int) *os.File {
+	t.Helper()
+	file, err := os.OpenFile(path, flags, 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { file.Close() })
+	return file
+}
