@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
@@ -73,6 +74,24 @@ func TestReportsGiveThePoolSideRate(t *testing.T) {
 	want := "{pool worker 100 1}{pool total 100 1}{pool worker 500 2}{pool total 500 2}{pool worker 400 2}{pool summary 400 2}"
 	if strings.Join(got, "") != want {
 		t.Errorf("logged %v\nwant %s", got, want)
+	}
+}
+
+func TestSummaryHasEveryWorker(t *testing.T) {
+	for _, workers := range []int{150, maxWorkers} {
+		synctest.Test(t, func(t *testing.T) {
+			var out bytes.Buffer
+			log := logs.New(logs.Options{}, logs.Output{Writer: &out})
+			p := &Pool{config: Config{Spec: sha256d.SHA256d, Log: log.Logger}, tallies: newTallies()}
+			for i := range workers {
+				p.tallies.update(fmt.Sprint("rig", i), (*Tally).login)
+			}
+			p.summarize()
+			log.Close()
+			if got := strings.Count(out.String(), "worker=rig"); got != workers {
+				t.Errorf("the summary has %d of %d workers", got, workers)
+			}
+		})
 	}
 }
 

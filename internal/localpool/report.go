@@ -43,5 +43,5 @@ func (p *Pool) logTally(level slog.Level, message string, t Tally, hashrate floa
 	if p.config.minted() {
 		attrs = append(attrs, "coins", t.Coins)
 	}
-	p.config.Log.Log(context.Background(), level, message, attrs...)
+	p.config.Log.Log(logs.WithoutFolding(context.Background()), level, message, attrs...)
 }
