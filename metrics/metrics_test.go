@@ -124,7 +124,7 @@ func TestValues(t *testing.T) {
 			t.Errorf("no line %s", want)
 		}
 	}
-	for _, text := range []string{"WALLET", "refuse", "Check its"} { // a login, an error, a problem and its cure
+	for _, text := range []string{"WALLET", "connection refused", "refuses", "Check its"} { // a login, an error, a problem and its cure
 		if strings.Contains(page, text) {
 			t.Errorf("%q is in a label", text)
 		}

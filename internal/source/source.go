@@ -42,4 +42,7 @@ type Verdict struct {
 	Result  status.Result
 	Reason  string        // the pool's words: untrusted
 	Latency time.Duration // from sending to the answer; 0 if there was none
+	// Corrected is whether the share missed a target that the source has since
+	// put right by itself, so that it says nothing of the pool's health.
+	Corrected bool
 }

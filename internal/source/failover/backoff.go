@@ -35,9 +35,13 @@ type use struct {
 	began    time.Time // zero if it has not had them
 	returned bool      // the devices came from another pool that was working
 	accepted bool      // the pool has accepted a share
+	refused  bool      // it has refused one
+	lost     bool      // it has left one unanswered since its last answer
 }
 
-func (u use) lasted(d time.Duration) bool { return !u.began.IsZero() && time.Since(u.began) >= d }
+func (u use) lasted(now time.Time, d time.Duration) bool {
+	return !u.began.IsZero() && now.Sub(u.began) >= d
+}
 
 // A backoff decides, from how a pool's connections have ended, how long to wait
 // before the next and before going back to the pool.
@@ -45,6 +49,7 @@ type backoff struct {
 	retryPause, returnDelay time.Duration // as configured
 
 	failures  int           // connections in a row that did no good work
+	attempts  int           // those of them that count towards Config.Attempts
 	redirects int           // in a row
 	upFor     time.Duration // the present return delay: how long it must stay up after being down
 }
@@ -55,13 +60,13 @@ func newBackoff(c Config) backoff {
 
 // next takes the end of a connection. It returns the pause before the next,
 // and whether to count the pool as down meanwhile.
-func (b *backoff) next(u use, err error) (pause time.Duration, down bool) {
-	steady := u.lasted(steadyUse)
+func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, down bool) {
+	steady := u.lasted(now, steadyUse)
 	good := steady || u.accepted
 	if good {
-		b.failures, b.redirects = 0, 0
-	} else if u.lasted(briefUse) && !isTimeout(err) {
-		b.failures = 0
+		b.failures, b.attempts, b.redirects = 0, 0, 0
+	} else if u.lasted(now, briefUse) && !isTimeout(err) {
+		b.failures, b.attempts = 0, 0
 	}
 	redirect, redirected := errors.AsType[*RedirectError](err)
 	if !redirected {
@@ -80,6 +85,9 @@ func (b *backoff) next(u use, err error) (pause time.Duration, down bool) {
 	}
 	if !good {
 		b.failures++
+	}
+	if !good && !u.refused { // a pool that hangs up after refusing shares is one that does not pay
+		b.attempts++
 	}
 	// A pool that worked and hung up is likely to be back at once. One that
 	// fell silent may well log the miner in and do the same again.
@@ -107,6 +115,9 @@ func isTimeout(err error) bool {
 func codeOf(err error) status.Code {
 	if known, ok := errors.AsType[*ConnectionError](err); ok {
 		return known.Code
+	}
+	if isTimeout(err) {
+		return status.PoolSilent
 	}
 	return status.PoolDown
 }

@@ -3,7 +3,7 @@
 //
 // A pool is connected only while all those before it are down, and a pool that
 // is down keeps being tried. That one rule gives reconnection, backups and the
-// probing of the primary.
+// probing of the primary. A pool that refuses every share counts as down too.
 //
 // A pool here is any [Upstream]. Only stratum.go knows a protocol.
 package failover

@@ -15,7 +15,9 @@ const (
 	// them are rejects.
 	recentVerdicts = 24
 	enoughRejects  = 6
-	advicePeriod   = 5 * time.Minute
+	// A diagnosis must stand for confirmTime, which the shares that were in
+	// flight at a change of target do not.
+	confirmTime = time.Second
 	// doubtfulMargin is the most that a share can beat its target by and still
 	// be refused by a pool whose factor is half the miner's.
 	doubtfulMargin = 2.05
@@ -23,12 +25,10 @@ const (
 
 // A diagnosis says why a pool rejects shares that the host has verified.
 type diagnosis struct {
-	rules work.Rules
+	recent []judgedShare // oldest first
 
-	recent  []judgedShare // oldest first
-	paid    *work.Job     // of the last accepted share
-	advice  string
-	advised time.Time
+	problem status.Problem // its code is empty if there is none
+	foundAt time.Time
 }
 
 type judgedShare struct {
@@ -36,54 +36,66 @@ type judgedShare struct {
 	margin   float64 // how many times over the share met its target
 }
 
-// add returns advice if there is some that has not just been given.
-func (d *diagnosis) add(v source.Verdict) string {
-	rejected := v.Result == status.Rejected
-	if v.Result != status.Accepted && (!rejected || hasOtherCause(v.Reason)) {
-		return ""
-	}
-	margin := work.Target(v.Share.Hash).Hashes() / v.Share.Template.Job.Target.Hashes()
-	d.recent = append(d.recent[max(len(d.recent)+1-recentVerdicts, 0):], judgedShare{rejected, margin})
-	if !rejected {
-		d.paid = v.Share.Template.Job
-		return ""
-	}
-	advice := d.diagnose(v.Share.Template.Job)
-	if advice == "" || advice == d.advice && time.Since(d.advised) < advicePeriod {
-		return ""
-	}
-	d.advice, d.advised = advice, time.Now()
-	return advice
+func (d *diagnosis) found(now time.Time, code status.Code) bool {
+	return d.problem.Code == code && now.Sub(d.foundAt) >= confirmTime
 }
 
-func hasOtherCause(reason string) bool {
-	reason = strings.ToLower(reason)
-	return strings.Contains(reason, "duplicate") || strings.Contains(reason, "authori") || strings.Contains(reason, "time")
+// add takes a verdict. paid is whether the pool has ever accepted a share.
+func (d *diagnosis) add(now time.Time, rules work.Rules, v source.Verdict, paid bool) {
+	rejected := v.Result == status.Rejected
+	if v.Result != status.Accepted && (!rejected || hasOtherCause(v.Reason)) {
+		return
+	}
+	job := v.Share.Template.Job
+	margin := work.Target(v.Share.Hash).Hashes() / job.Target.Hashes()
+	d.recent = append(d.recent[max(len(d.recent)+1-recentVerdicts, 0):], judgedShare{rejected, margin})
+	if d.cured(paid) {
+		d.problem = status.Problem{}
+	}
+	if rejected && d.problem.Code == "" {
+		d.problem, d.foundAt = d.diagnose(rules, job, paid), now
+	}
+}
+
+func hasOtherCause(words string) bool {
+	reason := rejectReason(words)
+	return reason == status.RejectDuplicate || reason == status.RejectUnauthorized || strings.Contains(strings.ToLower(words), "time")
+}
+
+func (d *diagnosis) cured(paid bool) bool {
+	if d.problem.Code == status.PoolWrongAlgorithm {
+		return paid
+	}
+	return d.flips() == 0
 }
 
 // diagnose tells the two usual mistakes apart. With the wrong algorithm every
 // share fails, however good; with the wrong factor, only the weaker half.
-func (d *diagnosis) diagnose(job *work.Job) string {
+func (d *diagnosis) diagnose(rules work.Rules, job *work.Job, paid bool) status.Problem {
 	rejects, bestMargin := 0, 0.0
 	for _, s := range d.recent {
 		if s.rejected {
 			rejects, bestMargin = rejects+1, max(bestMargin, s.margin)
 		}
 	}
+	traits := rules.Family.Traits()
 	switch accepts := len(d.recent) - rejects; {
 	case rejects < enoughRejects:
-	case accepts == 0 && job == d.paid: // that job is just over
-	case accepts == 0 && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
-		return d.wrongAlgorithm()
-	case accepts > 0 && bestMargin <= doubtfulMargin && !d.rules.Family.Traits().Minted:
-		return d.wrongFactor(job)
-	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 4 && d.rules.Family.Traits().DisputedFactor:
-		return d.wrongFactor(job)
+	case !paid && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
+		return wrongAlgorithm(rules)
+	case d.flips() <= outageFlips:
+	case bestMargin <= doubtfulMargin && !traits.Minted:
+		return wrongFactor(rules, job)
+	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 2*outageFlips && traits.DisputedFactor:
+		return wrongFactor(rules, job)
 	}
-	return ""
+	return status.Problem{}
 }
 
-// flips counts changes of verdict, of which a mere outage has two at most.
+// outageFlips is the most changes of verdict that one run of rejects makes.
+const outageFlips = 2
+
+// flips counts the changes of verdict.
 func (d *diagnosis) flips() (n int) {
 	for i := 1; i < len(d.recent); i++ {
 		if d.recent[i].rejected != d.recent[i-1].rejected {
@@ -93,16 +105,23 @@ func (d *diagnosis) flips() (n int) {
 	return n
 }
 
-func (d *diagnosis) wrongAlgorithm() string {
-	if other := d.rules.Lookalike; other != "" {
-		return fmt.Sprintf("the pool rejects every share: it probably mines %s, so try -a %s", other, other)
+func wrongAlgorithm(rules work.Rules) status.Problem {
+	cure := "Check that -a names the pool's algorithm, and any --diff-factor or --diff-multiplier."
+	if other := rules.Lookalike; other != "" {
+		cure = fmt.Sprintf("It probably mines %s, so try -a %[1]s.", other)
 	}
-	return "the pool rejects every share: check that -a names its algorithm, and any --diff-factor or --diff-multiplier"
+	return status.Problem{
+		Code: status.PoolWrongAlgorithm, Since: time.Now(),
+		Text: "The pool rejects every share, and has never accepted one.", Cure: cure,
+	}
 }
 
-func (d *diagnosis) wrongFactor(job *work.Job) string {
-	scale := job.Difficulty / d.rules.Difficulty(work.Hash(job.Target))
-	factor := scale * float64(d.rules.Factor)
-	return fmt.Sprintf("the pool rejects about half the shares: its difficulty factor is probably %.6g, not %.6g, so try --diff-factor %.6g (-f %.6[3]g)",
-		factor/2, factor, scale/2)
+func wrongFactor(rules work.Rules, job *work.Job) status.Problem {
+	scale := job.Difficulty / rules.Difficulty(work.Hash(job.Target))
+	factor := scale * float64(rules.Factor)
+	return status.Problem{
+		Code: status.PoolWrongFactor, Impact: status.Reduces, Since: time.Now(),
+		Text: fmt.Sprintf("The pool rejects about half the shares: its difficulty factor is probably %.6g, not %.6g.", factor/2, factor),
+		Cure: fmt.Sprintf("Try --diff-factor %.6g (-f %.6[1]g).", scale/2),
+	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// reminderPeriod is how often an error that goes on is logged again.
-const reminderPeriod = time.Minute
+// errNotPaying is why failover itself ends a connection.
+var errNotPaying = errors.New("the pool refused every share")
 
 // An entry is one pool in the list, and the goroutine that keeps a connection
 // to it. It is the [Handler] of its client.
@@ -27,20 +27,21 @@ type entry struct {
 	stop        context.CancelFunc // nil unless the goroutine is running
 	listedAt    time.Time          // when it was last in the list
 	wantedAt    time.Time          // when its connection was last needed
+	needed      bool               // it is in use, or all before it are down
 	connections uint32
+	hangUp      context.CancelFunc // ends the present connection; nil once it is ending
 
 	job   *work.Job // the last of the present connection
 	since time.Time // when it got its first job, or else when it began to try
 	down  bool      // it has failed, and has not been mined on since
 	use   use
 
-	backoff     backoff
-	retryAt     time.Time
-	lastError   error
-	errorLogged time.Time
+	backoff   backoff
+	retryAt   time.Time // by the system's clock
+	lastError error
 
-	status    status.Pool
-	diagnosis diagnosis
+	status status.Pool
+	symptoms
 }
 
 func newEntry(s *Source, upstream Upstream) (e *entry, err error) {
@@ -48,19 +49,18 @@ func newEntry(s *Source, upstream Upstream) (e *entry, err error) {
 	s.lastID++
 	e = &entry{source: s, id: s.lastID, upstream: upstream, log: c.Log.With("pool", info.URL)}
 	e.backoff = newBackoff(c)
-	e.diagnosis = diagnosis{rules: c.Rules}
-	e.status = status.Pool{URL: info.URL, User: info.User, Shares: status.Shares{}}
+	e.status = status.Pool{URL: info.URL, User: info.User, Shares: status.Shares{}, Rejects: map[status.RejectReason]uint64{}}
 	e.client, err = upstream.NewClient(c, e)
 	return e, err
 }
 
-func (e *entry) startIfStopped(ctx context.Context, running *sync.WaitGroup) {
+func (e *entry) startIfStopped(ctx context.Context, now time.Time, running *sync.WaitGroup) {
 	if e.stop != nil {
 		return
 	}
 	ctx, e.stop = context.WithCancel(ctx)
-	e.since = time.Now()
-	if e.down = e.since.Before(e.retryAt); !e.down {
+	e.since = now
+	if e.down = time.Now().Before(e.retryAt) || e.payment.failing(); !e.down {
 		e.log.Info("connecting")
 	}
 	running.Go(func() { e.run(ctx) })
@@ -72,8 +72,8 @@ func (e *entry) stopIfUnwanted(now time.Time) {
 	}
 }
 
-// run makes one connection after another. It alone writes retryAt and
-// connections, so it reads them without the lock.
+// run makes one connection after another. It alone writes retryAt, so it reads
+// that without the lock.
 func (e *entry) run(ctx context.Context) {
 	defer e.stopped()
 	for {
@@ -82,12 +82,28 @@ func (e *entry) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		err := e.client.Run(ctx, e.nextConnection())
+		err := e.connect(ctx)
 		if ctx.Err() != nil {
 			return
 		}
 		e.disconnected(err)
 	}
+}
+
+// connect makes one connection, and returns why it ended.
+func (e *entry) connect(ctx context.Context) error {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	e.source.mu.Lock()
+	e.connections++
+	e.hangUp = hangUp
+	connection := e.connection()
+	e.source.mu.Unlock()
+
+	if err := e.client.Run(ctx, connection); ctx.Err() == nil {
+		return err
+	}
+	return errNotPaying
 }
 
 func (e *entry) stopped() {
@@ -96,8 +112,9 @@ func (e *entry) stopped() {
 	defer s.mu.Unlock()
 	e.stop()
 	e.stop, e.job, e.down, e.use = nil, nil, false, use{}
+	e.hangUp, e.outage, e.payment.refusals = nil, nil, 0
 	if s.active == e {
-		s.setActive(nil)
+		s.setActive(s.clock.now(), nil)
 	}
 	s.requestUpdate()
 }
@@ -107,25 +124,39 @@ func (e *entry) disconnected(err error) {
 	s := e.source
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pause, down := e.backoff.next(e.use, err)
-	if redirect, ok := errors.AsType[*RedirectError](err); ok && !down {
+	now := s.clock.now()
+	pause, down := firstPause, false
+	if !errors.Is(err, errNotPaying) {
+		pause, down = e.backoff.next(now, e.use, err)
+	}
+	redirect, redirected := errors.AsType[*RedirectError](err)
+	if redirected = redirected && !down; redirected {
 		e.log.Info("redirected", "to", redirect.Address)
 	} else {
-		e.logError(err)
+		e.noteError(err)
 	}
-	e.job, e.use, e.down = nil, use{}, e.down || down
-	e.retryAt = time.Now().Add(pause)
-	e.since = e.retryAt
-	e.status.Reconnects++
-	s.selectPool()
+	if !redirected || e.job != nil {
+		e.noteOutage(now, err, pause)
+	}
+	e.job, e.hangUp, e.use, e.down = nil, nil, use{}, e.down || down
+	e.retryAt, e.since = time.Now().Add(pause), now.Add(pause)
+	s.selectPool(now)
 	s.requestUpdate()
 }
 
-// logError logs an error when it is new, and then only now and again.
-func (e *entry) logError(err error) {
-	if e.job != nil || e.lastError == nil || e.lastError.Error() != err.Error() || time.Since(e.errorLogged) >= reminderPeriod {
+// noteError counts and logs the failure of a connection. A failed attempt
+// becomes a problem, which the miner logs, so it is logged here only when it
+// changes the words of one.
+func (e *entry) noteError(err error) {
+	reworded := e.outage != nil && e.outage.reported && codeOf(err) == codeOf(e.outage.err) && err.Error() != e.outage.err.Error()
+	if e.job != nil && !errors.Is(err, errNotPaying) || reworded {
 		e.log.Warn(err.Error())
-		e.errorLogged = time.Now()
 	}
-	e.lastError = err
+	if e.job == nil {
+		e.status.Failures++
+	}
+	if e.use.lost {
+		e.silence.add()
+	}
+	e.lastError, e.status.LastError, e.status.LastErrorAt = err, err.Error(), time.Now()
 }

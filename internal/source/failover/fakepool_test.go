@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/big"
 	"net"
 	"strings"
 	"sync"
@@ -18,18 +19,19 @@ import (
 type behavior int
 
 const (
-	healthy        behavior = iota
-	unreachable             // connections fail at once
-	blackHole               // connections hang
-	silent                  // reads, and says nothing
-	notReading              // sends jobs, and reads nothing
-	ignoringShares          // sends jobs, and answers no share
-	jobless                 // answers, and sends no job
-	refusingLogin           // refuses the login
-	rejecting               // rejects every share
-	flooding                // sends a message with no end
-	redirecting             // sends the miner to port 2
-	crashing                // hangs up a second after the login
+	healthy         behavior = iota
+	unreachable              // connections fail at once
+	blackHole                // connections hang
+	silent                   // reads, and says nothing
+	notReading               // sends jobs, and reads nothing
+	ignoringShares           // sends jobs, and answers no share
+	jobless                  // answers, and sends no job
+	refusingLogin            // refuses the login
+	flooding                 // sends a message with no end
+	redirecting              // sends the miner to port 2
+	crashing                 // hangs up a second after the login
+	dropping                 // hangs up after its first job
+	droppingAtShare          // hangs up on a share
 )
 
 // A fakePool speaks Stratum v1 over pipes, and never answers an optional call.
@@ -39,19 +41,34 @@ type fakePool struct {
 	latency   time.Duration // of an answer to a share
 	shareCost time.Duration // for which each share holds up the next
 	keepsJobs bool          // its jobs are not clean
+	opening   string        // a line that it sends before its first job
+	sessionID string        // in its answer to the subscription
+	factor    *big.Rat      // the miner's -f for it
 
 	mu       sync.Mutex
 	behavior behavior
+	refusal  refusal
 	conns    []net.Conn
 	dials    []time.Time
 	accepted int
 	foreign  int // shares for another connection's job
 }
 
+// A refusal returns the error, as JSON, with which to answer a share, or "" to
+// accept it. It gets the share's number on its connection, from 1.
+type refusal func(c *fakeConn, share int) string
+
+func (p *fakePool) refuse(r refusal) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refusal = r
+}
+
 func newPool(name string) *fakePool { return &fakePool{name: name, jobPeriod: 2 * time.Second} }
 
 func (p *fakePool) upstream() Upstream {
 	pool, _ := stratum.ParseURL("wallet:secret@" + p.name)
+	pool.DiffFactor = p.factor
 	return Stratum(pool)[0]
 }
 
@@ -111,7 +128,7 @@ func (p *fakePool) dial(ctx context.Context, running *sync.WaitGroup) (net.Conn,
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.conns = append(p.conns, far)
-	c := &fakeConn{fakePool: p, Conn: far, prefix: fmt.Sprint(p.name, "/", len(p.conns), "/"), running: running}
+	c := &fakeConn{fakePool: p, Conn: far, prefix: fmt.Sprint(p.name, "/", len(p.conns), "/"), opened: time.Now(), running: running}
 	running.Go(c.serve)
 	return pipeEnd{near, far}, nil
 }
@@ -128,6 +145,8 @@ type fakeConn struct {
 	*fakePool
 	net.Conn
 	prefix  string // of its jobs' ids
+	opened  time.Time
+	shares  int
 	running *sync.WaitGroup
 }
 
@@ -147,7 +166,7 @@ func (c *fakeConn) serve() {
 		_ = json.Unmarshal(lines.Bytes(), &call)
 		switch call.Method {
 		case "mining.subscribe":
-			c.say(`{"id":%d,"result":[[],"01",4]}`, call.ID)
+			c.say(`{"id":%d,"result":[[["mining.notify",%q]],"01",4]}`, call.ID, c.sessionID)
 		case "mining.authorize":
 			c.authorize(call.ID)
 		case "mining.submit":
@@ -169,6 +188,9 @@ func (c *fakeConn) authorize(id int) {
 }
 
 func (c *fakeConn) sendJobs() {
+	if c.opening != "" {
+		c.say("%s", c.opening)
+	}
 	for n := 0; isOpen(c); n++ {
 		if c.is(flooding) {
 			c.set(healthy)
@@ -179,6 +201,9 @@ func (c *fakeConn) sendJobs() {
 		}
 		if c.is(crashing) {
 			time.Sleep(time.Second)
+			c.Close()
+		}
+		if c.is(dropping) {
 			c.Close()
 		}
 		time.Sleep(c.jobPeriod)
@@ -198,12 +223,18 @@ func (c *fakeConn) judge(id int, job string) {
 	if c.behavior == ignoringShares || c.behavior == silent || c.behavior == notReading {
 		return
 	}
-	good := c.behavior != rejecting
-	if good {
+	if c.behavior == droppingAtShare {
+		c.Close()
+		return
+	}
+	answer := `"result":true`
+	if c.shares++; c.refusal != nil && c.refusal(c, c.shares) != "" {
+		answer = `"error":` + c.refusal(c, c.shares)
+	} else {
 		c.accepted++
 	}
 	c.running.Go(func() {
 		time.Sleep(c.latency)
-		c.say(`{"id":%d,"result":%t}`, id, good)
+		c.say(`{"id":%d,%s}`, id, answer)
 	})
 }

@@ -16,14 +16,17 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	previous := e.job
+	if previous == nil && !e.status.LastJob.IsZero() {
+		e.status.Reconnects++
+	}
 	e.job = job
 	e.status.Dialect, e.status.JobID, e.status.LastJob = dialect, job.ID, job.Received
 	e.status.Difficulty, e.status.ShareHashes = job.Difficulty, job.Target.Hashes()
 
 	switch {
 	case previous == nil:
-		e.since = time.Now()
-		if s.selectPool(); s.active != e && e.down {
+		e.since = s.clock.now()
+		if s.selectPool(e.since); s.active != e && e.down && !e.payment.failing() {
 			e.log.Info("the pool is back, and will be used if it stays up", "for", e.backoff.upFor)
 		}
 		s.requestUpdate()
@@ -51,15 +54,52 @@ func (e *entry) count(v source.Verdict) source.Sink {
 	}
 	switch difficulty := v.Share.Template.Job.Difficulty; v.Result {
 	case status.Accepted:
-		e.use.accepted, e.status.LastShare = true, time.Now()
+		e.status.LastShare = time.Now()
 		e.status.AcceptedDifficulty += difficulty
 	case status.Rejected:
 		e.status.RejectedDifficulty += difficulty
+		e.status.Rejects[rejectReason(v.Reason)]++
 	}
-	if advice := e.diagnosis.add(v); advice != "" {
-		e.log.Warn(advice)
+	if !v.Corrected && v.Share.Template.Job.Connection == e.connection() && e.hangUp != nil {
+		e.observe(e.source.clock.now(), v)
 	}
 	return e.source.sink
+}
+
+// observe takes the verdict on a share of the present connection as a symptom.
+func (e *entry) observe(now time.Time, v source.Verdict) {
+	switch {
+	case v.Result == status.Lost:
+		e.use.lost = true
+		return
+	case v.Result == status.Accepted:
+		e.use.accepted, e.use.lost, e.silence = true, false, silence{}
+		e.payment.accepted(now)
+	case v.Result == status.Rejected, v.Latency > 0: // a stale share with no latency was never sent
+		e.use.refused, e.use.lost, e.silence = true, false, silence{}
+		if e.payment.refused(now, v.Reason) {
+			e.logInAgain(now)
+		}
+	}
+	e.diagnosis.add(now, e.source.config.Rules, v, e.status.Shares[status.Accepted] > 0)
+	if e.payment.unpaid() {
+		e.rejects, e.stale = lossRate{}, lossRate{} // these shares are another problem's
+		return
+	}
+	e.rejects.add(now, v.Result == status.Rejected, v.Reason)
+	e.stale.add(now, v.Result == status.Stale, v.Reason)
+}
+
+// logInAgain ends the connection of a pool that does not pay.
+func (e *entry) logInAgain(now time.Time) {
+	if e.payment.suspended(now) {
+		e.log.Info("the pool still does not pay: any other comes first", "for", e.payment.suspension)
+	} else {
+		e.log.Info("logging in again")
+	}
+	e.hangUp()
+	e.hangUp = nil
+	e.source.requestUpdate()
 }
 
 // Hashrate implements [Handler]. A pool that is not being mined is told 0.

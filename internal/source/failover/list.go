@@ -46,12 +46,13 @@ func (s *Source) all() []*entry { return slices.Concat(s.entries, s.removed) }
 // them. The one in use is mined until another gives a job, or for maxHandover.
 func (s *Source) dropRemoved(now time.Time) {
 	for _, e := range s.removed {
-		if e != s.active {
+		switch {
+		case e != s.active:
 			e.stopIfUnwanted(now)
-		} else if now.Sub(e.listedAt) < maxHandover {
+		case now.Sub(e.listedAt) < maxHandover:
 			e.wantedAt = now
-		} else {
-			s.setActive(nil)
+		default:
+			s.setActive(now, nil)
 		}
 	}
 	s.removed = slices.DeleteFunc(s.removed, func(e *entry) bool { return e.stop == nil })
@@ -61,10 +62,8 @@ func (s *Source) dropRemoved(now time.Time) {
 // lower, so a job names its entry wherever that is in the list.
 const entryIDShift = 32
 
-func (e *entry) nextConnection() uint64 {
-	e.connections++
-	return uint64(e.id)<<entryIDShift | uint64(e.connections)
-}
+// connection returns the number of the present connection, or else of the last.
+func (e *entry) connection() uint64 { return uint64(e.id)<<entryIDShift | uint64(e.connections) }
 
 // entryOf returns the entry that issued a job, or nil if it has been forgotten.
 func (s *Source) entryOf(job *work.Job) *entry {

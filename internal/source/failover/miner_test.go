@@ -3,9 +3,11 @@ package failover
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -29,6 +31,8 @@ type testMiner struct {
 
 	mu         sync.Mutex
 	job        *work.Job
+	hashrate   float64
+	frozen     time.Duration // how far the source's clock has jumped
 	jobs       int
 	idled      int // how often the job was taken away
 	switches   int // from one pool to another
@@ -48,7 +52,7 @@ type setup struct {
 // mine runs a test in fake time, and then checks what must always hold.
 func mine(t *testing.T, s setup, pools []*fakePool, test func(*testMiner)) {
 	synctest.Test(t, func(t *testing.T) {
-		m := &testMiner{t: t, pools: pools, results: status.Shares{}, acceptedAt: map[string]time.Time{}}
+		m := &testMiner{t: t, pools: pools, hashrate: 1e9, results: status.Shares{}, acceptedAt: map[string]time.Time{}}
 		m.start(s)
 		defer func() {
 			_ = m.stop()
@@ -60,7 +64,9 @@ func mine(t *testing.T, s setup, pools []*fakePool, test func(*testMiner)) {
 }
 
 func (m *testMiner) start(s setup) {
-	s.Rules, s.Log = rules, slog.New(slog.NewTextHandler(m, nil))
+	if s.Log = slog.New(slog.NewTextHandler(m, nil)); s.Rules.Factor == 0 {
+		s.Rules = rules
+	}
 	byAddress := map[string]*fakePool{}
 	for i, p := range m.pools {
 		byAddress[p.name] = p
@@ -75,6 +81,7 @@ func (m *testMiner) start(s setup) {
 	if m.Source, err = New(s.Config); err != nil {
 		m.t.Fatal(err)
 	}
+	m.clock.read = func() time.Time { return time.Now().Add(locked(&m.mu, &m.frozen)) }
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() { done <- m.Run(ctx, m) }()
@@ -145,7 +152,7 @@ func (m *testMiner) Judge(v source.Verdict) {
 	}
 }
 
-func (*testMiner) Hashrate() float64 { return 1 }
+func (m *testMiner) Hashrate() float64 { return locked(&m.mu, &m.hashrate) }
 
 func (m *testMiner) Write(line []byte) (int, error) {
 	m.mu.Lock()
@@ -169,6 +176,73 @@ func (m *testMiner) describe() []status.Pool {
 	var snapshot status.Snapshot
 	m.Describe(&snapshot)
 	return snapshot.Pools
+}
+
+func (m *testMiner) change(do func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	do()
+}
+
+func (m *testMiner) health() status.Health {
+	snapshot := status.Snapshot{Devices: []status.Device{{State: status.Idle}}}
+	if locked(&m.mu, &m.job) != nil {
+		snapshot.Devices[0].State = status.Mining
+	}
+	m.Describe(&snapshot)
+	snapshot.Assess()
+	return snapshot.Health
+}
+
+// summary gives the state and then each problem, as in "degraded a:1/pool_down/reduces".
+func (m *testMiner) summary() string {
+	health := m.health()
+	words := []string{string(health.State)}
+	for _, p := range health.Problems {
+		words = append(words, fmt.Sprint(strings.TrimPrefix(p.Subject.Name, "stratum+tcp://"), "/", p.Code, "/", p.Impact))
+		if p.Since.IsZero() || p.Since.After(time.Now()) || !slices.Contains(status.Codes, p.Code) ||
+			!strings.HasSuffix(p.Text, ".") || !strings.HasSuffix(p.Cure, ".") {
+			m.t.Fatalf("a problem is incomplete: %+v", p)
+		}
+	}
+	slices.Sort(words[1:])
+	return strings.Join(words, " ")
+}
+
+const pollPeriod = 50 * time.Millisecond
+
+// wantHealth waits for a summary, which must then stand for a while.
+func (m *testMiner) wantHealth(summary string, within, lasting time.Duration) {
+	m.t.Helper()
+	for start := time.Now(); m.summary() != summary; time.Sleep(pollPeriod) {
+		if time.Since(start) > within {
+			m.t.Fatalf("after %v the health is %q, want %q", within, m.summary(), summary)
+		}
+	}
+	first := m.health().Problems
+	for start := time.Now(); time.Since(start) < lasting; time.Sleep(pollPeriod) {
+		same := slices.EqualFunc(m.health().Problems, first, func(a, b status.Problem) bool { return a.Since.Equal(b.Since) })
+		if m.summary() != summary || !same {
+			m.t.Fatalf("after %v of %+v, the health is %+v", time.Since(start), first, m.health())
+		}
+	}
+}
+
+func (m *testMiner) wantNoProblem(lasting time.Duration) {
+	m.t.Helper()
+	for start := time.Now(); time.Since(start) < lasting; time.Sleep(pollPeriod) {
+		if problems := m.health().Problems; len(problems) > 0 {
+			m.t.Fatalf("after %v: %+v", time.Since(start), problems)
+		}
+	}
+}
+
+// wantSaid checks that the gravest problem's text or cure has a phrase.
+func (m *testMiner) wantSaid(phrase string) {
+	m.t.Helper()
+	if problems := m.health().Problems; len(problems) == 0 || !strings.Contains(problems[0].Text+" "+problems[0].Cure, phrase) {
+		m.t.Errorf("the problems are %+v, want %q in the first", problems, phrase)
+	}
 }
 
 // wantMining waits for a pool to accept a share.

@@ -76,7 +76,8 @@ func TestOutageIsRiddenOutWithCappedJitteredBackOff(t *testing.T) {
 		if pool := m.describe()[0]; len(pauses) < 10 || locked(&m.mu, &m.job) != nil || pool.Up || pool.Active {
 			t.Errorf("%d different pauses; the pool is %+v", len(pauses), pool)
 		}
-		m.wantLogged("connection refused", 1, 3)
+		m.wantSaid("connection refused")
+		m.wantLogged("level=WARN", 1, 1)
 		p.set(healthy)
 		m.wantMining(p, 4*second)
 
@@ -152,7 +153,7 @@ func TestBackupTakesOverAndGivesBack(t *testing.T) {
 func TestLongestWayBackToThePrimary(t *testing.T) {
 	b := newBackoff(Config{}.withDefaults())
 	for range 10 {
-		b.next(use{began: time.Now(), returned: true, accepted: true}, errors.New("hung up"))
+		b.next(time.Now(), use{began: time.Now(), returned: true, accepted: true}, errors.New("hung up"))
 	}
 	if longest := max(maxLoginPause, DefaultResponseTimeout+DefaultRetryPause) + b.upFor; longest >= 45*second {
 		t.Errorf("it can take %v", longest)
@@ -165,7 +166,10 @@ func TestDeadPoolsAtTheStartArePassedOver(t *testing.T) {
 	mine(t, setup{}, pools, func(m *testMiner) {
 		m.wantMining(pools[4], 14*second)
 		time.Sleep(DefaultFirstJobTimeout)
-		if m.wantLogged("sent no job in 30s", 1, 1); pools[5].attempts() != 0 {
+		if !strings.Contains(m.describe()[0].LastError, "sent no job in 30s") {
+			t.Errorf("the pools are %+v", m.describe())
+		}
+		if pools[5].attempts() != 0 {
 			t.Error("a pool after the one in use was dialled")
 		}
 	})
@@ -221,7 +225,7 @@ func TestRefusedLoginIsExplainedAndNotHammered(t *testing.T) {
 	p.behavior = refusingLogin
 	mine(t, setup{}, []*fakePool{p}, func(m *testMiner) {
 		time.Sleep(time.Minute - second)
-		if m.wantLogged("Unknown wallet", 1, 1); p.attempts() > 7 {
+		if m.wantSaid("Unknown wallet"); p.attempts() > 7 {
 			t.Errorf("it logged in %d times", p.attempts())
 		}
 	})

@@ -6,15 +6,19 @@ import (
 )
 
 // selectPool gives the devices to the best pool.
-func (s *Source) selectPool() { s.setActive(s.best(time.Now())) }
+func (s *Source) selectPool(now time.Time) { s.setActive(now, s.best(now)) }
 
 // best returns the first pool that has a job and is trusted, or nil. One that
 // has failed is trusted again once it has stayed up for its return delay, and
-// is used sooner only as a last resort.
+// is used sooner only as a last resort. One that is suspended comes after even those.
 func (s *Source) best(now time.Time) *entry {
-	var lastResort *entry
+	var lastResort, suspended *entry
 	for _, e := range s.entries {
 		switch {
+		case e.payment.suspended(now):
+			if e.job != nil {
+				suspended = cmp.Or(suspended, e)
+			}
 		case e.job != nil && (!e.down || now.Sub(e.since) >= e.backoff.upFor):
 			return e
 		case e.job != nil:
@@ -25,7 +29,7 @@ func (s *Source) best(now time.Time) *entry {
 			e.down = true
 		}
 	}
-	return cmp.Or(lastResort, s.stillWorking())
+	return cmp.Or(lastResort, suspended, s.stillWorking())
 }
 
 // stillWorking returns the pool in use, unless it has lost its connection.
@@ -37,7 +41,7 @@ func (s *Source) stillWorking() *entry {
 }
 
 // setActive gives the devices the job of e, or idles them if e is nil.
-func (s *Source) setActive(e *entry) {
+func (s *Source) setActive(now time.Time, e *entry) {
 	if e == s.active {
 		return
 	}
@@ -46,7 +50,10 @@ func (s *Source) setActive(e *entry) {
 		s.sink.SetJob(nil)
 		return
 	}
-	e.down, e.use = false, use{began: time.Now(), returned: replacing}
+	if e != s.lastActive {
+		s.lastActive, s.activeSince = e, time.Now()
+	}
+	e.down, e.use = false, use{began: now, returned: replacing}
 	e.log.Info("mining", "user", e.status.User, "protocol", e.status.Dialect, "difficulty", e.job.Difficulty)
 	s.sink.SetJob(e.job)
 }

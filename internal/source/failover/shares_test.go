@@ -2,12 +2,9 @@ package failover
 
 import (
 	"math/big"
-	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
 )
@@ -97,47 +94,23 @@ func TestStatusOfAPool(t *testing.T) {
 		}
 	})
 }
-
-func TestRunOfRejectsDrawsOneHintAndKeepsThePool(t *testing.T) {
-	alone(t, setup{}, func(m *testMiner, p *fakePool) {
-		p.set(rejecting)
-		time.Sleep(time.Minute)
-		if m.wantLogged("try -a other", 1, 1); p.attempts() != 1 {
-			t.Errorf("the pool was dialled %d times", p.attempts())
-		}
-	})
-}
-
-func TestDiagnoses(t *testing.T) {
-	job := &work.Job{Difficulty: 2, Target: rules.Target(big.NewRat(1, 1))}
-	for name, c := range map[string]struct {
-		rejects func(n int, margin float64) bool
-		reason  string
-		want    string
-	}{
-		"wrong algorithm": {func(int, float64) bool { return true }, "Low difficulty share", "-a other"},
-		"wrong factor":    {func(_ int, margin float64) bool { return margin < 2 }, "", "is probably 256, not 512, so try --diff-factor 1 "},
-		"every other":     {func(n int, _ float64) bool { return n%2 == 0 }, "", "--diff-factor 1 "},
-		"a few":           {func(n int, _ float64) bool { return n%20 == 0 }, "", ""},
-		"job over":        {func(n int, _ float64) bool { return n >= recentVerdicts }, "", ""},
-		"duplicates":      {func(int, float64) bool { return true }, "Duplicate share", ""},
-	} {
-		random := rand.New(rand.NewPCG(1, 2))
-		d := diagnosis{rules: rules}
-		var advice []string
-		for n := range 200 {
-			margin := 1 / random.Float64()
-			hash := work.Hash(rules.Target(new(big.Rat).SetFloat64(margin)))
-			v := source.Verdict{Result: status.Accepted, Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
-			if c.rejects(n, margin) {
-				v.Result, v.Reason = status.Rejected, c.reason
+func TestNOMPGetsItsOwnFactorUnlessOneIsGiven(t *testing.T) {
+	keccak := work.Rules{Factor: 128, CoinbaseHash: work.DoubleSHA256}
+	for _, c := range []struct {
+		sessionID string
+		factor    *big.Rat
+		applied   int
+	}{{"deadbeefcafebabe01", nil, 1}, {"deadbeefcafebabe01", big.NewRat(1, 1), 0}, {"01", nil, 0}} {
+		p := newPool("a:1")
+		p.sessionID, p.factor = c.sessionID, c.factor
+		mine(t, setup{Config: Config{Rules: keccak}}, []*fakePool{p}, func(m *testMiner) {
+			m.wantMining(p, second)
+			p.hangUp()
+			m.wantMining(p, second)
+			m.wantLogged("using its difficulty factor of 256", c.applied, c.applied)
+			if got, want := m.describe()[0].ShareHashes, keccak.Target(big.NewRat(1, 1<<c.applied)).Hashes(); got != want {
+				t.Errorf("%+v: a share counts for %g hashes, want %g", c, got, want)
 			}
-			if text := d.add(v); text != "" {
-				advice = append(advice, text)
-			}
-		}
-		if len(advice) != min(len(c.want), 1) || !strings.Contains(strings.Join(advice, ""), c.want) {
-			t.Errorf("%s: the advice is %q", name, advice)
-		}
+		})
 	}
 }

@@ -39,6 +39,10 @@ type Source struct {
 	removed []*entry // no longer listed, but still connected
 	lastID  uint32
 	active  *entry // whose job the devices have; nil while they idle
+	clock   clock
+
+	lastActive  *entry    // the one that is active, or was last
+	activeSince time.Time // when that took over from another, by the system's clock
 }
 
 // New checks the configuration, and connects to nothing until Run.
@@ -46,7 +50,7 @@ func New(config Config) (*Source, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	s := &Source{config: config.withDefaults(), wake: make(chan struct{}, 1)}
+	s := &Source{config: config.withDefaults(), wake: make(chan struct{}, 1), clock: newClock()}
 	if err := s.SetUpstreams(append(Stratum(config.Pools...), config.Upstreams...)); err != nil {
 		return nil, err
 	}
@@ -66,7 +70,7 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 	ticker := time.NewTicker(updatePeriod)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if err := s.update(ctx, &running); err != nil {
+		if err := s.update(ctx, sink.Hashrate(), &running); err != nil {
 			return err
 		}
 		select {
@@ -79,20 +83,21 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 }
 
 // update connects the pools that are wanted, and disconnects the others.
-func (s *Source) update(ctx context.Context, running *sync.WaitGroup) error {
+func (s *Source) update(ctx context.Context, hashrate float64, running *sync.WaitGroup) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.selectPool()
-	now := time.Now()
+	now := s.clock.now()
+	s.selectPool(now)
 	earlierDown := true
 	for _, e := range s.entries {
-		e.listedAt = now
-		if earlierDown || e == s.active {
+		e.listedAt, e.needed = now, earlierDown || e == s.active
+		if e == s.active || e.needed && (!e.payment.suspended(now) || s.current() == nil || s.current() == e) {
 			e.wantedAt = now
-			e.startIfStopped(ctx, running)
+			e.startIfStopped(ctx, now, running)
 		}
 		e.stopIfUnwanted(now)
-		earlierDown = earlierDown && e.down
+		e.review(now, hashrate)
+		earlierDown = earlierDown && (e.down || e.payment.failing())
 	}
 	s.dropRemoved(now)
 	return s.checkAttempts()
@@ -107,7 +112,7 @@ func (s *Source) requestUpdate() {
 
 // checkAttempts returns an error once every pool has used up its attempts.
 func (s *Source) checkAttempts() error {
-	hasMore := func(e *entry) bool { return e.job != nil || e.backoff.failures < s.config.Attempts }
+	hasMore := func(e *entry) bool { return e.job != nil || e.backoff.attempts < s.config.Attempts }
 	if s.config.Attempts <= 0 || slices.ContainsFunc(s.entries, hasMore) {
 		return nil
 	}
@@ -142,7 +147,9 @@ func (s *Source) Describe(snapshot *status.Snapshot) {
 	defer s.mu.Unlock()
 	for _, e := range s.entries {
 		pool := e.status
-		pool.Up, pool.Active, pool.Shares = e.job != nil, e == s.active, maps.Clone(pool.Shares)
+		pool.Up, pool.Active = e.job != nil, e == s.active
+		pool.Shares, pool.Rejects = maps.Clone(pool.Shares), maps.Clone(pool.Rejects)
 		snapshot.Pools = append(snapshot.Pools, pool)
 	}
+	s.reportProblems(snapshot)
 }

@@ -28,6 +28,7 @@ func (p stratumPool) NewClient(c Config, handler Handler) (Client, error) {
 	client, err := stratum.NewClient(p.Pool, stratum.Options{
 		Rules: c.Rules, Agent: c.Agent, Log: c.Log, Dump: c.Dump, Dial: c.Dial,
 		ResponseTimeout: c.ResponseTimeout, FirstJobTimeout: c.FirstJobTimeout, JobTimeout: c.JobTimeout,
+		AdaptFactor: true, // unless the pool has a factor of its own
 	}, stratumHandler{handler})
 	if err != nil {
 		return nil, err
@@ -60,5 +61,7 @@ var stratumResults = map[stratum.Outcome]status.Result{
 }
 
 func (h stratumHandler) Judge(v stratum.Verdict) {
-	h.Handler.Judge(source.Verdict{Share: v.Share, Result: stratumResults[v.Outcome], Reason: v.Reason, Latency: v.Latency})
+	h.Handler.Judge(source.Verdict{
+		Share: v.Share, Result: stratumResults[v.Outcome], Reason: v.Reason, Latency: v.Latency, Corrected: v.Corrected,
+	})
 }

@@ -51,7 +51,7 @@ type Handler interface {
 }
 
 // A ConnectionError is the end of a connection, with a known cause. Any other
-// error counts as [status.PoolDown].
+// error counts as [status.PoolDown], or as [status.PoolSilent] if it is a timeout.
 type ConnectionError struct {
 	Err  error
 	Code status.Code

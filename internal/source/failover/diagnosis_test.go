@@ -1,0 +1,74 @@
+package failover
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
+)
+
+func TestDiagnoses(t *testing.T) {
+	const shares = 200
+	job := &work.Job{Difficulty: 2, Target: rules.Target(big.NewRat(1, 1))}
+	for name, c := range map[string]struct {
+		rejects func(n int, margin float64) bool
+		reason  string
+		want    string
+		cured   bool
+	}{
+		"wrong algorithm":  {rejects: func(int, float64) bool { return true }, reason: "Low difficulty share", want: "-a other"},
+		"wrong factor":     {rejects: func(_ int, margin float64) bool { return margin < 2 }, want: "is probably 256, not 512. Try --diff-factor 1 "},
+		"every other":      {rejects: func(n int, _ float64) bool { return n%2 == 0 }, want: "--diff-factor 1 "},
+		"factor put right": {rejects: func(n int, margin float64) bool { return n < shares/2 && margin < 2 }, want: "--diff-factor", cured: true},
+		"a bad start":      {rejects: func(n int, _ float64) bool { return n < shares/2 }, want: "-a other", cured: true},
+		"a few":            {rejects: func(n int, _ float64) bool { return n%20 == 19 }},
+		"after one good":   {rejects: func(n int, _ float64) bool { return n > 0 }},
+		"duplicates":       {rejects: func(int, float64) bool { return true }, reason: "Duplicate share"},
+	} {
+		random := rand.New(rand.NewPCG(1, 2))
+		var d diagnosis
+		var paid bool
+		advice := []string{" "}
+		for n := range shares {
+			margin := 1 / random.Float64()
+			hash := work.Hash(rules.Target(new(big.Rat).SetFloat64(margin)))
+			v := source.Verdict{Result: status.Accepted, Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
+			if c.rejects(n, margin) {
+				v.Result, v.Reason = status.Rejected, c.reason
+			}
+			paid = paid || v.Result == status.Accepted
+			d.add(time.Now(), rules, v, paid)
+			if text := d.problem.Text + " " + d.problem.Cure; text != advice[len(advice)-1] {
+				advice = append(advice, text)
+			}
+		}
+		changes := min(len(c.want), 1)
+		if c.cured {
+			changes++
+		}
+		if len(advice) != 1+changes || !strings.Contains(strings.Join(advice, ""), c.want) {
+			t.Errorf("%s: the advice is %q", name, advice)
+		}
+	}
+}
+
+func TestRejectReasons(t *testing.T) {
+	for want, samples := range map[status.RejectReason][]string{
+		status.RejectLowDifficulty: {"low difficulty share of 0.003", "Above target", "high-hash", "error 23"},
+		status.RejectDuplicate:     {"Duplicate share", "duplicate nonce", "error 22"},
+		status.RejectUnauthorized:  {"unauthorized worker", "Not subscribed", "Worker mismatch", "error 24"},
+		status.RejectMalformed:     {"ntime out of range", "Invalid time rolling", "incorrect size of extranonce2", "Invalid share", "Malformed PoW result"},
+		status.RejectOther:         {"", "error 20", "Internal error"},
+	} {
+		for _, words := range samples {
+			if got := rejectReason(words); got != want {
+				t.Errorf("%q is %s, want %s", words, got, want)
+			}
+		}
+	}
+}

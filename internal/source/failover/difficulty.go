@@ -1,0 +1,74 @@
+package failover
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+)
+
+const (
+	hour, day, year = 3600.0, 24 * hour, 365 * day // in seconds, since a Duration holds only centuries
+
+	// A difficulty is too high from one share an hour, until it gives two. At
+	// one a day the rig counts as not earning.
+	longShareTime     = hour
+	hopelessShareTime = day
+	// rateTime lets the hashrate recover from a start or a pause.
+	rateTime = 3 * time.Second
+)
+
+// A shareTime follows how long a share takes at the pool in use.
+type shareTime struct {
+	seconds   float64
+	longSince time.Time // zero unless it is too long
+	since     time.Time // the same by the system's clock
+}
+
+func (t *shareTime) review(now time.Time, shareHashes, hashrate float64) {
+	if hashrate <= 0 {
+		*t = shareTime{}
+		return
+	}
+	switch t.seconds = shareHashes / hashrate; {
+	case t.seconds < longShareTime/2:
+		*t = shareTime{}
+	case t.seconds >= longShareTime && t.longSince.IsZero():
+		t.longSince, t.since = now, time.Now()
+	}
+}
+
+// tooLong waits for the devices that are starting, which will add to the rate.
+func (t *shareTime) tooLong(now time.Time, devices []status.Device) bool {
+	starting := func(d status.Device) bool { return d.State == status.Starting || d.State == status.BuildingDAG }
+	return !t.longSince.IsZero() && now.Sub(t.longSince) >= rateTime && !slices.ContainsFunc(devices, starting)
+}
+
+func (t *shareTime) problem(difficulty float64) status.Problem {
+	problem := status.Problem{
+		Code: status.PoolDifficultyTooHigh, Impact: status.Reduces, Since: t.since,
+		Text: fmt.Sprintf("At the pool's difficulty of %.6g, this rig will find a share about every %s.", difficulty, roughly(t.seconds)),
+		Cure: fmt.Sprintf("Use a port of the pool with a lower difficulty, or ask for one with -p d=%.2g or --suggest-diff %.2[1]g.",
+			difficulty*usualShareTime/t.seconds),
+	}
+	if t.seconds >= hopelessShareTime {
+		problem.Impact = status.Stops
+	}
+	return problem
+}
+
+// usualShareTime is what the cure aims for, in seconds.
+const usualShareTime = 15
+
+func roughly(seconds float64) string {
+	switch {
+	case seconds >= 2*year:
+		return fmt.Sprintf("%.0f years", seconds/year)
+	case seconds >= 2*day:
+		return fmt.Sprintf("%.0f days", seconds/day)
+	case seconds >= 2*hour:
+		return fmt.Sprintf("%.0f hours", seconds/hour)
+	}
+	return fmt.Sprintf("%.0f minutes", seconds/60)
+}
