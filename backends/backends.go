@@ -39,7 +39,8 @@ type Info struct {
 // A Device is a card or a processor.
 type Device interface {
 	Info() Info
-	// Kernels names those of an algorithm that the device can run, fastest first.
+	// Kernels names all of an algorithm's that the device can run, with the
+	// likely fastest first.
 	Kernels(spec *kernels.Spec) []string
 	// Open readies the device for an algorithm, which can take seconds.
 	Open(spec *kernels.Spec, options Options) (Engine, error)
@@ -47,7 +48,7 @@ type Device interface {
 
 // Options tune an engine. The zero value leaves every choice to the device.
 type Options struct {
-	Kernel     string  // one of those the device names
+	Kernel     string  // one of those the device names; by default the first that loads
 	Threads    int     // on a CPU
 	Intensity  float64 // a GPU launch has 2^Intensity nonces
 	CPUDataset CPUDataset
@@ -77,15 +78,16 @@ type Engine interface {
 	// once, each on a goroutine of its own.
 	Lanes() []Lane
 
-	// Load makes a dataset the one that the lanes search, and frees any other.
-	// It is quick for one that was prepared. No lane may be searching.
+	// Load makes a dataset the one that the lanes search. It is quick for one
+	// that was prepared, and for the one that it last replaced, which is kept for
+	// five minutes if memory allows. No lane may be searching.
 	// It calls progress now and then with the part done, from 0 to 1.
 	Load(ctx context.Context, dataset *kernels.Dataset, progress func(done float64)) error
 	// Prepare builds a dataset beside one that is loaded, while the lanes search,
 	// or does nothing if both do not fit. It must return before a Load.
 	Prepare(ctx context.Context, dataset *kernels.Dataset) error
 
-	// Close frees the device. Every other call must have returned.
+	// Close frees the device and all its memory. Every other call must have returned.
 	Close() error
 }
 
@@ -102,7 +104,8 @@ type Lane interface {
 
 // A BulkHasher is an [Engine] that can run its algorithm's [kernels.BulkKernel].
 type BulkHasher interface {
-	// HashBulk hashes count messages, and returns their digests.
+	// HashBulk hashes count messages, and returns their digests. It fails
+	// with [errors.ErrUnsupported] if the algorithm has no bulk kernel.
 	HashBulk(messages []uint32, count int) (digests []uint32, err error)
 }
 

@@ -22,62 +22,107 @@ type (
 // sharedBytesLimit is the default, since gorgonia has no way to ask for more.
 const sharedBytesLimit = sharedBytesByDefault
 
-func countDevices() (int, error) { return cu.NumDevices() }
-
-func getDevice(ordinal int) (device, string, uint64, error) {
-	card, err := cu.GetDevice(ordinal)
-	if err != nil {
-		return card, "", 0, err
+// of returns the error, if any, of a call.
+func of(call string, err error) error {
+	if code, ok := asResult(err, cu.Success); ok {
+		return &callError{call, err.Error(), code}
 	}
-	name, nameErr := card.Name()
-	memory, memoryErr := card.TotalMem()
-	return card, name, uint64(memory), errors.Join(nameErr, memoryErr)
+	return err
+}
+
+// asResult takes the CUresult out of an error. Its type is not exported, so a
+// constant of that type is given to infer it from.
+func asResult[Result interface {
+	~int
+	error
+}](err error, _ Result) (result, bool) {
+	code, ok := errors.AsType[Result](err)
+	return result(code), ok
+}
+
+func driverVersion() int { return cu.Version() }
+
+func countDevices() (int, error) {
+	count, err := cu.NumDevices()
+	return count, of("cuDeviceGetCount", err)
+}
+
+func getDevice(ordinal int) (device, error) {
+	card, err := cu.GetDevice(ordinal)
+	return card, of("cuDeviceGet", err)
+}
+
+func getName(card device) (string, error) {
+	name, err := card.Name()
+	return name, of("cuDeviceGetName", err)
+}
+
+func totalMemory(card device) (uint64, error) {
+	bytes, err := card.TotalMem()
+	return uint64(bytes), of("cuDeviceTotalMem", err)
 }
 
 func getAttribute(card device, which attribute) (int, error) {
-	return card.Attribute(cu.DeviceAttribute(which))
+	value, err := card.Attribute(cu.DeviceAttribute(which))
+	return value, of("cuDeviceGetAttribute", err)
 }
 
-func createContext(card device) (context, error) { return card.MakeContext(cu.SchedBlockingSync) }
-func setContext(c context) error                 { return cu.SetCurrentContext(c) }
-func destroyContext(c context) error             { return c.Destroy() }
+func createContext(card device) (context, error) {
+	c, err := card.MakeContext(cu.SchedBlockingSync)
+	return c, of("cuCtxCreate", err)
+}
 
-func loadModule(ptx, global string) (module, gpu.Buffer, error) {
+func setContext(c context) error     { return of("cuCtxSetCurrent", cu.SetCurrentContext(c)) }
+func destroyContext(c context) error { return of("cuCtxDestroy", c.Destroy()) }
+
+func loadModule(ptx string) (module, error) {
 	m, err := cu.LoadData(ptx)
-	if err != nil {
-		return m, 0, err
-	}
-	address, _, err := m.Global(global)
-	return m, gpu.Buffer(address), err
+	return m, of("cuModuleLoadData", err)
 }
 
-func getFunction(m module, name string, _ int) (function, error) { return m.Function(name) }
+func unloadModule(m module) error { return of("cuModuleUnload", m.Unload()) }
+
+func getGlobal(m module, name string) (gpu.Buffer, error) {
+	address, _, err := m.Global(name)
+	return gpu.Buffer(address), of("cuModuleGetGlobal", err)
+}
+
+func getFunction(m module, name string, _ int) (function, error) {
+	f, err := m.Function(name)
+	return f, of("cuModuleGetFunction", err)
+}
+
+func freeMemory() (uint64, error) {
+	bytes, _, err := cu.MemInfo()
+	return uint64(bytes), of("cuMemGetInfo", err)
+}
 
 func allocate(bytes uint64) (gpu.Buffer, error) {
 	address, err := cu.MemAlloc(int64(bytes))
-	if errors.Is(err, cu.OutOfMemory) {
-		err = gpu.ErrOutOfMemory
-	}
-	return gpu.Buffer(address), err
+	return gpu.Buffer(address), of("cuMemAlloc", err)
 }
 
-func free(address gpu.Buffer) error { return cu.MemFree(cu.DevicePtr(address)) }
+func free(address gpu.Buffer) error { return of("cuMemFree", cu.MemFree(cu.DevicePtr(address))) }
 
 func copyToCard(address gpu.Buffer, words []uint32, s stream) error {
-	return cu.MemcpyHtoDAsync(cu.DevicePtr(address), unsafe.Pointer(&words[0]), 4*int64(len(words)), s)
+	return of("cuMemcpyHtoDAsync", cu.MemcpyHtoDAsync(cu.DevicePtr(address), unsafe.Pointer(&words[0]), 4*int64(len(words)), s))
 }
 
 func copyFromCard(address gpu.Buffer, words []uint32, s stream) error {
-	return cu.MemcpyDtoHAsync(unsafe.Pointer(&words[0]), cu.DevicePtr(address), 4*int64(len(words)), s)
+	return of("cuMemcpyDtoHAsync", cu.MemcpyDtoHAsync(unsafe.Pointer(&words[0]), cu.DevicePtr(address), 4*int64(len(words)), s))
 }
 
-func createStream() (stream, error) { return cu.MakeStream(cu.NonBlocking) }
-func awaitStream(s stream) error    { return s.Synchronize() }
+func createStream() (stream, error) {
+	s, err := cu.MakeStream(cu.NonBlocking)
+	return s, of("cuStreamCreate", err)
+}
+
+func awaitStream(s stream) error { return of("cuStreamSynchronize", s.Synchronize()) }
 
 func launchKernel(f function, blocks, threads, sharedBytes int, s stream, arguments []gpu.Buffer) error {
 	pointers := make([]unsafe.Pointer, len(arguments))
 	for i := range arguments {
 		pointers[i] = unsafe.Pointer(&arguments[i])
 	}
-	return f.Launch(blocks, 1, 1, threads, 1, 1, sharedBytes, s, pointers)
+	return of("cuLaunchKernel", f.Launch(blocks, 1, 1, threads, 1, 1, sharedBytes, s, pointers))
 }

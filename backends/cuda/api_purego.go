@@ -17,7 +17,6 @@ type (
 	module   uintptr
 	function uintptr
 	stream   uintptr
-	result   int32
 )
 
 // sharedBytesLimit is the most that getFunction can ask for.
@@ -26,6 +25,7 @@ const sharedBytesLimit = sharedBytesOnRequest
 var cu struct {
 	init               func(flags uint32) result
 	getErrorName       func(result, **byte) result
+	driverGetVersion   func(*int32) result
 	deviceGetCount     func(*int32) result
 	deviceGet          func(*device, int32) result
 	deviceGetName      func(*byte, int32, device) result
@@ -35,9 +35,11 @@ var cu struct {
 	ctxSetCurrent      func(context) result
 	ctxDestroy         func(context) result
 	moduleLoadData     func(*module, string) result
+	moduleUnload       func(module) result
 	moduleGetGlobal    func(_ *gpu.Buffer, size *uint64, _ module, name string) result
 	moduleGetFunction  func(*function, module, string) result
 	funcSetAttribute   func(_ function, attribute, value int32) result
+	memGetInfo         func(free, total *uint64) result
 	memAlloc           func(*gpu.Buffer, uint64) result
 	memFree            func(gpu.Buffer) result
 	memcpyHtoDAsync    func(gpu.Buffer, *uint32, uint64, stream) result
@@ -48,17 +50,22 @@ var cu struct {
 }
 
 var initialize = sync.OnceValue(func() error {
-	name := "libcuda.so.1"
 	if runtime.GOOS == "windows" {
-		name = "nvcuda.dll"
+		return start("nvcuda.dll")
 	}
+	return start("libcuda.so.1")
+})
+
+// start loads the driver's library, and initializes it.
+func start(name string) error {
 	library, err := dynlib.Open(name)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: %w", errNoLibrary, err)
 	}
 	if err := library.Bind(dynlib.Symbols{
 		"cuInit":               &cu.init,
 		"cuGetErrorName":       &cu.getErrorName,
+		"cuDriverGetVersion":   &cu.driverGetVersion,
 		"cuDeviceGetCount":     &cu.deviceGetCount,
 		"cuDeviceGet":          &cu.deviceGet,
 		"cuDeviceGetName":      &cu.deviceGetName,
@@ -68,9 +75,11 @@ var initialize = sync.OnceValue(func() error {
 		"cuCtxSetCurrent":      &cu.ctxSetCurrent,
 		"cuCtxDestroy_v2":      &cu.ctxDestroy,
 		"cuModuleLoadData":     &cu.moduleLoadData,
+		"cuModuleUnload":       &cu.moduleUnload,
 		"cuModuleGetGlobal_v2": &cu.moduleGetGlobal,
 		"cuModuleGetFunction":  &cu.moduleGetFunction,
 		"cuFuncSetAttribute":   &cu.funcSetAttribute,
+		"cuMemGetInfo_v2":      &cu.memGetInfo,
 		"cuMemAlloc_v2":        &cu.memAlloc,
 		"cuMemFree_v2":         &cu.memFree,
 		"cuMemcpyHtoDAsync_v2": &cu.memcpyHtoDAsync,
@@ -82,20 +91,23 @@ var initialize = sync.OnceValue(func() error {
 		return err
 	}
 	return cu.init(0).of("cuInit")
-})
+}
 
 // of returns the error, if any, of a call.
 func (r result) of(call string) error {
-	const success, outOfMemory = 0, 2
-	switch r {
-	case success:
+	if r == success {
 		return nil
-	case outOfMemory:
-		return fmt.Errorf("%s: %w", call, gpu.ErrOutOfMemory)
 	}
 	var name *byte
 	cu.getErrorName(r, &name)
-	return fmt.Errorf("%s: %s (%d)", call, dynlib.String(name), r)
+	return &callError{call, dynlib.String(name), r}
+}
+
+// driverVersion returns the newest CUDA that the driver has, such as 11040 for 11.4.
+func driverVersion() int {
+	var version int32
+	cu.driverGetVersion(&version)
+	return int(version)
 }
 
 func countDevices() (int, error) {
@@ -107,16 +119,20 @@ func countDevices() (int, error) {
 	return int(count), err
 }
 
-func getDevice(ordinal int) (card device, name string, memory uint64, err error) {
-	if err := cu.deviceGet(&card, int32(ordinal)).of("cuDeviceGet"); err != nil {
-		return 0, "", 0, err
-	}
+func getDevice(ordinal int) (card device, err error) {
+	err = cu.deviceGet(&card, int32(ordinal)).of("cuDeviceGet")
+	return card, err
+}
+
+func getName(card device) (string, error) {
 	text := make([]byte, 256)
-	if err := cu.deviceGetName(&text[0], int32(len(text)-1), card).of("cuDeviceGetName"); err != nil {
-		return 0, "", 0, err
-	}
-	err = cu.deviceTotalMem(&memory, card).of("cuDeviceTotalMem")
-	return card, dynlib.String(&text[0]), memory, err
+	err := cu.deviceGetName(&text[0], int32(len(text)-1), card).of("cuDeviceGetName")
+	return dynlib.String(&text[0]), err
+}
+
+func totalMemory(card device) (bytes uint64, err error) {
+	err = cu.deviceTotalMem(&bytes, card).of("cuDeviceTotalMem")
+	return bytes, err
 }
 
 func getAttribute(card device, which attribute) (int, error) {
@@ -134,12 +150,16 @@ func createContext(card device) (c context, err error) {
 func setContext(c context) error     { return cu.ctxSetCurrent(c).of("cuCtxSetCurrent") }
 func destroyContext(c context) error { return cu.ctxDestroy(c).of("cuCtxDestroy") }
 
-func loadModule(ptx, global string) (m module, address gpu.Buffer, err error) {
-	if err := cu.moduleLoadData(&m, ptx).of("cuModuleLoadData"); err != nil {
-		return 0, 0, err
-	}
-	err = cu.moduleGetGlobal(&address, nil, m, global).of("cuModuleGetGlobal")
-	return m, address, err
+func loadModule(ptx string) (m module, err error) {
+	err = cu.moduleLoadData(&m, ptx).of("cuModuleLoadData")
+	return m, err
+}
+
+func unloadModule(m module) error { return cu.moduleUnload(m).of("cuModuleUnload") }
+
+func getGlobal(m module, name string) (address gpu.Buffer, err error) {
+	err = cu.moduleGetGlobal(&address, nil, m, name).of("cuModuleGetGlobal")
+	return address, err
 }
 
 func getFunction(m module, name string, sharedBytes int) (f function, err error) {
@@ -148,6 +168,11 @@ func getFunction(m module, name string, sharedBytes int) (f function, err error)
 	}
 	const maxDynamicSharedBytes = 8
 	return f, cu.funcSetAttribute(f, maxDynamicSharedBytes, int32(sharedBytes)).of("cuFuncSetAttribute")
+}
+
+func freeMemory() (bytes uint64, err error) {
+	err = cu.memGetInfo(&bytes, new(uint64)).of("cuMemGetInfo")
+	return bytes, err
 }
 
 func allocate(bytes uint64) (address gpu.Buffer, err error) {

@@ -7,13 +7,12 @@
 package cuda
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/gpu"
-	"github.com/lodeminer/lode/kernels"
 )
 
 // Backend has a device for each NVIDIA card.
@@ -29,6 +28,7 @@ type attribute int32
 const (
 	maxThreadsPerBlock   attribute = 1
 	multiprocessorCount  attribute = 16
+	isIntegrated         attribute = 18
 	pciBus               attribute = 33
 	pciDevice            attribute = 34
 	pciDomain            attribute = 50
@@ -42,51 +42,52 @@ const (
 func devices() ([]backends.Device, error) {
 	count, err := countDevices()
 	if err == nil && count == 0 {
-		err = errors.New("the driver sees none")
+		err = &callError{"cuDeviceGetCount", "the driver sees none", noDevice}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("no NVIDIA card is usable (%w): install NVIDIA's driver, and check it with nvidia-smi", err)
+		return nil, classifyStart(err)
 	}
-	var cards []*gpu.Card
-	for ordinal := range count {
-		card, err := describe(ordinal)
-		if err != nil {
-			return nil, fmt.Errorf("CUDA device %d: %w", ordinal, err)
-		}
-		cards = append(cards, card)
+	cards := make([]*gpu.Card, count)
+	for ordinal := range cards {
+		cards[ordinal] = describe(ordinal)
 	}
 	return gpu.Number(cards), nil
 }
 
-func describe(ordinal int) (*gpu.Card, error) {
-	device, name, memory, err := getDevice(ordinal)
+// describe goes on after a query fails, so as to learn what it can of the card.
+func describe(ordinal int) *gpu.Card {
+	version := driverVersion()
+	card := &gpu.Card{
+		About:   backends.Info{Backend: "cuda", GPU: true, Driver: fmt.Sprintf("CUDA %d.%d", version/1000, version%1000/10)},
+		Requery: func() *gpu.Card { return describe(ordinal) },
+	}
+	device, err := getDevice(ordinal)
 	if err != nil {
-		return nil, err
+		card.QueryErr = err
+		return card
 	}
 	get := func(which attribute) int {
 		value, failed := getAttribute(device, which)
-		err = errors.Join(err, failed)
+		err = cmp.Or(err, failed)
 		return value
 	}
-	card := &gpu.Card{
-		About: backends.Info{
-			Backend: "cuda",
-			Model:   name,
-			GPU:     true,
-			PCI:     gpu.PCIAddress(get(pciDomain), get(pciBus), get(pciDevice)),
-			Memory:  memory,
-		},
-		Traits: gpu.Traits{
-			Units:         get(multiprocessorCount),
-			MaxThreads:    get(maxThreadsPerBlock),
-			SharedBytes:   get(sharedBytesLimit),
-			MaxBuffer:     memory,
-			Capability:    10*get(capabilityMajor) + get(capabilityMinor),
-			FastDoubles:   get(singleToDoubleRatio) <= 2,
-			Interruptible: true,
-			LaunchTime:    launchTime,
-		},
-		Load: func(kernel kernels.GPUKernel) (gpu.Driver, error) { return load(device, kernel) },
+	if address := gpu.PCIAddress(get(pciDomain), get(pciBus), get(pciDevice)); err == nil {
+		card.About.PCI = address
 	}
-	return card, err
+	name, nameErr := getName(device)
+	memory, memoryErr := totalMemory(device)
+	card.About.Model, card.About.Memory, card.About.Integrated = name, memory, get(isIntegrated) != 0
+	card.Traits = gpu.Traits{
+		Units:         get(multiprocessorCount),
+		MaxThreads:    get(maxThreadsPerBlock),
+		SharedBytes:   max(get(sharedBytesByDefault), get(sharedBytesLimit)),
+		MaxBuffer:     memory,
+		Capability:    10*get(capabilityMajor) + get(capabilityMinor),
+		FastDoubles:   get(singleToDoubleRatio) <= 2,
+		Interruptible: true,
+		LaunchTime:    launchTime,
+	}
+	card.QueryErr = cmp.Or(err, nameErr, memoryErr)
+	card.Connect = func() (gpu.Driver, error) { return connect(device, card.About.Integrated) }
+	return card
 }

@@ -1,8 +1,9 @@
 package opencl
 
 import (
-	"fmt"
+	"cmp"
 	"runtime"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -11,15 +12,14 @@ import (
 )
 
 type (
-	platform uintptr
-	device   uintptr
-	context  uintptr
-	queue    uintptr
-	program  uintptr
-	entry    uintptr
-	event    uintptr
-	status   int32
-	query    uint32
+	platform  uintptr
+	device    uintptr
+	context   uintptr
+	queue     uintptr
+	programID uintptr
+	entry     uintptr // a cl_kernel
+	event     uintptr
+	query     uint32
 )
 
 // cl is the part of OpenCL 1.2 that lode uses.
@@ -29,21 +29,23 @@ var cl struct {
 	getDeviceInfo           func(_ device, _ query, room uintptr, value unsafe.Pointer, size *uintptr) status
 	createContext           func(properties uintptr, count uint32, _ *device, notify, data uintptr, _ *status) context
 	createCommandQueue      func(_ context, _ device, properties uint64, _ *status) queue
-	createProgramWithSource func(_ context, count uint32, texts **byte, lengths *uintptr, _ *status) program
-	buildProgram            func(_ program, count uint32, _ *device, options string, notify, data uintptr) status
-	getProgramBuildInfo     func(_ program, _ device, _ query, room uintptr, value *byte, size *uintptr) status
-	createKernel            func(_ program, name string, _ *status) entry
+	createProgramWithSource func(_ context, count uint32, texts **byte, lengths *uintptr, _ *status) programID
+	buildProgram            func(_ programID, count uint32, _ *device, options string, notify, data uintptr) status
+	getProgramBuildInfo     func(_ programID, _ device, _ query, room uintptr, value *byte, size *uintptr) status
+	createKernel            func(_ programID, name string, _ *status) entry
 	setKernelArg            func(_ entry, index uint32, size uintptr, value unsafe.Pointer) status
 	createBuffer            func(_ context, flags uint64, size uintptr, host *uint32, _ *status) gpu.Buffer
 	enqueueWriteBuffer      transfer
 	enqueueReadBuffer       transfer
 	enqueueNDRangeKernel    func(_ queue, _ entry, dimensions uint32, offset, global, local *uintptr, waits uint32, _, _ *event) status
 	flush                   func(queue) status
+	finish                  func(queue) status
+	waitForEvents           func(count uint32, _ *event) status
 	getEventInfo            func(_ event, _ query, room uintptr, value *status, size *uintptr) status
 	releaseEvent            func(event) status
 	releaseMemObject        func(gpu.Buffer) status
 	releaseKernel           func(entry) status
-	releaseProgram          func(program) status
+	releaseProgram          func(programID) status
 	releaseCommandQueue     func(queue) status
 	releaseContext          func(context) status
 }
@@ -75,6 +77,8 @@ var initialize = sync.OnceValue(func() error {
 		"clEnqueueReadBuffer":       &cl.enqueueReadBuffer,
 		"clEnqueueNDRangeKernel":    &cl.enqueueNDRangeKernel,
 		"clFlush":                   &cl.flush,
+		"clFinish":                  &cl.finish,
+		"clWaitForEvents":           &cl.waitForEvents,
 		"clGetEventInfo":            &cl.getEventInfo,
 		"clReleaseEvent":            &cl.releaseEvent,
 		"clReleaseMemObject":        &cl.releaseMemObject,
@@ -85,25 +89,26 @@ var initialize = sync.OnceValue(func() error {
 	})
 })
 
-// of returns the error, if any, of a call.
-func (s status) of(call string) error {
-	const success, allocationFailure, invalidBufferSize = 0, -4, -61
-	switch s {
-	case success:
-		return nil
-	case allocationFailure, invalidBufferSize:
-		return fmt.Errorf("%s: %w", call, gpu.ErrOutOfMemory)
-	}
-	return fmt.Errorf("%s: OpenCL error %d", call, s)
+// deviceInfo returns a fact about a device.
+func deviceInfo[Value any](d device, q query) (value Value, s status) {
+	s = cl.getDeviceInfo(d, q, unsafe.Sizeof(value), unsafe.Pointer(&value), nil)
+	return value, s
 }
 
-// ask returns a fact about a device, or zero if the device does not know it.
-func ask[Value any](d device, q query) (value Value) {
-	cl.getDeviceInfo(d, q, unsafe.Sizeof(value), unsafe.Pointer(&value), nil)
+// optional returns a fact that only some devices know, or else zero.
+func optional[Value any](d device, q query) Value {
+	value, _ := deviceInfo[Value](d, q)
 	return value
 }
 
-func askText(d device, q query) string {
-	text := ask[[256]byte](d, q)
-	return dynlib.String(&text[0])
+// required returns a fact that every device knows. It keeps the first failure in failed.
+func required[Value any](d device, q query, failed *error) Value {
+	value, s := deviceInfo[Value](d, q)
+	*failed = cmp.Or(*failed, s.plain("clGetDeviceInfo"))
+	return value
 }
+
+// A text is room for a fact that is a C string.
+type text [256]byte
+
+func (t text) String() string { return strings.TrimSpace(dynlib.String(&t[0])) }

@@ -1,96 +1,78 @@
 package opencl
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"runtime"
-	"strings"
 	"time"
 	"unsafe"
 
-	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/dynlib"
 	"github.com/lodeminer/lode/internal/device/gpu"
-	"github.com/lodeminer/lode/kernels"
 )
 
 const (
 	// maxJobBytes is more than any kernel's struct Job.
 	maxJobBytes = 16 << 10
-	// pollInterval is how often a launch is asked whether it has ended. Simply
+	// pollInterval is how often a command is asked whether it has ended. Simply
 	// waiting would spin a whole core under NVIDIA's driver.
 	pollInterval = time.Millisecond
 )
 
+// A driver is a context of its own on a card. Its queues all run in order.
 type driver struct {
-	kernel  kernels.GPUKernel
+	device  device
+	card    *gpu.Card
 	context context
-	program program
-	copies  queue
-	tracks  chan *track // those that are free
+	streams [gpu.Streams]stream
+	copies  queue // apart, so that a copy does not wait for a launch
 }
 
-// A track runs one launch at a time. With a track each, a launch is queued
-// without waiting for the one before it.
-type track struct {
-	queue   queue
-	job     gpu.Buffer
-	entries map[string]entry // of its own, since an entry holds its arguments
+// A stream is a queue for launches, and the buffer for the job of the one in flight.
+type stream struct {
+	queue queue
+	job   gpu.Buffer
 }
 
-func load(card device, options string, kernel kernels.GPUKernel) (gpu.Driver, error) {
-	d := &driver{kernel: kernel, tracks: make(chan *track, gpu.Lanes)}
-	if err := d.open(card, options); err != nil {
-		return nil, errors.Join(err, d.Close())
+func connect(id device, card *gpu.Card) (gpu.Driver, error) {
+	d := &driver{device: id, card: card}
+	if err := d.open(); err != nil {
+		return nil, cmp.Or(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *driver) open(card device, options string) (err error) {
+func (d *driver) open() (err error) {
 	defer keepSignalHandlers()()
 	var s status
-	if d.context = cl.createContext(0, 1, &card, 0, 0, &s); s != 0 {
+	if d.context = cl.createContext(0, 1, &d.device, 0, 0, &s); s != success {
 		return s.of("clCreateContext")
 	}
-	if d.copies = cl.createCommandQueue(d.context, card, 0, &s); s != 0 {
-		return s.of("clCreateCommandQueue")
-	}
-	for range cap(d.tracks) {
-		t := &track{entries: make(map[string]entry)}
-		d.tracks <- t
-		if t.queue = cl.createCommandQueue(d.context, card, 0, &s); s != 0 {
-			return s.of("clCreateCommandQueue")
-		}
-		if t.job, err = d.Allocate(maxJobBytes); err != nil {
-			return err
-		}
-	}
-	return d.build(card, options)
-}
-
-func (d *driver) build(card device, options string) error {
-	source, err := gpu.Source(d.kernel)
-	if err != nil {
+	if d.copies, err = d.createQueue(); err != nil {
 		return err
 	}
-	var s status
-	text, length := unsafe.StringData(source), uintptr(len(source))
-	if d.program = cl.createProgramWithSource(d.context, 1, &text, &length, &s); s != 0 {
-		return s.of("clCreateProgramWithSource")
-	}
-	if err := cl.buildProgram(d.program, 1, &card, options, 0, 0).of("clBuildProgram"); err != nil {
-		return fmt.Errorf("%w: the kernel does not build: %w: %s", backends.ErrUnfit, err, d.buildLog(card))
+	for i := range d.streams {
+		if d.streams[i].queue, err = d.createQueue(); err != nil {
+			return err
+		}
+		if d.streams[i].job, err = d.Allocate(maxJobBytes); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (d *driver) buildLog(card device) string {
-	const buildLog query = 0x1183
-	var size uintptr
-	cl.getProgramBuildInfo(d.program, card, buildLog, 0, nil, &size)
-	text := make([]byte, size+1)
-	cl.getProgramBuildInfo(d.program, card, buildLog, size, &text[0], nil)
-	return strings.TrimSpace(dynlib.String(&text[0]))
+func (d *driver) createQueue() (queue, error) {
+	var s status
+	q := cl.createCommandQueue(d.context, d.device, 0, &s)
+	return q, s.of("clCreateCommandQueue")
+}
+
+// FreeMemory knows only of AMD's cards, since the standard has no such query.
+func (d *driver) FreeMemory() (uint64, error) {
+	kibibytes, s := deviceInfo[[2]uintptr](d.device, amdFreeMemory) // in all, and in one block
+	if s != success || d.card.About.Integrated {
+		return gpu.Unknown, nil
+	}
+	return uint64(kibibytes[0]) << 10, nil
 }
 
 func (d *driver) Allocate(bytes uint64) (gpu.Buffer, error) {
@@ -105,97 +87,67 @@ func (*driver) Free(buffer gpu.Buffer) error {
 }
 
 func (d *driver) Write(buffer gpu.Buffer, offset uint64, words []uint32) error {
-	return d.copy(cl.enqueueWriteBuffer, buffer, offset, words)
+	return d.copy(cl.enqueueWriteBuffer, "clEnqueueWriteBuffer", buffer, offset, words)
 }
 
 func (d *driver) Read(buffer gpu.Buffer, offset uint64, words []uint32) error {
-	return d.copy(cl.enqueueReadBuffer, buffer, offset, words)
+	return d.copy(cl.enqueueReadBuffer, "clEnqueueReadBuffer", buffer, offset, words)
 }
 
-func (d *driver) copy(direction transfer, buffer gpu.Buffer, offset uint64, words []uint32) error {
-	return await(d.copies, words, func() (copied event, err error) {
-		err = direction(d.copies, buffer, 0, uintptr(offset), 4*uintptr(len(words)), &words[0], 0, nil, &copied).of("copy")
+func (d *driver) copy(direction transfer, call string, buffer gpu.Buffer, offset uint64, words []uint32) error {
+	return complete(d.copies, words, func() (copied event, err error) {
+		err = direction(d.copies, buffer, 0, uintptr(offset), 4*uintptr(len(words)), &words[0], 0, nil, &copied).of(call)
 		return copied, err
 	})
 }
 
-func (d *driver) Run(launch gpu.Launch) error {
-	t := <-d.tracks
-	defer func() { d.tracks <- t }()
-	return await(t.queue, launch.Job, func() (event, error) { return d.enqueue(t, launch) })
-}
-
-// await enqueues a command that uses some of the host's words, and sleeps until
-// it has ended.
-func await(q queue, words []uint32, enqueue func() (event, error)) error {
+// complete enqueues commands that use some of the host's words, and sleeps until
+// the last has ended. On return the runtime has no more use for the words.
+func complete(q queue, words []uint32, enqueue func() (last event, _ error)) error {
 	var pinned runtime.Pinner
 	pinned.Pin(&words[0])
 	defer pinned.Unpin()
 
-	ended, err := enqueue()
-	if err != nil {
-		return err
+	last, err := enqueue()
+	if err == nil {
+		defer cl.releaseEvent(last)
+		err = await(q, last)
 	}
-	defer cl.releaseEvent(ended)
+	if err != nil {
+		cl.finish(q) // an earlier command may still be reading the words
+	}
+	return err
+}
+
+// await sleeps until a command has ended, and its writes are visible to the host
+// and to every queue.
+func await(q queue, command event) error {
+	// Asking for an event's state does not submit its command.
 	if err := cl.flush(q).of("clFlush"); err != nil {
 		return err
 	}
 	for ; ; time.Sleep(pollInterval) {
 		const executionStatus query = 0x11d3
 		var state status // falls to 0 when complete, and under it for an error
-		if err := cl.getEventInfo(ended, executionStatus, unsafe.Sizeof(state), &state, nil).of("clGetEventInfo"); err != nil {
+		if err := cl.getEventInfo(command, executionStatus, unsafe.Sizeof(state), &state, nil).of("clGetEventInfo"); err != nil {
 			return err
 		}
-		if state <= 0 {
-			return state.of("a command")
+		switch {
+		case state < success:
+			return state.of("a queued command")
+		case state == success:
+			// The specification makes memory consistent only at a synchronization
+			// point, and clGetEventInfo is not one. This is, and returns at once.
+			return cl.waitForEvents(1, &command).of("clWaitForEvents")
 		}
 	}
 }
 
-func (d *driver) enqueue(t *track, launch gpu.Launch) (ended event, err error) {
-	e, known := t.entries[launch.Entry]
-	if !known {
-		var s status
-		if e = cl.createKernel(d.program, launch.Entry, &s); s != 0 {
-			return 0, s.of("clCreateKernel")
-		}
-		t.entries[launch.Entry] = e
+func (d *driver) Close() (err error) {
+	for _, s := range d.streams {
+		err = cmp.Or(err, release(cl.releaseMemObject, s.job), release(cl.releaseCommandQueue, s.queue))
 	}
-	err = setArgument(e, 0, uint32(1)) // HIDDEN_ONE in device.h
-	for i, buffer := range append([]gpu.Buffer{t.job, launch.Output}, launch.Inputs[:]...) {
-		err = errors.Join(err, setArgument(e, 1+i, buffer))
-	}
-	if err != nil {
-		return 0, err
-	}
-	if s := cl.enqueueWriteBuffer(t.queue, t.job, 0, 0, 4*uintptr(len(launch.Job)), &launch.Job[0], 0, nil, nil); s != 0 {
-		return 0, s.of("clEnqueueWriteBuffer")
-	}
-	local := uintptr(d.kernel.Threads)
-	global := local * uintptr(launch.Blocks)
-	if s := cl.enqueueNDRangeKernel(t.queue, e, 1, nil, &global, &local, 0, nil, &ended); s != 0 {
-		return 0, s.of("clEnqueueNDRangeKernel")
-	}
-	return ended, nil
-}
-
-func setArgument[Value uint32 | gpu.Buffer](e entry, index int, value Value) error {
-	return cl.setKernelArg(e, uint32(index), unsafe.Sizeof(value), unsafe.Pointer(&value)).of("clSetKernelArg")
-}
-
-func (d *driver) Close() error {
-	var err error
-	close(d.tracks)
-	for t := range d.tracks {
-		for _, e := range t.entries {
-			err = errors.Join(err, release(cl.releaseKernel, e))
-		}
-		err = errors.Join(err, release(cl.releaseMemObject, t.job), release(cl.releaseCommandQueue, t.queue))
-	}
-	return errors.Join(err,
-		release(cl.releaseProgram, d.program),
-		release(cl.releaseCommandQueue, d.copies),
-		release(cl.releaseContext, d.context))
+	return cmp.Or(err, release(cl.releaseCommandQueue, d.copies), release(cl.releaseContext, d.context))
 }
 
 // release frees an object, if it was ever made.

@@ -10,12 +10,10 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/gpu"
-	"github.com/lodeminer/lode/kernels"
 )
 
 // Backend has a device for each card and processor of every platform.
@@ -26,13 +24,15 @@ var Backend = backends.Backend{Name: "opencl", Devices: devices, NoCards: noCard
 const launchTime = 10 * time.Millisecond
 
 const (
-	deviceType       query = 0x1000
-	computeUnits     query = 0x1002
-	maxWorkGroupSize query = 0x1004
-	maxAllocation    query = 0x1010
-	globalMemory     query = 0x101f
-	localMemory      query = 0x1023
-	deviceName       query = 0x102b
+	deviceType        query = 0x1000
+	computeUnits      query = 0x1002
+	maxWorkGroupSize  query = 0x1004
+	maxAllocation     query = 0x1010
+	globalMemory      query = 0x101f
+	localMemory       query = 0x1023
+	deviceName        query = 0x102b
+	driverVersion     query = 0x102d
+	hostUnifiedMemory query = 0x1035
 
 	nvidiaMajor     query = 0x4000
 	nvidiaMinor     query = 0x4001
@@ -41,6 +41,7 @@ const (
 	nvidiaPCIDomain query = 0x400a
 	amdTopology     query = 0x4037
 	amdBoardName    query = 0x4038
+	amdFreeMemory   query = 0x4039
 	khronosPCI      query = 0x410f
 
 	typeCPU = 1 << 1
@@ -92,59 +93,51 @@ func discover() (cards []*gpu.Card, err error) {
 }
 
 func describe(d device) *gpu.Card {
-	capability := 10*int(ask[uint32](d, nvidiaMajor)) + int(ask[uint32](d, nvidiaMinor))
+	var failed error
+	capability := 10*int(optional[uint32](d, nvidiaMajor)) + int(optional[uint32](d, nvidiaMinor))
+	kind := required[uint64](d, deviceType, &failed)
+	isGPU := kind&typeGPU != 0 || failed != nil
 	card := &gpu.Card{
 		About: backends.Info{
-			Backend: "opencl",
-			Model:   strings.TrimSpace(cmp.Or(askText(d, amdBoardName), askText(d, deviceName))),
-			GPU:     ask[uint64](d, deviceType)&typeGPU != 0,
-			PCI:     pciAddress(d, capability != 0),
-			Memory:  ask[uint64](d, globalMemory),
+			Backend:    "opencl",
+			Model:      cmp.Or(optional[text](d, amdBoardName).String(), required[text](d, deviceName, &failed).String()),
+			GPU:        isGPU,
+			PCI:        pciAddress(d),
+			Memory:     required[uint64](d, globalMemory, &failed),
+			Driver:     optional[text](d, driverVersion).String(),
+			Integrated: isGPU && optional[uint32](d, hostUnifiedMemory) != 0,
 		},
 		Traits: gpu.Traits{
-			Units:       int(ask[uint32](d, computeUnits)),
-			MaxThreads:  int(ask[uintptr](d, maxWorkGroupSize)),
-			SharedBytes: int(ask[uint64](d, localMemory)),
-			MaxBuffer:   ask[uint64](d, maxAllocation),
+			Units:       int(required[uint32](d, computeUnits, &failed)),
+			MaxThreads:  int(required[uintptr](d, maxWorkGroupSize, &failed)),
+			SharedBytes: int(required[uint64](d, localMemory, &failed)),
+			MaxBuffer:   required[uint64](d, maxAllocation, &failed),
 			Capability:  capability,
-			// OpenCL does not tell, but these are the data-centre chips.
-			FastDoubles: slices.Contains([]int{70, 80, 90, 100}, capability),
 			LaunchTime:  launchTime,
 		},
+		Requery: func() *gpu.Card { return describe(d) },
 	}
-	card.Load = func(kernel kernels.GPUKernel) (gpu.Driver, error) { return load(d, buildOptions(card, kernel), kernel) }
+	card.QueryErr = failed
+	card.Connect = func() (gpu.Driver, error) { return connect(d, card) }
 	return card
 }
 
-func buildOptions(card *gpu.Card, kernel kernels.GPUKernel) string {
-	options := fmt.Sprint("-w -DCAPABILITY=", card.Traits.Capability)
-	switch {
-	case !card.About.GPU:
-		options += " -DON_PROCESSOR"
-	case card.Traits.Capability != 0:
-		// So that as many blocks fit a multiprocessor as the kernel counts on.
-		const registers, allottedBy = 1 << 16, 8
-		options += fmt.Sprint(" -cl-nv-maxrregcount=", min(registers/(kernel.Threads*kernel.Blocks), 255)/allottedBy*allottedBy)
-	}
-	return options
-}
-
 // pciAddress tries the standard's extension, then each maker's own.
-func pciAddress(d device, nvidia bool) string {
+func pciAddress(d device) string {
 	type khronos struct{ domain, bus, device, _ uint32 }
 	type amd struct {
 		kind           uint32
 		_              [17]byte
 		bus, device, _ uint8
 	}
-	if address := ask[khronos](d, khronosPCI); address != (khronos{}) {
+	if address := optional[khronos](d, khronosPCI); address != (khronos{}) {
 		return gpu.PCIAddress(int(address.domain), int(address.bus), int(address.device))
 	}
-	if address := ask[amd](d, amdTopology); address.kind == 1 {
+	if address := optional[amd](d, amdTopology); address.kind == 1 {
 		return gpu.PCIAddress(0, int(address.bus), int(address.device))
 	}
-	if nvidia {
-		return gpu.PCIAddress(int(ask[uint32](d, nvidiaPCIDomain)), int(ask[uint32](d, nvidiaPCIBus)), int(ask[uint32](d, nvidiaPCISlot)>>3))
+	if bus, s := deviceInfo[uint32](d, nvidiaPCIBus); s == success {
+		return gpu.PCIAddress(int(optional[uint32](d, nvidiaPCIDomain)), int(bus), int(optional[uint32](d, nvidiaPCISlot)>>3))
 	}
 	return ""
 }

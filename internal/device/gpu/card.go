@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -14,19 +16,48 @@ import (
 type Card struct {
 	About  backends.Info
 	Traits Traits
-	// Load builds a kernel for the card. A refusal is [backends.ErrUnfit].
-	Load func(kernel kernels.GPUKernel) (Driver, error)
+	// Connect creates a context on the card.
+	Connect func() (Driver, error)
+
+	// QueryErr is set if the card failed a query. About then holds what is
+	// known, and Requery describes the card again.
+	QueryErr error
+	Requery  func() *Card
+}
+
+// Traits are what the engine must know of a card.
+type Traits struct {
+	Units       int // multiprocessors
+	MaxThreads  int // in a block
+	SharedBytes int // for a block
+	MaxBuffer   uint64
+
+	Capability  int  // NVIDIA's, such as 90; 0 for other makers
+	FastDoubles bool // known to do double precision at half the rate of single
+
+	// Interruptible is whether a running kernel sees what Write writes.
+	Interruptible bool
+	// LaunchTime is how long a launch should take.
+	LaunchTime time.Duration
 }
 
 // Number puts cards in PCI order, as nvidia-smi does, with those that have no
-// address last, and names them after their backend and place.
+// address last, and names them after their backend and place. A card that failed
+// to give its address keeps its place in the driver's list, which is PCI order
+// among cards of one model, so that the others keep their numbers.
 func Number(cards []*Card) []backends.Device {
-	slices.SortStableFunc(cards, func(a, b *Card) int {
+	lostAddress := func(c *Card) bool { return c.QueryErr != nil && c.About.PCI == "" }
+	sorted := slices.DeleteFunc(slices.Clone(cards), lostAddress)
+	slices.SortStableFunc(sorted, func(a, b *Card) int {
 		return strings.Compare(cmp.Or(a.About.PCI, "~"), cmp.Or(b.About.PCI, "~"))
 	})
 	devices := make([]backends.Device, len(cards))
 	for i, card := range cards {
+		if !lostAddress(card) {
+			card, sorted = sorted[0], sorted[1:]
+		}
 		card.About.ID = fmt.Sprint(card.About.Backend, i)
+		card.About.Model = cmp.Or(card.About.Model, "unknown card")
 		devices[i] = card
 	}
 	return devices
@@ -40,36 +71,72 @@ func PCIAddress(domain, bus, device int) string {
 // Info implements [backends.Device].
 func (c *Card) Info() backends.Info { return c.About }
 
+// described returns the card's whole description, asking again if a query failed.
+func (c *Card) described() (*Card, error) {
+	if c.QueryErr != nil {
+		c = c.Requery()
+	}
+	if c.QueryErr != nil {
+		return nil, fault.New(fault.ErrDriver, fmt.Errorf("the card does not answer: %w", c.QueryErr), CureSilent)
+	}
+	return c, nil
+}
+
 // Kernels implements [backends.Device].
 func (c *Card) Kernels(spec *kernels.Spec) []string {
+	card, err := c.described()
+	if err != nil {
+		return nil
+	}
 	var names []string
-	for _, kernel := range spec.GPU {
-		if c.Traits.suit(kernel) {
-			names = append(names, kernel.Name)
-		}
+	for _, kernel := range card.runnable(spec) {
+		names = append(names, kernel.Name)
 	}
 	return names
 }
 
-func (t Traits) suit(kernel kernels.GPUKernel) bool {
-	return kernel.Threads <= t.MaxThreads &&
-		kernel.SharedBytes <= t.SharedBytes &&
-		kernel.Capability <= t.Capability &&
-		(t.FastDoubles || !kernel.FastDoubles)
+// runnable returns the kernels that fit the card, the likely fastest first.
+func (c *Card) runnable(spec *kernels.Spec) []kernels.GPUKernel {
+	var preferred, slow []kernels.GPUKernel
+	for _, kernel := range spec.GPU {
+		switch t := c.Traits; {
+		case kernel.Threads > t.MaxThreads, kernel.SharedBytes > t.SharedBytes, kernel.Capability > t.Capability:
+		case kernel.FastDoubles && !t.FastDoubles:
+			slow = append(slow, kernel)
+		default:
+			preferred = append(preferred, kernel)
+		}
+	}
+	return append(preferred, slow...)
+}
+
+// candidates returns the named kernel, or with no name all that fit the card.
+func (c *Card) candidates(spec *kernels.Spec, name string) ([]kernels.GPUKernel, error) {
+	named := slices.DeleteFunc(c.runnable(spec), func(kernel kernels.GPUKernel) bool { return name != "" && kernel.Name != name })
+	if len(named) == 0 {
+		return nil, fmt.Errorf("%w: %s has no %s kernel %q; it has %s", backends.ErrUnfit,
+			c.About.Model, spec.Name, name, cmp.Or(strings.Join(c.Kernels(spec), ", "), "none"))
+	}
+	return named, nil
 }
 
 // Open implements [backends.Device].
 func (c *Card) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
-	chosen := slices.IndexFunc(spec.GPU, func(kernel kernels.GPUKernel) bool {
-		return c.Traits.suit(kernel) && cmp.Or(options.Kernel, kernel.Name) == kernel.Name
-	})
-	if chosen < 0 {
-		return nil, fmt.Errorf("%w: %s has no %s kernel %q; it has %s", backends.ErrUnfit,
-			c.About.Model, spec.Name, options.Kernel, cmp.Or(strings.Join(c.Kernels(spec), ", "), "none"))
-	}
-	driver, err := c.Load(spec.GPU[chosen])
+	card, err := c.described()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.About.Model, err)
+		return nil, err
 	}
-	return newEngine(c, driver, spec, spec.GPU[chosen], options.Intensity)
+	candidates, err := card.candidates(spec, options.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	driver, err := card.Connect()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", card.About.Model, err)
+	}
+	e := newEngine(card, driver, spec, options)
+	if err := e.start(candidates); err != nil {
+		return nil, cmp.Or(fmt.Errorf("%s: %w", card.About.Model, err), e.Close())
+	}
+	return e, nil
 }

@@ -1,30 +1,70 @@
 // Package gpu is all that mining on a card involves, apart from the vendor's
-// API: choosing a kernel, keeping launches in flight, and building datasets.
+// API: loading kernels, keeping launches in flight, and building datasets.
 // The CUDA and OpenCL backends each supply a [Driver].
 package gpu
 
 import (
 	"errors"
-	"time"
+	"fmt"
+	"math"
+
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/kernels"
 )
 
-// A Driver is a card with one kernel's program loaded. It is safe for
-// concurrent use.
+// Streams is how many launches can be in flight. With two, the next launch
+// starts on each multiprocessor that the last one leaves, so the card has no gap.
+const Streams = 2
+
+// A Driver is a context on a card: its memory, its streams, and any number of
+// programs, which all see the same buffers. It is safe for concurrent use.
+//
+// When a call returns, its effect on memory is visible to every later call, on
+// any stream. Errors have a class and a cure from package fault.
 type Driver interface {
-	// Allocate fails with [ErrOutOfMemory] if the card has no room.
+	// Load compiles a kernel for the card. A refusal is backends.ErrUnfit.
+	Load(kernel kernels.GPUKernel) (Program, error)
+
+	// FreeMemory returns how many bytes no program holds, or [Unknown].
+	FreeMemory() (uint64, error)
+	// Allocate fails with [ErrOutOfMemory] if the card has no room. OpenCL may
+	// say so only at the buffer's first use.
 	Allocate(bytes uint64) (Buffer, error)
 	Free(buffer Buffer) error
 	// Write and Read do not wait for launches. Offsets are in bytes.
 	Write(buffer Buffer, offset uint64, words []uint32) error
 	Read(buffer Buffer, offset uint64, words []uint32) error
-	// Run queues a launch behind the others, and sleeps until it has ended.
-	Run(launch Launch) error
-	// Close frees the program. All buffers have been freed.
+
+	// Close destroys the context. Its programs and buffers have been freed.
 	Close() error
 }
 
+// A Program is a kernel that a [Driver] has loaded.
+type Program interface {
+	// Run queues a launch on a stream, numbered from 0, and sleeps until it has
+	// ended. A stream takes one launch at a time, of any program.
+	Run(stream int, launch Launch) error
+	// Close unloads the program, and leaves the context and its buffers.
+	Close() error
+}
+
+// Unknown is the free memory of a card whose driver does not tell.
+const Unknown = math.MaxUint64
+
 // ErrOutOfMemory is a card's refusal to allocate.
-var ErrOutOfMemory = errors.New("out of memory")
+var ErrOutOfMemory = errors.New("the card is out of memory")
+
+// OutOfMemory returns the error of a call that was refused memory.
+func OutOfMemory(call string) error {
+	return fault.New(fault.ErrBusy, fmt.Errorf("%s: %w", call, ErrOutOfMemory), CureBusy)
+}
+
+// The cures that both backends give.
+const (
+	CureBusy     = "Stop the other program that uses the card, or wait: lode keeps trying."
+	CureUnstable = "Lower the card's overclock, and check its riser, power and cooling."
+	CureSilent   = "Check the card's riser and power cables, then reboot."
+)
 
 // A Buffer is memory on a card. Zero is none.
 type Buffer uintptr
@@ -40,20 +80,4 @@ type Launch struct {
 	Job    []uint32 // for constant memory
 	Output Buffer
 	Inputs [MaxInputs]Buffer
-}
-
-// Traits are what the engine must know of a card.
-type Traits struct {
-	Units       int // multiprocessors
-	MaxThreads  int // in a block
-	SharedBytes int // for a block
-	MaxBuffer   uint64
-
-	Capability  int // NVIDIA's, such as 90; 0 for other makers
-	FastDoubles bool
-
-	// Interruptible is whether a running kernel sees what Write writes.
-	Interruptible bool
-	// LaunchTime is how long a launch should take.
-	LaunchTime time.Duration
 }

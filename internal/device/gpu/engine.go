@@ -1,66 +1,117 @@
 package gpu
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"log/slog"
 	"math"
 	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/batch"
+	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 )
 
-// Lanes launches are in flight, so that the card has one to run while the host
-// looks at the other's results.
-const Lanes = 2
-
-// maxLaunch lets a kernel count a launch's nonces in 32 bits.
-const maxLaunch = 1 << 31
-
-// A header is what every entry point is told first: struct Launch in launch.h.
-type header struct {
-	base      uint64 // the number of the nonce or item at offset 0
-	lead      uint32 // the offset of the first one wanted
-	count     uint32
-	chunks    uint32
-	limit     uint32
-	partItems uint32 // how many items of a dataset each input holds
-}
-
-func (h header) appendTo(job []uint32) []uint32 {
-	return append(job, uint32(h.base), uint32(h.base>>32), h.lead, h.count, h.chunks, h.limit, h.partItems, 0)
-}
-
+// An engine is a context on a card, with an algorithm's programs and datasets.
+// It has a lane for each stream.
 type engine struct {
 	card   *Card
 	driver Driver
 	spec   *kernels.Spec
-	kernel kernels.GPUKernel
-	lanes  []*lane
+	log    *slog.Logger
 
-	loaded, prepared table
+	kernel      kernels.GPUKernel  // the one in use
+	programs    map[string]Program // by kernel name; all that have been used
+	freeStreams chan int
+	lanes       []*lane
 
-	fixedLaunch uint64 // set by the operator, or 0
-	sizing      sync.Mutex
-	sizer       batch.Sizer
+	loaded   table // its dataset can be searched once it is whole
+	prepared table
+	spare    spare.Slot[storage]
+
+	intensity float64 // fixes a launch's size, unless it is 0
+	sizing    sync.Mutex
+	sizer     batch.Sizer
 }
 
-func newEngine(card *Card, driver Driver, spec *kernels.Spec, kernel kernels.GPUKernel, intensity float64) (backends.Engine, error) {
-	e := &engine{card: card, driver: driver, spec: spec, kernel: kernel}
-	// A search lasts as long as its own launch and the one ahead of it.
-	e.sizer = batch.NewSizer(Lanes*card.Traits.LaunchTime, kernel.Chunk)
-	if intensity > 0 {
-		e.fixedLaunch = max(uint64(min(math.Exp2(intensity), maxLaunch))/kernel.Chunk, 1) * kernel.Chunk
+// A KernelSwitcher is an engine that can change its kernel and keep its context
+// and datasets, which is much quicker than opening the device again.
+type KernelSwitcher interface {
+	// SwitchKernel puts another of the device's kernels in use. No other call
+	// may be running. The lanes stay valid, and after a backends.ErrUnfit so does
+	// the kernel that was in use.
+	SwitchKernel(name string) error
+}
+
+func newEngine(card *Card, driver Driver, spec *kernels.Spec, options backends.Options) *engine {
+	e := &engine{
+		card: card, driver: driver, spec: spec,
+		log:         cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+		programs:    make(map[string]Program),
+		freeStreams: make(chan int, Streams),
+		intensity:   options.Intensity,
 	}
-	for range Lanes {
-		results, err := driver.Allocate(4 * resultWords)
+	for stream := range Streams {
+		e.freeStreams <- stream
+	}
+	return e
+}
+
+// start makes the lanes, and uses the first of some kernels that loads.
+func (e *engine) start(candidates []kernels.GPUKernel) (err error) {
+	for range Streams {
+		results, err := e.driver.Allocate(4 * resultWords)
 		if err != nil {
-			return nil, errors.Join(err, e.Close())
+			return err
 		}
 		e.lanes = append(e.lanes, &lane{engine: e, results: results, words: make([]uint32, resultWords)})
 	}
-	return e, nil
+	for i, kernel := range candidates {
+		if i > 0 {
+			e.log.Info("trying the next kernel", "kernel", kernel.Name, "cause", err)
+		}
+		if err = e.use(kernel); !errors.Is(err, backends.ErrUnfit) {
+			break
+		}
+	}
+	return err
+}
+
+// SwitchKernel implements [KernelSwitcher].
+func (e *engine) SwitchKernel(name string) error {
+	named, err := e.card.candidates(e.spec, name)
+	if err != nil {
+		return err
+	}
+	return e.use(named[0])
+}
+
+func (e *engine) use(kernel kernels.GPUKernel) error {
+	if e.programs[kernel.Name] == nil {
+		program, err := e.driver.Load(kernel)
+		if err != nil {
+			return fmt.Errorf("kernel %s does not load: %w", kernel.Name, err)
+		}
+		e.programs[kernel.Name] = program
+	}
+	e.kernel = kernel
+	e.resetLanes()
+	return nil
+}
+
+// resetLanes drops all that was worked out for the last kernel or dataset: the
+// launch size, and each lane's puzzle, which would keep the epoch's cache alive.
+func (e *engine) resetLanes() {
+	for _, lane := range e.lanes {
+		lane.puzzle, lane.constants = kernels.Puzzle{}, nil
+	}
+	e.sizing.Lock()
+	defer e.sizing.Unlock()
+	// A search lasts as long as its own launch and the one ahead of it.
+	e.sizer = batch.NewSizer(Streams*e.card.Traits.LaunchTime, e.kernel.Chunk)
 }
 
 func (e *engine) Kernel() string { return e.kernel.Name }
@@ -74,8 +125,8 @@ func (e *engine) Lanes() []backends.Lane {
 }
 
 func (e *engine) launchSize() uint64 {
-	if e.fixedLaunch != 0 {
-		return e.fixedLaunch
+	if e.intensity > 0 {
+		return max(uint64(min(math.Exp2(e.intensity), maxLaunch))/e.kernel.Chunk, 1) * e.kernel.Chunk
 	}
 	e.sizing.Lock()
 	defer e.sizing.Unlock()
@@ -88,36 +139,6 @@ func (e *engine) record(searched uint64, took time.Duration) {
 	e.sizer.Record(searched, took)
 }
 
-// blocksFor returns how many blocks give count threads.
-func (e *engine) blocksFor(count uint32) int {
-	return (int(count) + e.kernel.Threads - 1) / e.kernel.Threads
-}
-
-// HashBulk implements [backends.BulkHasher].
-func (e *engine) HashBulk(messages []uint32, count int) (_ []uint32, err error) {
-	digests := make([]uint32, e.spec.Bulk.DigestWords(count))
-	if count == 0 {
-		return digests, nil
-	}
-	input, err := e.upload(messages)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, e.driver.Free(input)) }()
-	output, err := e.upload(digests)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, e.driver.Free(output)) }()
-
-	job := header{count: uint32(count)}.appendTo(nil)
-	launch := Launch{Entry: "bulk", Blocks: e.blocksFor(uint32(count)), Job: job, Output: output, Inputs: [MaxInputs]Buffer{input}}
-	if err := e.driver.Run(launch); err != nil {
-		return nil, err
-	}
-	return digests, e.driver.Read(output, 0, digests)
-}
-
 // upload returns a new buffer that holds words.
 func (e *engine) upload(words []uint32) (Buffer, error) {
 	buffer, err := e.driver.Allocate(4 * uint64(len(words)))
@@ -125,15 +146,21 @@ func (e *engine) upload(words []uint32) (Buffer, error) {
 		return 0, err
 	}
 	if err := e.driver.Write(buffer, 0, words); err != nil {
-		return 0, errors.Join(err, e.driver.Free(buffer))
+		return 0, cmp.Or(err, e.driver.Free(buffer))
 	}
 	return buffer, nil
 }
 
+// Close returns only the first error, since after a fault every call repeats it.
 func (e *engine) Close() error {
-	err := errors.Join(e.free(&e.loaded), e.free(&e.prepared))
+	e.spare.Clear()
+	err := cmp.Or(e.drop(&e.loaded), e.drop(&e.prepared))
+	e.resetLanes()
 	for _, lane := range e.lanes {
-		err = errors.Join(err, e.driver.Free(lane.results))
+		err = cmp.Or(err, e.driver.Free(lane.results))
 	}
-	return errors.Join(err, e.driver.Close())
+	for _, program := range e.programs {
+		err = cmp.Or(err, program.Close())
+	}
+	return cmp.Or(err, e.driver.Close())
 }

@@ -2,23 +2,14 @@ package gpu
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
-)
-
-// The words of a result buffer, through which a launch reports and the host
-// stops it: struct Results in launch.h.
-const (
-	enoughWord  = 0 // the launch stops once it has found this many
-	claimedWord = 1 // chunks that teams have taken, in order
-	foundWord   = 2 // solutions, which may be more than there are slots
-	firstSlot   = 3
-	slots       = 253
-	resultWords = firstSlot + slots
 )
 
 // rareFinds is how few solutions a launch must expect for it to stop at the
@@ -26,6 +17,7 @@ const (
 // the card goes on with the other lane's launch.
 const rareFinds = 2
 
+// A lane keeps one launch in flight, with a result buffer of its own.
 type lane struct {
 	*engine
 	results Buffer
@@ -40,7 +32,7 @@ type lane struct {
 func (l *lane) Appetite() uint64 { return l.launchSize() }
 
 func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
-	if puzzle.Dataset != l.loaded.dataset {
+	if puzzle.Dataset != l.loaded.whole() {
 		return found, 0, errors.New("asked to search a dataset that is not loaded")
 	}
 	if puzzle.Limit != l.puzzle.Limit || puzzle.Dataset != l.puzzle.Dataset || !bytes.Equal(puzzle.Message, l.puzzle.Message) {
@@ -58,7 +50,7 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 		}
 		hits := uint64(l.words[foundWord])
 		if hits > searched {
-			return found, nonces.Count - rest.Count, errors.New("a launch found more solutions than it had nonces")
+			return found, nonces.Count - rest.Count, unstable("a launch found more solutions than it had nonces")
 		}
 		if hits > slots {
 			// Search it again in pieces that should half fill the slots.
@@ -99,7 +91,7 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 	if err := l.driver.Write(l.results, 0, l.words[:firstSlot]); err != nil {
 		return 0, 0, err
 	}
-	if err := l.run(ctx, Launch{
+	if err := l.runUntil(ctx, Launch{
 		Entry:  "search",
 		Blocks: min(int(h.chunks), l.card.Traits.Units*l.kernel.Blocks),
 		Job:    l.job,
@@ -115,24 +107,27 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 	claimed := uint64(l.words[claimedWord])
 	if l.words[foundWord] < l.words[enoughWord] {
 		if claimed < uint64(h.chunks) {
-			return 0, 0, errors.New("a launch ended with its work undone")
+			return 0, 0, unstable("a launch ended with its work undone")
 		}
 		l.record(part.Count, time.Since(began))
 	}
 	return h.base, min(max(claimed*chunk, lead)-lead, part.Count), nil
 }
 
-// run runs a search, and asks it to stop if ctx ends first. This is what lets
+// runUntil runs a search, and asks it to stop if ctx ends first. This is what lets
 // launches be long, so that the host sleeps, and new jobs still start at once.
-func (l *lane) run(ctx context.Context, launch Launch) error {
+func (l *lane) runUntil(ctx context.Context, launch Launch) error {
 	if !l.card.Traits.Interruptible {
-		return l.driver.Run(launch)
+		return l.run(launch)
 	}
 	stopped := make(chan error, 1)
 	cancelStop := context.AfterFunc(ctx, func() { stopped <- l.driver.Write(l.results, 4*enoughWord, []uint32{0}) })
-	err := l.driver.Run(launch)
+	err := l.run(launch)
 	if !cancelStop() {
-		err = errors.Join(err, <-stopped) // a late write would stop the next launch
+		err = cmp.Or(err, <-stopped) // a late write would stop the next launch
 	}
 	return err
 }
+
+// unstable returns the error of a card that computes wrongly.
+func unstable(what string) error { return fault.New(nil, errors.New(what), CureUnstable) }

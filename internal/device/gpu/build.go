@@ -1,0 +1,194 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/lodeminer/lode/internal/device/batch"
+	"github.com/lodeminer/lode/kernels"
+)
+
+const (
+	// buildTime is how long a launch of the build should take, and so how long
+	// it may hold up a new job. Beside a search the wait for a stream counts too,
+	// so the launches stay small and the build takes a small part of the card.
+	buildTime = 20 * time.Millisecond
+	// buildWaves is the least that a launch does, as a multiple of the threads
+	// that the card holds at once.
+	buildWaves = 8
+	// refills is how often a span with more wrong items than a result buffer
+	// can list is filled again. What is still wrong then only costs some shares.
+	refills = 2
+	// spotChecks items are compared with the host's, which catches a card whose
+	// fill and verify are wrong alike.
+	spotChecks = 32
+)
+
+// A builder computes a table's items from the dataset's cache, and verifies
+// them: memory that is clocked too high corrupts some as they are written.
+type builder struct {
+	*engine
+	*table
+	cache, results Buffer
+	constants      []uint32
+	launches       batch.Sizer
+	wrong          uint64 // items
+}
+
+// A span is the items of one launch. They are all in one of a table's parts.
+type span struct{ first, count uint32 }
+
+// finish fills and verifies as much of a table as is left, repairs it, and
+// returns how many items were wrong.
+func (e *engine) finish(ctx context.Context, t *table, progress func(float64)) (wrong uint64, err error) {
+	b := &builder{engine: e, table: t, constants: e.kernel.Constants(kernels.Puzzle{Dataset: t.dataset})}
+	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*e.kernel.Threads*e.kernel.Blocks*e.card.Traits.Units))
+	if b.cache, err = e.upload(wordsOf(t.dataset.Cache)); err != nil {
+		return 0, err
+	}
+	defer func() { err = cmp.Or(err, e.driver.Free(b.cache)) }()
+	if b.results, err = e.driver.Allocate(4 * resultWords); err != nil {
+		return 0, err
+	}
+	defer func() { err = cmp.Or(err, e.driver.Free(b.results)) }()
+
+	left := func() float64 { return 2*float64(t.dataset.Items) - float64(t.filled) - float64(t.verified) }
+	all := left()
+	report := func() { progress(1 - left()/all) }
+	if err := b.sweep(ctx, &t.filled, b.fill, report); err != nil {
+		return 0, err
+	}
+	if err := b.repairCache(); err != nil {
+		return 0, err
+	}
+	if err := b.sweep(ctx, &t.verified, b.repair, report); err != nil {
+		return b.wrong, err
+	}
+	return b.wrong, b.spotCheck()
+}
+
+func wordsOf(items []kernels.Item) []uint32 {
+	return unsafe.Slice(&items[0][0], len(items)*len(items[0]))
+}
+
+// sweep takes the items from done on through a step, one launch's worth at a time.
+func (b *builder) sweep(ctx context.Context, done *uint32, step func(span) error, report func()) error {
+	for *done < b.dataset.Items {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		rest := min(b.dataset.Items-*done, b.partItems-*done%b.partItems)
+		s := span{*done, uint32(min(b.launches.Count(), uint64(rest)))}
+		began := time.Now()
+		if err := step(s); err != nil {
+			return err
+		}
+		b.launches.Record(uint64(s.count), time.Since(began))
+		*done += s.count
+		report()
+	}
+	return nil
+}
+
+// locate returns the buffer that holds an item, and the item's offset in it.
+func (b *builder) locate(index uint32) (part Buffer, offset uint32) {
+	return b.parts[index/b.partItems], index % b.partItems
+}
+
+// launchOver returns a launch with a thread for each item of a span.
+func (b *builder) launchOver(s span, entry string, output Buffer, inputs [MaxInputs]Buffer) Launch {
+	_, offset := b.locate(s.first)
+	h := header{base: uint64(s.first - offset), lead: offset, count: s.count}
+	return Launch{Entry: entry, Blocks: b.blocksFor(s.count), Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
+}
+
+func (b *builder) fill(s span) error {
+	part, _ := b.locate(s.first)
+	return b.run(b.launchOver(s, "fill", part, [MaxInputs]Buffer{b.cache}))
+}
+
+// verify has the card compute a span again. It returns how many items differ
+// from those stored, and the indexes of as many as a result buffer holds.
+func (b *builder) verify(s span) (count uint32, listed []uint32, err error) {
+	part, offset := b.locate(s.first)
+	words := make([]uint32, resultWords)
+	if err := b.driver.Write(b.results, 0, words[:firstSlot]); err != nil {
+		return 0, nil, err
+	}
+	if err := b.run(b.launchOver(s, "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
+		return 0, nil, err
+	}
+	if err := b.driver.Read(b.results, 0, words); err != nil {
+		return 0, nil, err
+	}
+	for _, reported := range words[firstSlot:][:min(words[foundWord], slots)] {
+		if reported-offset >= s.count {
+			return 0, nil, unstable("the card reported an item that it was not asked to verify")
+		}
+		listed = append(listed, s.first+reported-offset)
+	}
+	return words[foundWord], listed, nil
+}
+
+// repair verifies a span. The host computes and writes the items that are
+// listed as wrong, since filling all of the span again could spoil others.
+func (b *builder) repair(s span) error {
+	count, listed, err := b.verify(s)
+	b.wrong += uint64(count)
+	for tries := 0; count > slots && tries < refills; tries++ {
+		if err := b.fill(s); err != nil {
+			return err
+		}
+		count, listed, err = b.verify(s)
+	}
+	for _, index := range listed {
+		part, offset := b.locate(index)
+		item := b.spec.Datasets.Item(b.dataset, index)
+		if err := b.driver.Write(part, itemBytes*uint64(offset), item[:]); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// repairCache makes the card's copy of the cache the same as the host's. With a
+// wrong row, verify would agree with all the wrong items that fill made from it.
+func (b *builder) repairCache() error {
+	const pieceWords = 1 << 20
+	stored, offset := make([]uint32, min(pieceWords, len(wordsOf(b.dataset.Cache)))), uint64(0)
+	for want := range slices.Chunk(wordsOf(b.dataset.Cache), pieceWords) {
+		err := b.driver.Read(b.cache, offset, stored[:len(want)])
+		if err == nil && !slices.Equal(stored[:len(want)], want) {
+			err = b.driver.Write(b.cache, offset, want)
+		}
+		if err != nil {
+			return err
+		}
+		offset += 4 * pieceWords
+	}
+	return nil
+}
+
+// spotCheck compares both ends of the table, and items at random, with the host.
+func (b *builder) spotCheck() error {
+	indexes := []uint32{0, b.dataset.Items - 1}
+	for len(indexes) < spotChecks {
+		indexes = append(indexes, rand.Uint32N(b.dataset.Items))
+	}
+	for _, index := range indexes {
+		var item kernels.Item
+		part, offset := b.locate(index)
+		if err := b.driver.Read(part, itemBytes*uint64(offset), item[:]); err != nil {
+			return err
+		}
+		if item != b.spec.Datasets.Item(b.dataset, index) {
+			return unstable(fmt.Sprintf("item %d of the dataset is wrong; is the card's memory overclocked?", index))
+		}
+	}
+	return nil
+}

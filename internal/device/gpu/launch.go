@@ -1,0 +1,41 @@
+package gpu
+
+// maxLaunch lets a kernel count a launch's nonces in 32 bits.
+const maxLaunch = 1 << 31
+
+// A header is the start of every entry point's job: struct Launch in launch.h.
+type header struct {
+	base      uint64 // the number of the nonce or item at offset 0
+	lead      uint32 // the offset of the first one wanted
+	count     uint32
+	chunks    uint32
+	limit     uint32
+	partItems uint32 // how many items of a dataset each input holds
+}
+
+func (h header) appendTo(job []uint32) []uint32 {
+	return append(job, uint32(h.base), uint32(h.base>>32), h.lead, h.count, h.chunks, h.limit, h.partItems, 0)
+}
+
+// The words of a result buffer, through which a launch reports and the host
+// stops it: struct Results in launch.h.
+const (
+	enoughWord  = 0 // the launch stops once it has found this many
+	claimedWord = 1 // chunks that teams have taken, in order
+	foundWord   = 2 // solutions, which may be more than there are slots
+	firstSlot   = 3
+	slots       = 253
+	resultWords = firstSlot + slots
+)
+
+// run runs a launch of the kernel in use on the first stream to be free.
+func (e *engine) run(launch Launch) error {
+	stream := <-e.freeStreams
+	defer func() { e.freeStreams <- stream }()
+	return e.programs[e.kernel.Name].Run(stream, launch)
+}
+
+// blocksFor returns how many blocks give count threads.
+func (e *engine) blocksFor(count uint32) int {
+	return (int(count) + e.kernel.Threads - 1) / e.kernel.Threads
+}

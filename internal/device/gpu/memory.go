@@ -1,0 +1,81 @@
+package gpu
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/internal/device/spare"
+	"github.com/lodeminer/lode/kernels"
+)
+
+const (
+	itemBytes = uint64(unsafe.Sizeof(kernels.Item{}))
+	// A split dataset is cut at multiples of this many items, so that no
+	// kernel's read falls across two buffers.
+	partAlignment = 16
+	// headroom is memory that a second dataset must leave to other programs.
+	headroom = 512 << 20
+	// driverBytes is about what the driver and a context take of an idle card.
+	driverBytes = 256 << 20
+)
+
+// allocate gives an empty table its buffers. It looks at free memory first,
+// because Windows does not refuse: it spills into the host's memory, from which
+// the card mines at a small fraction of its rate.
+func (e *engine) allocate(t *table, dataset *kernels.Dataset) error {
+	need := footprint(dataset)
+	if isSecond := e.loaded.dataset != nil || e.spare.Bytes() > 0; isSecond && !spare.IsTiny(dataset) {
+		need += headroom
+	}
+	free, err := e.freeMemory()
+	if err != nil {
+		return err
+	}
+	if need > free || uint64(dataset.Items) > MaxInputs*e.maxPartItems() {
+		return ErrOutOfMemory
+	}
+	t.dataset, t.partItems = dataset, uint32(min(e.maxPartItems(), uint64(dataset.Items)))
+	for i, rest := 0, dataset.Items; rest > 0; i++ {
+		count := min(t.partItems, rest)
+		if t.parts[i], err = e.driver.Allocate(itemBytes * uint64(count)); err != nil {
+			return err
+		}
+		rest -= count
+	}
+	return nil
+}
+
+func (e *engine) maxPartItems() uint64 {
+	return e.card.Traits.MaxBuffer / itemBytes / partAlignment * partAlignment
+}
+
+// freeMemory is the driver's figure, or else the card's total less the engine's
+// own datasets.
+func (e *engine) freeMemory() (uint64, error) {
+	held := e.spare.Bytes()
+	if e.loaded.dataset != nil {
+		held += e.loaded.dataset.Bytes()
+	}
+	free, err := e.driver.FreeMemory()
+	return min(free, e.card.About.Memory-min(held, e.card.About.Memory)), err
+}
+
+// explainNoRoom tells a card that is too small from one that is in use.
+func (e *engine) explainNoRoom(dataset *kernels.Dataset) error {
+	total := min(e.card.About.Memory, MaxInputs*e.maxPartItems()*itemBytes)
+	sizes := fmt.Sprintf("%s has %.2f GiB of memory, and epoch %d needs %.2f GiB of it free",
+		e.card.About.Model, gibibytes(total), dataset.Epoch, gibibytes(footprint(dataset)))
+	if footprint(dataset)+driverBytes > e.card.About.Memory || dataset.Bytes() > total {
+		return fault.New(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, sizes), "Mine an algorithm or a coin with a smaller dataset on this card.")
+	}
+	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but another program holds too much", sizes), CureBusy)
+}
+
+// footprint is the memory that building a dataset takes.
+func footprint(dataset *kernels.Dataset) uint64 {
+	return dataset.Bytes() + itemBytes*uint64(len(dataset.Cache))
+}
+
+func gibibytes(bytes uint64) float64 { return float64(bytes) / (1 << 30) }
