@@ -88,6 +88,7 @@ func TestMistakesGetOneLineAndExitCode2(t *testing.T) {
 		"pool --listen " + taken:                       "in use",
 		"selftest -a md5":                              "sha256d",
 		"config check -a keccak -c none.json":          "none.json",
+		"completion":                                   "needs a shell: bash",
 		"completion csh":                               "bash, zsh or fish",
 		"vault merge":                                  "name the vaults",
 		"vault":                                        "verify, stats or merge",
@@ -193,6 +194,7 @@ func TestVaultExitCodes(t *testing.T) {
 		}
 	}
 	lode("vault merge -o merged empty").want(t, exitDone)
+	lode("vault merge -o merged empty -- -bad,1").want(t, exitFailed, "-bad,1:1")
 	lode("vault verify merged").want(t, exitDone)
 	lode("vault verify merged -- -bad,1").want(t, exitFailed, "-bad,1:1")
 	lode("vault verify --vault merged").want(t, exitDone, "merged: 0 good")

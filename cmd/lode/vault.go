@@ -17,7 +17,7 @@ type vaultCmd struct {
 type vaultFiles struct {
 	config.File
 	Vault string   `default:"${vault}" placeholder:"FILE" help:"The vault to read if none is named (default ${default})."`
-	Files []string `arg:"" optional:"" name:"file" sep:"none" help:"The vaults to read."`
+	Files []string `arg:"" optional:"" name:"file" help:"The vaults to read."`
 }
 
 func (f vaultFiles) paths() []string {

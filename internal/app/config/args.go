@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -22,8 +24,10 @@ var commandFlags = map[string][]string{
 	"--dry-run":      {"config", "check"},
 }
 
-// A commandLine reads arguments as getopt does, which is what the start scripts
-// of the cpuminer family rely on. It never repeats a value in an error, since a
+// A commandLine is the only reader of the arguments. It follows getopt, as the
+// start scripts of the cpuminer family need and kong's parser does not: flags
+// may come before the command, be in any letter case, and belong to another
+// command or miner. Unlike kong, it never repeats a value in an error, since a
 // slip in quoting can leave a password anywhere.
 type commandLine struct {
 	known    flagSet // of every command
@@ -105,7 +109,7 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 	flag, path := c.known[spelling], commandFlags[spelling]
 	switch {
 	case path != nil && (flag == nil || c.command.Parent == nil && !attached):
-		c.become(path)
+		c.selectCommand(path)
 		return nil
 	case flag == nil:
 		return c.foreignFlag(spelling, attached)
@@ -154,8 +158,8 @@ func (c *commandLine) foreignFlag(spelling string, attached bool) error {
 	return nil
 }
 
-// become selects a command, wherever its flag stands.
-func (c *commandLine) become(path []string) {
+// selectCommand replaces the command that has been named so far.
+func (c *commandLine) selectCommand(path []string) {
 	for c.command.Parent != nil {
 		c.command = c.command.Parent
 	}
@@ -187,13 +191,32 @@ func (c *commandLine) word(word string) error {
 	return nil
 }
 
-// words returns what is left for kong to parse: all but the settings.
-func (c *commandLine) words() []string {
-	words := strings.Fields(c.command.Path())
-	if len(c.operands) > 0 {
-		words = append(words, "--")
+// open returns kong's context for the command, with every flag at its default.
+func (c *commandLine) open(parser *kong.Kong) (*kong.Context, error) {
+	context, err := kong.Trace(parser, strings.Fields(c.command.Path()))
+	if err != nil {
+		return nil, err
 	}
-	return append(words, c.operands...)
+	return context, cmp.Or(context.Error, context.Reset())
+}
+
+// setOperands fills the command's positional fields. Each is a string, but for
+// the last, which is a list of the rest.
+func (c *commandLine) setOperands() error {
+	rest := c.operands
+	for _, field := range c.command.Positional {
+		switch {
+		case len(rest) == 0 && field.Required:
+			return fmt.Errorf("%s needs a %s: %s", c.command.FullPath(), field.Name, field.Help)
+		case len(rest) == 0:
+		case field.IsSlice():
+			field.Target.Set(reflect.ValueOf(rest))
+		default:
+			field.Target.SetString(rest[0])
+			rest = rest[1:]
+		}
+	}
+	return nil
 }
 
 func child(command *kong.Node, name string) *kong.Node {

@@ -14,9 +14,9 @@ type foreignFlag struct {
 	harmless  bool   // lode warns and mines on
 }
 
-// skipped describes the flags of ccminer and cpuminer, whose scripts and config
+// ignored describes the flags of ccminer and cpuminer, whose scripts and config
 // files must go on working. Those that end in "=" take a value.
-func skipped(spellings, advice string) foreignFlag {
+func ignored(spellings, advice string) foreignFlag {
 	return foreignFlag{
 		spellings: strings.ReplaceAll(spellings, "=", ""),
 		advice:    advice,
@@ -31,43 +31,43 @@ func refused(spellings, advice string) foreignFlag {
 }
 
 const (
-	noClocks   = "lode never changes clocks, power limits or fans; set them with the driver's tools"
-	noSolo     = "lode mines at pools, and speaks Stratum unless the URL says otherwise"
-	noTuning   = "lode sizes its own launches; -i overrides that"
-	noProfit   = "lode mines one algorithm at the first pool that works, whatever the network's difficulty"
-	noControl  = "--api-bind is read-only and open to whoever can reach its address; --api-token enables control over HTTP"
-	noSyslog   = "lode logs to standard output, which systemd keeps, and to --log-file"
-	noLogStyle = "lode has one log layout; see --log-interval, --log-format, -q and -D"
-	noVoting   = "it belongs to an algorithm that lode does not mine"
+	noClocks       = "lode never changes clocks, power limits or fans; set them with the driver's tools"
+	noSolo         = "lode mines at pools, and speaks Stratum unless the URL says otherwise"
+	noTuning       = "lode sizes its own launches; -i overrides that"
+	noProfit       = "lode mines one algorithm at the first pool that works, whatever the network's difficulty"
+	noControl      = "--api-bind is read-only and open to whoever can reach its address; --api-token enables control over HTTP"
+	noSyslog       = "lode logs to standard output, which systemd keeps, and to --log-file"
+	noLogStyle     = "lode has one log layout; see --log-interval, --log-format, -q and -D"
+	otherAlgorithm = "it belongs to an algorithm that lode does not mine"
 )
 
 var foreignFlags = []foreignFlag{
 	// ccminer, cpuminer-multi and cpuminer-opt
-	skipped("--gpu-clock= --mem-clock= --pstate= --plimit= --led=", noClocks),
-	skipped("--keep-clocks", noClocks),
-	skipped("--tlimit=", noClocks+", or pause a hot card with --tstop"),
-	skipped("--no-gbt --no-getwork --no-longpoll --no-stratum", noSolo),
-	skipped("--coinbase-addr= --coinbase-sig=", noSolo),
-	skipped("-s= --scantime= --pool-scantime=", "lode takes up each job as it arrives"),
-	skipped("-l= --launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),
-	skipped("--no-autotune", noTuning),
-	skipped("--max-diff= --max-rate= --resume-diff= --resume-rate= --pool-max-diff= --pool-max-rate=", noProfit),
-	skipped("--pool-algo= --pool-time-limit= --pool-shares-limit=", noProfit),
-	skipped("--pool-name= --pool-disabled=", `name and disable pools in the "pools" of a config file`),
-	skipped("--shares-limit=", "end a run with --time-limit"),
-	skipped("--api-remote --api-mcast", noControl),
-	skipped("--api-allow= --api-groups= --api-mcast-addr= --api-mcast-code= --api-mcast-port= --api-mcast-des=", noControl),
-	skipped("-S --syslog", noSyslog),
-	skipped("--syslog-prefix=", noSyslog),
-	skipped("-N= --statsavg= --max-log-rate=", noLogStyle),
-	skipped("--show-diff --hide-diff --hash-meter --bell --cputest", noLogStyle),
-	skipped("--vote= --scratchpad= --nfactor= --param-n= --param-r= --param-key= -K= --key= --data-file=", noVoting),
-	skipped("--trust-pool --verify", noVoting),
-	skipped("--submit-stale", "lode sends every share whose job the pool has not ended"),
-	skipped("--randomize", "lode never searches the same ground twice"),
-	skipped("--stratum-keepalive --keepalive", "lode notices a dead connection by itself; see -T and --response-timeout"),
-	skipped("--cert=", "pin the pool's certificate with --tls-fingerprint, or name a CA file in SSL_CERT_FILE"),
-	skipped("-B --background", "lode stays in the foreground, so run it under systemd or with &; to benchmark, use lode bench"),
+	ignored("--gpu-clock= --mem-clock= --pstate= --plimit= --led=", noClocks),
+	ignored("--keep-clocks", noClocks),
+	ignored("--tlimit=", noClocks+", or pause a hot card with --tstop"),
+	ignored("--no-gbt --no-getwork --no-longpoll --no-stratum", noSolo),
+	ignored("--coinbase-addr= --coinbase-sig=", noSolo),
+	ignored("-s= --scantime= --pool-scantime=", "lode takes up each job as it arrives"),
+	ignored("-l= --launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),
+	ignored("--no-autotune", noTuning),
+	ignored("--max-diff= --max-rate= --resume-diff= --resume-rate= --pool-max-diff= --pool-max-rate=", noProfit),
+	ignored("--pool-algo= --pool-time-limit= --pool-shares-limit=", noProfit),
+	ignored("--pool-name= --pool-disabled=", `name and disable pools in the "pools" of a config file`),
+	ignored("--shares-limit=", "end a run with --time-limit"),
+	ignored("--api-remote --api-mcast", noControl),
+	ignored("--api-allow= --api-groups= --api-mcast-addr= --api-mcast-code= --api-mcast-port= --api-mcast-des=", noControl),
+	ignored("-S --syslog", noSyslog),
+	ignored("--syslog-prefix=", noSyslog),
+	ignored("-N= --statsavg= --max-log-rate=", noLogStyle),
+	ignored("--show-diff --hide-diff --hash-meter --bell --cputest", noLogStyle),
+	ignored("--vote= --scratchpad= --nfactor= --param-n= --param-r= --param-key= -K= --key= --data-file=", otherAlgorithm),
+	ignored("--trust-pool --verify", otherAlgorithm),
+	ignored("--submit-stale", "lode sends every share whose job the pool has not ended"),
+	ignored("--randomize", "lode never searches the same nonces twice"),
+	ignored("--stratum-keepalive --keepalive", "lode notices a dead connection by itself; see -T and --response-timeout"),
+	ignored("--cert=", "pin the pool's certificate with --tls-fingerprint, or name a CA file in SSL_CERT_FILE"),
+	ignored("-B --background", "lode stays in the foreground, so run it under systemd or with &; to benchmark, use lode bench"),
 
 	// ethminer and Claymore
 	refused("-U --cuda", "use --backend cuda"),

@@ -1,9 +1,10 @@
 // Package config reads lode's settings. Each is a flag, a LODE_* variable and a
 // key of the config file; flags beat the environment, which beats the file.
 //
-// kong holds the grammar, prints the help and runs the commands. The three
-// sources are read here, each into a [layer] of settings that remember where
-// they were written, and the layers are laid over kong's defaults.
+// kong holds the grammar, prints the help and runs the commands, but parses
+// nothing that a user wrote. The three sources are read here, each into a [layer]
+// of settings that remember where they were written, and the layers are laid
+// over kong's defaults.
 package config
 
 import (
@@ -42,15 +43,14 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if line.help {
-		context, err := kong.Trace(parser, line.words())
-		return &Invocation{Context: context, Help: true}, err
+	context, err := line.open(parser)
+	if err != nil || line.help {
+		return &Invocation{Context: context, Help: line.help}, err
 	}
 	if group := line.command; group != app && !group.Leaf() {
 		return nil, fmt.Errorf("%s needs a command: %s", group.FullPath(), OneOf(CommandNames(group)))
 	}
-	context, err := parser.Parse(line.words())
-	if err != nil {
+	if err := line.setOperands(); err != nil {
 		return nil, err
 	}
 	inv := &Invocation{Context: context, Warnings: line.warnings}
