@@ -18,6 +18,32 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer."
 
+      # These three read the rig's own verdict, so they cover every problem.
+      # Flapping between starting and not earning is not earning either.
+      - alert: LodeNotEarning
+        expr: |
+          sum by (job, instance) (lode_health_state{state=~"not_earning|starting"}) == 1
+          and on (job, instance) max_over_time(lode_health_state{state="not_earning"}[2m]) == 1
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is not earning. Its status page says why."
+
+      - alert: LodeDegraded
+        expr: max by (job, instance) (lode_health_state{state="degraded"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} earns less than it could. Its status page says why."
+
+      - alert: LodeProblem
+        expr: |
+          max by (job, instance, code, subject) (lode_problem_age_seconds) >= 15 * 60
+          unless on (job, instance) lode_health_state{state="paused"} == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has the problem {{ $labels.code }}{{ with $labels.subject }} with {{ . }}{{ end }}."
+
       - alert: LodeNoPool
         expr: |
           max by (job, instance) (lode_pool_active) == 0

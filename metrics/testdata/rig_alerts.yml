@@ -21,6 +21,43 @@ tests:
           - exp_labels: {severity: critical, job: pods, instance: died}
             exp_annotations: {summary: died does not answer.}
 
+  - name: the rig's verdict is bad
+    interval: 1m
+    input_series:
+      - {series: 'lode_health_state{instance="stopped", state="not_earning"}', values: 1x20}
+      - {series: 'lode_health_state{instance="flapping", state="not_earning"}', values: 1 0 1 0 1 0}
+      - {series: 'lode_health_state{instance="flapping", state="starting"}', values: 0 1 0 1 0 1}
+      - {series: 'lode_health_state{instance="long-build", state="not_earning"}', values: 1 0x19}
+      - {series: 'lode_health_state{instance="long-build", state="starting"}', values: 0 1x19}
+      - {series: 'lode_health_state{instance="blip", state="not_earning"}', values: 0 0 1 0x17}
+      - {series: 'lode_health_state{instance="card-down", state="degraded"}', values: 1x20}
+      - {series: 'lode_health_state{instance="recovered", state="degraded"}', values: 1x10 0x9}
+      - {series: 'lode_problem_age_seconds{instance="card-down", code="device_failed", subject="cuda1"}', values: 0+60x20}
+      - {series: 'lode_problem_age_seconds{instance="recovered", code="pool_down", subject="a:1"}', values: 0+60x10 stale}
+      - {series: 'lode_problem_age_seconds{instance="paused", code="pool_down", subject="a:1"}', values: 0+60x20}
+      - {series: 'lode_health_state{instance="paused", state="paused"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: LodeNotEarning, eval_time: 2m}
+      - alertname: LodeNotEarning
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: stopped}
+            exp_annotations: {summary: stopped is not earning. Its status page says why.}
+          - exp_labels: {severity: critical, instance: flapping}
+            exp_annotations: {summary: flapping is not earning. Its status page says why.}
+      - {alertname: LodeDegraded, eval_time: 14m}
+      - alertname: LodeDegraded
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: card-down}
+            exp_annotations: {summary: card-down earns less than it could. Its status page says why.}
+      - {alertname: LodeProblem, eval_time: 14m}
+      - alertname: LodeProblem
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: card-down, code: device_failed, subject: cuda1}
+            exp_annotations: {summary: card-down has the problem device_failed with cuda1.}
+
   - name: pools go away
     interval: 1m
     input_series:

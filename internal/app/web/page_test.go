@@ -68,14 +68,17 @@ func TestPageShowsTheMinerOnceItIsBack(t *testing.T) {
 	outside := []*string{
 		&snapshot.Events[0].Text, &snapshot.RecentShares[0].Reason, &snapshot.Pools[0].URL, &snapshot.Pools[0].User,
 		&snapshot.Devices[1].Model, &snapshot.Devices[1].Fault, &snapshot.Coins.Vault,
+		&snapshot.Health.Problems[1].Text, &snapshot.Health.Problems[1].Cure, &snapshot.Health.Problems[1].Subject.Name,
 	}
 	for _, text := range outside {
 		*text = markup
 	}
 
 	dom := browse(t, snapshot, true, false, true)
-	wantText(t, dom, "923 MH/s · lode", "2 of 3 mining", "Accepted 240 94.9%", "Epoch 433", "Efficiency 3.65 MH/J",
+	wantText(t, dom, "923 MH/s · lode", "Accepted 240 94.9%", "Epoch 433", "Efficiency 3.65 MH/J",
 		"cuda1 building DAG", "Core 61 °C", "b.example:3333 active", "Last job 12 s ago", "Found 13")
+	wantText(t, dom, "The rig is earning less than it could. The pool refuses connections. Check its address and the network. "+
+		"stratum+ssl://a.example:443 · pool_down · began 1 min ago")
 	if !strings.Contains(dom, `<polyline class="hashed"`) || strings.Contains(dom, "NaN") {
 		t.Errorf("the chart is not drawn:\n%s", dom)
 	}
@@ -87,9 +90,20 @@ func TestPageShowsTheMinerOnceItIsBack(t *testing.T) {
 	}
 }
 
+func TestPageHasAVerdictForEveryState(t *testing.T) {
+	script := get(status.Snapshot{}, "/page/view.js").Body.String()
+	for _, state := range status.HealthStates {
+		if !strings.Contains(script, " "+string(state)+`: "The rig is `) {
+			t.Errorf("none for %s", state)
+		}
+	}
+}
+
 func TestPageSaysWhenItLosesTheMiner(t *testing.T) {
-	dom := browse(t, status.Snapshot{Devices: []status.Device{{ID: "cpu", State: status.Starting}}}, true, false)
-	wantText(t, dom, "offline · lode", "cpu starting")
+	snapshot := status.Snapshot{Devices: []status.Device{{ID: "cpu", State: status.Starting}}}
+	snapshot.Assess()
+	dom := browse(t, snapshot, true, false)
+	wantText(t, dom, "offline · lode", "The rig is starting.", "cpu starting")
 	if !strings.Contains(dom, `role="alert">Lost contact with the miner.`) || strings.Contains(dom, "NaN") {
 		t.Errorf("got\n%s", dom)
 	}

@@ -6,14 +6,14 @@ import { duration, rate, timeOfDay } from "./format.js";
 import { badge, render } from "./view.js";
 
 const POLL_MS = 2000;
-const PATIENCE_MS = 4000;
+const TIMEOUT_MS = 4000;
 
 const lost = document.getElementById("lost");
 let samples = [];
 let lastHeard;
 
 async function get(path) {
-  const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(response.statusText);
   return response.json();
 }

@@ -8,6 +8,16 @@ const TONES = {
   starting: "busy", building_dag: "busy", standby: "busy",
   idle: "warn", too_hot: "warn", stale: "warn", lost: "warn", warn: "warn",
   failed: "bad", offline: "bad", rejected: "bad", invalid: "bad", error: "bad",
+  earning: "good", degraded: "warn", not_earning: "bad",
+  reduces: "warn", stops: "bad",
+};
+
+const VERDICTS = {
+  earning: "The rig is earning.",
+  degraded: "The rig is earning less than it could.",
+  not_earning: "The rig is not earning.",
+  paused: "The rig is paused.",
+  starting: "The rig is starting.",
 };
 
 const tone = (word) => TONES[word] ?? "plain";
@@ -24,7 +34,8 @@ export function render(status) {
   const newestFirst = (list) => [...list].reverse();
 
   fill("about", [dotted(status.algorithm, `up ${duration(status.uptime_seconds)}`, status.version)]);
-  fill("condition", [condition(status.devices)]);
+  fill("condition", [badge(status.health.state)]);
+  fill("health", verdict(status.health, ago));
   fill("rate", bigRate(status.hashes_per_second));
   fill("totals", totals(status));
   fill("devices", status.devices.map(deviceCard));
@@ -34,10 +45,14 @@ export function render(status) {
   fill("events", newestFirst(status.events).map(eventRow));
 }
 
-function condition(devices) {
-  const mining = devices.filter((device) => device.state === "mining").length;
-  if (mining > 0 && mining < devices.length) return badge("warn", `${mining} of ${devices.length} mining`);
-  return badge(devices[0]?.state ?? "starting");
+// verdict is the rig's state in a sentence, and each problem with its cure.
+function verdict({ state, problems }, ago) {
+  const row = (problem) => el("li",
+    el(`p.${tone(problem.impact)}`, problem.text),
+    el("p", problem.cure),
+    el("p.quiet", dotted(problem.subject, problem.code, `began ${ago(problem.since)}`)),
+  );
+  return [el(`h3.${tone(state)}`, VERDICTS[state]), el("ul", ...problems.map(row))];
 }
 
 function bigRate(hashesPerSecond) {
