@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"math"
-	"time"
 
 	"github.com/lodeminer/lode/work"
 )
@@ -24,9 +23,9 @@ type Client struct {
 	detector
 	address        string // of the present or the next connection
 	factor         factorTrial
-	enforcesAtOnce bool // the pool has rejected a share for a difficulty raised after its job
-	noReports      bool
-	reported       time.Time
+	enforcesAtOnce bool                   // the pool has rejected a share for a difficulty raised after its job
+	refusesAgent   bool                   // in mining.subscribe
+	calls          map[string]callHistory // of the optional calls
 }
 
 // NewClient returns a client that is not yet connected. It fails if the pool's
@@ -40,7 +39,7 @@ func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
 	if len(pool.Fingerprint) > 0 && !pool.scheme.tls {
 		options.Log.Warn("--tls-fingerprint does nothing for a pool without TLS: use stratum+ssl://", "pool", pool.String())
 	}
-	c := &Client{pool: pool, options: options, handler: handler, address: pool.address()}
+	c := &Client{pool: pool, options: options, handler: handler, address: pool.address(), calls: map[string]callHistory{}}
 	c.queue.filled = make(chan struct{}, 1)
 	c.candidates = candidates
 	rand.Read(c.hashrateID[:])

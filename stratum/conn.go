@@ -80,7 +80,10 @@ func (c *conn) serve(ctx context.Context, stream io.ReadWriteCloser) {
 
 	stream.Close()
 	close(c.lines)
-	for range c.frames { //nolint:revive // unblocks the reader
+	for frame := range c.frames { // unblocks the reader
+		if !c.gotMessage {
+			c.notePlainText(frame) // a prompt has no newline, and so comes only now
+		}
 	}
 	goroutines.Wait()
 }

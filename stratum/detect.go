@@ -71,12 +71,11 @@ func (s *session) droppedAtLogin() bool {
 
 // learn updates what the client knows of the pool from how a session ended.
 func (c *Client) learn(s *session) {
-	if time.Since(c.reported) < time.Second && !s.redirected() {
-		c.noReports = true // it hangs up on them
-	}
+	omitted := s.blameOptionalCalls()
 	switch {
 	case s.job != nil:
 		c.confirmed, c.failedHandshakes = true, 0
+	case omitted: // the same dialect may work without that call
 	case c.detecting() && (s.looksLikeWrongDialect() || !s.loggedIn.IsZero() && !s.redirected()):
 		c.current = (c.current + 1) % len(c.candidates)
 	case s.droppedAtLogin():
@@ -94,6 +93,10 @@ func (c *Client) explain(s *session) error {
 	switch {
 	case s.droppedAtLogin() && c.failedHandshakes >= maxFailedHandshakes:
 		return fmt.Errorf("%w: it keeps hanging up instead of answering; check the wallet address", ErrLogin)
+	case s.plainText != "" && !s.gotMessage && !errors.Is(s.end, errWrongPort):
+		return fmt.Errorf("%w, having said %.100q, which is not Stratum; is this the pool's port?", s.end, s.plainText)
+	case s.plainText != "" && !s.hungUp.IsZero():
+		return fmt.Errorf("%w, having said %.100q", s.end, s.plainText)
 	case s.droppedAtLogin():
 		return fmt.Errorf("%w at the login, as some pools do for a bad wallet address", s.end)
 	case plainSocket && !s.gotMessage && !c.confirmed && s.looksLikeWrongDialect():

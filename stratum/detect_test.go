@@ -29,6 +29,7 @@ var wrongDialectReplies = map[string]func(net.Conn){
 	"a bare error":       func(c net.Conn) { fmt.Fprintln(c, `{"id":1,"result":null,"error":[20,"Other"]}`) },
 	"an error under 999": func(c net.Conn) { fmt.Fprintln(c, `{"id":999,"error":"Invalid request"}`) },
 	"a hang-up":          func(c net.Conn) { c.Close() },
+	"plain text":         func(c net.Conn) { fmt.Fprintln(c, "Invalid request"); c.Close() },
 	"silence":            func(net.Conn) {},
 }
 
@@ -168,4 +169,35 @@ func TestHangUpsAtTheLoginBecomeARefusal(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPlainTextServiceIsQuoted(t *testing.T) {
+	for _, rules := range []work.Rules{blockRules, sealRules} {
+		for _, text := range []string{"SSH-2.0-OpenSSH_9.2\r\nInvalid identification\r\n", "-ERR unknown command\n", "login: "} {
+			for _, hangsUp := range []bool{false, true} {
+				synctest.Test(t, func(t *testing.T) {
+					client, r := newTestClient(t, "h:1", rules)
+					pipeTo(client, func(c net.Conn, _ string) {
+						if fmt.Fprint(c, text); hangsUp {
+							c.Close()
+						}
+					})
+					first, _, _ := strings.Cut(text, "\n")
+					err := runToFirstJob(t, client, r)
+					if wantError(t, err, fmt.Sprintf("said %q", strings.TrimSpace(first))); strings.Contains(err.Error(), "TLS") {
+						t.Errorf("%v suggests TLS", err)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestPlainTextBeforeAHangUpIsQuotedWithoutThePassword(t *testing.T) {
+	k := newTestSession(t, "w:hunter2@h:1", blockRules)
+	k.hear("Welcome!")
+	k.answer("mining.subscribe", subscribed)
+	k.hear("hunter2 is \x1b wrong")
+	k.hangUp(errHungUp)
+	wantError(t, k.explain(k.session), `said "*** is \x1b wrong"`)
 }

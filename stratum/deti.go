@@ -28,7 +28,7 @@ func (d *detiStratum) startHandshake() {
 	d.sendRequest(call("mining.subscribe", d.options.Agent), func(reply *message) {
 		result := readFields(reply.Result)
 		result.next("subscription")
-		d.prefix = result.text("prefix")
+		d.prefix = result.orEmpty().text("prefix")
 		_, err := work.NewCoin("", d.prefix)
 		result.require(err == nil, "prefix", "not one for a coin; is it a pool for another algorithm?")
 		if result.err != nil || reply.refused() {
@@ -41,17 +41,17 @@ func (d *detiStratum) startHandshake() {
 }
 
 func (d *detiStratum) notify(params *fields) error {
-	id, tag, clean := params.jobID(), params.text("tag"), params.clean()
+	id, tag, clean := params.jobID(), params.orEmpty().text("tag"), params.clean(false)
 	if params.err != nil {
 		return params.err
 	}
 	coin, err := work.NewCoin(tag, d.prefix)
 	if err == nil {
-		d.issue(work.Job{ID: id, Ground: coin, Clean: clean})
+		d.issue(id, work.Job{Ground: coin, Clean: clean})
 	}
 	return err
 }
 
 func (d *detiStratum) submitRequest(share work.Share) request {
-	return call("mining.submit", d.pool.Login(), share.Template.Job.ID, hex.EncodeToString(share.Proof))
+	return callWith("mining.submit", quoted(d.pool.Login()), d.jobIDParam(share), quoted(hex.EncodeToString(share.Proof)))
 }

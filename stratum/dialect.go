@@ -29,7 +29,7 @@ type dialect struct {
 // A protocol is a dialect's state and logic for one session. It touches no socket.
 type protocol interface {
 	// startHandshake sends the first request. What follows from it must lead to the
-	// session's greeted and logIn.
+	// session's finishHandshake and logIn.
 	startHandshake()
 	// methods returns the calls that give jobs, or set their difficulty and extranonce.
 	methods() map[string]method
@@ -44,8 +44,11 @@ type method func(params *fields) error
 type (
 	// A hashrateReporter tells the pool its hashes per second.
 	hashrateReporter interface{ hashrateRequest(rate uint64) request }
-	// A jobReplyReader finds jobs in replies, asked for or not.
-	jobReplyReader interface{ readJobReply(reply *message) bool }
+	// A replyFilter sees each reply before it is paired with a request, and may
+	// keep it from that.
+	replyFilter interface {
+		filterReply(reply *message) (taken bool)
+	}
 	// A shareReplyReader has its own rules for the reply to a share.
 	shareReplyReader interface {
 		readShareReply(share work.Share, reply *message) Outcome

@@ -75,8 +75,9 @@ func (s *session) setDifficulty(params *fields) error {
 }
 
 func (s *session) setTarget(params *fields) error {
-	target := work.Target(params.hash("target"))
-	params.require(target != work.Target{}, "target", "zero")
+	// Other coins' pools send compact targets of up to 16 digits, in another byte order.
+	params.require(!params.more() || len(scalar(params.rest[0])) > 32, "target", "too short")
+	target := params.boundary()
 	if params.err == nil {
 		s.setNext(s.explicitTarget(target))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -24,8 +25,9 @@ const eip1571EpochLength = 30000
 //	→ mining.submit [job, the nonce after the extranonce, token]
 type eip1571 struct {
 	ethashBase
-	token string
-	seed  *work.Seed // of the epoch that the pool has set; nil leaves it to the height
+	token  string
+	height uint64     // of the last job
+	seed   *work.Seed // of the epoch that the pool has set; nil leaves it to the height
 }
 
 func newEIP1571(s *session) protocol {
@@ -45,22 +47,23 @@ func (e *eip1571) methods() map[string]method {
 func (e *eip1571) startHandshake() {
 	port, _ := strconv.Atoi(e.pool.port)
 	hello := map[string]string{"agent": e.options.Agent, "host": e.pool.host, "port": fmt.Sprintf("%x", port), "proto": e.dialect.name}
-	e.sendRequest(request{Method: "mining.hello", Params: hello}, e.helloAnswered)
+	e.sendRequest(request{Method: "mining.hello", Params: encode(hello)}, e.helloAnswered)
 }
 
 func (e *eip1571) helloAnswered(reply *message) {
 	var pool struct{ Proto, Encoding, Timeout json.RawMessage }
-	if json.Unmarshal(reply.Result, &pool) != nil || scalar(pool.Proto) != e.dialect.name || reply.refused() {
+	if json.Unmarshal(reply.Result, &pool) != nil || !strings.EqualFold(scalar(pool.Proto), e.dialect.name) || reply.refused() {
 		e.failHandshake(reply, errors.New("not with this protocol's name"))
 		return
 	}
-	if encoding := scalar(pool.Encoding); encoding != "" && encoding != "plain" {
+	if encoding := scalar(pool.Encoding); encoding != "" && !strings.EqualFold(encoding, "plain") {
 		e.failHandshake(reply, fmt.Errorf("wants the encoding %.20q, which lode lacks", encoding))
 		return
 	}
 	e.finishHandshake()
-	if seconds, err := strconv.ParseUint(scalar(pool.Timeout), 16, 32); err == nil && seconds > 0 {
-		e.every(time.Duration(seconds)*time.Second/2, func() { e.sendOptional(request{Method: "mining.noop"}, nil) })
+	timeout := new(fields).from(pool.Timeout)
+	if seconds := timeout.hexNumber("timeout"); timeout.err == nil && seconds > 0 && seconds <= math.MaxUint32 {
+		e.every(time.Duration(seconds)*time.Second/2, func() { e.sendOptional(request{Method: "mining.noop"}) })
 	}
 	e.sendRequest(request{Method: "mining.subscribe"}, func(reply *message) {
 		if e.checkLogin(reply) {
@@ -69,8 +72,17 @@ func (e *eip1571) helloAnswered(reply *message) {
 	})
 }
 
+// filterReply marks a 2xx code as what the specification makes it: a success.
+func (e *eip1571) filterReply(reply *message) bool {
+	reply.remarkOnly = reply.refusal().code/100 == 2
+	return false
+}
+
+// authorized takes the token, for which the login stands in if there is none.
 func (e *eip1571) authorized(reply *message) {
-	if e.token = scalar(reply.Result); len(e.token) > maxID {
+	if isEmpty(reply.Result) || string(reply.Result) == "true" || reply.status() != "" {
+		e.token = e.pool.Login()
+	} else if e.token = scalar(reply.Result); len(e.token) > maxID {
 		e.fail(fmt.Errorf("the pool's token for the worker is longer than %d bytes", maxID))
 	}
 }
@@ -81,13 +93,13 @@ func (e *eip1571) set(params *fields) error {
 		return errors.New("it has no settings")
 	}
 	target, extranonce, seed := e.next, e.extranonce, e.seed
-	if given.Target != nil {
+	if !isEmpty(given.Target) {
 		target = e.explicitTarget(params.from(given.Target).boundary())
 	}
-	if given.Extranonce != nil {
+	if !isNull(given.Extranonce) { // an empty one cancels the last
 		extranonce = readExtranonce(params.from(given.Extranonce))
 	}
-	if given.Epoch != nil && e.options.Rules.EpochLength == eip1571EpochLength {
+	if !isEmpty(given.Epoch) && e.options.Rules.EpochLength == eip1571EpochLength {
 		stated, err := e.seedOf(params.from(given.Epoch).hexNumber("epoch"))
 		if err != nil {
 			e.seed = nil // the last one is no longer right either
@@ -108,8 +120,7 @@ func (e *eip1571) seedOf(epoch uint64) (work.Seed, error) {
 
 func (e *eip1571) notify(params *fields) error {
 	id, height, header := params.jobID(), params.hexNumber("height"), params.hash("header")
-	clean, err := strconv.ParseBool(scalar(params.next("clean flag")))
-	params.require(err == nil, "clean flag", "not 0 or 1")
+	clean := params.clean(height != e.height)
 	seed, err := e.seedOf(height / e.options.Rules.EpochLength)
 	if err != nil {
 		return err
@@ -117,7 +128,10 @@ func (e *eip1571) notify(params *fields) error {
 	if e.seed != nil {
 		seed = *e.seed
 	}
-	return e.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, e.next)
+	if err = e.issueSeal(params, id, work.Job{Seed: seed, Clean: clean}, header, e.next); err == nil {
+		e.height = height
+	}
+	return err
 }
 
 func (e *eip1571) reconnect(params *fields) error {
@@ -125,16 +139,18 @@ func (e *eip1571) reconnect(params *fields) error {
 	if params.more() && json.Unmarshal(params.next("address"), &to) != nil {
 		return errors.New("it has no address")
 	}
-	port := scalar(to.Port)
-	if n, err := strconv.ParseUint(port, 16, 16); err == nil {
-		port = strconv.FormatUint(n, 10)
+	var port uint64
+	if !isEmpty(to.Port) {
+		port = params.from(to.Port).hexNumber("port")
 	}
-	e.redirect(scalar(to.Host), port, 0)
-	return nil
+	if params.err == nil {
+		e.redirect(scalar(to.Host), strconv.FormatUint(port, 10), 0)
+	}
+	return params.err
 }
 
 func (e *eip1571) submitRequest(share work.Share) request {
-	return call("mining.submit", share.Template.Job.ID, nonceSuffix(share), e.token)
+	return callWith("mining.submit", e.jobIDParam(share), quoted(nonceSuffix(share), e.token))
 }
 
 // readShareReply reads the codes as HTTP's are read: 2xx is a yes with a remark,
@@ -144,7 +160,7 @@ func (e *eip1571) readShareReply(_ work.Share, reply *message) Outcome {
 	if class == 3 || class == 5 {
 		e.fail(fmt.Errorf("the pool cannot take shares: %q", e.reason(reply)))
 	}
-	if class == 2 || !reply.refused() {
+	if class == 2 || !reply.refused() && scalar(reply.Result) != "0" {
 		return Accepted
 	}
 	return reply.outcome()

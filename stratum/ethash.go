@@ -24,31 +24,38 @@ type ethashBase struct {
 
 // issueSeal completes a job that was read from params, unless those had a fault
 // or its seed is of no known epoch: nothing must be built for such a one.
-func (e *ethashBase) issueSeal(params *fields, job work.Job, header [32]byte, target shareTarget) error {
+func (e *ethashBase) issueSeal(params *fields, id jobID, job work.Job, header [32]byte, target shareTarget) error {
 	err := params.err
-	if err == nil && (e.job == nil || e.job.Seed != job.Seed) {
-		_, err = e.options.Rules.Epoch(job.Seed)
+	if err == nil {
+		err = e.checkSeed(job.Seed)
 	}
 	if err != nil {
-		e.suspectDialect(err)
+		e.suspectDialect(fmt.Errorf("it sent a job, but %w; is it a pool for another algorithm?", err))
 		return err
 	}
 	job.Ground = &work.Seal{Header: header, Prefix: e.extranonce.Prefix, PrefixBits: e.extranonce.PrefixBits}
 	e.next = target
-	e.issue(job)
+	e.issue(id, job)
 	return nil
 }
 
-// suspectDialect makes detection move on after a malformed job, unless a good one
+func (e *ethashBase) checkSeed(seed work.Seed) (err error) {
+	if e.job == nil || e.job.Seed != seed {
+		_, err = e.options.Rules.Epoch(seed)
+	}
+	return err
+}
+
+// suspectDialect makes detection move on after a fault, unless a good job
 // follows. Some dialects log in alike, and differ only in their jobs.
 func (e *ethashBase) suspectDialect(fault error) {
 	if !e.detecting() || e.suspected {
 		return
 	}
 	e.suspected = true
-	e.every(detectTimeout, func() {
+	e.after(detectTimeout, func() {
 		if e.job == nil {
-			e.fail(fmt.Errorf("%w: it sent a job, but %w; is it a pool for another algorithm?", errWrongDialect, fault))
+			e.fail(fmt.Errorf("%w: %w", errWrongDialect, fault))
 		}
 	})
 }
@@ -85,7 +92,10 @@ func (e *ethashBase) account() (user, worker string) {
 
 // rpc returns a JSON-RPC 2.0 request that names the worker.
 func (e *ethashBase) rpc(method string, params ...string) request {
-	r := call(method, params...)
+	return e.asRPC(call(method, params...))
+}
+
+func (e *ethashBase) asRPC(r request) request {
 	r.Version = "2.0"
 	_, r.Worker = e.account()
 	return r

@@ -213,3 +213,81 @@ func TestGetworkPollsAtOnceAfterARefusal(t *testing.T) {
 		}
 	}
 }
+
+func TestEthProxyTakesNotifyOnlyWithATarget(t *testing.T) {
+	k := miningEthProxy(t, "stratum1+tcp://h:1")
+	for _, end := range []string{``, `,true`, `,"1"`, `,"7531",true`} {
+		k.hear(notice("mining.notify", `["`+someHash+`","`+zeroHash+`","`+strings.Repeat("12", 32)+`"`+end+`]`))
+	}
+	if len(k.jobs) != 1 || k.log.Len() > 0 {
+		t.Fatalf("NiceHash's jobs give %+v; log: %s", k.job, &k.log)
+	}
+	k.hear(notice("mining.notify", `["j","0x`+seedOfEpoch1+`","0x`+zeroHash+`","0xfff",true]`))
+	k.submit(shareOf(k.job, 1))
+	k.wantParams("eth_submitWork", `["0x0000000000000001","0x`+seedOfEpoch1+`","`+someMix+`"]`)
+	if k.job.Target != (work.Target{30: 0xf, 31: 0xff}) || !k.job.Clean {
+		t.Errorf("got %+v", k.job)
+	}
+}
+
+func TestEthProxyLoginMayBeAnsweredWithAJob(t *testing.T) {
+	k := newTestSession(t, "stratum1+tcp://h:1", sealRules)
+	k.hear(pushed(zeroHash, zeroHash, `"0xff"`))
+	if len(k.jobs) != 0 {
+		t.Fatal("a pushed job was taken for the answer to the login")
+	}
+	if k.answer("eth_submitLogin", `["0x`+someHash+`","0x`+zeroHash+`","0xff"]`); len(k.jobs) != 1 || k.job.ID != someHash[:8] {
+		t.Errorf("got %+v", k.jobs)
+	}
+}
+
+func TestEthProxyAsksAgainWhileThereIsNoWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newTestSession(t, "stratum1+tcp://h:1", sealRules)
+		k.answer("eth_submitLogin", "true")
+		k.reply("eth_getWork", `"error":{"code":0,"message":"Work not ready"}`)
+		k.wait(pushWait)
+		if !k.isPending("eth_getWork") {
+			t.Errorf("sent %q", k.sent)
+		}
+	})
+}
+
+func TestGetworkAtANodeThatDoesNotMineEndsAtOnce(t *testing.T) {
+	k := newTestSession(t, "http://h", sealRules)
+	k.reply("eth_getWork", `"error":{"code":-32601,"message":"no such call"}`)
+	wantError(t, k.end, "no such call")
+}
+
+func TestEIP1571LoginStandsInForAMissingToken(t *testing.T) {
+	for members, want := range map[string]string{
+		`"error":{"code":200,"message":"OK"}`:  "wallet.rig1",
+		`"result":null,"error":{"code":202}`:   "wallet.rig1",
+		`"result":true`:                        "wallet.rig1",
+		`"result":""`:                          "wallet.rig1",
+		`"result":"0"`:                         "0",
+		`"result":false,"error":{"code":200}`:  "",
+		`"error":{"code":301,"message":"who"}`: "",
+	} {
+		k := newTestSession(t, "stratum3+tcp://h:1", sealRules)
+		k.answer("mining.hello", welcome)
+		k.answer("mining.subscribe", `"s-1"`)
+		if k.reply("mining.authorize", members); errors.Is(k.end, ErrLogin) != (want == "") {
+			t.Errorf("%s ends with %v", members, k.end)
+		} else if want != "" {
+			k.hear(notice("mining.notify", `["j","1","`+someHash+`","1"]`))
+			k.submit(shareOf(k.job, 1))
+			k.wantParams("mining.submit", `["j","0000000000000001","`+want+`"]`)
+		}
+	}
+}
+
+func TestEIP1571NumbersWithoutQuotesAreDecimal(t *testing.T) {
+	k := miningEIP1571(t, sealRules)
+	k.hear(notice("mining.notify", `["k",120000,"`+zeroHash+`"]`), notice("mining.notify", `["l",120001,"`+someHash+`"]`),
+		notice("mining.reconnect", `{"port":3333}`))
+	if len(k.jobs) != 3 || k.jobs[1].Clean || !k.jobs[2].Clean {
+		t.Errorf("only a new height should be clean: %s", k.summary())
+	}
+	wantError(t, k.end, "pool.example:3333")
+}

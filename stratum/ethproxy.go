@@ -1,17 +1,25 @@
 package stratum
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
+	"time"
 
 	"github.com/lodeminer/lode/work"
+)
+
+const (
+	getWorkMethod = "eth_getWork"
+	// pushWait is how long a pool has to push a job before it is asked for one.
+	pushWait = 2 * time.Second
 )
 
 // ethProxy speaks eth-proxy, which is a node's own calls over a socket:
 //
 //	→ eth_submitLogin [user, password]      ← true
 //	→ eth_getWork []                        ← [header, seed, target, height], and again unasked
+//	← mining.notify [job, header, seed, target]   from some pools, for the later jobs
 //	→ eth_submitWork [nonce, header, mix]   ← true
 type ethProxy struct {
 	ethashBase
@@ -20,7 +28,7 @@ type ethProxy struct {
 
 func newEthProxy(s *session) protocol { return &ethProxy{ethashBase: ethashBase{session: s}} }
 
-func (*ethProxy) methods() map[string]method { return nil }
+func (e *ethProxy) methods() map[string]method { return map[string]method{"mining.notify": e.notify} }
 
 func (e *ethProxy) startHandshake() {
 	user, _ := e.account()
@@ -30,44 +38,98 @@ func (e *ethProxy) startHandshake() {
 		} else if e.checkLogin(reply) {
 			e.finishHandshake()
 			e.logIn()
-			e.sendOptional(e.rpc("eth_getWork"), e.noWork) // a pushed job will do as well
+			e.askForWork()
 		}
 	})
 }
 
-// noWork takes an answer to eth_getWork that is not a job.
-func (e *ethProxy) noWork(reply *message) {
-	if e.job == nil && (reply.succeeded() || reply.refusal().unknownMethod()) {
-		e.failHandshake(reply, errors.New("not with a job"))
+// askForWork needs no answer, since a pushed job will do as well. A pool that
+// does not tolerate the call is still asked if it pushes none.
+func (e *ethProxy) askForWork() {
+	if e.tryOptional(getWorkMethod) {
+		e.askIfIdle()
 	} else {
-		e.ignore("a reply with no work", errors.New(e.reason(reply)))
+		e.after(pushWait, e.askIfIdle)
 	}
 }
 
-// readJobReply reads any list as a job, since pools push them under any id.
-func (e *ethProxy) readJobReply(reply *message) bool {
-	if !bytes.HasPrefix(reply.Result, []byte("[")) {
+func (e *ethProxy) askIfIdle() {
+	if e.job == nil {
+		e.sendRequest(e.rpc(getWorkMethod), e.workAnswered).optional = true
+	}
+}
+
+// workAnswered takes the answer to eth_getWork, after filterReply has read any job.
+func (e *ethProxy) workAnswered(reply *message) {
+	if isList(reply.Result) {
+		delete(e.calls, getWorkMethod)
+		return
+	}
+	e.leaveOut(getWorkMethod)
+	e.ignore("a reply with no work", errors.New(e.reason(reply)))
+	if lacksGetWork(reply) {
+		e.suspectDialect(errors.New("it has no job for " + getWorkMethod))
+	} else {
+		e.after(pushWait, e.askIfIdle)
+	}
+}
+
+// lacksGetWork tells a server that never answers eth_getWork with a job from one
+// that has none yet.
+func lacksGetWork(reply *message) bool { return reply.succeeded() || reply.refusal().unknownMethod() }
+
+// filterReply reads any list as a job, since pools push them under any id.
+func (e *ethProxy) filterReply(reply *message) bool {
+	if !isList(reply.Result) {
 		return false
 	}
-	e.cancelRequests("eth_getWork")
-	if err := e.notify(readFields(reply.Result)); err != nil {
+	result := readFields(reply.Result)
+	if e.startsWithID(result) {
+		result.next("job id")
+	}
+	if err := e.readJob(result); err != nil {
 		e.ignore("a job", err)
+	} else if i := e.requestOf(reply); i >= 0 && e.pending[i].share == nil {
+		e.complete(i, reply) // the job is the answer to the login or to eth_getWork
 	}
 	return true
 }
 
-func (e *ethProxy) notify(result *fields) error {
-	header, seed, target := result.hash("header"), result.hash("seed"), result.boundary()
-	if last := e.job; last != nil && last.Ground.(*work.Seal).Header == header && last.Seed == seed && last.Target == target {
-		return result.err // a poll that has found nothing new
+// notify takes a job that is pushed as [id, header, seed, target]. Pools that
+// serve both dialects may also send NiceHash's, which has no target.
+func (e *ethProxy) notify(params *fields) error {
+	if !e.startsWithID(params) {
+		return params.err
 	}
-	height := ""
-	if result.more() {
-		height = scalar(result.next("height"))
+	params.next("job id")
+	return e.readJob(params)
+}
+
+// startsWithID reports whether a job has a seed in the third place and a target
+// after it. The first place cannot tell: an id may be a hash like a header.
+func (e *ethProxy) startsWithID(job *fields) bool {
+	if len(job.rest) < 4 {
+		return false
 	}
-	// There is no clean flag, but pools honour a block's earlier headers.
-	job := work.Job{ID: hex.EncodeToString(header[:4]), Seed: seed, Clean: height != e.height}
-	err := e.issueSeal(result, job, header, e.explicitTarget(target))
+	rest := &fields{rest: job.rest[2:]}
+	seed, _ := rest.hash("seed"), rest.boundary()
+	return rest.err == nil && e.checkSeed(seed) == nil
+}
+
+// readJob takes [header, seed, target], and any height or clean flag after them.
+func (e *ethProxy) readJob(job *fields) error {
+	header, seed, target := job.hash("header"), job.hash("seed"), job.boundary()
+	if last := e.latestJob(); last != nil && last.Ground.(*work.Seal).Header == header && last.Seed == seed && last.Target == target {
+		return job.err // a poll that has found nothing new
+	}
+	// Pools honour a block's earlier headers, so without a flag only a new height is clean.
+	clean, flagged := job.cleanFlag()
+	height := e.height
+	if !flagged && job.more() {
+		height = cmp.Or(scalar(job.next("height")), height)
+	}
+	id := jobID{text: hex.EncodeToString(header[:4])}
+	err := e.issueSeal(job, id, work.Job{Seed: seed, Clean: clean || height != e.height}, header, e.explicitTarget(target))
 	if err == nil {
 		e.height = height
 	}

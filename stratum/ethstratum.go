@@ -28,10 +28,10 @@ func (e *ethStratum) startHandshake() {
 
 func (e *ethStratum) notify(params *fields) error {
 	id, header, seed, target := params.jobID(), params.hash("header"), params.hash("seed"), params.boundary()
-	clean, _ := params.lastFlag()
-	return e.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, e.explicitTarget(target))
+	clean, _ := params.cleanFlag()
+	return e.issueSeal(params, id, work.Job{Seed: seed, Clean: clean}, header, e.explicitTarget(target))
 }
 
 func (e *ethStratum) submitRequest(share work.Share) request {
-	return e.rpc("mining.submit", append([]string{e.pool.Login(), share.Template.Job.ID}, solution(share)...)...)
+	return e.asRPC(callWith("mining.submit", quoted(e.pool.Login()), e.jobIDParam(share), quoted(solution(share)...)))
 }

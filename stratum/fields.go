@@ -66,9 +66,27 @@ func (f *fields) text(name string) (text string) {
 	return text
 }
 
-func (f *fields) jobID() string {
-	id := f.text("job id")
-	f.require(len(id) <= maxID, "job id", "too long")
+// orEmpty lets the next field be null where that can only mean an empty string.
+func (f *fields) orEmpty() *fields {
+	if f.more() && isNull(f.rest[0]) {
+		f.rest[0] = json.RawMessage(`""`)
+	}
+	return f
+}
+
+// A jobID is a pool's name for a job, which must go back as the type it came in.
+type jobID struct {
+	text    string
+	numeric bool
+}
+
+func (f *fields) jobID() (id jobID) {
+	if id.numeric = f.more() && isNumber(f.rest[0]); id.numeric {
+		id.text = string(f.next("job id"))
+	} else {
+		id.text = f.text("job id")
+	}
+	f.require(len(id.text) <= maxID, "job id", "too long")
 	return id
 }
 
@@ -100,15 +118,21 @@ func (f *fields) word(name string) uint32 {
 	return binary.BigEndian.Uint32(word[:])
 }
 
-func (f *fields) hexNumber(name string) uint64 {
-	n, err := strconv.ParseUint(f.digits(name), 16, 64)
+// hexNumber reads hex digits in a string, or else a JSON number, which is decimal.
+func (f *fields) hexNumber(name string) (n uint64) {
+	var err error
+	if f.more() && isNumber(f.rest[0]) {
+		n, err = strconv.ParseUint(string(f.next(name)), 10, 64)
+	} else {
+		n, err = strconv.ParseUint(f.digits(name), 16, 64)
+	}
 	f.require(err == nil, name, "not a 64-bit number")
 	return n
 }
 
 func (f *fields) integer(name string, limit int) int {
-	n, err := strconv.Atoi(scalar(f.next(name)))
-	f.require(err == nil && n >= 0 && n <= limit, name, fmt.Sprintf("not a number from 0 to %d", limit))
+	n, ok := wholeNumber(f.next(name))
+	f.require(ok && n >= 0 && n <= limit, name, fmt.Sprintf("not a number from 0 to %d", limit))
 	return n
 }
 
@@ -137,8 +161,11 @@ func (f *fields) difficulty() *big.Rat {
 
 func (f *fields) branches() [][32]byte {
 	value := f.next("merkle path")
+	if isEmpty(value) {
+		return nil // a block with no transaction but the coinbase
+	}
 	list := readFields(value)
-	f.require(list.err == nil && !isNull(value), "merkle path", "not a list")
+	f.require(list.err == nil, "merkle path", "not a list")
 	f.require(len(list.rest) <= maxBranches, "merkle path", fmt.Sprintf("longer than %d branches", maxBranches))
 	var branches [][32]byte
 	for f.err == nil && list.more() {
@@ -148,18 +175,34 @@ func (f *fields) branches() [][32]byte {
 	return branches
 }
 
-// lastFlag finds a job's clean flag among whatever else a pool has added.
-func (f *fields) lastFlag() (value, found bool) {
-	for _, field := range slices.Backward(f.rest) {
-		if text := string(field); text == "true" || text == "false" {
-			return text == "true", true
-		}
-	}
-	return false, false
+// flag reads a boolean, or one that is written as a number or a string.
+func flag(value json.RawMessage) (set, ok bool) {
+	text := strings.ToLower(scalar(value))
+	set = text == "true" || text == "1"
+	return set, set || text == "false" || text == "0"
 }
 
-func (f *fields) clean() bool {
-	clean, found := f.lastFlag()
+// cleanFlag finds a job's clean flag among whatever else a pool has added.
+// The last JSON boolean wins; other spellings count only if they agree.
+func (f *fields) cleanFlag() (clean, found bool) {
+	var yes, no bool
+	for _, field := range slices.Backward(f.rest) {
+		set, ok := flag(field)
+		if text := string(field); text == "true" || text == "false" {
+			return set, true
+		}
+		yes, no = yes || set, no || ok && !set
+	}
+	return yes && !no, yes != no
+}
+
+// clean reads the flag that ends a job, and gives ifAbsent if the job ends
+// without one. Anything else in its place may be a field of another protocol.
+func (f *fields) clean(ifAbsent bool) bool {
+	if !slices.ContainsFunc(f.rest, func(field json.RawMessage) bool { return !isEmpty(field) }) {
+		return ifAbsent
+	}
+	clean, found := f.cleanFlag()
 	f.require(found, "clean flag", "not true or false")
 	return clean
 }

@@ -13,6 +13,9 @@ import (
 // maxMessage is ten times the largest jobs, whose coinbases pay every miner.
 const maxMessage = 1 << 20
 
+// padding may surround a message: white space, a C string's NUL, a byte order mark.
+const padding = " \t\r\n\x00\ufeff"
+
 var (
 	errTooLong = fmt.Errorf("the pool sent a message of more than %d bytes", maxMessage)
 	errHungUp  = errors.New("the pool closed the connection")
@@ -24,7 +27,7 @@ func readFrames(stream io.Reader, yield func([]byte)) error {
 	scanner.Buffer(nil, maxMessage)
 	scanner.Split(new(framer).split)
 	for scanner.Scan() {
-		if frame := bytes.TrimSpace(scanner.Bytes()); len(frame) > 0 {
+		if frame := bytes.Trim(scanner.Bytes(), padding); len(frame) > 0 {
 			yield(bytes.Clone(frame))
 		}
 	}

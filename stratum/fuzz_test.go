@@ -117,6 +117,11 @@ func TestEveryDialectHasAConversation(t *testing.T) {
 func FuzzDialects(f *testing.F) {
 	for i, d := range dialects {
 		f.Add(uint8(i), strings.Join(conversations[d.name], "\n"))
+		for _, c := range respellings {
+			if c.dialect == d.name {
+				f.Add(uint8(i), c.stream(f))
+			}
+		}
 	}
 	f.Fuzz(func(t *testing.T, index uint8, stream string) {
 		k := converse(t, dialects[int(index)%len(dialects)], stream)

@@ -1,6 +1,7 @@
 package stratum
 
 import (
+	"errors"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -22,8 +23,28 @@ func (g *getwork) startHandshake() {
 }
 
 func (g *getwork) poll() {
-	if !g.isPending("eth_getWork") {
-		g.sendRequest(g.rpc("eth_getWork"), g.noWork)
+	if !g.isPending(getWorkMethod) {
+		g.sendRequest(g.rpc(getWorkMethod), g.pollAnswered)
+	}
+}
+
+// filterReply lets a job under any id answer the poll, so that the next can go.
+func (g *getwork) filterReply(reply *message) bool {
+	isJob := g.ethProxy.filterReply(reply)
+	if isJob {
+		g.cancelRequests(getWorkMethod)
+	}
+	return isJob
+}
+
+// pollAnswered takes the answer to a poll, after filterReply has read any job.
+func (g *getwork) pollAnswered(reply *message) {
+	switch {
+	case isList(reply.Result):
+	case g.job == nil && lacksGetWork(reply):
+		g.failHandshake(reply, errors.New("not with a job"))
+	default:
+		g.ignore("a reply with no work", errors.New(g.reason(reply)))
 	}
 }
 

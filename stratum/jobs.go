@@ -2,6 +2,7 @@ package stratum
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -9,10 +10,12 @@ import (
 
 // jobState is a session's record of the pool's jobs.
 type jobState struct {
-	job       *work.Job // the last one given to the miner
-	earlyJob  *work.Job // the last one that came before the login
-	lastJob   time.Time // when the pool last sent one, by the session's clock
-	liveSince time.Time // the Received of the last clean one
+	job        *work.Job // the last one given to the miner
+	earlyJob   *work.Job // the last one that came before the login
+	lastJob    time.Time // when the pool last sent one, by the session's clock
+	liveSince  time.Time // the Received of the last clean one
+	numericIDs bool      // the pool writes their ids as numbers
+	onFirstJob func()    // may be nil
 }
 
 // latestJob returns the last job that the pool sent, or nil.
@@ -20,9 +23,18 @@ func (j *jobState) latestJob() *work.Job { return cmp.Or(j.earlyJob, j.job) }
 
 func (j *jobState) isLive(job *work.Job) bool { return !job.Received.Before(j.liveSince) }
 
+// jobIDParam returns the id of a share's job, as the pool writes it.
+func (j *jobState) jobIDParam(share work.Share) []json.RawMessage {
+	id := json.RawMessage(share.Template.Job.ID)
+	if j.numericIDs && isNumber(id) && json.Valid(id) {
+		return []json.RawMessage{id}
+	}
+	return quoted(share.Template.Job.ID)
+}
+
 // issue takes a job from the pool, at the difficulty that is now in force.
-func (s *session) issue(job work.Job) {
-	s.lastJob = s.now()
+func (s *session) issue(id jobID, job work.Job) {
+	job.ID, s.numericIDs, s.lastJob = id.text, id.numeric, s.now()
 	s.issueAt(job, s.next)
 }
 
@@ -54,6 +66,9 @@ func (s *session) publish(job *work.Job) {
 	}
 	if job.Clean = job.Clean || s.job == nil || ends(job, s.job); job.Clean {
 		s.liveSince = job.Received
+	}
+	if s.job == nil && s.onFirstJob != nil {
+		s.onFirstJob()
 	}
 	s.job, s.earlyJob = job, nil
 	s.startJob(s.dialect, job)

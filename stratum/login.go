@@ -63,7 +63,7 @@ func (s *session) checkLogin(reply *message) bool {
 
 func (s *session) subscribeToExtranonce(*message) {
 	if !s.pool.NoExtranonce {
-		s.sendOptional(call("mining.extranonce.subscribe"), nil)
+		s.sendOptional(call("mining.extranonce.subscribe"))
 	}
 }
 
@@ -71,7 +71,7 @@ func (s *session) subscribeToExtranonce(*message) {
 func (s *session) logIn() {
 	s.loggedIn = s.now()
 	if r, ok := s.protocol.(hashrateReporter); ok {
-		s.tasks = append(s.tasks, &periodicTask{s.loggedIn.Add(firstReport), reportPeriod, func() { s.reportRate(r) }})
+		s.schedule(firstReport, reportPeriod, func() { s.reportRate(r) })
 	}
 	if s.earlyJob != nil {
 		s.lastJob = s.loggedIn
@@ -79,13 +79,8 @@ func (s *session) logIn() {
 	}
 }
 
-// reportRate stops for good at a pool that objects, since some count unknown
-// calls toward a ban.
 func (s *session) reportRate(r hashrateReporter) {
-	rate := s.handler.Hashrate()
-	if rate < 1 || s.noReports || s.ids == idsUnreliable {
-		return
+	if rate := s.handler.Hashrate(); rate >= 1 {
+		s.sendOptional(r.hashrateRequest(uint64(rate)))
 	}
-	s.reported = time.Now()
-	s.sendOptional(r.hashrateRequest(uint64(rate)), func(reply *message) { s.noReports = reply.failed() })
 }

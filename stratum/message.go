@@ -2,12 +2,12 @@ package stratum
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // maxValues bounds both the nesting of a message and the memory it decodes to.
@@ -15,17 +15,27 @@ const maxValues = 4096
 
 // A request is a call to the pool.
 type request struct {
-	ID      int    `json:"id"`
-	Version string `json:"jsonrpc,omitempty"`
-	Method  string `json:"method"`
-	Params  any    `json:"params,omitzero"`
-	Worker  string `json:"worker,omitempty"`
+	ID      int             `json:"id"`
+	Version string          `json:"jsonrpc,omitempty"`
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params,omitempty"`
+	Worker  string          `json:"worker,omitempty"`
 }
 
 // call returns a request that has params even if there are none, since some
 // pools hang up otherwise.
-func call(method string, params ...string) request {
-	return request{Method: method, Params: append([]string{}, params...)}
+func call(method string, params ...string) request { return callWith(method, quoted(params...)) }
+
+// callWith is call for params that are not all strings. It joins the lists.
+func callWith(method string, params ...[]json.RawMessage) request {
+	return request{Method: method, Params: encode(append([]json.RawMessage{}, slices.Concat(params...)...))}
+}
+
+func quoted(texts ...string) (values []json.RawMessage) {
+	for _, text := range texts {
+		values = append(values, encode(text))
+	}
+	return values
 }
 
 // A response answers a call from the pool.
@@ -37,7 +47,7 @@ type response struct {
 
 // encode returns a line of JSON with no more escapes than JSON needs: not every
 // pool undoes those of '<' and '&' in a login.
-func encode[T request | response | string](value T) []byte {
+func encode[T request | response | string | []json.RawMessage | []float64 | map[string]string](value T) []byte {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
@@ -45,8 +55,7 @@ func encode[T request | response | string](value T) []byte {
 	return line.Bytes()
 }
 
-// A message is anything from the pool: a call if it has a method, whatever its
-// id, and otherwise a reply.
+// A message is anything from the pool: a call or a reply.
 type message struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
@@ -55,14 +64,31 @@ type message struct {
 	Error  json.RawMessage `json:"error"`
 	Reject json.RawMessage `json:"reject-reason"`
 
-	size int // in bytes
+	size       int  // in bytes
+	remarkOnly bool // the dialect counts its error as a success
 }
 
-func decode(frame []byte) (*message, error) {
+// decodeFrame reads one message, or a JSON-RPC batch of them.
+func decodeFrame(frame []byte) ([]*message, error) {
 	count := func(mark string) int { return bytes.Count(frame, []byte(mark)) }
 	if count(",")+count("[")+count("{") > maxValues {
 		return nil, fmt.Errorf("it has more than %d values or levels", maxValues)
 	}
+	var batch []json.RawMessage
+	if !isList(frame) || json.Unmarshal(frame, &batch) != nil || len(batch) == 0 {
+		batch = []json.RawMessage{frame}
+	}
+	messages := make([]*message, len(batch))
+	for i, text := range batch {
+		var err error
+		if messages[i], err = decode(text); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+func decode(frame []byte) (*message, error) {
 	m := &message{size: len(frame)}
 	if !bytes.HasPrefix(frame, []byte("{")) || json.Unmarshal(frame, m) != nil {
 		return nil, errors.New("it is not JSON-RPC")
@@ -72,6 +98,24 @@ func decode(frame []byte) (*message, error) {
 
 func isNull(value json.RawMessage) bool { return len(value) == 0 || string(value) == "null" }
 
+func isEmpty(value json.RawMessage) bool { return isNull(value) || string(value) == `""` }
+
+func isList(value json.RawMessage) bool { return len(value) > 0 && value[0] == '[' }
+
+// isNumber reports whether a value is a number with no quotes and no sign.
+func isNumber(value json.RawMessage) bool {
+	return len(value) > 0 && '0' <= value[0] && value[0] <= '9'
+}
+
+// wholeNumber reads 4, 4.0 and "4" alike.
+func wholeNumber(value json.RawMessage) (int, bool) {
+	n, err := strconv.ParseFloat(scalar(value), 64)
+	if err != nil || n != math.Trunc(n) || math.Abs(n) > math.MaxInt32 {
+		return 0, false
+	}
+	return int(n), true
+}
+
 // scalar returns a string's text, or any other value as it is written. Pools
 // differ on which numbers they put in quotes.
 func scalar(value json.RawMessage) string {
@@ -80,90 +124,4 @@ func scalar(value json.RawMessage) string {
 		return string(value)
 	}
 	return text
-}
-
-// failed reports whether a reply has an error.
-func (m *message) failed() bool { return !isNull(m.Error) && string(m.Error) != "false" }
-
-// succeeded reports whether a reply says true, as it does for a good share.
-func (m *message) succeeded() bool { return !m.failed() && string(m.Result) == "true" }
-
-// refused reports whether a reply says no. Some say neither this nor true.
-func (m *message) refused() bool { return m.failed() || string(m.Result) == "false" }
-
-// outcome reads the reply to a share.
-func (m *message) outcome() Outcome {
-	switch {
-	case m.succeeded():
-		return Accepted
-	case m.refusal().stale():
-		return Stale
-	}
-	return Rejected
-}
-
-// A refusal is a pool's reason for saying no. Either part may be missing.
-type refusal struct {
-	code int
-	text string
-}
-
-// refusal reads [code, text, …], {code, message}, a bare text, or reject-reason.
-func (m *message) refusal() refusal {
-	var list [2]json.RawMessage
-	var object struct{ Code, Message json.RawMessage }
-	switch {
-	case !m.failed():
-	case json.Unmarshal(m.Error, &list) == nil:
-		object.Code, object.Message = list[0], list[1]
-	case json.Unmarshal(m.Error, &object) != nil:
-		object.Message = m.Error
-	}
-	code, _ := strconv.Atoi(scalar(object.Code))
-	return refusal{code, cmp.Or(scalar(object.Message), scalar(m.Reject))}
-}
-
-func (r refusal) String() string {
-	if r.text == "" && r.code != 0 {
-		return "error " + strconv.Itoa(r.code)
-	}
-	return r.text
-}
-
-func (r refusal) mentions(phrases ...string) bool {
-	text := strings.ToLower(r.text)
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
-}
-
-// stale goes by the text first, because pools disagree about the codes.
-func (r refusal) stale() bool {
-	if r.mentions("duplicate", "difficulty", "target") {
-		return false
-	}
-	return r.code == 21 || r.mentions("stale", "expired", "job not found", "invalid job", "unknown job")
-}
-
-// lowDifficulty reports whether the pool says that a share missed its target.
-func (r refusal) lowDifficulty() bool {
-	return r.mentions("diff", "target", "high-hash") || r == refusal{code: 23}
-}
-
-// unrelatedToTarget reports whether a share was refused for a reason that an
-// easier or a harder target would not change.
-func (r refusal) unrelatedToTarget() bool {
-	return !r.lowDifficulty() && (r.loggedOut() || r.mentions("duplicate", "time", "extranonce"))
-}
-
-// loggedOut reports whether the pool no longer knows the miner.
-func (r refusal) loggedOut() bool {
-	return r.mentions("unauthori", "not authori", "not subscribed")
-}
-
-func (r refusal) unknownMethod() bool {
-	return r.code == -32601 || r.mentions("method", "not supported", "unsupported")
 }

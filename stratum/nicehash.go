@@ -1,6 +1,11 @@
 package stratum
 
-import "github.com/lodeminer/lode/work"
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/lodeminer/lode/work"
+)
 
 // niceHash speaks EthereumStratum/1.0.0:
 //
@@ -23,16 +28,22 @@ func (n *niceHash) methods() map[string]method {
 }
 
 func (n *niceHash) startHandshake() {
-	n.sendRequest(call("mining.subscribe", n.options.Agent, n.dialect.name), func(reply *message) {
-		result := readFields(reply.Result)
-		result.next("subscription")
-		if err := n.setExtranonce(result); err != nil || reply.refused() {
-			n.failHandshake(reply, err)
-			return
-		}
-		n.finishHandshake()
-		n.authorize("", n.subscribeToExtranonce)
-	})
+	n.sendRequest(call("mining.subscribe", n.options.Agent, n.dialect.name), n.subscribed)
+}
+
+func (n *niceHash) subscribed(reply *message) {
+	result := readFields(reply.Result)
+	subscription := result.next("subscription")
+	// Only a pool that names the dialect may leave the extranonce out.
+	if !result.more() && bytes.Contains(subscription, []byte("EthereumStratum")) {
+		result.from(json.RawMessage(`""`))
+	}
+	if err := n.setExtranonce(result.orEmpty()); err != nil || reply.refused() {
+		n.failHandshake(reply, err)
+		return
+	}
+	n.finishHandshake()
+	n.authorize("", n.subscribeToExtranonce)
 }
 
 func (n *niceHash) setExtranonce(params *fields) error {
@@ -44,10 +55,10 @@ func (n *niceHash) setExtranonce(params *fields) error {
 
 func (n *niceHash) notify(params *fields) error {
 	id, seed, header := params.jobID(), params.hash("seed"), params.hash("header")
-	clean, _ := params.lastFlag()
-	return n.issueSeal(params, work.Job{ID: id, Seed: seed, Clean: clean}, header, n.next)
+	clean, _ := params.cleanFlag()
+	return n.issueSeal(params, id, work.Job{Seed: seed, Clean: clean}, header, n.next)
 }
 
 func (n *niceHash) submitRequest(share work.Share) request {
-	return call("mining.submit", n.pool.Login(), share.Template.Job.ID, nonceSuffix(share))
+	return callWith("mining.submit", quoted(n.pool.Login()), n.jobIDParam(share), quoted(nonceSuffix(share)))
 }

@@ -2,7 +2,6 @@ package stratum
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -28,12 +27,14 @@ const (
 type pendingRequests struct {
 	lastID, highestID int               // a highestID of 0 is no limit
 	pending           []*pendingRequest // oldest first
+	requestsSent      int
 	ids               idMode
 }
 
 // A pendingRequest has been sent and not yet answered.
 type pendingRequest struct {
 	id        int
+	number    int // counts from 1 like id, but never wraps around
 	method    string
 	sent      time.Time
 	limit     time.Duration
@@ -53,18 +54,14 @@ func (s *session) sendRequest(r request, answered func(reply *message)) *pending
 	}
 	s.lastID++ // never 0, which marks the jobs that some pools push
 	r.ID = s.lastID
-	p := &pendingRequest{id: r.ID, method: r.Method, sent: s.now(), limit: s.options.ResponseTimeout, answered: answered}
+	s.requestsSent++
+	p := &pendingRequest{id: r.ID, number: s.requestsSent, method: r.Method, sent: s.now(), limit: s.options.ResponseTimeout, answered: answered}
 	if !s.handshakeDone {
 		p.limit = s.handshakeTimeout
 	}
 	s.pending = append(s.pending, p)
 	s.write(encode(r))
 	return p
-}
-
-// sendOptional sends a request that a healthy pool may ignore. answered may be nil.
-func (s *session) sendOptional(r request, answered func(reply *message)) {
-	s.sendRequest(r, answered).optional = true
 }
 
 // cancelRequests stops waiting for the answers to a method.
@@ -76,16 +73,28 @@ func (s *session) isPending(method string) bool {
 	return slices.ContainsFunc(s.pending, func(p *pendingRequest) bool { return p.method == method })
 }
 
+// requestOf returns the index of the pending request that has a reply's id, or -1.
+func (s *session) requestOf(reply *message) int {
+	id, _ := wholeNumber(reply.ID)
+	return slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return p.id == id })
+}
+
 func (s *session) handleReply(reply *message) {
-	if isNull(reply.ID) {
-		return
-	}
-	id, _ := strconv.Atoi(scalar(reply.ID))
-	if i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return p.id == id }); i >= 0 {
+	if i := s.requestOf(reply); i >= 0 {
 		if s.pending[i].share != nil && s.ids == idsUnknown {
 			s.ids = idsEchoed
 		}
 		s.complete(i, reply)
+	} else if !isNull(reply.ID) || !isNull(reply.Result) || reply.failed() {
+		s.handleUnmatched(reply)
+	}
+}
+
+// handleUnmatched takes a reply that has no id, or one that no request has.
+func (s *session) handleUnmatched(reply *message) {
+	optional := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return p.optional })
+	if optional >= 0 && reply.refusal().unknownMethod() {
+		s.complete(optional, reply)
 		return
 	}
 	i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return !p.optional && p.unmatched == nil })
@@ -106,11 +115,14 @@ func (s *session) complete(i int, reply *message) {
 			earlier.skipped = true
 		}
 	}
+	if reply != nil {
+		s.clearSuspects(func(c suspect) bool { return c.after < p.number })
+	}
 	s.pending = slices.Delete(s.pending, i, i+1)
 	switch {
 	case p.share != nil:
 		s.completeShare(p, reply)
-	case p.answered != nil && reply != nil:
+	case reply != nil:
 		p.answered(reply)
 	}
 }

@@ -24,9 +24,14 @@ func TestVerdicts(t *testing.T) {
 		`"result":null,"error":[20,"Job not found"]`:                 {Outcome: Stale, Reason: "Job not found"},
 		`"result":null,"error":[21,"Duplicate share"]`:               {Outcome: Rejected, Reason: "Duplicate share"},
 		`"error":"Invalid array size"`:                               {Outcome: Rejected, Reason: "Invalid array size"},
+		`"result":{"status":"OK"}`:                                   {Outcome: Accepted},
+		`"result":{"status":"OK"},"error":[20,"but"]`:                {Outcome: Rejected, Reason: "but"},
+		`"result":{"status":"KO"}`:                                   {Outcome: Rejected, Reason: "KO"},
+		`"result":{}`:                                                {Outcome: Rejected},
+		`"result":2`:                                                 {Outcome: Rejected},
+		`"result":null,"error":""`:                                   {Outcome: Rejected},
 		`"result":false`:                                             {Outcome: Rejected},
 		`"result":null`:                                              {Outcome: Rejected},
-		`"result":"true"`:                                            {Outcome: Rejected},
 		`"error":"` + strings.Repeat("a", 9999) + `"`:                {Outcome: Rejected, Reason: strings.Repeat("a", maxExcerpt)},
 	} {
 		k := miningV1(t)

@@ -38,7 +38,7 @@ func (e *RedirectError) Error() string { return "the pool asked for a new connec
 // reconnect takes client.reconnect [host, port, seconds], all of them optional.
 func (s *session) reconnect(m *message) {
 	var params [3]json.RawMessage
-	if !isNull(m.Params) && json.Unmarshal(m.Params, &params) != nil {
+	if !isEmpty(m.Params) && string(m.Params) != "{}" && json.Unmarshal(m.Params, &params) != nil {
 		s.ignore("a redirect", errors.New("it has no list of values"))
 		return
 	}
@@ -51,6 +51,9 @@ func (s *session) reconnect(m *message) {
 
 func (s *session) redirect(host, port string, wait time.Duration) {
 	thisHost, thisPort, _ := net.SplitHostPort(s.address)
+	if port == "0" {
+		port = ""
+	}
 	host, port = cmp.Or(strings.Trim(host, "[]"), thisHost), cmp.Or(port, thisPort)
 	address := net.JoinHostPort(host, port)
 	switch {

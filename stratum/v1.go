@@ -27,6 +27,7 @@ type v1 struct {
 	*session
 	extranonce1     []byte
 	extranonce2Size int
+	suggestionTaken bool
 }
 
 func newV1(s *session) protocol { return &v1{session: s} }
@@ -42,39 +43,56 @@ func (v *v1) methods() map[string]method {
 	}
 }
 
+// startHandshake subscribes without the agent if the pool refuses it, as old ones do.
 func (v *v1) startHandshake() {
+	if v.refusesAgent {
+		v.subscribeWithoutAgent()
+		return
+	}
 	v.sendRequest(call("mining.subscribe", v.options.Agent), func(reply *message) {
-		if reply.refused() {
-			v.sendRequest(call("mining.subscribe"), v.subscribed) // old pools take no agent
+		if v.refusesAgent = reply.refused(); v.refusesAgent {
+			v.subscribeWithoutAgent()
 		} else {
 			v.subscribed(reply)
 		}
 	})
 }
 
+func (v *v1) subscribeWithoutAgent() {
+	v.sendRequest(call("mining.subscribe"), func(reply *message) {
+		v.refusesAgent = !reply.refused() // or else the agent was not the cause
+		v.subscribed(reply)
+	})
+}
+
 func (v *v1) subscribed(reply *message) {
 	result := readFields(reply.Result)
 	subscriptions := result.next("subscription")
-	if err := v.setExtranonce(result); err != nil || reply.refused() {
+	if err := v.setExtranonce(result.orEmpty()); err != nil || reply.refused() {
 		v.failHandshake(reply, fmt.Errorf("%w; is it a pool for another algorithm?", err))
 		return
 	}
 	v.checkFactor(subscriptions)
 	v.finishHandshake()
-	if d := v.pool.SuggestDifficulty; d > 0 {
-		// After the login, some pools would enforce it without saying so.
-		v.sendOptional(request{Method: "mining.suggest_difficulty", Params: []float64{d}}, nil)
+	if v.pool.SuggestDifficulty > 0 {
+		v.suggestDifficulty()
 	}
 	v.authorize("", v.subscribeToExtranonce)
 	v.every(keepAlive, func() {
 		if v.now().Sub(v.lastVerdict) >= keepAlive {
-			v.sendOptional(call("mining.ping"), nil)
+			v.sendOptional(call("mining.ping"))
 		}
 	})
 }
 
+// setExtranonce may lack the size if extranonce1 keeps its length. Otherwise the
+// pool could mean the same size, or the same sum of the two.
 func (v *v1) setExtranonce(params *fields) error {
-	extranonce1, size := params.bytes("extranonce1"), params.integer("extranonce2 size", maxExtranonce2)
+	extranonce1, size := params.bytes("extranonce1"), v.extranonce2Size
+	sizeGiven := params.more() && !isEmpty(params.rest[0])
+	if sizeGiven || !v.handshakeDone || len(extranonce1) != len(v.extranonce1) {
+		size = params.integer("extranonce2 size", maxExtranonce2)
+	}
 	params.require(len(extranonce1) <= maxExtranonce1, "extranonce1", fmt.Sprintf("longer than %d bytes", maxExtranonce1))
 	if params.err == nil {
 		v.extranonce1, v.extranonce2Size = extranonce1, size
@@ -97,8 +115,10 @@ func (v *v1) notify(params *fields) error {
 		Extranonce2Size: v.extranonce2Size,
 		CoinbaseHash:    v.options.Rules.CoinbaseHash,
 	}
-	if clean := params.clean(); params.err == nil {
-		v.issue(work.Job{ID: id, Ground: block, Clean: clean})
+	last := v.latestJob()
+	newBlock := last == nil || last.Ground.(*work.Block).Previous != block.Previous
+	if clean := params.clean(newBlock); params.err == nil {
+		v.issue(id, work.Job{Ground: block, Clean: clean})
 	}
 	return params.err
 }
@@ -114,6 +134,6 @@ func swapWords(hash [32]byte) [32]byte {
 func (v *v1) submitRequest(share work.Share) request {
 	block := share.Template.Ground.(*work.Block)
 	extranonce2 := hex.EncodeToString(block.Extranonce2(share.Template.Roll))
-	return call("mining.submit", v.pool.Login(), share.Template.Job.ID,
-		extranonce2, fmt.Sprintf("%08x", block.Time), fmt.Sprintf("%08x", share.Nonce))
+	return callWith("mining.submit", quoted(v.pool.Login()), v.jobIDParam(share),
+		quoted(extranonce2, fmt.Sprintf("%08x", block.Time), fmt.Sprintf("%08x", share.Nonce)))
 }

@@ -180,6 +180,8 @@ func TestRedirects(t *testing.T) {
 		params string
 		want   string // the error, or else a phrase of the log
 	}{
+		{"eu.pool.example", Nowhere, `["",0,0]`, "{eu.pool.example:1 0s}"},
+		{"eu.pool.example", Nowhere, `{}`, "{eu.pool.example:1 0s}"},
 		{"eu.pool.example", WithinDomain, `[]`, "{eu.pool.example:1 0s}"},
 		{"eu.pool.example", WithinDomain, `["US.Pool.example",2,1]`, "{US.Pool.example:2 1s}"},
 		{"eu.pool.example", WithinDomain, `["pool.example","2",1e9]`, "{pool.example:2 3s}"},
