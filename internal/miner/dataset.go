@@ -3,73 +3,146 @@ package miner
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
 
-// progressEvery is how often a dataset's build is logged.
-const progressEvery = 5 * time.Second
+const (
+	// progressEvery is how often a dataset's build is logged.
+	progressEvery = 5 * time.Second
+	// lookaheadDelay is how long a device mines before work starts on the next
+	// epoch, so that the first shares have the host to themselves.
+	lookaheadDelay = 3 * time.Second
+	// slowLoad tells a dataset that was built from one that the device had kept.
+	slowLoad = 100 * time.Millisecond
+)
 
-// load gives the engine a cache's dataset.
-func (w *worker) load(ctx context.Context, cache *cache) error {
-	if w.loaded != nil && w.loaded == cache.ready() {
-		return nil
+// datasetState is what a worker knows of its engine's datasets.
+type datasetState struct {
+	loaded   *cache
+	prepared bool     // for the epoch after loaded's
+	recent   []*cache // the last few that were loaded
+	// reloads are how long the last two returns to a recent dataset took. One may
+	// be slow because it made way for a prepared dataset; two mean a lack of room.
+	reloads [2]time.Duration
+	// epochOver ends the epoch of the last dataset that it was asked to load.
+	epochOver <-chan struct{}
+	// nextRepair is when a false result may next lead to a repair.
+	nextRepair time.Time
+}
+
+func (s *datasetState) reloadTime() time.Duration { return min(s.reloads[0], s.reloads[1]) }
+
+// load has the engine load an epoch's dataset, and returns it. It returns nil
+// for an epoch that will be over too soon to be worth the build.
+func (w *worker) load(ctx context.Context, epoch *epoch) (*kernels.Dataset, error) {
+	w.epochOver = epoch.Done()
+	if w.loaded != epoch.cache && w.sitsOut(ctx, epoch) {
+		return nil, ctx.Err()
 	}
+	// A pool that has come back to an epoch will do so again, so that build is
+	// finished even if the pool moves on meanwhile.
+	wanted := epoch.scope
+	if epoch.lastStay > 0 {
+		wanted = epoch.cache.scope
+	}
+	ctx, cancel := mergeContexts(wanted, ctx)
+	defer cancel()
+
+	if w.loaded != epoch.cache {
+		w.enter(status.BuildingDAG)
+	}
+	dataset, err := epoch.cache.wait(ctx)
+	switch {
+	case err != nil:
+	case w.loaded != epoch.cache:
+		err = w.replace(ctx, epoch.cache, dataset)
+	case w.repairWanted.Load():
+		err = w.repair(ctx)
+	}
+	return dataset, err
+}
+
+// sitsOut waits for the end of an epoch that, by the pool's last stay in it,
+// will be short next to the time that its dataset takes. It gives up, and
+// reports false, once the epoch has lasted long enough to have been worth it.
+func (w *worker) sitsOut(ctx context.Context, epoch *epoch) bool {
+	if w.loaded == nil || w.reloadTime() < slowLoad || !slices.Contains(w.recent, epoch.cache) {
+		return false
+	}
+	w.raise(datasetsDoNotFit())
+	worthwhile := 2 * w.reloadTime()
+	if epoch.lastStay >= worthwhile {
+		return false
+	}
+	ctx, cancel := mergeContexts(epoch, ctx)
+	defer cancel()
+	return await(ctx.Done(), worthwhile)
+}
+
+// replace has the engine load a dataset in place of the one it has.
+func (w *worker) replace(ctx context.Context, c *cache, dataset *kernels.Dataset) error {
+	reload := slices.Contains(w.recent, c)
 	w.loaded, w.prepared = nil, false
-	w.update(func() { w.phase, w.progress = status.BuildingDAG, 0 })
-	dataset, err := cache.wait(ctx)
-	if err == nil {
-		err = watch(ctx, &w.calls, task{"loading the dataset", setupTimeout, func(ctx context.Context, h *heartbeat) error {
-			return w.build(ctx, h, dataset)
-		}})
+	w.repairWanted.Store(false)
+	log := w.log.With("epoch", dataset.Epoch, "size", logs.Bytes(dataset.Bytes()))
+	level := slog.LevelInfo
+	if reload {
+		level = logs.LevelRoutine
 	}
+	log.Log(ctx, level, "loading dataset")
+	took, err := w.build(ctx, log, "loading the dataset", func(ctx context.Context, progress func(float64)) error {
+		return w.engine.Load(ctx, dataset, progress)
+	})
 	if err != nil {
 		return err
 	}
-	w.loaded = dataset
-	kernel := w.engine.Kernel()
-	w.update(func() { w.phase, w.kernel = status.Idle, kernel })
+	log.Log(ctx, level, "ready to mine", "took", took)
+	w.loaded = c
+	if reload {
+		w.reloads = [2]time.Duration{w.reloads[1], took}
+	} else {
+		w.recent = append(w.recent[max(len(w.recent)-maxPast, 0):], c)
+	}
 	return nil
 }
 
-// unload makes the engine let go of an epoch that is over, by giving it the known
-// answer's tiny dataset. Otherwise a third cache would stay in memory.
-func (w *worker) unload(ctx context.Context) error {
-	select {
-	case <-w.epochOver:
-	default:
-		return nil
+// build runs a call that computes a whole dataset, shows its progress, and
+// returns how long it took.
+func (w *worker) build(ctx context.Context, log *slog.Logger, name string, call func(context.Context, func(float64)) error) (time.Duration, error) {
+	if w.buildsSerially() {
+		select {
+		case w.miner.building <- struct{}{}:
+			defer func() { <-w.miner.building }()
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
 	}
-	w.loaded, w.prepared, w.epochOver = nil, false, nil
-	return watch(ctx, &w.calls, task{"freeing the dataset", setupTimeout, func(ctx context.Context, _ *heartbeat) error {
-		return w.engine.Load(ctx, w.miner.config.Spec.Known().Dataset, func(float64) {})
-	}})
-}
-
-func (w *worker) build(ctx context.Context, h *heartbeat, dataset *kernels.Dataset) error {
-	log := w.log.With("epoch", dataset.Epoch, "size", logs.Bytes(dataset.Bytes()))
-	log.Info("loading dataset")
 	began := time.Now()
 	logged := began
-	err := w.engine.Load(ctx, dataset, func(done float64) {
-		h.beat()
-		w.update(func() {
-			w.progress = done
-			if time.Since(logged) >= progressEvery {
-				logged = time.Now()
-				log.Log(ctx, logs.LevelRoutine, "building dataset", "percent", int(100*done))
-			}
+	err := watch(ctx, &w.calls, task{name, setupTimeout, func(ctx context.Context, h *heartbeat) error {
+		return call(ctx, func(done float64) {
+			h.beat()
+			w.update(func() {
+				w.progress = done
+				if time.Since(logged) >= progressEvery {
+					logged = time.Now()
+					log.Log(ctx, logs.LevelRoutine, "building dataset", "percent", int(100*done))
+				}
+			})
 		})
-	})
-	if err == nil {
-		log.Info("ready to mine", "took", time.Since(began))
-	}
-	return err
+	}})
+	return time.Since(began), err
 }
+
+func (w *worker) buildsSerially() bool { return w.miner.config.SerialDAG && w.info.GPU }
 
 // prepare builds the dataset of the epoch to come, while the lanes search.
 func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error {
@@ -77,26 +150,22 @@ func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error 
 	h.suspend()
 	defer context.AfterFunc(ctx, h.beat)()
 
-	if await(ctx.Done(), lookaheadDelay) {
+	// While a pool alternates epochs, the room is needed for the other one.
+	if await(ctx.Done(), max(lookaheadDelay, w.miner.epochs.untilSteady())) {
 		return nil
 	}
-	epoch.lookAhead()
-	dataset, err := epoch.next.wait(ctx)
+	next := w.miner.epochs.lookAhead(epoch)
+	if next == nil || w.buildsSerially() {
+		return nil
+	}
+	dataset, err := next.wait(ctx)
 	if err == nil {
 		err = w.engine.Prepare(ctx, dataset)
 		w.prepared = err == nil
 	}
-	if errors.Is(err, backends.ErrUnfit) {
+	if errors.Is(err, backends.ErrUnfit) || errors.Is(err, fault.ErrBusy) {
 		w.log.Warn("next dataset not prepared", "error", err)
 		return nil
 	}
 	return unlessCanceled(err)
-}
-
-// unlessCanceled drops the error of a build that is no longer wanted.
-func unlessCanceled(err error) error {
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
-	return err
 }

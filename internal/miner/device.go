@@ -2,13 +2,17 @@ package miner
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -19,9 +23,11 @@ type device struct {
 	info     backends.Info
 	log      *slog.Logger
 
-	hashes  atomic.Uint64
-	meter   meter
-	retired atomic.Bool
+	hashes atomic.Uint64
+	meter  meter
+	// fastest is the kernel that a timing chose: nil before the cache has been
+	// asked, and empty while there is none.
+	fastest atomic.Pointer[string]
 
 	mu       sync.Mutex
 	phase    status.State // Idle stands for Mining too: the lanes know which
@@ -30,11 +36,13 @@ type device struct {
 	progress float64
 	fault    string
 	restarts uint64
+	opened   bool // at least once
+	outage   outage
 
-	paused, tooHot bool
-	restScope      scope     // ends when a reason to rest is set or cleared
-	ready          time.Time // since when it has been free to take jobs
-	job            *work.Job // the last that it started on
+	paused, coreHot, memoryHot bool      // the reasons to rest
+	restScope                  scope     // ends when a reason to rest is set or cleared
+	ready                      time.Time // since when it has been free to take jobs
+	job                        *work.Job // the last that it started on
 
 	sensors status.Sensors
 	sensed  time.Time
@@ -54,7 +62,47 @@ func (d *device) update(change func()) {
 	change()
 }
 
-func (d *device) resting() bool { return d.paused || d.tooHot }
+func (d *device) resting() bool { return d.paused || d.coreHot || d.memoryHot }
+
+func (d *device) isPaused() (paused bool) {
+	d.update(func() { paused = d.paused })
+	return paused
+}
+
+func (d *device) hasOpened() (opened bool) {
+	d.update(func() { opened = d.opened })
+	return opened
+}
+
+func (d *device) subject() status.Subject {
+	return status.Subject{Kind: status.OfDevice, Name: d.info.ID}
+}
+
+// raise makes a problem the device's.
+func (d *device) raise(problem status.Problem) {
+	problem.Subject = d.subject()
+	d.miner.problems.Raise(problem)
+}
+
+func (d *device) clear(codes ...status.Code) {
+	for _, code := range codes {
+		d.miner.problems.Clear(code, d.subject())
+	}
+}
+
+// fail shows why the device has stopped. It is logged unless it only repeats
+// the reason for which the device is already waiting.
+func (d *device) fail(err error) {
+	problem := deviceFailure(err)
+	problem.Subject = d.subject()
+	waiting := errors.Is(err, fault.ErrBusy) || errors.Is(err, fault.ErrDriver)
+	if !waiting || !slices.ContainsFunc(d.miner.problems.List(), problem.Same) {
+		d.log.Error("device failed", "model", d.info.Model, "error", err)
+	}
+	d.update(func() { d.phase, d.fault, d.lanes = status.Failed, logs.Escape(err.Error()), nil })
+	d.raise(problem)
+	d.clear(slices.DeleteFunc(slices.Clone(failureCodes), func(code status.Code) bool { return code == problem.Code })...)
+}
 
 // setRest sets or clears one of the reasons for the device to rest, and reports
 // whether that changed it.
@@ -103,7 +151,7 @@ func (d *device) state() status.State {
 		return status.Failed
 	case d.paused:
 		return status.Paused
-	case d.tooHot:
+	case d.resting():
 		return status.TooHot
 	case d.phase != status.Idle:
 		return d.phase

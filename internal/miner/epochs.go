@@ -1,55 +1,57 @@
 package miner
 
 import (
-	"context"
-	"fmt"
-	"log/slog"
-	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
 
-// lookaheadDelay is how long a device mines before work starts on the next
-// epoch, so that the first shares have the host to themselves.
-const lookaheadDelay = 3 * time.Second
+const (
+	// A pool alternates if it has come back to an epoch within this time, as one
+	// that switches coins does.
+	alternation = 5 * time.Minute
+	// pastLife is how long a past epoch's cache is kept while the pool does not
+	// alternate. While it does, the cache is kept for alternation.
+	pastLife = 30 * time.Second
+	// maxPast is how many past epochs are remembered, and so bounds the caches.
+	maxPast = 2
+)
 
-// epochs owns the host's caches: the current job's and the one after it.
-// For an algorithm without datasets, its first epoch lasts for ever.
+// epochs follows the epoch of the jobs, and owns the host's caches: the current
+// epoch's, the next one's, and those of past epochs that the pool may come back
+// to. For an algorithm without datasets, its first epoch lasts for ever.
 type epochs struct {
-	spec *kernels.Spec
-	log  *slog.Logger
+	spec    *kernels.Spec
+	changed chan struct{} // wakes the goroutine that builds the caches
 
-	mu    sync.Mutex
-	epoch *epoch
+	mu       sync.Mutex
+	epoch    *epoch
+	next     *cache // nil until a device looks ahead
+	past     []stay // oldest first
+	returned time.Time
 }
 
 // An epoch is a period in which the jobs have one seed.
 type epoch struct {
 	scope
 	cache *cache // nil before the first job
-	next  *cache // nil then too, and in the last epoch
-
-	// lookAhead asks for next to be built, by closing nextWanted.
-	lookAhead  func()
-	nextWanted chan struct{}
+	began time.Time
+	// lastStay is how long the pool last stayed in this epoch, or 0 if it is new.
+	lastStay time.Duration
 }
 
-// A cache is the promise of a dataset. Its scope ends when it is dropped.
-type cache struct {
-	scope
-	seed    work.Seed
-	number  int
-	built   chan struct{} // closed once dataset or err is set
-	dataset *kernels.Dataset
-	err     error
+// A stay is an epoch that is over.
+type stay struct {
+	cache  *cache // which may have been dropped
+	ended  time.Time
+	lasted time.Duration
 }
 
-func newEpochs(spec *kernels.Spec, log *slog.Logger) *epochs {
-	return &epochs{spec: spec, log: log, epoch: &epoch{scope: newScope()}}
+func newEpochs(spec *kernels.Spec) *epochs {
+	return &epochs{spec: spec, changed: make(chan struct{}, 1), epoch: &epoch{scope: newScope()}}
 }
 
 func (e *epochs) current() *epoch {
@@ -62,7 +64,7 @@ func (e *epochs) current() *epoch {
 func (e *epochs) enter(seed work.Seed) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	old := e.epoch
+	old, now := e.epoch, time.Now()
 	if e.spec.Datasets == nil || old.cache != nil && old.cache.seed == seed {
 		return nil
 	}
@@ -71,103 +73,119 @@ func (e *epochs) enter(seed work.Seed) error {
 		return err
 	}
 
-	nextWanted := make(chan struct{})
-	e.epoch = &epoch{
-		scope:      newScope(),
-		cache:      reuse(seed, number, old.next),
-		lookAhead:  sync.OnceFunc(func() { close(nextWanted) }),
-		nextWanted: nextWanted,
+	e.epoch = &epoch{scope: newScope(), began: now}
+	if i := slices.IndexFunc(e.past, func(s stay) bool { return s.cache.seed == seed && now.Sub(s.ended) < alternation }); i >= 0 {
+		e.epoch.cache, e.epoch.lastStay, e.returned = e.past[i].cache, max(e.past[i].lasted, 1), now
+		e.past = slices.Delete(e.past, i, i+1)
 	}
-	if seed, err := e.spec.Rules.Seed(number + 1); err == nil {
-		// After a step back, the old cache is the next. Half built, it is in the way.
-		var spare *cache
-		if old.cache != nil && old.cache.ready() != nil {
-			spare = old.cache
-		}
-		e.epoch.next = reuse(seed, number+1, spare)
+	if old.cache != nil && number < old.cache.number {
+		e.returned = now // as epochs only grow, a step back is likely to be undone
 	}
-
-	old.end()
-	for _, c := range []*cache{old.cache, old.next} {
-		if c != nil && c != e.epoch.cache && c != e.epoch.next {
-			c.end()
-		}
+	e.epoch.cache = firstUsable(seed, e.epoch.cache, e.next, newCache(seed, number))
+	if e.next != nil && e.next != e.epoch.cache {
+		e.next.drop()
 	}
+	e.next = nil
+	e.leave(old, now)
+	e.wake()
 	return nil
 }
 
-// reuse returns spare, which may be nil, if it has the seed, or else a new cache.
-func reuse(seed work.Seed, number int, spare *cache) *cache {
-	if spare != nil && spare.seed == seed {
-		return spare
-	}
-	return &cache{scope: newScope(), seed: seed, number: number, built: make(chan struct{})}
+// firstUsable returns the first of the caches that is for a seed and not dropped.
+func firstUsable(seed work.Seed, caches ...*cache) *cache {
+	return caches[slices.IndexFunc(caches, func(c *cache) bool { return c != nil && c.seed == seed && !c.dropped() })]
 }
 
-// keep builds the caches that are wanted, one at a time, until ctx ends.
-func (e *epochs) keep(ctx context.Context) {
-	for ctx.Err() == nil {
-		epoch := e.current()
-		if epoch.cache != nil {
-			e.build(ctx, epoch.cache)
-		}
-		lasting, cancel := mergeContexts(epoch, ctx)
-		select {
-		case <-epoch.nextWanted:
-			e.build(ctx, epoch.next)
-		case <-lasting.Done():
-		}
-		<-lasting.Done()
-		cancel()
-	}
-}
-
-func (e *epochs) build(ctx context.Context, c *cache) {
-	if c.settled() || c.Err() != nil {
+// leave ends an epoch, and adds it to the past.
+func (e *epochs) leave(old *epoch, now time.Time) {
+	old.end()
+	if old.cache == nil {
 		return
 	}
-	defer close(c.built)
-	ctx, cancel := mergeContexts(c, ctx)
-	defer cancel()
-
-	// Caches that were dropped go back to the system before another is made.
-	debug.FreeOSMemory()
-	e.log.Info("building cache", "epoch", c.number)
-	began := time.Now()
-	dataset, err := e.spec.Datasets.Load(ctx, c.seed)
-	switch {
-	case err == nil:
-		c.dataset = dataset
-		e.log.Info("cache built", "epoch", c.number, "took", time.Since(began))
-	case ctx.Err() != nil:
-		c.err = ctx.Err()
-	default:
-		c.err = fmt.Errorf("%w: no cache for epoch %d: %w", backends.ErrUnfit, c.number, err)
+	// Caches are built one at a time, so an unfinished one would delay the new
+	// epoch's. It is finished only if the pool is known to come back to it.
+	if !old.cache.isBuilt() && old.lastStay == 0 {
+		old.cache.drop()
+	}
+	e.past = append(e.past, stay{old.cache, now, now.Sub(old.began)})
+	if len(e.past) > maxPast {
+		e.past[0].cache.drop()
+		e.past = slices.Delete(e.past, 0, 1)
 	}
 }
 
-func (c *cache) settled() bool {
-	select {
-	case <-c.built:
-		return true
-	default:
-		return false
-	}
-}
-
-// ready returns the dataset if it has been built, or else nil.
-func (c *cache) ready() *kernels.Dataset {
-	if !c.settled() {
+// lookAhead returns the cache of the epoch after one, and has it built. It
+// returns nil if that epoch is over, or is the last.
+func (e *epochs) lookAhead(from *epoch) *cache {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	number := from.cache.number + 1
+	seed, err := e.spec.Rules.Seed(number)
+	if from != e.epoch || err != nil {
 		return nil
 	}
-	return c.dataset
+	if e.next == nil {
+		e.next = newCache(seed, number)
+		e.wake()
+	}
+	return e.next
 }
 
-func (c *cache) wait(ctx context.Context) (*kernels.Dataset, error) {
+// untilSteady returns how much longer the pool counts as alternating.
+func (e *epochs) untilSteady() time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return time.Until(e.returned.Add(alternation))
+}
+
+// unbuilt returns the cache to build now, or nil, and whether mining waits for it.
+func (e *epochs) unbuilt() (_ *cache, needed bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	caches := []*cache{e.epoch.cache, e.next}
+	for _, s := range e.past {
+		caches = append(caches, s.cache)
+	}
+	for _, c := range caches {
+		if c != nil && !c.isBuilt() && !c.dropped() {
+			return c, c == e.epoch.cache
+		}
+	}
+	return nil, false
+}
+
+// dropOld frees the caches of past epochs that the pool has not come back to.
+func (e *epochs) dropOld() (dropped bool) {
+	life := pastLife
+	if e.untilSteady() > 0 {
+		life = alternation
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, s := range e.past {
+		if time.Since(s.ended) >= life && !s.cache.dropped() {
+			s.cache.drop()
+			dropped = true
+		}
+	}
+	return dropped
+}
+
+// dropOthers frees every cache but the current epoch's, when memory is short.
+func (e *epochs) dropOthers() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, s := range e.past {
+		s.cache.drop()
+	}
+	if e.next != nil {
+		e.next.drop()
+	}
+}
+
+func (e *epochs) wake() {
 	select {
-	case <-c.built:
-		return c.dataset, c.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case e.changed <- struct{}{}:
+	default:
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 	"weak"
@@ -86,7 +87,7 @@ func TestForeseenEpochCostsNothing(t *testing.T) {
 				t.Errorf("epoch %d was taken up after %v, and has %d shares", epoch, got, r.sharesOf(job))
 			}
 		}
-		pass(30 * time.Second)
+		pass(pastLife + cacheRetry)
 		caches.want(t, 5, 6, 7, 8, 9, 10)
 		if alive := caches.alive(); !slices.Equal(alive, []int{9, 10}) {
 			t.Errorf("the caches of %v are in memory", alive)
@@ -100,15 +101,15 @@ func TestIdleDevicesKeepNoOldCache(t *testing.T) {
 		r.config.ContinueOnFailure = true
 		r.start(newJob(0, 5, 16))
 		pass(10 * time.Second)
-		r.devices[0].setRest(&r.devices[0].paused, true)
+		r.pause("card0", true)
 		r.cards[1].Break(fake.Search, fake.Lie)
 		pass(time.Minute)
 		r.SetJob(newJob(1, 6, 16))
-		pass(10 * time.Second)
+		pass(pastLife + cacheRetry)
 		if alive := caches.alive(); !slices.Equal(alive, []int{6, 7}) {
 			t.Errorf("the caches of %v are in memory", alive)
 		}
-		r.devices[0].setRest(&r.devices[0].paused, false)
+		r.pause("card0", false)
 		pass(10 * time.Second)
 		r.want(status.Mining, status.Failed, status.Mining)
 	})
@@ -149,9 +150,9 @@ func TestCachesAreReused(t *testing.T) {
 		pass(30 * time.Second)
 		r.SetJob(newJob(4, 5, 16))
 		pass(30 * time.Second)
-		caches.want(t, 5, 6, 5)
-		if loads := r.cards[0].Count(fake.Load); loads != 3 {
-			t.Errorf("%d datasets were loaded", loads)
+		caches.want(t, 5, 6)
+		if builds := r.cards[0].Builds(); builds != 2 {
+			t.Errorf("%d datasets were built", builds)
 		}
 	})
 }
@@ -193,9 +194,11 @@ func TestSmallCardSitsOutAnEpoch(t *testing.T) {
 		r.want(status.Mining, status.Mining)
 
 		r.SetJob(newJob(4, 8, 16))
-		if err := r.outcome(time.Second); !errors.Is(err, ErrRestart) {
-			t.Errorf("when the dataset outgrew every card, got %v", err)
-		}
+		pass(time.Hour)
+		r.wantHealth(status.RigNotEarning, "device_unfit card0", "device_unfit card1")
+		r.SetJob(newJob(5, 3, 16))
+		pass(10 * time.Second)
+		r.wantHealth(status.RigEarning)
 	})
 }
 
@@ -218,5 +221,134 @@ func TestPreparationThatWillNotStopIsAHang(t *testing.T) {
 		r.SetJob(newJob(2, 1, 16))
 		r.awaitState(0, status.Failed, 17*time.Second)
 		r.wantLog("hung", "preparing the next dataset")
+	})
+}
+
+// alternate has the pool go round some epochs, and returns the part of that
+// time for which the first card mined.
+func (r *rig) alternate(stay time.Duration, jobs int, epochs ...int) float64 {
+	before := r.card(0).Hashes
+	for i := range jobs {
+		r.SetJob(newJob(byte(i), epochs[i%len(epochs)], 1000))
+		pass(stay)
+	}
+	return float64(r.card(0).Hashes-before) / r.cards[0].Rate / (time.Duration(jobs) * stay).Seconds()
+}
+
+func TestAlternatingEpochsAreBuiltOnce(t *testing.T) {
+	for _, stay := range []time.Duration{time.Second, 3 * time.Second, 20 * time.Second, 2 * time.Minute} {
+		for _, epochs := range [][]int{{5, 6}, {6, 5}, {5, 40}} {
+			spec, caches := slowCaches()
+			inRig(t, spec, 1, func(t *testing.T, r *rig) {
+				r.cards[0].LoadTime = 10 * time.Second
+				r.start(nil)
+				r.alternate(stay, 2*max(int(30*time.Second/stay), 3), epochs...)
+				built, builds := len(caches.built), r.cards[0].Builds()
+				if mining := r.alternate(stay, 10, epochs...); mining < 0.97 || len(caches.built) != built || r.cards[0].Builds() != builds {
+					t.Errorf("%v for %v each: mined %.2f of the time, with the caches %v and %d more datasets",
+						epochs, stay, mining, caches.built, r.cards[0].Builds()-builds)
+				}
+				r.wantHealth(status.RigEarning)
+			})
+		}
+	}
+}
+
+func TestCardWithRoomForOneDatasetStaysOnIt(t *testing.T) {
+	for loadTime, least := range map[time.Duration]float64{10 * time.Second: 0.49, time.Second: 0.65} {
+		inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *rig) {
+			r.cards[0].LoadTime, r.cards[0].Memory = loadTime, 8*64<<20
+			r.start(nil)
+			r.alternate(3*time.Second, 30, 5, 6)
+			if mining := r.alternate(3*time.Second, 20, 5, 6); mining < least {
+				t.Errorf("with builds of %v, it mined %.2f of the time", loadTime, mining)
+			}
+			r.wantLog("code=epochs_alternate", "device=card0")
+			for _, epoch := range []int{5, 6} { // whichever the pool settles on
+				r.SetJob(newJob(100, epoch, 1000))
+				pass(5 * time.Minute)
+				r.wantHealth(status.RigEarning)
+			}
+		})
+	}
+}
+
+func TestManyEpochsKeepFewCaches(t *testing.T) {
+	spec, caches := slowCaches()
+	inRig(t, spec, 1, func(t *testing.T, r *rig) {
+		r.start(nil)
+		r.alternate(3*time.Second, 40, 1, 9, 3, 7, 5, 20, 11)
+		if alive := caches.alive(); len(alive) > maxPast+2 {
+			t.Errorf("the caches of %v are in memory", alive)
+		}
+		pass(alternation + 2*cacheRetry)
+		if alive := caches.alive(); !slices.Equal(alive, []int{5, 6}) {
+			t.Errorf("once the pool has settled, the caches of %v are in memory", alive)
+		}
+	})
+}
+
+func TestJobWaitsForMemory(t *testing.T) {
+	spec := fake.DatasetSpec()
+	var short atomic.Bool
+	load := spec.Datasets.Load
+	spec.Datasets.Load = func(ctx context.Context, seed work.Seed) (*kernels.Dataset, error) {
+		if short.Load() {
+			return nil, errors.New("only 3 MiB are free")
+		}
+		return load(ctx, seed)
+	}
+	inRig(t, spec, 1, func(_ *testing.T, r *rig) {
+		r.start(newJob(1, 5, 100))
+		short.Store(true)
+		pass(time.Minute)
+		r.wantHealth(status.RigEarning) // only the next epoch's is missing
+		r.SetJob(newJob(2, 6, 100))
+		pass(time.Hour)
+		r.wantHealth(status.RigNotEarning, "out_of_memory")
+		r.wantLog("epoch 6", "only 3 MiB are free")
+		short.Store(false)
+		pass(cacheRetry + time.Second)
+		r.wantHealth(status.RigEarning)
+	})
+}
+
+func TestSerialBuilds(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 3, func(t *testing.T, r *rig) {
+		r.config.SerialDAG = true
+		for _, card := range r.cards {
+			card.LoadTime = 100 * time.Second // so the last waits longer than setupTimeout
+		}
+		job := newJob(1, 0, 100)
+		r.start(job)
+		pass(6 * time.Minute)
+		if got := r.switches[job]; !slices.Equal(got, []time.Duration{100 * time.Second, 200 * time.Second, 300 * time.Second}) {
+			t.Errorf("the cards began after %v", got)
+		}
+		if prepared := r.cards[0].Count(fake.Prepare); prepared != 0 {
+			t.Errorf("a card built %d datasets beside the others", prepared)
+		}
+		r.wantHealth(status.RigEarning)
+	})
+}
+
+func TestFalseResultLeadsToARepair(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *rig) {
+		r.start(newJob(1, 0, 100))
+		for repairs := 1; repairs <= 3; repairs++ {
+			pass(repairEvery)
+			r.cards[0].Corrupt()
+			pass(2 * time.Second)
+			if card, got := r.card(0), r.cards[0].Count(fake.Repair); card.State != status.Mining || card.Restarts != 0 || got != repairs {
+				t.Errorf("after %d repairs, the card is %+v", got, card)
+			}
+		}
+		r.wantLog("dataset checked", "repaired_items=1")
+		r.wantHealth(status.RigDegraded, "device_false_results card0")
+		pass(lingers[status.DeviceFalseResults])
+		r.wantHealth(status.RigEarning)
+
+		r.cards[0].Break(fake.Search, fake.Lie) // which no repair cures
+		r.awaitState(0, status.Failed, time.Second)
 	})
 }

@@ -76,6 +76,10 @@ func (l *lane) search(ctx context.Context, h *heartbeat, job *work.Job, dataset 
 		if batch.Nonces.Count == 0 {
 			var ok bool
 			if batch, ok = l.worker.miner.manager.Take(job, min(l.searcher.Appetite(), l.maxBatch(puzzle.Limit))); !ok {
+				if current, _ := l.worker.miner.manager.Job(); current == job {
+					l.worker.miner.exhausted.Store(job)
+					l.worker.miner.problems.Raise(workExhausted())
+				}
 				break
 			}
 		}
@@ -137,12 +141,13 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 
 		if flaw != "" {
 			w.miner.shares.record(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, 0)
-			if w.errors.countFalse() {
+			w.raise(falseResults())
+			if !w.suspectDataset() && w.hwErrors.countFalse() {
 				return errors.New("it returns false results; is it overclocked?")
 			}
 			continue
 		}
-		w.errors.countTrue()
+		w.hwErrors.countTrue()
 		// A device sees only the top of the target, so the rest may be a near miss.
 		if batch.Template.Job.Target.Accepts(share.Hash) {
 			w.miner.config.Source.Submit(w.submitting, share)

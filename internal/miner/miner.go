@@ -2,22 +2,22 @@
 //
 //	source ─ Job ─▶ manager ─ Batch ─▶ lane ─ nonces ─▶ host check ─ Share ─▶ source
 //
-// Each device has a supervisor, which opens it, and restarts it when it
-// fails. Supervisors never call a
-// device themselves. They watch the goroutines that do, and abandon one that hangs.
+// Each device has a supervisor, which opens it and restarts it when it fails.
+// Supervisors never call a device themselves. They watch the goroutines that
+// do, and abandon one that hangs.
 package miner
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
@@ -52,6 +52,10 @@ type Config struct {
 	// A card rests from when it reaches TStop, in Celsius, until it has cooled to
 	// TStart. With a TStop of 0 it never does; TStart defaults to 10 below it.
 	TStop, TStart float64
+	// TStopMemory is the same for a card's memory, which must cool by 10.
+	TStopMemory float64
+	// SerialDAG lets only one card build a dataset at a time, and none ahead of time.
+	SerialDAG bool
 
 	Log         *slog.Logger          // may be nil
 	ReportEvery time.Duration         // how often to log the rates; 0 for never
@@ -61,8 +65,8 @@ type Config struct {
 	// the rig's health. It may be nil.
 	Problems *status.Problems
 
-	// Benchmark is for a benchmark: a device gets one chance, the next epoch is not
-	// prepared, and there is no summary or line for a share.
+	// In a Benchmark a device gets one chance, the next epoch is not prepared,
+	// and the log has no summary, health or shares.
 	Benchmark bool
 }
 
@@ -70,6 +74,8 @@ type Config struct {
 type Device struct {
 	backends.Device
 	Options backends.Options
+	// Autotune, if not nil, has the kernel chosen by timing, unless Options names one.
+	Autotune *autotune.Cache
 }
 
 // A Miner is a [source.Sink] and a [status.Miner].
@@ -82,8 +88,13 @@ type Miner struct {
 	epochs  *epochs
 	shares  *shareStats
 
+	problems problems
+	monitor  *monitor
+	building chan struct{} // holds the one build of SerialDAG
+
 	firstSearch atomic.Pointer[time.Time]
-	credited    atomic.Uint64 // all devices' hashes, as of the last accepted share
+	credited    atomic.Uint64            // all devices' hashes, as of the last accepted share
+	exhausted   atomic.Pointer[work.Job] // the last job whose nonces ran out
 	// halt carries the reason for which the miner cannot go on.
 	halt chan error
 
@@ -98,10 +109,14 @@ func New(config Config) *Miner {
 		log:     log,
 		started: time.Now(),
 		manager: work.NewManager(),
-		epochs:  newEpochs(config.Spec, log),
+		epochs:  newEpochs(config.Spec),
 		shares:  newShareStats(log),
 		halt:    make(chan error, 1),
+
+		problems: problems{ends: make(map[problemKey]time.Time)},
+		building: make(chan struct{}, 1),
 	}
+	m.monitor = newMonitor(m)
 	if config.Benchmark {
 		m.shares.log = slog.New(slog.DiscardHandler)
 	}
@@ -128,6 +143,9 @@ func (m *Miner) Run(ctx context.Context) error {
 	case <-ctx.Done():
 	case err = <-m.halt:
 	}
+	if err != nil && !m.config.Benchmark {
+		m.monitor.logProblems(m.Snapshot().Health.Problems) // their cures are needed most now
+	}
 	ended := time.Now()
 	stopMining()
 	await(devicesDone, handOverGrace)
@@ -144,13 +162,16 @@ func (m *Miner) Run(ctx context.Context) error {
 // routines returns everything that runs beside the source.
 func (m *Miner) routines(mining, submitting context.Context) []func() {
 	routines := []func(){
-		func() { m.epochs.keep(mining) },
+		func() { m.buildCaches(mining) },
 		func() { m.report(mining) },
+	}
+	if !m.config.Benchmark {
+		routines = append(routines, func() { m.monitor.run(mining) })
 	}
 	for _, d := range m.devices {
 		routines = append(routines,
-			func() { d.supervise(mining, submitting) },
-			func() { d.readSensors(mining) })
+			func() { (&supervisor{device: d}).run(mining, submitting) },
+			func() { newGuard(d).run(mining) })
 	}
 	return routines
 }
@@ -160,26 +181,6 @@ func (m *Miner) stop(reason error) {
 	select {
 	case m.halt <- reason:
 	default:
-	}
-}
-
-// retire decides whether to go on now that a device is out of service.
-func (m *Miner) retire(lost *device, fault error, unfit bool) {
-	lost.retired.Store(true)
-	fault = fmt.Errorf("%s: %w", lost.info.ID, fault)
-	anyLeft := false
-	for _, d := range m.devices {
-		anyLeft = anyLeft || !d.retired.Load()
-	}
-	switch {
-	case !anyLeft && unfit && m.firstSearch.Load() == nil:
-		m.stop(fmt.Errorf("%w: %w", ErrUnfit, fault))
-	case !anyLeft:
-		m.stop(fmt.Errorf("%w: no device is left: %w", ErrRestart, fault))
-	case !unfit && !m.config.ContinueOnFailure:
-		m.stop(fmt.Errorf("%w: a device cannot be recovered: %w", ErrRestart, fault))
-	default:
-		lost.log.Warn("mining on without the device")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -220,5 +221,32 @@ func (r *rig) want(states ...status.State) {
 		if card := r.card(i); card.State != state || math.Abs(card.Hashrate-rate) > rate/100 {
 			r.t.Errorf("%s is %s at %v H/s (fault %q), want %s at %v", card.ID, card.State, card.Hashrate, card.Fault, state, rate)
 		}
+	}
+}
+
+// wantHealth checks the verdict, and each problem's code and subject.
+func (r *rig) wantHealth(state status.HealthState, problems ...string) {
+	r.t.Helper()
+	health := r.Snapshot().Health
+	var got []string
+	for _, problem := range health.Problems {
+		got = append(got, strings.TrimSpace(string(problem.Code)+" "+problem.Subject.Name))
+		if problem.Text == "" || problem.Cure == "" || problem.Since.IsZero() {
+			r.t.Errorf("a problem is incomplete: %+v", problem)
+		}
+	}
+	slices.Sort(got)
+	if health.State != state || !slices.Equal(got, problems) {
+		r.t.Errorf("the rig is %s with %q, want %s with %q", health.State, got, state, problems)
+	}
+}
+
+// wantRunning checks that the miner has not ended by itself.
+func (r *rig) wantRunning() {
+	r.t.Helper()
+	select {
+	case <-r.ended:
+		r.t.Fatalf("the miner has ended with %v", r.err)
+	default:
 	}
 }

@@ -23,7 +23,8 @@ func TestPause(t *testing.T) {
 		r.start(newJob(1, 0, 16))
 		r.pause("CARD1", true)
 		hashes := r.card(1).Hashes
-		pass(time.Minute)
+		pass(releaseAfter / 4)
+		r.wantHealth(status.RigEarning)
 		r.want(status.Mining, status.Paused)
 		if r.card(1).Hashes != hashes {
 			t.Error("the paused card hashes")
@@ -31,9 +32,10 @@ func TestPause(t *testing.T) {
 
 		r.pause("", true)
 		r.want(status.Paused, status.Paused)
+		r.wantHealth(status.RigPaused)
 		job := newJob(2, 0, 16)
 		r.SetJob(job)
-		pass(time.Hour)
+		pass(releaseAfter / 2)
 		r.pause("", false)
 		r.want(status.Mining, status.Mining)
 		if loads, waits := r.cards[0].Count(fake.Load), r.switches[job]; loads != 1 || waits[0] != 0 {
@@ -77,8 +79,8 @@ func TestHotCardRestsUntilItHasCooled(t *testing.T) {
 		r.pause("card1", true)
 		heat(90, status.Paused)
 		heat(30, status.Paused) // nor round a pause
-		r.wantLog("too hot", "device=card1", "celsius=80")
-		r.wantLog("no temperature reading", "device=card0")
+		r.wantLog("The card reached 80 °C", "until 60 °C", "device=card1")
+		r.wantHealth(status.RigEarning, "device_unguarded card0")
 	})
 }
 
@@ -101,5 +103,61 @@ func TestSlowSensorHoldsUpNothing(t *testing.T) {
 		if stuck, sound := r.card(0).Sensors.Watts, r.card(1).Sensors.Watts; stuck != nil || sound == nil {
 			t.Errorf("the stuck sensor reads %v, and the sound one %v", stuck, sound)
 		}
+	})
+}
+
+// A sensor is a card's reading that a test changes.
+type sensor struct{ atomic.Pointer[status.Sensors] }
+
+func (s *sensor) read(string) status.Sensors { return *s.Load() }
+
+func TestHotMemoryRestsTheCardAndKeepsItsDataset(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *rig) {
+		var s sensor
+		s.Store(new(status.Sensors))
+		r.config.TStop, r.config.TStopMemory, r.config.Sensors = 80, 100, s.read
+		r.start(newJob(1, 0, 100))
+		heat := func(core, memory float64, state status.HealthState, problems ...string) {
+			t.Helper()
+			s.Store(&status.Sensors{Celsius: &core, MemoryCelsius: &memory})
+			pass(2 * releaseAfter)
+			r.wantHealth(state, problems...)
+		}
+		heat(60, 99, status.RigEarning)
+		heat(60, 100, status.RigNotEarning, "device_too_hot card0")
+		heat(85, 90, status.RigNotEarning, "device_too_hot card0")
+		heat(70, 99, status.RigEarning)
+		r.wantLog("memory reached 100 °C", "until 90 °C")
+		if closed := r.cards[0].Count(fake.Close); closed != 0 {
+			t.Errorf("the card was closed %d times", closed)
+		}
+	})
+}
+
+func TestThrottling(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
+		var s sensor
+		s.Store(new(status.Sensors))
+		r.config.Sensors = s.read
+		r.start(newJob(1, 0, 100))
+		throttle := func(reason status.Throttle, seconds time.Duration) {
+			s.Store(&status.Sensors{Throttled: map[status.Throttle]bool{reason: true}})
+			pass(seconds * time.Second)
+		}
+		throttle(status.Thermal, 1)
+		throttle(status.PowerCap, 60)
+		r.wantHealth(status.RigEarning)
+		for range 20 {
+			throttle(status.Thermal, 1)
+			throttle(status.PowerCap, 1)
+		}
+		r.wantHealth(status.RigDegraded, "device_throttled card0")
+		if lines := strings.Count(r.logged(), "because of heat"); lines != 1 {
+			t.Errorf("a throttle that comes and goes was logged %d times", lines)
+		}
+		throttle(status.PowerCap, throttleMax)
+		r.wantHealth(status.RigEarning)
+		throttle(status.HardwareSlowdown, 5)
+		r.wantLog("power sags")
 	})
 }

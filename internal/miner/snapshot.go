@@ -29,6 +29,7 @@ func (m *Miner) Snapshot() status.Snapshot {
 		snapshot.Events = m.config.Events()
 	}
 	m.config.Source.Describe(&snapshot)
+	snapshot.Report(m.problems.List()...)
 	snapshot.Report(m.config.Problems.List()...)
 	snapshot.Assess()
 	return snapshot

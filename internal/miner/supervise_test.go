@@ -182,3 +182,107 @@ func TestCardThatFailsTheKnownAnswerNeverMines(t *testing.T) {
 		}
 	})
 }
+
+func TestBusyCardIsTriedForAsLongAsItTakes(t *testing.T) {
+	for _, call := range []fake.Call{fake.Open, fake.Load} {
+		inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *rig) {
+			r.cards[0].Break(call, fake.Busy)
+			r.start(newJob(1, 0, 100))
+			pass(time.Hour)
+			r.wantRunning()
+			r.wantHealth(status.RigNotEarning, "device_busy card0")
+			if since := time.Since(r.Snapshot().Health.Problems[0].Since); since != time.Hour {
+				t.Errorf("the problem has lasted %v", since)
+			}
+			if lines := strings.Count(r.logged(), "device failed"); lines != 1 {
+				t.Errorf("the failure was logged %d times", lines)
+			}
+			r.cards[0].Release()
+			r.awaitState(0, status.Mining, busyRetry+time.Second)
+			pass(recovered + reviewEvery)
+			r.wantHealth(status.RigEarning)
+		})
+	}
+}
+
+func TestMemoryHeldByAnAbandonedEngineNeedsARestart(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
+		r.start(newJob(1, 0, 100))
+		r.cards[0].Break(fake.Search, fake.Hang)
+		r.cards[0].Break(fake.Open, fake.Busy)
+		if err := r.outcome(time.Minute); !errors.Is(err, ErrRestart) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestStickyErrorIsNotRetried(t *testing.T) {
+	for _, continues := range []bool{false, true} {
+		inRig(t, fake.Spec(), 2, func(t *testing.T, r *rig) {
+			r.config.ContinueOnFailure = continues
+			r.start(newJob(1, 0, 100))
+			r.cards[1].Break(fake.Search, fake.Sticky)
+			if continues {
+				pass(time.Hour)
+				r.wantHealth(status.RigDegraded, "device_failed card1")
+			} else if err := r.outcome(time.Second); !errors.Is(err, ErrRestart) {
+				t.Errorf("got %v", err)
+			}
+			if opened := r.cards[1].Count(fake.Open); opened != 1 {
+				t.Errorf("the card was opened %d times", opened)
+			}
+			r.wantLog("until lode is restarted", "device=card1", `cure="Lower the clocks."`)
+		})
+	}
+}
+
+func TestCardThatNeverAnswersCostsOnlyItself(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(_ *testing.T, r *rig) {
+		r.cards[1].Break(fake.Open, fake.Driver)
+		r.start(newJob(1, 0, 100))
+		pass(10*time.Minute + time.Second)
+		r.wantRunning()
+		r.wantHealth(status.RigDegraded, "device_failed card1")
+		r.cards[1].Release()
+		pass(driverRetry + recovered + reviewEvery)
+		r.wantHealth(status.RigEarning)
+	})
+}
+
+func TestSettingsAreNotBlamedWhileACardIsDown(t *testing.T) {
+	for name, breakOther := range map[string]func(*rig){
+		"silent": func(r *rig) { r.cards[1].Break(fake.Open, fake.Driver) },
+		"not found": func(r *rig) {
+			r.config.Devices, r.config.Problems = r.config.Devices[:1], new(status.Problems)
+			r.config.Problems.Raise(status.Problem{Code: status.DriverFailed, Subject: status.Subject{Kind: status.OfDevice, Name: "cuda"}})
+		},
+	} {
+		inRig(t, fake.DatasetSpec(), 2, func(t *testing.T, r *rig) {
+			r.cards[0].Memory = 1
+			breakOther(r)
+			r.start(newJob(1, 0, 100))
+			if err := r.outcome(time.Second); !errors.Is(err, ErrRestart) || errors.Is(err, ErrUnfit) {
+				t.Errorf("with the other card %s, got %v", name, err)
+			}
+		})
+	}
+}
+
+func TestLongPauseGivesTheCardBack(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 2, func(t *testing.T, r *rig) {
+		r.start(newJob(1, 0, 100))
+		r.pause("card0", true)
+		pass(releaseAfter)
+		if closed, other := r.cards[0].Count(fake.Close), r.cards[1].Count(fake.Close); closed != 1 || other != 0 {
+			t.Errorf("the paused card was closed %d times, and the other %d", closed, other)
+		}
+		pass(time.Hour)
+		r.want(status.Paused, status.Mining)
+		r.pause("", false)
+		r.want(status.Mining, status.Mining)
+		r.wantHealth(status.RigEarning)
+		if card, opened := r.card(0), r.cards[0].Count(fake.Open); card.Restarts != 0 || card.Fault != "" || opened != 2 {
+			t.Errorf("after %d openings, the card is %+v", opened, card)
+		}
+	})
+}

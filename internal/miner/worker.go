@@ -2,11 +2,12 @@ package miner
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -18,22 +19,31 @@ const (
 	closeTimeout  = 5 * time.Second
 )
 
+// releaseAfter is how long a paused device keeps its memory. A shorter pause
+// costs no new dataset, and a longer one leaves the card free for other work.
+const releaseAfter = time.Minute
+
+// errLongPause ends a worker whose device is to be closed until it is resumed.
+var errLongPause = errors.New("paused for long")
+
 // A worker is a device's life from one opening to the closing that follows.
 type worker struct {
 	*device
-	submitting context.Context
-	calls      sync.WaitGroup // every goroutine that may be inside the engine
+	submitting context.Context // outlasts the mining, so that the last shares are sent
+	calls      sync.WaitGroup  // every goroutine that may be inside the engine
 
-	engine backends.Engine
-	errors hardwareErrors
+	engine   backends.Engine
+	untimed  []string // the working kernels, until they have been timed
+	hwErrors hardwareErrors
 
-	loaded   *kernels.Dataset
-	prepared bool // for the epoch after loaded's
-	// epochOver ends the epoch of the last dataset that it was asked to load.
-	epochOver <-chan struct{}
+	datasetState
+	// stopLanes makes every lane return. It is set before they start.
+	stopLanes context.CancelFunc
+	// repairWanted is set by a lane that got a false result.
+	repairWanted atomic.Bool
 }
 
-// run mines until ctx ends or the device fails.
+// run mines until ctx ends, the device fails or it has been paused for long.
 func (w *worker) run(ctx context.Context) error {
 	if err := watch(ctx, &w.calls, task{"starting", setupTimeout, w.open}); err != nil {
 		return err
@@ -42,26 +52,22 @@ func (w *worker) run(ctx context.Context) error {
 	for _, searcher := range w.engine.Lanes() {
 		lanes = append(lanes, &lane{worker: w, searcher: searcher})
 	}
-	kernel := w.engine.Kernel()
-	w.update(func() { w.phase, w.kernel, w.lanes, w.ready = status.Idle, kernel, lanes, time.Now() })
-	w.log.Info("device ready", "model", w.info.Model, "kernel", kernel, "lanes", len(lanes))
+	w.update(func() { w.lanes, w.ready, w.opened = lanes, time.Now(), true })
+	w.log.Info("device ready", "model", w.info.Model, "kernel", w.engine.Kernel(), "lanes", len(lanes))
 
 	for ctx.Err() == nil {
-		if err := w.mineEpoch(ctx); err != nil {
+		w.enter(status.Idle)
+		if err := unlessCanceled(w.mineEpoch(ctx)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *worker) open(ctx context.Context, _ *heartbeat) error {
-	spec := w.miner.config.Spec
-	engine, err := w.hardware.Open(spec, w.hardware.Options)
-	if err != nil {
-		return err
-	}
-	w.engine = engine
-	return selftest.Prove(ctx, spec, engine)
+// enter shows the worker's phase, and its kernel, which a dataset may change.
+func (w *worker) enter(phase status.State) {
+	kernel := w.engine.Kernel()
+	w.update(func() { w.phase, w.kernel, w.progress = phase, kernel, 0 })
 }
 
 // close frees the device once every call has returned, and reports whether it
@@ -81,45 +87,68 @@ func (w *worker) close() bool {
 	return err == nil
 }
 
-// mineEpoch mines, or rests, until the epoch changes or the device is paused or resumed.
+// mineEpoch mines, or rests, until the epoch changes, the device is paused or
+// resumed, or its dataset needs repair.
 func (w *worker) mineEpoch(ctx context.Context) error {
 	restScope, allowed := w.mayMine()
-	epoch := w.miner.epochs.current()
 	ctx, cancel := mergeContexts(ctx, restScope)
 	defer cancel()
-	ctx, endEpoch := mergeContexts(epoch, ctx)
-	defer endEpoch()
+	if !allowed {
+		return w.rest(ctx)
+	}
 
-	if epoch.cache != nil && (!allowed || epoch.cache.ready() == nil) {
-		if err := w.unload(ctx); err != nil {
-			return unlessCanceled(err)
+	epoch := w.miner.epochs.current()
+	var dataset *kernels.Dataset
+	if epoch.cache != nil {
+		var err error
+		if dataset, err = w.load(ctx, epoch); err != nil {
+			return err
 		}
 	}
-	if hasDatasets := w.miner.config.Spec.Datasets != nil; !allowed || hasDatasets && epoch.cache == nil {
+	ctx, w.stopLanes = mergeContexts(epoch, ctx)
+	defer w.stopLanes()
+	if dataset == nil && w.miner.config.Spec.Datasets != nil {
 		<-ctx.Done()
 		return nil
 	}
-	if epoch.cache != nil {
-		w.epochOver = epoch.Done()
-		if err := w.load(ctx, epoch.cache); err != nil {
-			return unlessCanceled(err)
+	if w.untimed != nil {
+		if err := w.timeKernels(ctx, dataset); err != nil {
+			return err
 		}
 	}
-	return watch(ctx, &w.calls, w.tasks(epoch)...)
+	w.enter(status.Idle)
+	return watch(ctx, &w.calls, w.tasks(epoch, dataset)...)
 }
 
-func (w *worker) tasks(epoch *epoch) []task {
+// rest waits for ctx to end. A card that is only hot keeps its dataset, since
+// building it again would heat the card once more.
+func (w *worker) rest(ctx context.Context) error {
+	if !await(ctx.Done(), releaseAfter) && w.isPaused() {
+		return errLongPause
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func (w *worker) tasks(epoch *epoch, dataset *kernels.Dataset) []task {
 	var tasks []task
-	dataset := w.loaded
 	for _, l := range w.lanes {
 		tasks = append(tasks, task{"searching", searchTimeout, func(ctx context.Context, h *heartbeat) error {
 			return l.mine(ctx, h, dataset)
 		}})
 	}
-	if epoch.next != nil && !w.prepared && !w.miner.config.Benchmark {
+	if dataset != nil && !w.prepared && !w.miner.config.Benchmark {
 		tasks = append(tasks, task{"preparing the next dataset", searchTimeout, func(ctx context.Context, h *heartbeat) error {
 			return w.prepare(ctx, h, epoch)
 		}})
 	}
 	return tasks
+}
+
+// unlessCanceled drops the error of work that is no longer wanted.
+func unlessCanceled(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
 }

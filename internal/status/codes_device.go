@@ -2,9 +2,19 @@ package status
 
 // The problems of a device.
 const (
-	DeviceFailed  Code = "device_failed"
-	DeviceMissing Code = "device_missing"
-	DriverFailed  Code = "driver_failed"
+	DeviceFailed       Code = "device_failed"
+	DeviceBusy         Code = "device_busy"
+	DeviceUnfit        Code = "device_unfit"
+	DeviceMissing      Code = "device_missing"
+	DriverFailed       Code = "driver_failed"
+	DeviceFalseResults Code = "device_false_results"
+	DeviceTooHot       Code = "device_too_hot"
+	DeviceThrottled    Code = "device_throttled"
+	DeviceUnguarded    Code = "device_unguarded"
+	EpochsAlternate    Code = "epochs_alternate"
 )
 
-var deviceCodes = []Code{DeviceFailed, DeviceMissing, DriverFailed}
+var deviceCodes = []Code{
+	DeviceFailed, DeviceBusy, DeviceUnfit, DeviceMissing, DriverFailed,
+	DeviceFalseResults, DeviceTooHot, DeviceThrottled, DeviceUnguarded, EpochsAlternate,
+}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
+	devicefault "github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -20,6 +22,8 @@ const (
 	Open    Call = "open"
 	Load    Call = "load"
 	Prepare Call = "prepare"
+	Repair  Call = "repair"
+	Switch  Call = "switch"
 	Search  Call = "search"
 	Close   Call = "close"
 )
@@ -32,6 +36,9 @@ const (
 	None    Fault = ""
 	Error   Fault = "error"
 	Unfit   Fault = "unfit"
+	Busy    Fault = "busy"
+	Sticky  Fault = "sticky"
+	Driver  Fault = "driver"
 	Panic   Fault = "panic"
 	Hang    Fault = "hang"    // until Release
 	Lie     Fault = "lie"     // also report a nonce that is no solution
@@ -47,7 +54,8 @@ type Device struct {
 	PCI      string
 	CPU      bool
 	Rate     float64       // hashes per second, of its two lanes together
-	Memory   uint64        // a larger dataset is unfit; 0 for no limit
+	Forms    []Kernel      // its kernels; by default, one named "fake"
+	Memory   uint64        // for datasets; 0 for no limit
 	LoadTime time.Duration // to build a dataset
 	// OnSearch, if not nil, is told what was searched.
 	OnSearch func(kernels.Puzzle, work.Range)
@@ -56,7 +64,40 @@ type Device struct {
 	faults map[Call]Fault
 	counts map[Call]int
 	hung   []chan struct{}
+
+	corrupt atomic.Bool
+	builds  atomic.Int64
 }
+
+// A Kernel is one of a device's.
+type Kernel struct {
+	Name  string
+	Speed float64 // as a part of the device's rate
+	Fault Fault   // Unfit if it does not load, or Skip if it misses the known answer
+}
+
+func (d *Device) kernels() []Kernel {
+	if d.Forms == nil {
+		return []Kernel{{Name: "fake", Speed: 1}}
+	}
+	return d.Forms
+}
+
+// loadKernel returns the named kernel, or for "" the first that loads.
+func (d *Device) loadKernel(name string) (Kernel, error) {
+	for _, kernel := range d.kernels() {
+		if cmp.Or(name, kernel.Name) == kernel.Name && kernel.Fault != Unfit {
+			return kernel, nil
+		}
+	}
+	return Kernel{}, fmt.Errorf("%w: kernel %q does not load", backends.ErrUnfit, name)
+}
+
+// Corrupt makes every search lie until the dataset is repaired or built again.
+func (d *Device) Corrupt() { d.corrupt.Store(true) }
+
+// Builds returns how many datasets the device has built to the end.
+func (d *Device) Builds() int { return int(d.builds.Load()) }
 
 // Info implements [backends.Device].
 func (d *Device) Info() backends.Info {
@@ -64,14 +105,23 @@ func (d *Device) Info() backends.Info {
 }
 
 // Kernels implements [backends.Device].
-func (*Device) Kernels(*kernels.Spec) []string { return []string{"fake"} }
+func (d *Device) Kernels(*kernels.Spec) (names []string) {
+	for _, kernel := range d.kernels() {
+		names = append(names, kernel.Name)
+	}
+	return names
+}
 
 // Open implements [backends.Device].
 func (d *Device) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
 	if _, err := d.enter(Open); err != nil {
 		return nil, err
 	}
-	return &engine{device: d, spec: spec, running: make(chan struct{}, 1), light: options.CPUDataset == backends.DatasetLight}, nil
+	kernel, err := d.loadKernel(options.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	return &engine{device: d, spec: spec, kernel: kernel, running: make(chan struct{}, 1), light: options.CPUDataset == backends.DatasetLight}, nil
 }
 
 // Break gives a call a fault from now on, or with [None], mends it.
@@ -109,6 +159,12 @@ func (d *Device) enter(call Call) (Fault, error) {
 		return fault, errors.New("the card fell off the bus")
 	case Unfit:
 		return fault, fmt.Errorf("%w: the kernel does not build", backends.ErrUnfit)
+	case Busy:
+		return fault, devicefault.New(devicefault.ErrBusy, errors.New("out of memory"), "")
+	case Sticky:
+		return fault, devicefault.New(devicefault.ErrSticky, errors.New("illegal address"), "Lower the clocks.")
+	case Driver:
+		return fault, devicefault.New(devicefault.ErrDriver, errors.New("the card does not answer"), "Reseat it.")
 	case Panic:
 		panic("the driver crashed")
 	case Hang:
@@ -130,5 +186,3 @@ func (d *Device) note(call Call) (_ Fault, released chan struct{}) {
 	}
 	return d.faults[call], released
 }
-
-func (d *Device) rate() float64 { return cmp.Or(d.Rate, 1000) }

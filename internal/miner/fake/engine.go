@@ -2,11 +2,13 @@ package fake
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/kernels"
@@ -23,16 +25,36 @@ const (
 type engine struct {
 	device *Device
 	spec   *kernels.Spec
+	kernel Kernel
 	light  bool
 
 	running chan struct{} // holds the one search that the card is on
 
 	// Searches and Prepare hold inUse for reading, Load and Close for writing.
-	inUse            sync.RWMutex
-	loaded, prepared *kernels.Dataset
+	inUse  sync.RWMutex
+	loaded *kernels.Dataset
+	// spare is the dataset that was prepared or replaced, if both fit.
+	spare weak.Pointer[kernels.Dataset]
 }
 
-func (*engine) Kernel() string { return "fake" }
+func (e *engine) Kernel() string { return e.kernel.Name }
+
+func (e *engine) rate() float64 { return cmp.Or(e.device.Rate, 1000) * e.kernel.Speed }
+
+func (e *engine) SwitchKernel(name string) error {
+	mustHold(e.inUse.TryLock())
+	defer e.inUse.Unlock()
+	if _, err := e.device.enter(Switch); err != nil {
+		return err
+	}
+	kernel, err := e.device.loadKernel(name)
+	if err == nil {
+		e.kernel = kernel
+	}
+	return err
+}
+
+func (e *engine) fits(bytes uint64) bool { return e.device.Memory == 0 || bytes <= e.device.Memory }
 
 func (e *engine) Lanes() []backends.Lane {
 	all := make([]backends.Lane, lanes)
@@ -51,8 +73,12 @@ func mustHold(locked bool) {
 func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
 	mustHold(e.inUse.TryLock())
 	defer e.inUse.Unlock()
-	quick := dataset == e.prepared || dataset.Items == 0 || e.light
-	e.loaded, e.prepared = nil, nil
+	quick := dataset == e.spare.Value() || dataset.Items == 0 || e.light
+	replaced := e.loaded
+	if replaced != nil && !e.fits(replaced.Bytes()+dataset.Bytes()) {
+		replaced = nil
+	}
+	e.loaded, e.spare = nil, weak.Make(replaced)
 	if dataset.Items > 0 {
 		if _, err := e.device.enter(Load); err != nil {
 			return err
@@ -73,16 +99,32 @@ func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {
 	if _, err := e.device.enter(Prepare); err != nil {
 		return err
 	}
+	if e.fits(dataset.Bytes()) && !e.fits(e.loaded.Bytes()+dataset.Bytes()) {
+		return nil
+	}
+	e.spare = weak.Pointer[kernels.Dataset]{}
 	if err := e.build(ctx, dataset, func(float64) {}); err != nil {
 		return err
 	}
-	e.prepared = dataset
+	e.spare = weak.Make(dataset)
 	return nil
 }
 
+func (e *engine) Repair(context.Context, func(float64)) (wrong uint64, err error) {
+	mustHold(e.inUse.TryLock())
+	defer e.inUse.Unlock()
+	if _, err := e.device.enter(Repair); err != nil {
+		return 0, err
+	}
+	if e.device.corrupt.Swap(false) {
+		wrong = 1
+	}
+	return wrong, nil
+}
+
 func (e *engine) build(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
-	if memory := e.device.Memory; memory != 0 && dataset.Bytes() > memory {
-		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, dataset.Bytes(), memory)
+	if !e.fits(dataset.Bytes()) {
+		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, dataset.Bytes(), e.device.Memory)
 	}
 	for step := range loadSteps {
 		select {
@@ -92,6 +134,8 @@ func (e *engine) build(ctx context.Context, dataset *kernels.Dataset, progress f
 			return ctx.Err()
 		}
 	}
+	e.device.builds.Add(1)
+	e.device.corrupt.Store(false)
 	return nil
 }
 
@@ -106,7 +150,7 @@ type lane struct {
 	known []byte // the known answer's message
 }
 
-func (l *lane) Appetite() uint64 { return uint64(max(l.device.rate()*searchTime.Seconds()/lanes, 1)) }
+func (l *lane) Appetite() uint64 { return uint64(max(l.rate()*searchTime.Seconds()/lanes, 1)) }
 
 func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
 	mustHold(l.inUse.TryRLock())
@@ -119,16 +163,19 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 		return found, 0, err
 	}
 	if bytes.Equal(puzzle.Message, l.known) {
-		return l.solve(puzzle, nonces, None, found), nonces.Count, nil
+		return l.solve(puzzle, nonces, l.kernel.Fault, found), nonces.Count, nil
+	}
+	if l.device.corrupt.Load() {
+		fault = Lie
 	}
 
 	l.running <- struct{}{}
 	defer func() { <-l.running }()
 	began := time.Now()
 	select {
-	case <-time.After(time.Duration(float64(nonces.Count) / l.device.rate() * float64(time.Second))):
+	case <-time.After(time.Duration(float64(nonces.Count) / l.rate() * float64(time.Second))):
 	case <-ctx.Done():
-		nonces, _ = nonces.Cut(uint64(time.Since(began).Seconds() * l.device.rate()))
+		nonces, _ = nonces.Cut(uint64(time.Since(began).Seconds() * l.rate()))
 	}
 	if l.device.OnSearch != nil {
 		l.device.OnSearch(puzzle, nonces)

@@ -1,0 +1,89 @@
+package autotune
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// A Cache remembers the fastest kernel for each model of card, driver and set
+// of kernels. Each choice is a file of its own, so that processes need no lock
+// and damage costs one timing.
+type Cache struct {
+	Dir     string // empty to remember nothing
+	Refresh bool   // time the kernels again, whatever is remembered
+}
+
+// UserCache returns the cache in the user's cache folder, if there is one.
+func UserCache(refresh bool) *Cache {
+	cache := &Cache{Refresh: refresh}
+	if dir, err := os.UserCacheDir(); err == nil {
+		cache.Dir = filepath.Join(dir, "lode", "kernels")
+	}
+	return cache
+}
+
+// A record is a file's content. All but the kernel is there for people to read.
+type record struct {
+	Model   string   `json:"model"`
+	Driver  string   `json:"driver"`
+	Kernel  string   `json:"kernel"`
+	Timings []Timing `json:"timings,omitempty"`
+}
+
+// Lookup returns the kernel that is remembered for a device, or "".
+func (c *Cache) Lookup(spec *kernels.Spec, device backends.Device) string {
+	if c.Dir == "" || c.Refresh {
+		return ""
+	}
+	var stored record
+	text, err := os.ReadFile(c.path(spec, device.Info()))
+	if err != nil || json.Unmarshal(text, &stored) != nil || !slices.Contains(device.Kernels(spec), stored.Kernel) {
+		return ""
+	}
+	return stored.Kernel
+}
+
+// Store remembers a device's kernel.
+func (c *Cache) Store(spec *kernels.Spec, info backends.Info, kernel string, timings []Timing) error {
+	if c.Dir == "" {
+		return nil
+	}
+	text, err := json.MarshalIndent(record{info.Model, info.Driver, kernel, timings}, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.Dir, 0o750); err != nil {
+		return err
+	}
+	// Cards of one model finish together, and would write over each other in place.
+	path := c.path(spec, info)
+	temporary := path + "." + info.ID
+	if err := os.WriteFile(temporary, append(text, '\n'), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
+
+// path names the file by all that could change the outcome of a timing.
+func (c *Cache) path(spec *kernels.Spec, info backends.Info) string {
+	key := sha256.New()
+	fmt.Fprintf(key, "%q %q %q\n", info.Backend, info.Model, info.Driver)
+	for _, kernel := range spec.GPU {
+		fmt.Fprintln(key, kernel.Name, kernel.Defines, kernel.Threads, kernel.Blocks, kernel.Chunk, kernel.SharedBytes)
+		// The PTX is compiled from the source and every header, so it stands for them too.
+		ptx, _ := fs.ReadFile(kernel.Files, gpu.PTXPath(kernel))
+		source, _ := fs.ReadFile(kernel.Files, kernel.Source)
+		key.Write(ptx)
+		key.Write(source)
+	}
+	return filepath.Join(c.Dir, fmt.Sprintf("%s-%x.json", spec.Name, key.Sum(nil)[:8]))
+}

@@ -1,0 +1,105 @@
+package miner
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
+)
+
+// cacheRetry is how often old caches are freed, and a build that found too
+// little memory is tried again.
+const cacheRetry = 5 * time.Second
+
+// A cache is the host's part of an epoch's dataset, which may not be built yet.
+// Its scope ends when it is dropped.
+type cache struct {
+	scope
+	seed    work.Seed
+	number  int
+	built   chan struct{}
+	dataset atomic.Pointer[kernels.Dataset] // nil again once it is dropped
+}
+
+func newCache(seed work.Seed, number int) *cache {
+	return &cache{scope: newScope(), seed: seed, number: number, built: make(chan struct{})}
+}
+
+func (c *cache) isBuilt() bool { return c.dataset.Load() != nil }
+
+func (c *cache) dropped() bool { return c.Err() != nil }
+
+// drop stops the build, and lets the memory go whoever still points to c.
+func (c *cache) drop() {
+	c.end()
+	c.dataset.Store(nil)
+}
+
+// wait returns the dataset once it is built. A dropped cache counts as cancelled.
+func (c *cache) wait(ctx context.Context) (*kernels.Dataset, error) {
+	select {
+	case <-c.built:
+	case <-c.Done():
+	case <-ctx.Done():
+	}
+	if dataset := c.dataset.Load(); dataset != nil && ctx.Err() == nil {
+		return dataset, nil
+	}
+	return nil, context.Canceled
+}
+
+// buildCaches builds those that are wanted, one at a time, until ctx ends.
+func (m *Miner) buildCaches(ctx context.Context) {
+	for ctx.Err() == nil {
+		if m.epochs.dropOld() {
+			debug.FreeOSMemory()
+		}
+		c, needed := m.epochs.unbuilt()
+		var err error
+		if c != nil {
+			err = m.buildCache(ctx, c)
+		}
+		switch {
+		case err == nil:
+			m.problems.Clear(status.OutOfMemory, process)
+		case m.config.Benchmark:
+			m.stop(fmt.Errorf("%w: no cache for epoch %d: %w", ErrUnfit, c.number, err))
+		case needed:
+			m.problems.Raise(noMemoryForCache(c.number, err))
+			fallthrough
+		default:
+			m.epochs.dropOthers()
+		}
+		if c == nil || err != nil {
+			select {
+			case <-m.epochs.changed:
+			case <-time.After(cacheRetry):
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// buildCache returns nil too if the build was called off.
+func (m *Miner) buildCache(ctx context.Context, c *cache) error {
+	ctx, cancel := mergeContexts(c, ctx)
+	defer cancel()
+	m.log.Info("building cache", "epoch", c.number)
+	began := time.Now()
+	dataset, err := m.config.Spec.Datasets.Load(ctx, c.seed)
+	if err != nil {
+		return unlessCanceled(err)
+	}
+	m.log.Info("cache built", "epoch", c.number, "took", time.Since(began))
+	c.dataset.Store(dataset)
+	close(c.built)
+	if c.dropped() { // as the build ended
+		c.drop()
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package miner
+
+import (
+	"context"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// A repair takes as long as a build, so there is at most one in these times:
+// after one that mended something, and after one that found nothing wrong.
+const (
+	repairEvery     = time.Minute
+	idleRepairEvery = 10 * time.Minute
+)
+
+// suspectDataset is called by a lane that got a false result, which a corrupt
+// dataset would explain. If a repair is due, it stops the lanes for it and
+// reports true.
+func (w *worker) suspectDataset() bool {
+	_, canRepair := w.engine.(backends.Repairer)
+	if !canRepair || w.loaded == nil || time.Now().Before(w.nextRepair) {
+		return false
+	}
+	w.repairWanted.Store(true)
+	w.stopLanes()
+	return true
+}
+
+// repair has the engine check the whole of its dataset, and mend it.
+func (w *worker) repair(ctx context.Context) error {
+	w.enter(status.BuildingDAG)
+	var wrong uint64
+	took, err := w.build(ctx, w.log, "repairing the dataset", func(ctx context.Context, progress func(float64)) (err error) {
+		wrong, err = w.engine.(backends.Repairer).Repair(ctx, progress)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	w.repairWanted.Store(false)
+	w.nextRepair = time.Now().Add(idleRepairEvery)
+	if wrong > 0 {
+		w.nextRepair = time.Now().Add(repairEvery)
+	}
+	w.log.Info("dataset checked after a false result", "repaired_items", wrong, "took", took)
+	return nil
+}

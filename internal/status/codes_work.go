@@ -1,0 +1,10 @@
+package status
+
+// The problems of the work, whichever source it comes from.
+const (
+	NoWork        Code = "no_work"
+	WorkExhausted Code = "work_exhausted"
+	OutOfMemory   Code = "out_of_memory"
+)
+
+var workCodes = []Code{NoWork, WorkExhausted, OutOfMemory}
