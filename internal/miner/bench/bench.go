@@ -39,6 +39,9 @@ type Config struct {
 	Duration time.Duration // of the measurement, after all set-up
 	Epoch    int           // if the algorithm has datasets
 	Log      *slog.Logger  // may be nil
+
+	SerialDAG bool                            // as for the miner
+	Sensors   func(pci string) status.Sensors // for the cards' power; may be nil
 }
 
 // A Result is one device's measurement.
@@ -55,6 +58,9 @@ type Result struct {
 	ExpectedShares  float64 `json:"expected_shares"`
 	Epoch           *int    `json:"epoch,omitempty"`
 	Dataset         string  `json:"dataset,omitempty"` // on a CPU: "full" or "light"
+	// These are the card's alone, if it tells its power.
+	Watts          float64 `json:"watts,omitempty"`
+	HashesPerJoule float64 `json:"hashes_per_joule,omitempty"`
 }
 
 // Run returns a result for each device that passed, and an error that names
@@ -94,7 +100,8 @@ func measure(ctx context.Context, config Config) ([]Result, error) {
 		return nil, err
 	}
 	b := benchmark{config, source, miner.New(miner.Config{
-		Spec: config.Spec, Devices: config.Devices, Source: source, Log: config.Log, ContinueOnFailure: true, Benchmark: true,
+		Spec: config.Spec, Devices: config.Devices, Source: source, Log: config.Log,
+		SerialDAG: config.SerialDAG, ContinueOnFailure: true, Benchmark: true,
 	})}
 	source.sink = b.miner
 
@@ -124,7 +131,7 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	sleep(ctx, warmUp)
 
 	before, rates := b.miner.Snapshot(), b.miner.Stopwatch()
-	sleep(ctx, b.Duration)
+	watts := b.runFor(ctx)
 	measured, after := rates(), b.miner.Snapshot()
 
 	var results []Result
@@ -132,6 +139,9 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	for i, device := range after.Devices {
 		result := b.result(i, before, after)
 		result.HashesPerSecond, result.ExpectedShares = measured[i], float64(result.Hashes)/shareHashes
+		if watts[i] > 0 {
+			result.Watts, result.HashesPerJoule = watts[i], measured[i]/watts[i]
+		}
 		if err := verify(device, result); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", device.ID, err))
 		} else if result.HashesPerSecond > 0 {

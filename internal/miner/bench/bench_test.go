@@ -11,6 +11,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -143,4 +144,26 @@ func TestLuck(t *testing.T) {
 			t.Errorf("%v shares of %v: passes is %v", c.found, c.expected, passes)
 		}
 	}
+}
+
+func TestHashesPerJoule(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		config := configure(fake.Spec(), &fake.Device{ID: "counts", PCI: "1"}, &fake.Device{ID: "reads", PCI: "2"}, &fake.Device{ID: "mute", PCI: "3"})
+		config.Sensors = func(pci string) status.Sensors {
+			return map[string]status.Sensors{
+				"1": {Joules: new(9e6 + 200*time.Since(began).Seconds()), Watts: new(50.0)},
+				"2": {Watts: new(100.0)},
+			}[pci]
+		}
+		results, err := Run(t.Context(), config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, want := range []float64{5, 10, 0} {
+			if math.Abs(results[i].HashesPerJoule-want) > 1e-3 {
+				t.Errorf("got %+v, want %v hashes a joule", results[i], want)
+			}
+		}
+	})
 }
