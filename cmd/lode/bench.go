@@ -5,11 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/device/sensors"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/internal/miner/bench"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/kernels"
 )
 
 const defaultBenchTime = 10 * time.Second
@@ -24,7 +31,8 @@ type benchCmd struct {
 }
 
 func (*benchCmd) Help() string {
-	return fmt.Sprintf("Each algorithm is measured for --time-limit (default %v) after its set-up; -a all measures them all. "+
+	return fmt.Sprintf("Each algorithm is measured for --time-limit (default %v) after its set-up; -a all measures them all, "+
+		"and --kernel all each kernel. Otherwise cards time their kernels afresh, and mining takes up that choice. "+
 		"Results go to standard output and the log to standard error.", defaultBenchTime)
 }
 
@@ -41,6 +49,10 @@ func (c *benchCmd) Run(a *app) error {
 			return fmt.Errorf("--epoch: %w", err)
 		}
 	}
+	everyKernel := strings.EqualFold(c.Kernel, "all")
+	if everyKernel {
+		c.Kernel = ""
+	}
 	ctx, stop := untilSignal()
 	defer stop()
 	found, err := c.find(ctx, specs...)
@@ -56,27 +68,49 @@ func (c *benchCmd) Run(a *app) error {
 	c.prepare(found, log.Logger)
 
 	var outcome error
+	for _, problem := range found.Problems {
+		log.Error(problem.Text, "cure", problem.Cure)
+		outcome = exitError{code: exitFailed}
+	}
+	read := sensors.Reader()
 	for _, spec := range specs {
-		if ctx.Err() != nil {
-			break
-		}
 		limitGarbage(spec)
-		results, err := bench.Run(ctx, bench.Config{
-			Spec:     spec,
-			Devices:  found.Tune(spec, c.Kernel, c.Tuning),
-			Duration: cmp.Or(c.TimeLimit.Duration, defaultBenchTime),
-			Epoch:    c.Epoch,
-			Log:      log.Logger,
-		})
-		if err != nil {
-			log.Error(err.Error(), "algorithm", spec.Name)
-			outcome = exitError{code: exitFailed}
-		}
-		if err := c.print(a.Stdout, results); err != nil {
-			return failed(err)
+		for _, devices := range c.runs(found, spec, everyKernel) {
+			if ctx.Err() != nil {
+				return outcome
+			}
+			results, err := bench.Run(ctx, bench.Config{
+				Spec:      spec,
+				Devices:   devices,
+				Duration:  cmp.Or(c.TimeLimit.Duration, defaultBenchTime),
+				Epoch:     c.Epoch,
+				Log:       log.Logger,
+				SerialDAG: c.SerialDAG,
+				Sensors:   read,
+			})
+			if err != nil {
+				log.Error(withCure(err), "algorithm", spec.Name)
+				outcome = exitError{code: exitFailed}
+			}
+			if err := c.print(a.Stdout, results); err != nil {
+				return failed(err)
+			}
 		}
 	}
 	return outcome
+}
+
+// runs returns the devices of each measurement of an algorithm: all of them
+// once, or for each kernel those that have it.
+func (c *benchCmd) runs(found *rig.Rig, spec *kernels.Spec, everyKernel bool) (runs [][]miner.Device) {
+	if !everyKernel {
+		return append(runs, found.Tune(spec, c.Kernel, c.Tuning, autotune.UserCache(true)))
+	}
+	for _, kernel := range found.Kernels(spec) {
+		devices := found.Tune(spec, kernel, c.Tuning, nil)
+		runs = append(runs, slices.DeleteFunc(devices, func(d miner.Device) bool { return d.Options.Kernel == "" }))
+	}
+	return runs
 }
 
 func (c *benchCmd) print(out io.Writer, results []bench.Result) error {
@@ -95,6 +129,9 @@ func (c *benchCmd) print(out io.Writer, results []bench.Result) error {
 		}
 		if r.Dataset != "" {
 			how += ", " + r.Dataset + " dataset"
+		}
+		if r.Watts > 0 {
+			how += fmt.Sprintf("; %.0f W, %s", r.Watts, strings.Replace(logs.Rate(r.HashesPerJoule).String(), "/s", "/J", 1))
 		}
 		fmt.Fprintf(out, "%-9s %-8s %12v  %s, %s; %d shares checked in %.1f s\n",
 			r.Algorithm, r.Device, logs.Rate(r.HashesPerSecond), r.Model, how, r.Shares, r.Seconds)

@@ -9,10 +9,12 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/host/sched"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
@@ -27,6 +29,10 @@ type deviceFlags struct {
 func (f *deviceFlags) check() error {
 	return cmp.Or(allBackends.Check(f.Backend), f.CheckRanges())
 }
+
+// driverTimeout is how long the drivers may take to list their cards. One that
+// waits for a card that has dropped off the bus never does.
+const driverTimeout = 3 * time.Minute
 
 // find returns the chosen devices, or nothing at all if ctx ends first: a
 // driver can take many seconds to start, and cannot be interrupted.
@@ -43,6 +49,8 @@ func (f *deviceFlags) find(ctx context.Context, specs ...*kernels.Spec) (*rig.Ri
 	select {
 	case err := <-done:
 		return found, err
+	case <-time.After(driverTimeout):
+		return nil, fmt.Errorf("%w: it has listed no card in %v; reboot, and check the risers", fault.ErrDriver, driverTimeout)
 	case <-ctx.Done():
 		return nil, nil
 	}
@@ -54,7 +62,13 @@ func (f *deviceFlags) prepare(found *rig.Rig, log *slog.Logger) {
 	if found.NoCards {
 		using += ", as there is no GPU to use; lode devices says why"
 	}
+	if len(found.Skipped) > 0 {
+		using += "; " + strings.Join(found.Skipped, " and ") + " is integrated, and mines only if -d names it"
+	}
 	log.Info(using)
+	if threads := rig.Threads(f.Tuning); threads < f.Threads {
+		log.Warn("--threads is more than there are processors", "asked", f.Threads, "using", threads)
+	}
 	if processors := f.CPUAffinity.Processors; len(processors) > 0 {
 		if err := sched.SetAffinity(processors); err != nil {
 			log.Warn("ignoring --cpu-affinity", "error", err)
@@ -65,6 +79,14 @@ func (f *deviceFlags) prepare(found *rig.Rig, log *slog.Logger) {
 			log.Warn("ignoring --cpu-priority", "error", err)
 		}
 	}
+}
+
+// withCure words an error, and then its cure if it has one.
+func withCure(err error) string {
+	if cure := fault.Cure(err); cure != "" {
+		return err.Error() + ". " + cure
+	}
+	return err.Error()
 }
 
 type devicesCmd struct {
@@ -84,11 +106,11 @@ func (c *devicesCmd) Run(a *app) error {
 	}
 	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "-d\tID\tBACKEND\tPCI\tMEMORY\tMODEL\t%s KERNELS\n", strings.ToUpper(spec.Name))
-	var absent []string
+	var notes []string
 	for _, backend := range allBackends {
 		devices, err := backend.Devices()
 		if err != nil {
-			absent = append(absent, backend.Name+": "+err.Error())
+			notes = append(notes, backend.Name+": "+withCure(err))
 		}
 		for _, device := range devices {
 			info := device.Info()
@@ -104,8 +126,11 @@ func (c *devicesCmd) Run(a *app) error {
 		}
 	}
 	table.Flush()
+	for _, id := range chosen.Skipped {
+		notes = append(notes, id+" is integrated, so it mines only if -d names it.")
+	}
 	fmt.Fprintf(a.Stdout, "\n--backend %s uses the numbered devices.\n", cmp.Or(strings.Join(c.Backend, ","), rig.Auto))
-	for _, line := range absent {
+	for _, line := range notes {
 		fmt.Fprintln(a.Stdout, line)
 	}
 	return nil

@@ -1,6 +1,10 @@
 package main
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/lodeminer/lode/internal/device/fault"
+)
 
 // The exit codes, which supervisors rely on.
 const (
@@ -11,8 +15,8 @@ const (
 	exitNoPool  = 4 // --retries ran out
 )
 
-// An exitError ends the program with a code. Any other error is taken to be one
-// of configuration.
+// An exitError ends the program with a code. Any other error, but for a
+// driver's, is taken to be one of configuration.
 type exitError struct {
 	code  int
 	cause error // nil if it has been reported
@@ -35,6 +39,9 @@ func exitCode(err error) (code int, said bool) {
 	}
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code, exit.cause == nil
+	}
+	if errors.Is(err, fault.ErrDriver) {
+		return exitRestart, false
 	}
 	return exitConfig, false
 }

@@ -7,8 +7,9 @@ import (
 	"runtime/debug"
 
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/device/nvml"
+	"github.com/lodeminer/lode/internal/device/sensors"
 	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
@@ -62,20 +63,25 @@ func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, conn
 
 	log.Info("lode "+version, "algorithm", spec.Name)
 	f.prepare(found, log.Logger)
-	m := miner.New(miner.Config{
-		Spec:        spec,
-		Devices:     found.Tune(spec, f.Kernel, f.Tuning),
-		Source:      source,
-		ContinueOnFailure:     f.OnDeviceFailure == "continue",
-		Sensors:     nvml.Sensors(),
-		TStop:       f.Tstop,
-		TStart:      f.Tstart,
-		Log:         log.Logger,
-		ReportEvery: f.LogInterval.Duration,
-		Events:      log.Events,
-		Version:     version,
-		Problems:    a.problems,
-	})
+	for _, problem := range found.Problems {
+		a.problems.Raise(problem)
+	}
+	m := miner.NewRunner(miner.New(miner.Config{
+		Spec:              spec,
+		Devices:           found.Tune(spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
+		Source:            source,
+		ContinueOnFailure: f.OnDeviceFailure == "continue",
+		Sensors:           sensors.Reader(),
+		TStop:             f.Tstop,
+		TStart:            f.Tstart,
+		TStopMemory:       f.TstopMemory,
+		SerialDAG:         f.SerialDAG,
+		Log:               log.Logger,
+		ReportEvery:       f.LogInterval.Duration,
+		Events:            log.Events,
+		Version:           version,
+		Problems:          a.problems,
+	}))
 	ctx, finish := withTimeLimit(ctx, limit)
 	wait := servers.start(ctx, m, log.Logger)
 	err = m.Run(ctx)

@@ -88,6 +88,7 @@ func (c *demoCmd) Run(a *app) error {
 	if err = cmp.Or(err, c.check()); err != nil {
 		return err
 	}
+	c.AlwaysRun = true
 	return c.mine(a, spec, c.TimeLimit, func(log *commandLog) (source.Source, error) {
 		settings := c.config(spec, c.Coins, log.With("side", "pool"))
 		settings.Listen, settings.ReportInterval = "127.0.0.1:0", c.LogInterval.Duration

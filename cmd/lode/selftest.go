@@ -34,13 +34,16 @@ func (c *selftestCmd) Run(a *app) error {
 		return err
 	}
 	fmt.Fprintln(a.Stdout, "Checking", found)
+	for _, problem := range found.Problems {
+		fmt.Fprintln(a.Stdout, "FAILED:", problem.Text, problem.Cure)
+	}
 	var passed, failures int
 	for _, device := range found.Devices {
 		for _, spec := range specs {
 			for _, kernel := range c.kernels(device, spec) {
 				result := "ok"
 				if err := checkKernel(device, spec, kernel); err != nil {
-					result = "FAILED: " + err.Error()
+					result = "FAILED: " + withCure(err)
 					failures++
 				} else {
 					passed++
@@ -50,15 +53,20 @@ func (c *selftestCmd) Run(a *app) error {
 		}
 	}
 	fmt.Fprintf(a.Stdout, "Of %d kernels, %d passed.\n", passed+failures, passed)
-	if failures > 0 || passed == 0 {
+	if failures > 0 || passed == 0 || len(found.Problems) > 0 {
 		return exitError{code: exitFailed}
 	}
 	return nil
 }
 
 // kernels returns those of a device that --kernel allows.
+// For a device with none it returns "", whose check then fails and says why.
 func (c *selftestCmd) kernels(device backends.Device, spec *kernels.Spec) []string {
-	return slices.DeleteFunc(device.Kernels(spec), func(name string) bool {
+	names := device.Kernels(spec)
+	if len(names) == 0 {
+		return []string{""}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
 		return c.Kernel != "" && !strings.EqualFold(name, c.Kernel)
 	})
 }

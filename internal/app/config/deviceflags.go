@@ -10,15 +10,20 @@ type Choice struct {
 	Backend List   `placeholder:"NAME" help:"auto (the default: the cards, or else the CPU), ${backends}. A list takes several."`
 	Devices List   `short:"d" placeholder:"LIST" help:"Only these: numbers, IDs or PCI addresses, as lode devices shows them."`
 	Kernel  string `placeholder:"NAME" help:"Use this kernel in place of the fastest."`
+
+	// AlwaysRun takes the CPU if broken drivers leave no other device. It is no
+	// flag: the demo sets it.
+	AlwaysRun bool `kong:"-"`
 }
 
 // Tuning says how hard to drive the devices.
 type Tuning struct {
 	Intensity   Intensities `short:"i" placeholder:"N" help:"2^N nonces a launch, for all cards or as a list (default: sized by time)."`
-	Threads     int         `short:"t" placeholder:"N" help:"CPU threads (default: one for each processor)."`
+	Threads     int         `short:"t" placeholder:"N" help:"CPU threads (default, and at most: one for each processor)."`
 	CPUDataset  Word        `default:"auto" words:"auto,light,full" placeholder:"HOW" help:"Mine Ethash on the CPU from the cache (light), from the whole dataset (full), or from one and then the other (auto, the default)."`
 	CPUAffinity Mask        `placeholder:"MASK" help:"Run only on these processors: 0x3 is the first two (Linux)."`
 	CPUPriority int         `default:"2" placeholder:"N" help:"From 0, idle, to 5; the default, 2, changes nothing (Linux)."`
+	SerialDAG   bool        `name:"serial-dag" help:"Build the DAG on one card at a time, to spare a weak power supply."`
 }
 
 // CheckRanges refuses numbers that are too small or too large.
@@ -41,13 +46,17 @@ const NormalPriority = 2
 type Safety struct {
 	Tstop           float64 `aliases:"max-temp,temperature-limit" placeholder:"CELSIUS" help:"Pause a card that gets this hot."`
 	Tstart          float64 `aliases:"resume-temp,temperature-start" placeholder:"CELSIUS" help:"Resume it at this (default: 10 below)."`
+	TstopMemory     float64 `aliases:"tstop-mem" placeholder:"CELSIUS" help:"Pause a card whose memory gets this hot, until it is 10 below."`
 	OnDeviceFailure Word    `default:"exit" words:"exit,continue" placeholder:"WHAT" help:"When restarts do not cure a device: exit with code 3 (the default), or continue without it."`
 }
 
-// CheckTemperatures refuses a pair with which a card could not cool down.
+// CheckTemperatures refuses limits with which a card could never mine.
 func (s Safety) CheckTemperatures() error {
-	if s.Tstart > 0 && s.Tstart >= s.Tstop {
+	switch {
+	case s.Tstart > 0 && s.Tstart >= s.Tstop:
 		return errors.New("--tstart needs a --tstop above it, as in --tstop 80 --tstart 70")
+	case s.TstopMemory < 0:
+		return fmt.Errorf("--tstop-memory %v: give degrees Celsius, as in 100, or 0 for no limit", s.TstopMemory)
 	}
 	return nil
 }

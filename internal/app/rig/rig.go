@@ -4,12 +4,15 @@ package rig
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/internal/status"
 )
 
 // Auto is the backend that stands for every card, or else the processor.
@@ -45,12 +48,24 @@ func (all Backends) Check(names []string) error {
 type Rig struct {
 	Devices []backends.Device
 	NoCards bool // Auto had to take the processor
+	// Skipped are the IDs of integrated GPUs beside real cards. They keep their
+	// numbers, but mine only if they are named.
+	Skipped []string
+	// Problems are the drivers that do not start and the cards that are gone.
+	Problems []status.Problem
+
+	all Backends
+	// slots are the IDs of the cards that the operator counts, in order. Those
+	// that are skipped or missing keep their place in a list of intensities.
+	slots []string
+	ranks map[string]string // by ID: the text by which a device sorts
 }
 
 // Find returns the devices of the named backends, or of Auto if there are no
-// names. Where two reach the same card, the one named first has it.
+// names. Where two reach the same card, the one named first has it. With a
+// broken driver there may be none.
 func (all Backends) Find(names []string) (*Rig, error) {
-	r := new(Rig)
+	r := &Rig{all: all, ranks: make(map[string]string)}
 	if err := all.Check(names); err != nil {
 		return nil, err
 	}
@@ -61,7 +76,7 @@ func (all Backends) Find(names []string) (*Rig, error) {
 		i := slices.Index(all.Names(), name)
 		var err error
 		if i < 0 {
-			err = r.addAuto(all)
+			err = r.addAuto()
 		} else {
 			err = r.addBackend(all[i])
 		}
@@ -69,45 +84,73 @@ func (all Backends) Find(names []string) (*Rig, error) {
 			return nil, fmt.Errorf("--backend %s: %w", name, err)
 		}
 	}
-	slices.SortStableFunc(r.Devices, func(a, b backends.Device) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(r.Devices, func(a, b backends.Device) int { return cmp.Compare(r.ranks[a.Info().ID], r.ranks[b.Info().ID]) })
+	r.skipIntegrated(names)
 	return r, nil
 }
 
-// rank sorts as text: PCI addresses, then cards that have none, then the rest.
-func rank(device backends.Device) string {
-	if info := device.Info(); info.GPU {
-		return cmp.Or(info.PCI, "y")
-	}
-	return "z"
-}
-
-func (r *Rig) addAuto(all Backends) error {
-	for _, backend := range all[:len(all)-1] {
+func (r *Rig) addAuto() error {
+	for _, backend := range r.all[:len(r.all)-1] {
 		if backend.NoCards != nil && backend.NoCards() {
 			continue
 		}
-		devices, _ := backend.Devices() // most machines lack one driver or the other
+		devices, _ := r.list(backend) // most machines lack one driver or the other
 		r.add(cards(devices))
 	}
-	if len(cards(r.Devices)) > 0 {
+	// The processor would hide a broken driver, and earn next to nothing.
+	if len(cards(r.Devices)) > 0 || len(r.Problems) > 0 {
 		return nil
 	}
 	r.NoCards = true
-	return r.addBackend(all.Processor())
+	return r.addBackend(r.all.Processor())
 }
 
 // addBackend takes a backend's cards, or its first device if it has no card.
 func (r *Rig) addBackend(backend backends.Backend) error {
-	devices, err := backend.Devices()
-	switch {
-	case err != nil:
-		return err
-	case len(cards(devices)) > 0:
+	devices, err := r.list(backend)
+	if len(cards(devices)) > 0 {
 		r.add(cards(devices))
-	default:
-		r.add(devices[:1])
+	} else {
+		r.add(devices[:min(1, len(devices))])
 	}
-	return nil
+	return err
+}
+
+// list returns a backend's devices, and ranks them: by PCI address, then cards
+// that have none, then the rest. A broken driver is a problem and no error.
+func (r *Rig) list(backend backends.Backend) ([]backends.Device, error) {
+	devices, err := backend.Devices()
+	if errors.Is(err, fault.ErrDriver) {
+		r.report(driverFailed(backend.Name, err))
+		return nil, nil
+	}
+	// A card too sick to give its address stays ahead of the one that follows it.
+	following := "y"
+	for _, device := range slices.Backward(devices) {
+		info := device.Info()
+		following = cmp.Or(info.PCI, following)
+		r.ranks[info.ID] = following
+		if !info.GPU {
+			r.ranks[info.ID] = "z"
+		}
+	}
+	return devices, err
+}
+
+// skipIntegrated marks the integrated GPUs that only Auto asked for, if the
+// machine has other cards. They add little, and slow the desktop.
+func (r *Rig) skipIntegrated(backendNames []string) {
+	discrete := len(r.Problems) > 0 // a broken driver stands for its cards
+	for _, card := range cards(r.Devices) {
+		info := card.Info()
+		discrete = discrete || !info.Integrated
+		if info.Integrated && !slices.Contains(backendNames, info.Backend) {
+			r.Skipped = append(r.Skipped, info.ID)
+		}
+	}
+	if !discrete {
+		r.Skipped = nil
+	}
 }
 
 func (r *Rig) add(devices []backends.Device) {

@@ -3,11 +3,14 @@ package rig
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -51,6 +54,17 @@ var (
 	}
 	noAddresses = Backends{backend("cuda", card("RTX", "01")), backend("opencl", card("RTX", ""), card("Arc", ""), card("Arc", "")), cpu}
 	noCards     = Backends{backend("cuda"), backend("opencl", processor, processor), cpu}
+
+	builtIn    = backends.Info{Model: "UHD", GPU: true, PCI: "0000:00:02.0", Integrated: true}
+	desktop    = Backends{backend("cuda", card("RTX", "01"), card("RTX", "0a")), backend("opencl", builtIn), cpu}
+	laptop     = Backends{backend("cuda"), backend("opencl", builtIn), cpu}
+	sickSecond = Backends{backend("cuda", card("RTX", "01"), card("unknown", ""), card("RTX", "0a")), cpu}
+
+	mismatched = backends.Backend{Name: "cuda", Devices: func() ([]backends.Device, error) {
+		return nil, fault.New(fault.ErrDriver, errors.New("error 803"), "Reboot.")
+	}}
+	upgraded       = Backends{mismatched, backend("opencl", builtIn), cpu}
+	upgradedRadeon = Backends{mismatched, backend("opencl", card("Radeon", "05")), cpu}
 )
 
 func choose(all Backends, backend, devices, kernel string) (*Rig, error) {
@@ -75,6 +89,17 @@ func TestChoose(t *testing.T) {
 		{noCards, "", "", "cpu0"},
 		{noCards, "auto cpu", "0", "cpu0"},
 		{noCards, "opencl", "", "opencl0"},
+		{desktop, "", "", "cuda0 cuda1"},
+		{desktop, "", "2 0", "cuda1 opencl0"},
+		{desktop, "", "all", "opencl0 cuda0 cuda1"},
+		{desktop, "auto opencl", "", "opencl0 cuda0 cuda1"},
+		{laptop, "", "", "opencl0"},
+		{sickSecond, "", "2", "cuda2"},
+		{mixed, "cuda", "0 2 2", "cuda0 device_missing:2"},
+		{mixed, "", "cuda7 0b:00.0 0a:00.0", "cuda1 device_missing:cuda7 device_missing:0b:00.0"},
+		{upgraded, "auto cpu", "", "cpu0 driver_failed:cuda"},
+		{upgraded, "cuda auto cpu", "", "cpu0 driver_failed:cuda"},
+		{upgradedRadeon, "", "", "opencl0 driver_failed:cuda"},
 	} {
 		r, err := choose(test.machine, test.backend, test.devices, "")
 		if err != nil {
@@ -83,6 +108,9 @@ func TestChoose(t *testing.T) {
 		var ids []string
 		for _, device := range r.Devices {
 			ids = append(ids, device.Info().ID)
+		}
+		for _, problem := range r.Problems {
+			ids = append(ids, string(problem.Code)+":"+problem.Subject.Name)
 		}
 		if got := strings.Join(ids, " "); got != test.want {
 			t.Errorf("--backend %q -d %q gives %s, want %s", test.backend, test.devices, got, test.want)
@@ -99,6 +127,9 @@ func TestWrongChoicesNameTheRightOnes(t *testing.T) {
 		{mixed, "cuda", "2", "", "0 (cuda0, RTX) or 1 (cuda1, RTX)"},
 		{mixed, "cuda", "-1", "", `no device "-1"`},
 		{mixed, "cuda", "a:00.0", "", "no device"},
+		{mixed, "cuda", "2 3", "", `no device "2"`},
+		{mixed, "cuda", "0 cuad1", "", `no device "cuad1"`},
+		{mixed, "cuda cpu", "2000", "", `no device "2000"`},
 		{mixed, "", "", "avx9", "cuda or opencl"},
 		{noCards, "cuda cpu", "", "", "--backend cuda: install the driver"},
 	} {
@@ -128,7 +159,10 @@ func TestTune(t *testing.T) {
 			t.Error(err)
 		}
 		tuning := config.Tuning{Intensity: intensities, CPUDataset: "full", CPUAffinity: config.Mask{Processors: []int{0, 2}}}
-		tuned := r.Tune(nil, "CUDA", tuning)
+		tuned := r.Tune(nil, "CUDA", tuning, new(autotune.Cache))
+		if tuned[0].Autotune == nil || tuned[2].Autotune != nil {
+			t.Error("the cards' kernels, and only theirs, should be timed")
+		}
 		var got strings.Builder
 		for _, d := range tuned[:2] {
 			fmt.Fprintf(&got, "%s:%v:%s ", d.Info().ID, d.Options.Intensity, d.Options.Kernel)
@@ -137,7 +171,63 @@ func TestTune(t *testing.T) {
 			t.Errorf("got %s and %+v, want %s", &got, host, want)
 		}
 	}
-	if r.CheckIntensities(config.Intensities{20, 21, 22}) == nil {
-		t.Error("three intensities pass for two cards")
+	r, _ = choose(mixed, "", "", "")
+	if r.CheckIntensities(config.Intensities{20, 21}) == nil {
+		t.Error("two intensities pass for three cards")
+	}
+}
+
+func TestBrokenDriverIsNotTheSettingsFault(t *testing.T) {
+	for _, choice := range []config.Choice{{}, {Backend: config.List{"cuda"}}, {Devices: config.List{"1", "2"}}, {Kernel: "plain"}} {
+		_, err := upgraded.Choose(choice, nil)
+		if !errors.Is(err, fault.ErrDriver) || !strings.Contains(err.Error(), "error 803). Reboot.") {
+			t.Errorf("%+v gives %v", choice, err)
+		}
+	}
+	if r, err := upgraded.Choose(config.Choice{AlwaysRun: true}, nil); err != nil || r.String() != "cpu0 (EPYC)" || len(r.Problems) != 1 {
+		t.Errorf("the demo gets %+v, %v", r, err)
+	}
+}
+
+func TestIntensitiesStayWithTheirCards(t *testing.T) {
+	for _, test := range []struct {
+		machine  Backends
+		devices  string
+		list     config.Intensities
+		want     string
+		problems int
+	}{
+		{mixed, "0 7 2", config.Intensities{20, 21, 22}, "[20 22]", 1},
+		{desktop, "", config.Intensities{20, 21, 22}, "[21 22]", 0},
+		{desktop, "", config.Intensities{21, 22}, "[21 22]", 0},
+		{mixed, "", config.Intensities{20, 21, 22, 23}, "[0 0 0]", 1},
+	} {
+		r, _ := choose(test.machine, "", test.devices, "")
+		err := r.CheckIntensities(test.list)
+		var got []float64
+		for _, device := range r.Tune(nil, "", config.Tuning{Intensity: test.list}, nil) {
+			got = append(got, device.Options.Intensity)
+		}
+		if err != nil || fmt.Sprint(got) != test.want || len(r.Problems) != test.problems {
+			t.Errorf("-d %q -i %v gives %v, %v and %v", test.devices, test.list, got, r.Problems, err)
+		}
+	}
+}
+
+func TestThreadsAreCapped(t *testing.T) {
+	two := config.Mask{Processors: []int{0, 2}}
+	for _, test := range []struct {
+		tuning config.Tuning
+		want   int
+	}{
+		{config.Tuning{}, 0},
+		{config.Tuning{Threads: 1}, 1},
+		{config.Tuning{Threads: 4096}, runtime.NumCPU()},
+		{config.Tuning{CPUAffinity: two}, 2},
+		{config.Tuning{Threads: 256, CPUAffinity: two}, 2},
+	} {
+		if got := Threads(test.tuning); got != test.want {
+			t.Errorf("%+v gives %d threads, want %d", test.tuning, got, test.want)
+		}
 	}
 }

@@ -3,12 +3,14 @@ package rig
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -18,32 +20,68 @@ var datasets = map[config.Word]backends.CPUDataset{
 	"full":  backends.DatasetFull,
 }
 
-// CheckIntensities refuses a list that does not have one for each card.
+// CheckIntensities refuses a list that leaves a card out. One that is too long
+// is what a card that has dropped off the bus leaves behind, so it is a problem.
 func (r *Rig) CheckIntensities(list config.Intensities) error {
-	if count := len(cards(r.Devices)); len(list) > 1 && count > 0 && len(list) != count {
-		return fmt.Errorf("--intensity has %d values, and the cards number %d: give one for all, or one for each", len(list), count)
+	count := len(r.slots) - len(r.Skipped)
+	switch {
+	case count == 0 || r.intensities(list) != nil:
+		return nil
+	case len(list) > count:
+		r.report(cardsFewerThanIntensities(count, len(list)))
+		return nil
 	}
-	return nil
+	return fmt.Errorf("--intensity has %d values, and the cards number %d: give one for all, or one for each", len(list), count)
 }
 
-// Tune gives each device its options. A kernel goes to those that have it.
-func (r *Rig) Tune(spec *kernels.Spec, kernel string, tuning config.Tuning) (tuned []miner.Device) {
-	kernel, intensities := strings.ToLower(kernel), tuning.Intensity
-	for _, device := range r.Devices {
-		options := backends.Options{
-			Threads:    cmp.Or(tuning.Threads, len(tuning.CPUAffinity.Processors)),
+// intensities returns each card's by its ID, or nil if the list does not say
+// whose is whose. The list may count the skipped cards or pass over them.
+func (r *Rig) intensities(list config.Intensities) map[string]float64 {
+	slots := r.slots
+	if len(list) != len(slots) {
+		slots = slices.DeleteFunc(slices.Clone(slots), func(id string) bool { return slices.Contains(r.Skipped, id) })
+	}
+	if len(list) > 1 && len(list) != len(slots) {
+		return nil
+	}
+	byID := make(map[string]float64)
+	for i, id := range slots {
+		if len(list) > 0 {
+			byID[id] = list[i%len(list)]
+		}
+	}
+	return byID
+}
+
+// Threads returns how many the processor mines with, or 0 for its default. It
+// is at most one for each processor: a thread that waits for its turn hashes a
+// job that is already over.
+func Threads(tuning config.Tuning) int {
+	pinned := len(tuning.CPUAffinity.Processors)
+	return min(cmp.Or(tuning.Threads, pinned), cmp.Or(pinned, runtime.NumCPU()))
+}
+
+// Tune gives each device its options. A kernel goes to those that have it, and
+// the other cards choose theirs by timing.
+func (r *Rig) Tune(spec *kernels.Spec, kernel string, tuning config.Tuning, timings *autotune.Cache) (tuned []miner.Device) {
+	kernel, intensities := strings.ToLower(kernel), r.intensities(tuning.Intensity)
+	for _, hardware := range r.Devices {
+		info := hardware.Info()
+		device := miner.Device{Device: hardware, Options: backends.Options{
+			Threads:    Threads(tuning),
+			Intensity:  intensities[info.ID],
 			CPUDataset: datasets[tuning.CPUDataset],
+		}}
+		if !info.GPU && len(tuning.Intensity) > 0 { // for a processor by OpenCL
+			device.Options.Intensity = tuning.Intensity[0]
 		}
-		if slices.Contains(device.Kernels(spec), kernel) {
-			options.Kernel = kernel
+		if slices.Contains(hardware.Kernels(spec), kernel) {
+			device.Options.Kernel = kernel
 		}
-		if len(intensities) > 0 {
-			options.Intensity = intensities[0]
+		if info.Backend != r.all.Processor().Name {
+			device.Autotune = timings
 		}
-		if len(intensities) > 1 && device.Info().GPU {
-			intensities = intensities[1:]
-		}
-		tuned = append(tuned, miner.Device{Device: device, Options: options})
+		tuned = append(tuned, device)
 	}
 	return tuned
 }

@@ -1,0 +1,51 @@
+package rig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+func (r *Rig) report(problem status.Problem) {
+	problem.Impact, problem.Subject.Kind = status.Reduces, status.OfDevice
+	if !slices.ContainsFunc(r.Problems, problem.Same) {
+		r.Problems = append(r.Problems, problem)
+	}
+}
+
+// driverError explains a rig with no device, whose first problem is its driver.
+func (r *Rig) driverError() error {
+	first := r.Problems[0]
+	return fault.New(fault.ErrDriver, errors.New(first.Text+" "+first.Cure), first.Cure)
+}
+
+func driverFailed(backend string, err error) status.Problem {
+	return status.Problem{
+		Code: status.DriverFailed, Subject: status.Subject{Name: backend},
+		Text: fmt.Sprintf("The %s driver does not start, so its cards cannot mine (%s).", backend, logs.Escape(err.Error())),
+		Cure: cmp.Or(fault.Cure(err), "Reboot, and if that does not help, install the driver again."),
+	}
+}
+
+const reseat = "Check the cards' risers and power cables, and reboot; lode devices lists those that are there."
+
+func deviceMissing(name string) status.Problem {
+	return status.Problem{
+		Code: status.DeviceMissing, Subject: status.Subject{Name: name},
+		Text: fmt.Sprintf("The device %s, which -d names, is not there.", name),
+		Cure: reseat,
+	}
+}
+
+func cardsFewerThanIntensities(cards, values int) status.Problem {
+	return status.Problem{
+		Code: status.DeviceMissing, Subject: status.Subject{Name: "unknown"},
+		Text: fmt.Sprintf("--intensity has %d values and the cards number %d, so one may be missing, and the list is not used.", values, cards),
+		Cure: reseat,
+	}
+}
