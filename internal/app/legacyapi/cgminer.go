@@ -3,6 +3,7 @@ package legacyapi
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -169,7 +170,7 @@ func newCgminerDevices(s status.Snapshot) []cgminerDevice {
 		devices[i] = cgminerDevice{
 			GPU:         i,
 			Enabled:     either(device.State == status.Paused || device.State == status.TooHot, "N", "Y"),
-			Status:      either(device.State == status.Failed, "Dead", "Alive"),
+			Status:      cgminerDeviceStatus(device, s.Health),
 			Temperature: reading(device.Sensors.Celsius, 1),
 			Fan:         reading(device.Sensors.Fan, 100),
 			cgminerWork: newCgminerWork(device, s),
@@ -184,7 +185,7 @@ func newCgminerPools(s status.Snapshot) []cgminerPool {
 	for i, pool := range s.Pools {
 		pools[i] = cgminerPool{
 			Index: i, Priority: i, URL: pool.URL, User: pool.User,
-			Status:    either(pool.Up, "Alive", "Dead"),
+			Status:    cgminerPoolStatus(pool, s.Health),
 			Accepted:  pool.Shares[status.Accepted],
 			Rejected:  pool.Shares[status.Rejected],
 			Stale:     pool.Shares[status.Stale],
@@ -193,6 +194,29 @@ func newCgminerPools(s status.Snapshot) []cgminerPool {
 		}
 	}
 	return pools
+}
+
+// cgminerDeviceStatus calls a device sick while a problem of its own costs earnings.
+func cgminerDeviceStatus(device status.Device, health status.Health) string {
+	if device.State == status.Failed {
+		return "Dead"
+	}
+	sick := slices.ContainsFunc(health.Problems, func(p status.Problem) bool {
+		return p.Subject == status.Subject{Kind: status.OfDevice, Name: device.ID} && p.Impact != status.Harmless
+	})
+	return either(sick, "Sick", "Alive")
+}
+
+// cgminerPoolStatus has cgminer's word for a pool that refuses every share.
+func cgminerPoolStatus(pool status.Pool, health status.Health) string {
+	rejecting := slices.ContainsFunc(health.Problems, func(p status.Problem) bool {
+		return p.Subject == status.Subject{Kind: status.OfPool, Name: pool.URL} &&
+			(p.Code == status.PoolNotPaying || p.Code == status.PoolWrongAlgorithm)
+	})
+	if rejecting {
+		return "Rejecting"
+	}
+	return either(pool.Up, "Alive", "Dead")
 }
 
 func either(condition bool, yes, no string) string {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -103,6 +104,22 @@ func TestCgminerDevices(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)
 		}
+	}
+}
+
+func TestCgminerStatusesFollowTheProblems(t *testing.T) {
+	snapshot := statustest.Rig()
+	snapshot.Report(
+		status.Problem{Code: status.DeviceFailed, Subject: status.Subject{Kind: status.OfDevice, Name: "cuda1"}, Impact: status.Reduces},
+		status.Problem{Subject: status.Subject{Kind: status.OfDevice, Name: "cpu"}, Impact: status.Harmless},
+		status.Problem{Code: status.PoolNotPaying, Subject: status.Subject{Kind: status.OfPool, Name: snapshot.Pools[1].URL}},
+	)
+	var got []string
+	for _, match := range regexp.MustCompile(`"Status":"(\w+)"`).FindAllStringSubmatch(replyTo(`{"command":"devs+pools"}`, snapshot), -1) {
+		got = append(got, match[1])
+	}
+	if want := "Alive Sick Alive Dead Rejecting"; strings.Join(got, " ") != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
