@@ -24,14 +24,13 @@ import (
 // waitLimit bounds every wait. It is long, since only a failing test reaches it.
 const waitLimit = 90 * time.Second
 
-// binary is the path of the program under test.
-var binary string
+var (
+	binary      string // the path of the program under test
+	cacheFolder string // stands in for the user's, where lode keeps its choices of kernel
+)
 
 // Main is the body of a TestMain: it finds or builds lode, and runs the tests.
 func Main(m *testing.M) int {
-	if binary = os.Getenv("LODEBIN"); binary != "" {
-		return m.Run()
-	}
 	dir, err := os.MkdirTemp("", "lode-e2e")
 	if err != nil {
 		fmt.Println(err)
@@ -39,6 +38,10 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 
+	cacheFolder = filepath.Join(dir, "cache")
+	if binary = os.Getenv("LODEBIN"); binary != "" {
+		return m.Run()
+	}
 	binary = filepath.Join(dir, "lode")
 	build := exec.Command("go", "build", "-o", binary, "./cmd/lode")
 	build.Dir, build.Env = testenv.Root(), append(os.Environ(), "CGO_ENABLED=0")
