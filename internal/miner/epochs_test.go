@@ -177,7 +177,7 @@ func TestNoShareComesFromTheWrongDataset(t *testing.T) {
 }
 
 func TestSmallCardSitsOutAnEpoch(t *testing.T) {
-	inRig(t, fake.DatasetSpec(), 2, func(t *testing.T, r *rig) {
+	inRig(t, fake.DatasetSpec(), 2, func(_ *testing.T, r *rig) {
 		r.cards[0].Memory, r.cards[1].Memory = 4*64<<20, 8*64<<20 // up to epochs 3 and 7
 		r.start(newJob(1, 3, 16))
 		pass(30 * time.Second)

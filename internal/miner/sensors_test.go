@@ -140,9 +140,9 @@ func TestThrottling(t *testing.T) {
 		s.Store(new(status.Sensors))
 		r.config.Sensors = s.read
 		r.start(newJob(1, 0, 100))
-		throttle := func(reason status.Throttle, seconds time.Duration) {
+		throttle := func(reason status.Throttle, seconds int) {
 			s.Store(&status.Sensors{Throttled: map[status.Throttle]bool{reason: true}})
-			pass(seconds * time.Second)
+			pass(time.Duration(seconds) * time.Second)
 		}
 		throttle(status.Thermal, 1)
 		throttle(status.PowerCap, 60)
