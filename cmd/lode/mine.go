@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/internal/app/rig"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 )
@@ -37,8 +38,8 @@ func (c *mineCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.mine(a, spec, c.TimeLimit, func(log *commandLog) (source.Source, error) {
-		return c.failover(spec, targets, log.Logger, log.dump)
+	return c.mine(a, spec, c.TimeLimit, func(log *logs.Log) (source.Source, error) {
+		return c.failover(spec, targets, log.Logger, log.Dump())
 	})
 }
 

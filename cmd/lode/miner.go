@@ -13,6 +13,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -34,7 +35,7 @@ func (f *minerFlags) check() error {
 // mine runs a miner and its servers until a signal, a time limit or a failure.
 // Whatever can be wrong with the settings is found before the log says a word.
 // The source that connect returns is nil if coins are to be mined alone.
-func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*commandLog) (source.Source, error)) error {
+func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*logs.Log) (source.Source, error)) error {
 	limitGarbage(spec)
 	ctx, stop := untilSignal()
 	defer stop()

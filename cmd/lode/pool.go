@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 )
@@ -89,7 +90,7 @@ func (c *demoCmd) Run(a *app) error {
 		return err
 	}
 	c.AlwaysRun = true
-	return c.mine(a, spec, c.TimeLimit, func(log *commandLog) (source.Source, error) {
+	return c.mine(a, spec, c.TimeLimit, func(log *logs.Log) (source.Source, error) {
 		settings := c.config(spec, c.Coins, log.With("side", "pool"))
 		settings.Listen, settings.ReportInterval = "127.0.0.1:0", c.LogInterval.Duration
 		server, err := localpool.New(settings)
@@ -105,7 +106,7 @@ func (c *demoCmd) Run(a *app) error {
 			Rules:      spec.Rules,
 			Agent:      agent(),
 			Log:        log.Logger,
-			Dump:       log.dump,
+			Dump:       log.Dump(),
 			JobTimeout: failover.DefaultJobTimeout + c.JobInterval.Duration,
 		})
 		return ownPool{client, server}, err

@@ -30,9 +30,9 @@ type Tuning struct {
 func (t Tuning) CheckRanges() error {
 	switch {
 	case t.Threads < 0 || t.Threads > maxThreads:
-		return fmt.Errorf("--threads %d: use 1 to %d, or 0 for one on each processor", t.Threads, maxThreads)
+		return Wrong("threads", fmt.Errorf("--threads %d: use 1 to %d, or 0 for one on each processor", t.Threads, maxThreads))
 	case t.CPUPriority < 0 || t.CPUPriority > 5:
-		return fmt.Errorf("--cpu-priority %d: use 0 (idle) to 5 (highest); 2 is normal", t.CPUPriority)
+		return Wrong("cpu-priority", fmt.Errorf("--cpu-priority %d: use 0 (idle) to 5 (highest); 2 is normal", t.CPUPriority))
 	}
 	return nil
 }
@@ -54,9 +54,9 @@ type Safety struct {
 func (s Safety) CheckTemperatures() error {
 	switch {
 	case s.Tstart > 0 && s.Tstart >= s.Tstop:
-		return errors.New("--tstart needs a --tstop above it, as in --tstop 80 --tstart 70")
+		return Wrong("tstart", errors.New("--tstart needs a --tstop above it, as in --tstop 80 --tstart 70"))
 	case s.TstopMemory < 0:
-		return fmt.Errorf("--tstop-memory %v: give degrees Celsius, as in 100, or 0 for no limit", s.TstopMemory)
+		return Wrong("tstop-memory", fmt.Errorf("--tstop-memory %v: give degrees Celsius, as in 100, or 0 for no limit", s.TstopMemory))
 	}
 	return nil
 }

@@ -31,7 +31,9 @@ type Invocation struct {
 	// Warnings are about settings that were ignored.
 	Warnings []string
 
-	pools [][]setting
+	pools   [][]setting
+	file    string            // the config file's path, if there is one
+	origins map[string]string // by flag: where it was set
 }
 
 // Parse picks the command that args name, and sets its flags. Defaults,
@@ -53,12 +55,13 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 	if err := line.setOperands(); err != nil {
 		return nil, err
 	}
-	inv := &Invocation{Context: context, Warnings: line.warnings}
+	inv := &Invocation{Context: context, Warnings: line.warnings, origins: make(map[string]string)}
 	own := flagsOf(context.Selected())
 	layers := []layer{inv.environment(environ, known), inv.commandLine(line.settings, own)}
 	if paths := named(append(layers[0].settings, layers[1].settings...), "--config"); len(paths) > 0 && own["--config"] != nil {
 		last := paths[len(paths)-1]
-		fromFile, warnings, err := readFile(strings.TrimSpace(last.value), known)
+		inv.file = strings.TrimSpace(last.value)
+		fromFile, warnings, err := readFile(inv.file, known)
 		if err != nil {
 			return nil, err
 		}
@@ -150,6 +153,7 @@ func (inv *Invocation) apply(l layer, own flagSet) error {
 		if err := own.set(s); err != nil {
 			return err
 		}
+		inv.origins[own[s.name].Name] = s.origin
 	}
 	return nil
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // A File is a log file that is opened again after an error. Deleting a full one
-// therefore frees its space, and the log goes on in a new one. It has one writer.
+// therefore frees its space, and the log goes on in a new one. It has one
+// writer, the log, which closes it.
 type File struct {
 	path string
 	open atomic.Pointer[os.File] // Close may come while a write is blocked

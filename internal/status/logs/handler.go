@@ -19,12 +19,12 @@ const (
 // A handler makes records safe and flat, and hands them to its log.
 type handler struct {
 	log    *Log
-	level  slog.Level
+	level  slog.Leveler
 	prefix string // the open groups, each followed by a dot
 	attrs  []slog.Attr
 }
 
-func (h *handler) Enabled(_ context.Context, level slog.Level) bool { return level >= h.level }
+func (h *handler) Enabled(_ context.Context, level slog.Level) bool { return level >= h.level.Level() }
 
 func (h *handler) WithAttrs(attrs []slog.Attr) slog.Handler {
 	with := *h

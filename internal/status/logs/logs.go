@@ -41,6 +41,7 @@ type Options struct {
 	Quiet   bool // leave out the routine lines
 	Terse   bool // leave out all but warnings and errors
 	Debug   bool
+	Dump    bool // show the lines of [Log.Dump]
 
 	// Problems has one for each output while that fails. It may be nil.
 	Problems *status.Problems
@@ -53,28 +54,62 @@ type Log struct {
 	*slog.Logger
 
 	problems *status.Problems
-	writers  []*writer
-	fallback *writer // may be nil
+	fallback *writer         // may be nil
+	ctx      context.Context // ends when the log is closed
 	stop     context.CancelFunc
 
-	mu     sync.Mutex
-	folder folder
-	events []status.Event
+	level, dumpLevel slog.LevelVar
+
+	mu      sync.Mutex
+	writers []*writer
+	folder  folder
+	events  []status.Event
 }
 
 // New starts a log on some outputs. It must be closed.
 func New(options Options, outputs ...Output) *Log {
 	ctx, stop := context.WithCancel(context.Background())
-	l := &Log{problems: options.Problems, folder: newFolder(), stop: stop}
-	l.Logger = slog.New(&handler{log: l, level: options.level()})
+	l := &Log{problems: options.Problems, folder: newFolder(), ctx: ctx, stop: stop}
+	l.Logger = slog.New(&handler{log: l, level: &l.level})
 	if options.Fallback != nil {
 		l.fallback = startWriter(ctx, l, Output{Writer: options.Fallback}, options)
 	}
-	for _, output := range outputs {
-		l.writers = append(l.writers, startWriter(ctx, l, output, options))
-	}
+	l.Configure(options, outputs...)
 	go l.unfoldPeriodically(ctx)
 	return l
+}
+
+// Configure changes what is logged, how and where. An output that is no longer
+// named still gets the lines that were waiting for it. The options' Problems and
+// Fallback stay as they were.
+func (l *Log) Configure(options Options, outputs ...Output) {
+	l.level.Set(options.level())
+	l.dumpLevel.Set(slog.LevelInfo)
+	if options.Dump {
+		l.dumpLevel.Set(slog.LevelDebug)
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	unused := slices.Clone(l.writers)
+	l.writers = nil
+	for _, output := range outputs {
+		if i := slices.IndexFunc(unused, func(w *writer) bool { return w.Writer == output.Writer }); i >= 0 {
+			unused[i].setFormat(options)
+			l.writers, unused = append(l.writers, unused[i]), slices.Delete(unused, i, i+1)
+		} else {
+			l.writers = append(l.writers, startWriter(l.ctx, l, output, options))
+		}
+	}
+	for _, w := range unused {
+		w.retire()
+	}
+}
+
+func (l *Log) currentWriters() []*writer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.writers
 }
 
 func (o Options) level() slog.Level {
@@ -89,10 +124,10 @@ func (o Options) level() slog.Level {
 	return LevelRoutine
 }
 
-// Verbose returns a logger that shows debug lines whatever the options say.
-// Those are never folded and seldom cut, which suits a protocol dump.
-func (l *Log) Verbose() *slog.Logger {
-	return slog.New(&handler{log: l, level: slog.LevelDebug})
+// Dump returns a logger whose debug lines are shown while the options ask for a
+// dump. Those are never folded and seldom cut, which suits a pool's messages.
+func (l *Log) Dump() *slog.Logger {
+	return slog.New(&handler{log: l, level: &l.dumpLevel})
 }
 
 // Events returns the last lines that were more than routine, oldest first.
@@ -108,7 +143,7 @@ func (l *Log) Close() {
 	l.stop()
 	deadline := time.Now().Add(slowCloseWait)
 	var waiting sync.WaitGroup
-	for _, w := range append([]*writer{l.fallback}, l.writers...) {
+	for _, w := range append([]*writer{l.fallback}, l.currentWriters()...) {
 		if w != nil {
 			waiting.Go(func() { w.wait(deadline) })
 		}
@@ -165,7 +200,7 @@ func (l *Log) reportFailure(output string, cause error) {
 	record := slog.NewRecord(time.Now(), slog.LevelWarn, "cannot write the log", 0)
 	record.AddAttrs(slog.String("output", Escape(output)), slog.String("error", Escape(cause.Error())))
 	l.add(record, true)
-	working := slices.ContainsFunc(l.writers, func(w *writer) bool { return !w.failing.Load() })
+	working := slices.ContainsFunc(l.currentWriters(), func(w *writer) bool { return !w.failing.Load() })
 	if !working && l.fallback != nil {
 		l.fallback.add(record)
 	}

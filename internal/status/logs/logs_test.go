@@ -65,12 +65,12 @@ func TestJSON(t *testing.T) {
 }
 
 func TestLevels(t *testing.T) {
-	for options, want := range map[Options]int{{Terse: true}: 1, {Quiet: true}: 2, {}: 3, {Debug: true}: 4} {
+	for options, want := range map[Options]int{{Terse: true}: 0, {Terse: true, Dump: true}: 1, {Quiet: true}: 1, {}: 2, {Debug: true}: 3} {
 		text := capture(options, func(log *Log) {
 			log.Debug("detail")
 			log.Log(t.Context(), LevelRoutine, "routine")
 			log.Info("news", "n", 1)
-			log.Verbose().Debug("dump")
+			log.Dump().Debug("dump")
 			if events := log.Events(); !options.Terse && (len(events) != 1 || events[0].Text != "news n=1" || events[0].Level != "info") {
 				t.Errorf("%+v: the events are %v", options, events)
 			}
@@ -109,11 +109,11 @@ func FuzzOutsideTextIsSafe(f *testing.F) {
 
 func TestRepeatsAreFolded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		text := capture(Options{}, func(log *Log) {
+		text := capture(Options{Dump: true}, func(log *Log) {
 			for attempt := range 100 {
 				log.Info("connecting")
 				log.Warn("refused", "retry", time.Duration(attempt))
-				log.Verbose().Debug("dump")
+				log.Dump().Debug("dump")
 				time.Sleep(700 * time.Millisecond)
 			}
 			time.Sleep(2 * foldPeriod)

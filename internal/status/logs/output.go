@@ -41,6 +41,8 @@ type writer struct {
 	queue   *queue
 	format  func(slog.Record) // writes a line to the queue
 	written atomic.Uint64     // bytes
+	stop    context.CancelFunc
+	retired atomic.Bool
 	done    chan struct{}
 
 	mu      sync.Mutex // orders the changes of failing, and their reports
@@ -49,13 +51,30 @@ type writer struct {
 
 func startWriter(ctx context.Context, log *Log, output Output, options Options) *writer {
 	w := &writer{Output: output, log: log, queue: newQueue(), done: make(chan struct{})}
+	w.setFormat(options)
+	ctx, w.stop = context.WithCancel(ctx)
+	go w.run(ctx)
+	return w
+}
+
+func (w *writer) setFormat(options Options) {
 	if options.JSON {
 		w.format = jsonFormat(w.queue)
 	} else {
-		w.format = textFormat(w.queue, palette(!options.NoColor && showsColor(output.Writer)))
+		w.format = textFormat(w.queue, palette(!options.NoColor && showsColor(w.Writer)))
 	}
-	go w.run(ctx)
-	return w
+}
+
+// retire ends the writer once it has written what it holds. Its failures are no
+// problem any more.
+func (w *writer) retire() {
+	w.retired.Store(true)
+	w.log.problems.Clear(status.LogFailed, w.subject())
+	w.stop()
+}
+
+func (w *writer) subject() status.Subject {
+	return status.Subject{Kind: status.OfProcess, Name: w.Name}
 }
 
 func showsColor(out io.Writer) bool {
@@ -84,6 +103,9 @@ func (w *writer) run(ctx context.Context) {
 		}
 	}
 	w.flush()
+	if file, ok := w.Writer.(*File); ok {
+		file.Close()
+	}
 }
 
 // flush reports whether it could empty the queue. What an output refuses stays
@@ -129,9 +151,9 @@ func (w *writer) setFailure(cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	changed := w.failing.Swap(cause != nil) != (cause != nil)
-	subject := status.Subject{Kind: status.OfProcess, Name: w.Name}
+	subject := w.subject()
 	switch {
-	case w == w.log.fallback:
+	case w == w.log.fallback, w.retired.Load():
 	case cause != nil:
 		w.log.problems.Raise(status.Problem{
 			Code: status.LogFailed, Subject: subject, Impact: status.Harmless,

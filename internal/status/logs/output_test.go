@@ -3,6 +3,9 @@ package logs
 import (
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -138,5 +141,34 @@ func TestASlowOutputDelaysTheEndOnlySoLong(t *testing.T) {
 			}
 			<-log.writers[0].done
 		})
+	}
+}
+
+func TestConfigureChangesLevelFormatAndFile(t *testing.T) {
+	dir := t.TempDir()
+	open := func(name string) Output {
+		file, err := OpenFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return Output{Writer: file, Name: name}
+	}
+	kept := open("kept")
+	log := New(Options{}, kept, open("old"))
+	device, dump := log.With("device", "cpu"), log.Dump()
+	device.Debug("hidden")
+	dump.Debug("hidden")
+	device.Info("first")
+	retired := log.currentWriters()[1]
+	log.Configure(Options{JSON: true, Debug: true, Dump: true}, kept, open("new"))
+	device.Debug("second")
+	dump.Debug("third")
+	log.Close()
+	<-retired.done
+
+	for name, want := range map[string]string{"kept": `first.*\n.*"msg":"second".*\n.*third`, "old": `first`, "new": `"msg":"second".*\n.*third`} {
+		if text, _ := os.ReadFile(filepath.Join(dir, name)); !regexp.MustCompile(`^.*` + want + `.*\n$`).Match(text) {
+			t.Errorf("%s has:\n%s", name, text)
+		}
 	}
 }
