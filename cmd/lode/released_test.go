@@ -41,7 +41,9 @@ type product struct {
 func newProduct(t *testing.T) *product {
 	server, stopped := listener(t), make(chan error)
 	ctx, stop := context.WithCancel(t.Context())
-	go func() { stopped <- web.Serve(ctx, server, statustest.NewMiner(statustest.Rig()), "token") }()
+	go func() {
+		stopped <- web.Serve(ctx, server, statustest.NewMiner(statustest.Rig()), web.Control{Token: func() string { return "token" }})
+	}()
 	t.Cleanup(func() {
 		stop()
 		<-stopped

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -63,7 +64,7 @@ func (s *servers) start(ctx context.Context, miner status.Miner, log *slog.Logge
 	if s.http != nil {
 		log.Info("status page and metrics", "url", "http://"+s.http.Addr().String()+"/")
 		group.Go(func() {
-			if err := web.Serve(ctx, s.http, miner, s.token); err != nil {
+			if err := web.Serve(ctx, s.http, miner, web.Control{Token: func() string { return s.token }, Reload: func(context.Context) (web.Reloaded, error) { return web.Reloaded{}, errors.ErrUnsupported }}); err != nil {
 				log.Warn("the HTTP server has stopped", "error", err)
 			}
 		})

@@ -10,9 +10,13 @@ type Snapshot struct {
 	Algorithm string
 	Started   time.Time
 	Taken     time.Time
+	// OtherTime is how much of the time since Started went to other algorithms.
+	OtherTime time.Duration
 
 	Health  Health
 	Devices []Device
+	// Removed adds up the hashes and shares of devices that a reload took away.
+	Removed Device
 	Pools   []Pool // in order of preference; none when mining alone
 
 	BestShare float64 // the highest difficulty that a share has met
@@ -55,9 +59,12 @@ type Device struct {
 	Fault    string  // why it last failed
 	Restarts uint64
 
+	// Hashes are those of the snapshot's algorithm. Shares are those of every
+	// algorithm that was mined, and OtherShares the part that is not this one's.
 	Hashes         uint64
 	Hashrate       float64 // per second, over the last few
 	Shares         Shares
+	OtherShares    Shares
 	AcceptedHashes float64 // the work that its accepted shares stand for
 	Sensors        Sensors
 }

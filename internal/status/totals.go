@@ -2,16 +2,21 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
 // Uptime is how long the miner had run when the snapshot was taken.
 func (s Snapshot) Uptime() time.Duration { return s.Taken.Sub(s.Started) }
 
+// AlgorithmTime is how long the snapshot's algorithm has been mined, and so the
+// time that its hashes took.
+func (s Snapshot) AlgorithmTime() time.Duration { return s.Uptime() - s.OtherTime }
+
 // Total adds up the devices' hashes, rates and shares.
 func (s Snapshot) Total() Device {
 	total := Device{Shares: Shares{}}
-	for _, device := range s.Devices {
+	for _, device := range append(slices.Clip(s.Devices), s.Removed) {
 		total.Hashes += device.Hashes
 		total.Hashrate += device.Hashrate
 		total.AcceptedHashes += device.AcceptedHashes

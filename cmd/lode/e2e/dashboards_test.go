@@ -83,7 +83,7 @@ func startRigWithSensors(t *testing.T) (addr string) {
 
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
-	serve := func(ctx context.Context) error { return web.Serve(ctx, listener, rig, "") }
+	serve := func(ctx context.Context) error { return web.Serve(ctx, listener, rig, web.Control{}) }
 	for _, run := range []func(context.Context) error{rig.Run, serve} {
 		running.Go(func() {
 			if err := run(t.Context()); err != nil {

@@ -139,7 +139,7 @@ func cgminerFailure(s status.Snapshot, code int, message string) cgminerReply {
 func newCgminerWork(device status.Device, s status.Snapshot) cgminerWork {
 	megahashes := float64(device.Hashes) / 1e6
 	return cgminerWork{
-		AverageRate: per(megahashes, s.Uptime().Seconds()),
+		AverageRate: per(megahashes, s.AlgorithmTime().Seconds()),
 		RecentRate:  device.Hashrate / 1e6,
 		Accepted:    device.Shares[status.Accepted],
 		Rejected:    device.Shares[status.Rejected],

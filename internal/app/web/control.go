@@ -1,22 +1,43 @@
 package web
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// requireToken admits only requests that bear the token, and none if it is empty.
-func requireToken(token string, next http.Handler) http.HandlerFunc {
-	// Comparing digests hides the token's length as well as its bytes.
-	want := sha256.Sum256([]byte(token))
+// ReloadTimeout is the longest that a reload may take to be answered.
+const ReloadTimeout = 3 * time.Minute
+
+// Control is what a client with the token may do. With the zero value it is off.
+type Control struct {
+	// Token returns the present one, or "" while control is off.
+	Token  func() string
+	Reload func(context.Context) (Reloaded, error)
+}
+
+// Reloaded is the reply to a reload. Its lists have keys of the config file.
+type Reloaded struct {
+	Changed      []string `json:"changed"`
+	NeedsRestart []string `json:"needs_restart"`
+}
+
+// admit passes on only requests that bear the token, and none if it is empty.
+func (c Control) admit(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		var token string
+		if c.Token != nil {
+			token = c.Token()
+		}
 		scheme, offered, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(strings.TrimSpace(offered)))
+		// Comparing digests hides the token's length as well as its bytes.
+		want, got := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(strings.TrimSpace(offered)))
 		switch {
 		case token == "":
 			http.Error(w, "control is off: start lode with --api-token", http.StatusForbidden)
@@ -27,6 +48,23 @@ func requireToken(token string, next http.Handler) http.HandlerFunc {
 			next.ServeHTTP(w, r)
 		}
 	}
+}
+
+func (c Control) reload(w http.ResponseWriter, r *http.Request) {
+	// To ignore settings that came with the request would seem to have taken them.
+	if r.URL.RawQuery != "" || r.ContentLength != 0 {
+		http.Error(w, "this takes no query and no body; the settings come from the config file", http.StatusBadRequest)
+		return
+	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ReloadTimeout))
+	reloaded, err := c.Reload(r.Context())
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+		return
+	}
+	serveJSON(func() Reloaded {
+		return Reloaded{append([]string{}, reloaded.Changed...), append([]string{}, reloaded.NeedsRestart...)}
+	})(w, r)
 }
 
 // setPaused acts on the device in the path, or on all if there is none.

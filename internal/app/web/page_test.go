@@ -25,7 +25,7 @@ func browse(t *testing.T, snapshot status.Snapshot, answers ...bool) string {
 		testenv.Missing(t, "chromium")
 	}
 	var polls atomic.Int32
-	handler := withHeaders(routes(statustest.NewMiner(snapshot), "", &history{}))
+	handler := withHeaders(routes(statustest.NewMiner(snapshot), Control{}, &history{}))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/api/v1/status" && !answers[min(int(polls.Add(1)), len(answers))-1] {
 			panic(http.ErrAbortHandler)

@@ -1,5 +1,5 @@
 // Package web is the miner's HTTP server: the metrics, the status page, the
-// JSON API, the probes for supervisors, and pause and resume.
+// JSON API, the probes for supervisors, and pause, resume and reload.
 package web
 
 import (
@@ -37,9 +37,8 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 //go:embed page
 var page embed.FS
 
-// Serve answers on listener until ctx ends, and closes it. Without a token,
-// pause and resume are off.
-func Serve(ctx context.Context, listener net.Listener, miner status.Miner, token string) error {
+// Serve answers on listener until ctx ends, and closes it.
+func Serve(ctx context.Context, listener net.Listener, miner status.Miner, control Control) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -47,7 +46,7 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, token
 
 	var rates history
 	server := &http.Server{
-		Handler:        withHeaders(routes(miner, token, &rates)),
+		Handler:        withHeaders(routes(miner, control, &rates)),
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    readTimeout,
 		WriteTimeout:   writeTimeout,
@@ -64,7 +63,7 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, token
 	return nil
 }
 
-func routes(miner status.Miner, token string, rates *history) http.Handler {
+func routes(miner status.Miner, control Control, rates *history) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics.Handler(miner.Snapshot))
 	mux.Handle("GET /api/v1/status", serveJSON(func() report { return newReport(miner.Snapshot()) }))
@@ -73,10 +72,11 @@ func routes(miner status.Miner, token string, rates *history) http.Handler {
 	mux.Handle("GET /readyz", ready(miner))
 
 	for action, paused := range map[string]bool{"pause": true, "resume": false} {
-		control := requireToken(token, setPaused(miner, paused))
-		mux.Handle("POST /api/v1/"+action, control)
-		mux.Handle("POST /api/v1/devices/{device}/"+action, control)
+		handler := control.admit(setPaused(miner, paused))
+		mux.Handle("POST /api/v1/"+action, handler)
+		mux.Handle("POST /api/v1/devices/{device}/"+action, handler)
 	}
+	mux.Handle("POST /api/v1/reload", control.admit(http.HandlerFunc(control.reload)))
 
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, page, "page/index.html")

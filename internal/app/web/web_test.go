@@ -26,7 +26,7 @@ var update = flag.Bool("update", false, "rewrite testdata/status.json")
 
 func get(snapshot status.Snapshot, path string) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
-	routes(statustest.NewMiner(snapshot), "", &history{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
+	routes(statustest.NewMiner(snapshot), Control{}, &history{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
 	return response
 }
 
@@ -109,7 +109,7 @@ func TestControl(t *testing.T) {
 		method, path, _ := strings.Cut(test.request, " ")
 		request, response := httptest.NewRequest(method, path, strings.NewReader(test.body)), httptest.NewRecorder()
 		request.Header.Set("Authorization", test.authorization)
-		routes(miner, test.token, &history{}).ServeHTTP(response, request)
+		routes(miner, Control{Token: func() string { return test.token }}, &history{}).ServeHTTP(response, request)
 
 		var paused []string
 		for _, device := range miner.Snapshot().Devices {
@@ -162,7 +162,7 @@ func exchange(t *testing.T, request string) (reply string, took time.Duration) {
 
 		ctx, stop := context.WithCancel(t.Context())
 		served := make(chan error)
-		go func() { served <- Serve(ctx, listener, statustest.NewMiner(statustest.Rig()), "") }()
+		go func() { served <- Serve(ctx, listener, statustest.NewMiner(statustest.Rig()), Control{}) }()
 		go func() { _, _ = io.WriteString(client, request) }()
 		start := time.Now()
 		text, _ := io.ReadAll(client)
