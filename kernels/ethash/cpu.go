@@ -1,13 +1,12 @@
 package ethash
 
 import (
-	"slices"
-
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
 )
 
 // plainNonces is how many the plain kernel has in flight, at most.
-const plainNonces = maxItems / itemsPerPage
+const plainNonces = 16
 
 // plainKernel searches with the definition's own steps.
 var plainKernel = kernels.CPUKernel{
@@ -15,17 +14,12 @@ var plainKernel = kernels.CPUKernel{
 	Supported: true,
 	Group:     plainNonces / 2, // without a table, some milliseconds' work
 	New:       func() kernels.Scanner { return new(plainScanner) },
-	Fill:      plainFill,
+	Fill:      fillWith(dag.Plain),
 }
 
-func plainFill(dataset *kernels.Dataset, first uint32, items []item) {
-	var indices [maxItems]uint32
-	for batch := range slices.Chunk(items, maxItems) {
-		for i := range batch {
-			indices[i] = first
-			first++
-		}
-		computeItems(dataset.Cache, indices[:], batch)
+func fillWith(isa dag.ISA) func(*kernels.Dataset, uint32, []item) {
+	return func(dataset *kernels.Dataset, first uint32, items []item) {
+		isa.Fill(dataset.Cache, parents, first, items)
 	}
 }
 
@@ -51,8 +45,8 @@ func (s *plainScanner) scanTogether(first, count uint64, found []uint64) []uint6
 		seeds[i] = hashNonce(s.puzzle.Message, first+i)
 		mixes[i] = page{seeds[i], seeds[i]}
 	}
-	var indices [maxItems]uint32
-	var items [maxItems]item
+	var indices [itemsPerPage * plainNonces]uint32
+	var items [itemsPerPage * plainNonces]item
 	for access := range uint32(accesses) {
 		for i := range count {
 			index := itemsPerPage * choosePage(s.puzzle.Dataset, seeds[i][0], access, &mixes[i])
@@ -73,7 +67,7 @@ func (s *plainScanner) scanTogether(first, count uint64, found []uint64) []uint6
 
 func (s *plainScanner) fetch(indices []uint32, items []item) {
 	if s.table == nil {
-		computeItems(s.puzzle.Dataset.Cache, indices, items)
+		dag.Plain.Compute(s.puzzle.Dataset.Cache, parents, indices, items)
 		return
 	}
 	for i := range items {

@@ -5,5 +5,3 @@ package ethash
 import "github.com/lodeminer/lode/kernels"
 
 func simdKernels() []kernels.CPUKernel { return nil }
-
-func fastestNextRow() rowHasher { return plainNextRow }

@@ -9,6 +9,7 @@ import (
 	"github.com/lodeminer/lode/backends/cpu"
 	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -55,7 +56,7 @@ func checkFinds(t *testing.T, kernel kernels.CPUKernel, header []byte, dataset *
 func TestAwkwardSizes(t *testing.T) {
 	header := known().Message
 	for _, size := range []struct{ rows, pages uint32 }{{1, 1}, {3, 2}, {16, 64}, {251, 67}, {100, 195}} {
-		dataset := toyDataset(seeds()[1], size.rows*itemBytes, size.pages*itemsPerPage*itemBytes)
+		dataset := toyDataset(dag.Seeds()[1], size.rows*itemBytes, size.pages*itemsPerPage*itemBytes)
 		for _, kernel := range supportedKernels() {
 			table := wholeTable(kernel, dataset)
 			for i, got := range table {

@@ -1,15 +1,13 @@
 package ethash
 
 import (
-	"context"
 	"encoding/hex"
-	"errors"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -55,7 +53,7 @@ func TestEpochInvertsSeed(t *testing.T) {
 }
 
 func TestBadSeedsAreRefusedCheaply(t *testing.T) {
-	nearMiss := seeds()[7]
+	nearMiss := dag.Seeds()[7]
 	nearMiss[31] ^= 1
 	for name, test := range map[string]struct {
 		spec *kernels.Spec
@@ -63,9 +61,9 @@ func TestBadSeedsAreRefusedCheaply(t *testing.T) {
 		says string
 	}{
 		"unknown":                {Ethash, nearMiss, "up to 4096"},
-		"past ethash's largest":  {Ethash, seeds()[maxEpoch+1], "up to 4096"},
-		"past etchash's largest": {Etchash, keccak256(seeds()[2*maxEpoch][:]), "up to 4096"},
-		"odd under etchash":      {Etchash, seeds()[391], "ethash, at epoch 391"},
+		"past ethash's largest":  {Ethash, dag.Seeds()[maxEpoch+1], "up to 4096"},
+		"past etchash's largest": {Etchash, dag.Keccak256(dag.Seeds()[2*maxEpoch][:]), "up to 4096"},
+		"odd under etchash":      {Etchash, dag.Seeds()[391], "ethash, at epoch 391"},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -76,33 +74,6 @@ func TestBadSeedsAreRefusedCheaply(t *testing.T) {
 		}
 		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 64<<10 {
 			t.Errorf("%s: allocated %d bytes", name, allocated)
-		}
-	}
-}
-
-func TestCacheStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	hashed := 0
-	err := fillCache(ctx, make([]item, 10*rowsPerCheck), work.Seed{}, func(_, _, _, _ *row) {
-		hashed++
-		cancel()
-	})
-	if !errors.Is(err, context.Canceled) || hashed > rowsPerCheck {
-		t.Errorf("hashed %d rows and returned %v", hashed, err)
-	}
-	if _, err := Ethash.Datasets.Load(ctx, seeds()[maxEpoch]); !errors.Is(err, context.Canceled) {
-		t.Errorf("Load returned %v", err)
-	}
-}
-
-func TestFastCacheIsThePlainOne(t *testing.T) {
-	for _, rows := range []uint32{1, 2, 16, 251} {
-		plain := make([]item, rows)
-		if err := fillCache(t.Context(), plain, seeds()[1], plainNextRow); err != nil {
-			t.Fatal(err)
-		}
-		if fast := toyDataset(seeds()[1], rows*itemBytes, 128); !slices.Equal(fast.Cache, plain) {
-			t.Errorf("the caches of %d rows differ", rows)
 		}
 	}
 }

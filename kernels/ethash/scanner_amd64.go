@@ -3,16 +3,15 @@ package ethash
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
 )
 
 // How many are in flight. A prefetch should have arrived when its turn comes
 // again, and still be in the first-level cache. The assembly takes up to 128.
 const (
 	tableNonces = 96
-	fillItems   = 128
 	// lightNonces is fewer so that a group, of 32,768 rows a nonce, takes only milliseconds.
 	lightNonces = 32
 )
@@ -31,7 +30,7 @@ type batch struct {
 // A scanner is define with its loops turned inside out: each stage runs for
 // a whole batch of nonces.
 type scanner struct {
-	isa
+	dag.ISA
 	*batch
 	puzzle kernels.Puzzle
 	table  []item
@@ -53,7 +52,7 @@ func (s *scanner) Scan(first, count uint64, found []uint64) []uint64 {
 		}
 		s.begin(first, nonces)
 		if s.table != nil {
-			s.mixPages(s.mixes[:nonces], s.keys[:], s.table)
+			s.MixPages(s.mixes[:nonces], s.keys[:], s.table, accesses)
 		} else {
 			s.mixComputedPages()
 		}
@@ -70,7 +69,7 @@ func (s *scanner) begin(first uint64, nonces int) {
 		seeds[i] = s.header
 		seeds[i][headerWords], seeds[i][headerWords+1] = uint32(nonce), uint32(nonce>>32)
 	}
-	s.keccak512(seeds, headerWords+2)
+	s.Keccak512(seeds, headerWords+2)
 	for i := range seeds {
 		s.mixes[i][0], s.mixes[i][1], s.keys[i] = seeds[i], seeds[i], seeds[i][0]
 	}
@@ -84,7 +83,7 @@ func (s *scanner) mixComputedPages() {
 			first := itemsPerPage * choosePage(dataset, s.keys[i], access, &s.mixes[i])
 			indices[itemsPerPage*i], indices[itemsPerPage*i+1] = first, first+1
 		}
-		s.computeItems(dataset.Cache, indices[:], s.items[:])
+		s.Compute(dataset.Cache, parents, indices[:], s.items[:])
 		for i := range lightNonces {
 			absorbPage(&s.mixes[i], (*page)(s.items[itemsPerPage*i:]))
 		}
@@ -92,15 +91,15 @@ func (s *scanner) mixComputedPages() {
 }
 
 func (s *scanner) finish(first uint64, nonces int, found []uint64) []uint64 {
-	for base := 0; base < nonces; base += spongeWidth {
-		var states sponges
-		for i := range spongeWidth {
+	for base := 0; base < nonces; base += dag.SpongeWidth {
+		var states dag.Sponges
+		for i := range dag.SpongeWidth {
 			digest := compress(&s.mixes[base+i])
-			states.write(i, 0, s.seeds[base+i][:])
-			states.write(i, itemWords/2, digest[:])
+			states.Write(i, 0, s.seeds[base+i][:])
+			states.Write(i, itemWords/2, digest[:])
 		}
-		states.pad((itemWords+mixHashWords)/2, rate256)
-		s.permute(&states)
+		states.Pad((itemWords+mixHashWords)/2, dag.Rate256)
+		s.Permute(&states)
 		for i, lane := range states[0] {
 			if top := bits.ReverseBytes32(uint32(lane)); top <= s.puzzle.Limit {
 				found = append(found, first+uint64(base+i))
@@ -108,24 +107,4 @@ func (s *scanner) finish(first uint64, nonces int, found []uint64) []uint64 {
 		}
 	}
 	return found
-}
-
-func (v isa) fill(dataset *kernels.Dataset, first uint32, items []item) {
-	var indices [fillItems]uint32
-	for batch := range slices.Chunk(items, fillItems) {
-		for i := range batch {
-			indices[i] = first
-			first++
-		}
-		v.computeItems(dataset.Cache, indices[:], batch)
-	}
-}
-
-func (v isa) computeItems(cache []item, indices []uint32, items []item) {
-	for i := range items {
-		startItem(&items[i], cache, indices[i])
-	}
-	v.keccak512(items, itemWords)
-	v.mixParents(items, indices, cache)
-	v.keccak512(items, itemWords)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -86,7 +87,7 @@ func (v vector) checkEpoch(t *testing.T, rules work.Rules) {
 	if seed != work.Seed(v.Seed) || epoch != v.Epoch || err != nil || v.Height/rules.EpochLength != uint64(v.Epoch) {
 		t.Errorf("%s: seed %x, epoch %d (%v) of %d blocks; want %x and %d", v.ID, seed, epoch, err, rules.EpochLength, v.Seed, v.Epoch)
 	}
-	cache, dataset := itemBytes*uint64(cacheRows(v.Epoch)), itemBytes*uint64(datasetItems(v.Epoch))
+	cache, dataset := itemBytes*uint64(dag.CacheRows(v.Epoch)), itemBytes*uint64(datasetItems(v.Epoch))
 	if v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
 		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, cache, dataset, v.CacheBytes, v.DatasetBytes)
 	}
@@ -97,7 +98,7 @@ func (v vector) check(t *testing.T, dataset *kernels.Dataset) {
 	case "epoch":
 		h, buffer := sha3.NewLegacyKeccak256(), make([]byte, 0, itemBytes)
 		for _, row := range dataset.Cache {
-			h.Write(appendWords(buffer, row[:]))
+			h.Write(dag.AppendWords(buffer, row[:]))
 		}
 		if got := h.Sum(nil); !bytes.Equal(got, v.CacheHash) {
 			t.Errorf("%s: the cache hashes to %x, want %x", v.ID, got, v.CacheHash)
@@ -115,7 +116,7 @@ func (v vector) check(t *testing.T, dataset *kernels.Dataset) {
 
 func (v vector) checkItem(t *testing.T, dataset *kernels.Dataset) {
 	want := datasetItem(dataset, v.Index)
-	if got := appendWords(nil, want[:]); !bytes.Equal(got, v.Data) {
+	if got := dag.AppendWords(nil, want[:]); !bytes.Equal(got, v.Data) {
 		t.Errorf("%s: item = %x, want %x", v.ID, got, v.Data)
 	}
 	for _, kernel := range supportedKernels() {
@@ -160,7 +161,7 @@ func sparseTable(t *testing.T, dataset *kernels.Dataset, header []byte, nonce ui
 	for access := range uint32(accesses) {
 		first := itemsPerPage * choosePage(dataset, seed[0], access, &mix)
 		data := (*page)(table[first:])
-		plainFill(dataset, first, data[:])
+		plainKernel.Fill(dataset, first, data[:])
 		absorbPage(&mix, data)
 	}
 	return table

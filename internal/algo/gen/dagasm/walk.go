@@ -47,9 +47,9 @@ var (
 type walk struct {
 	name string
 	isa
-	words, steps int
+	words int
 
-	mixes, keys, walkers, table, rows, reciprocal Register
+	mixes, keys, walkers, steps, table, rows, reciprocal Register
 
 	prime   VecVirtual
 	pending Mem       // each walker's next row
@@ -58,11 +58,12 @@ type walk struct {
 
 func (w walk) emit() {
 	name := w.name + w.isa.name
-	TEXT(name, 0, "func(mixes, keys *uint32, walkers int, table *uint32, rows, reciprocal uint64)")
-	Doc(fmt.Sprintf("%s takes 1 to %d mixes of %d words through %d rows of table.", name, maxWalkers, w.words, w.steps))
+	TEXT(name, 0, "func(mixes, keys *uint32, walkers, steps int, table *uint32, rows, reciprocal uint64)")
+	Doc(fmt.Sprintf("%s takes 1 to %d mixes of %d words through steps rows of table, at least 2.", name, maxWalkers, w.words))
 	Pragma("noescape")
 	w.mixes, w.keys, w.walkers = Load(Param("mixes"), GP64()), Load(Param("keys"), GP64()), Load(Param("walkers"), GP64())
 	w.table, w.rows, w.reciprocal = Load(Param("table"), GP64()), Load(Param("rows"), GP64()), Load(Param("reciprocal"), GP64())
+	w.steps = Load(Param("steps"), GP64())
 	w.prime, w.pending, w.step = w.register(), AllocLocal(8*maxWalkers), GP64()
 	VPBROADCASTD(primeData(), w.prime)
 
@@ -72,7 +73,7 @@ func (w walk) emit() {
 	Label("step")
 	w.eachWalker("middle", w.absorbRow, w.chooseRow)
 	INCQ(w.step)
-	CMPQ(w.step, U32(w.steps))
+	CMPQ(w.step, w.steps)
 	JB(LabelRef("step"))
 	w.eachWalker("last", w.absorbRow)
 	VZEROUPPER()

@@ -1,4 +1,4 @@
-package ethash
+package dag
 
 import (
 	"context"
@@ -29,19 +29,24 @@ func plainNextRow(next, previous, other, _ *row) {
 	*next = hashItem(&mix)
 }
 
-func newCache(rows uint32) []item {
-	// The collector would keep a past epoch's cache for minutes.
-	debug.FreeOSMemory()
+// NewCache builds the cache of a seed, which can take seconds.
+func NewCache(ctx context.Context, seed work.Seed, rows uint32) ([]item, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if rows >= CacheRows(0) {
+		debug.FreeOSMemory() // the collector would keep a past epoch's cache for minutes
+	}
 	cache := make([]item, rows)
 	memory.PreferHugePages(cache)
-	return cache
+	return cache, fillCache(ctx, cache, seed, fastestNextRow())
 }
 
 // fillCache grows a seed into a cache. Each row needs the one before, so the
 // time that one hash takes is all that counts.
 func fillCache(ctx context.Context, cache []item, seed work.Seed, nextRow rowHasher) error {
 	rows := uint32(len(cache))
-	cache[0] = keccak512(seed[:])
+	cache[0] = Keccak512(seed[:])
 	at := func(i uint32) *row { return (*row)(&cache[i%rows]) }
 	previous, zero := at(0), new(row)
 	for step := uint32(1); step < (1+cachePasses)*rows; step++ {

@@ -1,0 +1,13 @@
+//go:build !amd64
+
+package dag
+
+// VectorISAs are those besides Plain, widest first.
+var VectorISAs []ISA
+
+// Supported reports whether this processor has the instructions.
+func (v ISA) Supported() bool { return v == Plain }
+
+func fastestNextRow() rowHasher { return plainNextRow }
+
+func (v ISA) vectorCompute([]item, int, []uint32, []item) { panic("no assembly for " + v) }

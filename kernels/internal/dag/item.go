@@ -1,0 +1,113 @@
+package dag
+
+import (
+	"encoding/binary"
+	"runtime"
+
+	"golang.org/x/crypto/sha3"
+
+	"github.com/lodeminer/lode/kernels"
+)
+
+const (
+	itemBytes = 64
+	itemWords = 16
+	fnvPrime  = 0x01000193
+)
+
+type item = kernels.Item
+
+// Item is the definition of one item of a dataset.
+func Item(cache []item, parents int, index uint32) item {
+	var items [1]item
+	plainCompute(cache, parents, []uint32{index}, items[:])
+	return items[0]
+}
+
+// plainItems is the most that plainCompute takes.
+const plainItems = 32
+
+// plainCompute computes the dataset's items with these indices. They fetch their
+// parents together, so that their waits for memory overlap. A cache never
+// changes, and watching every read of it makes the race detector 50 times slower.
+//
+//go:norace
+func plainCompute(cache []item, parents int, indices []uint32, items []item) {
+	rows := uint32(len(cache))
+	for i := range items {
+		startItem(&items[i], cache, indices[i])
+		items[i] = hashItem(&items[i])
+	}
+	var chosen [plainItems]*item
+	for parent := range uint32(parents) {
+		for i := range items {
+			chosen[i] = &cache[FNV(indices[i]^parent, items[i][parent%itemWords])%rows]
+		}
+		prefetch(chosen[:len(items)])
+		for i := range items {
+			Absorb(&items[i], chosen[i])
+		}
+	}
+	for i := range items {
+		items[i] = hashItem(&items[i])
+	}
+}
+
+// prefetch reads a word of each row, in a loop so short that the processor
+// waits for them all at once.
+//
+//go:norace
+func prefetch(rows []*item) {
+	var sum uint32
+	for _, row := range rows {
+		sum += row[0]
+	}
+	runtime.KeepAlive(sum)
+}
+
+func startItem(mix *item, cache []item, index uint32) {
+	*mix = cache[index%uint32(len(cache))]
+	mix[0] ^= index
+}
+
+// FNV mixes a word into another.
+func FNV(a, b uint32) uint32 { return a*fnvPrime ^ b }
+
+// Absorb mixes d into m. It is most of the work of a verification, so it is written out.
+//
+//go:norace
+func Absorb(m, d *item) {
+	m[0], m[1], m[2], m[3] = FNV(m[0], d[0]), FNV(m[1], d[1]), FNV(m[2], d[2]), FNV(m[3], d[3])
+	m[4], m[5], m[6], m[7] = FNV(m[4], d[4]), FNV(m[5], d[5]), FNV(m[6], d[6]), FNV(m[7], d[7])
+	m[8], m[9], m[10], m[11] = FNV(m[8], d[8]), FNV(m[9], d[9]), FNV(m[10], d[10]), FNV(m[11], d[11])
+	m[12], m[13], m[14], m[15] = FNV(m[12], d[12]), FNV(m[13], d[13]), FNV(m[14], d[14]), FNV(m[15], d[15])
+}
+
+func hashItem(x *item) item { return Keccak512(AppendWords(make([]byte, 0, itemBytes), x[:])) }
+
+// Keccak256 is the hash with its original padding, not SHA-3's.
+func Keccak256(message []byte) (digest [32]byte) {
+	h := sha3.NewLegacyKeccak256()
+	h.Write(message)
+	h.Sum(digest[:0])
+	return digest
+}
+
+// Keccak512 is its longer form.
+func Keccak512(message []byte) (digest item) {
+	h := sha3.NewLegacyKeccak512()
+	h.Write(message)
+	sum := h.Sum(make([]byte, 0, itemBytes))
+	for i := range digest {
+		digest[i] = binary.LittleEndian.Uint32(sum[4*i:])
+	}
+	return digest
+}
+
+// AppendWords appends words in little-endian order.
+func AppendWords(b []byte, words []uint32) []byte {
+	for _, word := range words {
+		b = binary.LittleEndian.AppendUint32(b, word)
+	}
+	return b
+}
