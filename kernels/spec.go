@@ -71,6 +71,8 @@ type Dataset struct {
 	Epoch int
 	Cache []Item
 	Items uint32 // in the whole table
+	// Head is the table's first items, for an algorithm whose every hash reads them.
+	Head []Item
 }
 
 // Bytes returns the size of the whole table.

@@ -7,16 +7,18 @@ type Family int
 
 // The families, each with the type of [Ground] that its jobs have.
 const (
-	Blocks Family = iota // Bitcoin-style 80-byte headers: [Block]
-	Seals                // Ethash-style header hashes: [Seal]
-	Coins                // DETI coins: [Coin]
+	Blocks       Family = iota // Bitcoin-style 80-byte headers: [Block]
+	Seals                      // Ethash-style header hashes: [Seal]
+	Coins                      // DETI coins: [Coin]
+	ProgramSeals               // ProgPoW header hashes, each with its height: [ProgramSeal]
 )
 
 // families lists their descriptions. Each is in the file of its Ground.
 var families = map[Family]description{
-	Blocks: blocks,
-	Seals:  seals,
-	Coins:  coins,
+	Blocks:       blocks,
+	Seals:        seals,
+	Coins:        coins,
+	ProgramSeals: programSeals,
 }
 
 // Traits are what a miner needs to know of a family, so that it never has to

@@ -9,7 +9,7 @@ import (
 var errNoSuchEpoch = errors.New("no such epoch")
 
 func rulesOf(family Family) Rules {
-	return Rules{Family: family, Factor: 1, CoinbaseHash: DoubleSHA256, Seed: func(epoch int) (Seed, error) {
+	return Rules{Family: family, Factor: 1, EpochLength: 100, CoinbaseHash: DoubleSHA256, Seed: func(epoch int) (Seed, error) {
 		if epoch > 9 {
 			return Seed{}, errNoSuchEpoch
 		}
@@ -27,6 +27,8 @@ func TestFamiliesDescribeThemselves(t *testing.T) {
 		Blocks: {Traits{DisputedFactor: true}, "*work.Block", 80, Seed{}},
 		Seals:  {Traits{}, "*work.Seal", 32, Seed{7}},
 		Coins:  {Traits{Minted: true}, "*work.Coin", 55, Seed{}},
+
+		ProgramSeals: {Traits{}, "*work.ProgramSeal", 40, Seed{7}},
 	}
 	for family := range families {
 		want := cases[family]

@@ -13,17 +13,26 @@ type Rules struct {
 	// Factor is how many times easier difficulty 1 is than Bitcoin's.
 	// The Coins family has its own scale and ignores it.
 	Factor int64
+	// Unit, if not zero, is the target that Factor starts from in place of Bitcoin's.
+	Unit Target
 
 	// CoinbaseHash gives the first merkle leaf in the Blocks family.
 	CoinbaseHash func(coinbase []byte) [32]byte
 
-	// Epoch returns the epoch of a seed in the Seals family. It refuses an
+	// Epoch returns the epoch of a seed in a family with datasets. It refuses an
 	// unknown seed quickly and without building anything.
 	Epoch func(Seed) (int, error)
 	// Seed is the inverse of Epoch.
 	Seed func(epoch int) (Seed, error)
 	// EpochLength is the number of blocks in an epoch.
 	EpochLength uint64
+	// PinnedFrom, if not 0, is the height from which the epoch is PinnedEpoch for ever.
+	PinnedFrom  uint64
+	PinnedEpoch int
+
+	// PeriodLength is the number of blocks that share a program, in the
+	// ProgramSeals family. It is 0 for an algorithm that ignores the height.
+	PeriodLength uint64
 }
 
 // Target returns the exact target of a positive difficulty.
@@ -47,7 +56,13 @@ func (r Rules) Difficulty(h Hash) float64 {
 }
 
 // unit returns the number that a difficulty divides.
-func (r Rules) unit() *big.Int { return r.Family.describe().unit(r.Factor) }
+func (r Rules) unit() *big.Int {
+	if r.Unit == (Target{}) {
+		return r.Family.describe().unit(r.Factor)
+	}
+	unit := new(big.Int).SetBytes(r.Unit[:])
+	return unit.Mul(unit, big.NewInt(r.Factor))
+}
 
 // SampleJob makes up a job such as a pool would give, with no target, for a
 // benchmark. The epoch matters only to an algorithm with datasets.

@@ -7,6 +7,7 @@ import (
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
+	"github.com/lodeminer/lode/kernels/progpow"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/kernels/shavite"
 )
@@ -20,4 +21,9 @@ var Algorithms = []*kernels.Spec{
 	deti.DETI,
 	ethash.Ethash,
 	ethash.Etchash,
+	progpow.KawPow,
+	progpow.FiroPoW,
+	progpow.EvrProgPow,
+	progpow.MeowPow,
+	progpow.ProgPowZ,
 }

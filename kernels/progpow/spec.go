@@ -1,0 +1,73 @@
+// Package progpow is KawPow and four other variants of ProgPoW.
+//
+// ProgPoW is Ethash with a random program between the reads of the dataset. A hash
+// runs the program on 16 lanes of registers, 64 times. The program changes every
+// few blocks, a period, so a card has to compile a kernel for each.
+package progpow
+
+import (
+	"context"
+	"encoding/hex"
+	"sync"
+
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/work"
+)
+
+var (
+	// KawPow is Ravencoin's proof of work.
+	KawPow = kawpow.spec()
+	// FiroPoW is Firo's.
+	FiroPoW = firopow.spec()
+	// EvrProgPow is Evrmore's.
+	EvrProgPow = evrprogpow.spec()
+	// MeowPow is Meowcoin's.
+	MeowPow = meowpow.spec()
+	// ProgPowZ is Zano's.
+	ProgPowZ = progpowz.spec()
+)
+
+func (v *variant) spec() *kernels.Spec {
+	return &kernels.Spec{
+		Name: v.name,
+		Rules: work.Rules{
+			Family:       work.ProgramSeals,
+			Lookalike:    v.lookalike,
+			Factor:       1,
+			Unit:         v.unit,
+			Epoch:        v.epoch,
+			Seed:         v.seed,
+			EpochLength:  v.epochLength,
+			PinnedFrom:   v.pinnedFrom,
+			PinnedEpoch:  v.pinnedEpoch,
+			PeriodLength: v.periodLength,
+		},
+		Define:    v.define,
+		NonceBits: 64,
+		Known:     sync.OnceValue(v.known),
+		Datasets:  &kernels.Datasets{Load: v.load, Item: v.item},
+		CPU:       v.cpuKernels(),
+	}
+}
+
+// known is the hash of a zero header hash at height 0, with a cache of 1 KiB and a
+// dataset of 63 KiB. No coin publishes a vector so small: knownHash is what the
+// definition gives, and the tests hold that to each coin's own vectors.
+func (v *variant) known() kernels.KnownAnswer {
+	const rows, items = 16, 503 * dag.ItemsPerPage
+	cache, _ := dag.NewCache(context.Background(), work.Seed{}, rows) // it fails only if cancelled
+	hash, _ := hex.DecodeString(v.knownHash)
+	return kernels.KnownAnswer{
+		Message: messageAt(0),
+		// With all of it in Head, the host checks hundreds of hashes in no time.
+		Dataset: &kernels.Dataset{Cache: cache, Items: items, Head: v.head(cache, items)},
+		Hash:    work.Hash(hash),
+	}
+}
+
+// messageAt returns a message with a zero header hash.
+func messageAt(height uint64) []byte {
+	message, _ := (&work.ProgramSeal{Height: height}).Template(0)
+	return message
+}

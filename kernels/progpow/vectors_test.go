@@ -1,0 +1,154 @@
+package progpow
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/work"
+)
+
+var variants = []*variant{kawpow, firopow, evrprogpow, meowpow, progpowz}
+
+// A vector is a record of the reference data. Its kind says which fields it has.
+type vector struct {
+	ID, Kind, Variant string
+	Height, Count     uint64
+	Epoch             int
+	Index             uint32
+	Seed              testenv.Hex `json:"seed_hash"`
+	CacheBytes        uint64      `json:"cache_bytes"`
+	DatasetBytes      uint64      `json:"dataset_bytes"`
+	Header            testenv.Hex `json:"header_hash"`
+	MixHash           testenv.Hex `json:"mix_hash"`
+	FinalHash         testenv.Hex `json:"final_hash"`
+
+	Data, Nonce, Start, Boundary testenv.Hex
+	Nonces                       []testenv.Hex
+}
+
+func TestVectors(t *testing.T) {
+	type era struct {
+		*variant
+		number int
+	}
+	needCache := map[era][]vector{}
+	for _, v := range testenv.Vectors[vector](t, "progpow") {
+		i := slices.IndexFunc(variants, func(known *variant) bool { return known.name == v.Variant })
+		if i < 0 {
+			t.Fatalf("%s: unknown variant %q", v.ID, v.Variant)
+		}
+		e := era{variants[i], v.Epoch}
+		v.checkEpoch(t, e.variant)
+		if v.Kind != "epoch" && (v.Epoch == 0 || !hurried()) {
+			needCache[e] = append(needCache[e], v)
+		}
+	}
+
+	for e, vectors := range needCache {
+		t.Run(fmt.Sprint(e.name, "/", e.number), func(t *testing.T) {
+			t.Parallel()
+			dataset, err := e.load(t.Context(), work.Seed(vectors[0].Seed))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, v := range vectors {
+				v.check(t, e.spec(), dataset)
+			}
+		})
+	}
+}
+
+// hurried reports whether this run keeps to the smallest caches.
+func hurried() bool {
+	build, ok := debug.ReadBuildInfo()
+	return testing.Short() || ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func (v vector) message() []byte {
+	message, _ := (&work.ProgramSeal{Seal: work.Seal{Header: [32]byte(v.Header)}, Height: v.Height}).Template(0)
+	return message
+}
+
+func (v vector) checkEpoch(t *testing.T, of *variant) {
+	rules := of.spec().Rules
+	seed, _ := rules.SeedAt(v.Height)
+	if epoch, err := rules.Epoch(seed); seed != work.Seed(v.Seed) || epoch != v.Epoch || err != nil {
+		t.Errorf("%s: seed %x, epoch %d (%v); want %x and %d", v.ID, seed, epoch, err, v.Seed, v.Epoch)
+	}
+	rows, items := of.sizes(v.Epoch)
+	if cache, dataset := 64*uint64(rows), 64*uint64(items); v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
+		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, cache, dataset, v.CacheBytes, v.DatasetBytes)
+	}
+}
+
+func (v vector) check(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
+	switch v.Kind {
+	case "item":
+		v.checkItem(t, spec, dataset)
+	case "seal":
+		v.checkSeal(t, spec, dataset)
+	case "seal_scan":
+		v.checkScan(t, spec, dataset)
+	default:
+		t.Errorf("%s: unknown kind %q", v.ID, v.Kind)
+	}
+}
+
+func supportedKernels(spec *kernels.Spec) []kernels.CPUKernel {
+	return slices.DeleteFunc(slices.Clone(spec.CPU), func(kernel kernels.CPUKernel) bool { return !kernel.Supported })
+}
+
+func (v vector) checkItem(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
+	want := spec.Datasets.Item(dataset, v.Index)
+	if got := dag.AppendWords(nil, want[:]); !bytes.Equal(got, v.Data) {
+		t.Errorf("%s: item = %x, want %x", v.ID, got, v.Data)
+	}
+	for _, kernel := range supportedKernels(spec) {
+		got := make([]item, 1)
+		if kernel.Fill(dataset, v.Index, got); got[0] != want {
+			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got[0], want)
+		}
+	}
+}
+
+func (v vector) checkSeal(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
+	nonce := binary.BigEndian.Uint64(v.Nonce)
+	hash, mixHash := spec.Define(v.message(), dataset, nonce)
+	if !bytes.Equal(mixHash, v.MixHash) || hash != work.Hash(v.FinalHash) {
+		t.Errorf("%s: mix hash %x and hash %v, want %x and %x", v.ID, mixHash, hash, v.MixHash, v.FinalHash)
+	}
+	if v.Boundary != nil && !work.Target(v.Boundary).Accepts(hash) {
+		t.Errorf("%s: %v does not meet %x", v.ID, hash, v.Boundary)
+	}
+	for _, kernel := range supportedKernels(spec) {
+		scanner := kernel.New()
+		for _, limit := range []uint32{hash.Top(), max(hash.Top(), 1) - 1} {
+			scanner.Load(kernels.Puzzle{Message: v.message(), Dataset: dataset, Limit: limit}, nil)
+			if found := slices.Contains(scanner.Scan(nonce&^(kernel.Group-1), kernel.Group, nil), nonce); found != (limit == hash.Top()) {
+				t.Errorf("%s: %s, with the limit %#08x: found = %v", v.ID, kernel.Name, limit, found)
+			}
+		}
+	}
+}
+
+func (v vector) checkScan(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
+	nonces := work.Range{Start: binary.BigEndian.Uint64(v.Start), Count: v.Count}
+	var want []uint64
+	for _, nonce := range v.Nonces {
+		want = append(want, binary.BigEndian.Uint64(nonce))
+	}
+	kernel := supportedKernels(spec)[0]
+	scanner := kernel.New()
+	scanner.Load(kernels.Puzzle{Message: v.message(), Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, nil)
+	found := scanner.Scan(nonces.Start&^(kernel.Group-1), (v.Count/kernel.Group+2)*kernel.Group, nil)
+	if found = slices.DeleteFunc(found, func(n uint64) bool { return !nonces.Contains(n) }); !slices.Equal(found, want) {
+		t.Errorf("%s: %s finds %#x, want %#x", v.ID, kernel.Name, found, want)
+	}
+}
