@@ -187,6 +187,9 @@ func TestPlainTextServiceIsQuoted(t *testing.T) {
 					if wantError(t, err, fmt.Sprintf("said %q", strings.TrimSpace(first))); strings.Contains(err.Error(), "TLS") {
 						t.Errorf("%v suggests TLS", err)
 					}
+					if first != text && !strings.Contains(r.log.String(), strings.TrimSpace(first)) {
+						t.Errorf("the log did not quote it at once: %s", &r.log)
+					}
 				})
 			}
 		}

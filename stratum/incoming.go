@@ -50,7 +50,7 @@ func (s *session) undecodable(frame []byte, why error) {
 		s.fail(fmt.Errorf("%w: it speaks TLS; use stratum+ssl://", errWrongPort))
 	default:
 		s.notePlainText(frame)
-		s.ignore("a message", why)
+		s.ignore("a message", fmt.Errorf("%w: %.60q", why, s.excerpt(string(frame))))
 	}
 }
 

@@ -38,7 +38,7 @@ func (s *session) sendOptionalAs(name string, r request) {
 		return
 	}
 	s.sendRequest(r, func(reply *message) {
-		if reply.failed() {
+		if reply.refused() {
 			s.leaveOut(name)
 		}
 	}).optional = true

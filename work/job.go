@@ -24,8 +24,8 @@ type Job struct {
 // A Seed names the dataset that a memory-hard algorithm reads.
 type Seed [32]byte
 
-// Ground is a job's search space: Size templates, of which
-// no two have both a message and a nonce in common.
+// Ground is a job's search space: Size templates, of which no two have both a
+// message and a nonce in common.
 type Ground interface {
 	// Key identifies the ground by its content: equal keys give equal templates.
 	Key() [32]byte

@@ -17,8 +17,9 @@ type Batch struct {
 }
 
 // A Manager hands out each nonce of the current job once. It keeps its position
-// in each search space by [Ground.Key], so a job that a pool sends again, under any
-// id or difficulty, carries on where it stopped. It is safe for concurrent use.
+// in each search space by [Ground.Key], so a job that a pool sends again, under
+// any id or difficulty, carries on where it stopped. It is safe for concurrent
+// use.
 type Manager struct {
 	mu       sync.Mutex
 	job      *Job
