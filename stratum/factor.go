@@ -28,10 +28,10 @@ const (
 // An easy share is one that meets its target only under NOMP's factor. A proof
 // is an accepted share that no pool with the usual factor would have accepted.
 type factorTrial struct {
-	applied bool
-	proved  bool // there has been a proof
-	rejects int  // of easy shares; maxRiskedRejects end the trial
-	recent  int  // how many of those came after the last accepted share
+	applied           bool
+	rejects           int  // of easy shares; maxRiskedRejects end the trial
+	recent            int  // how many of those came after the last accepted share
+	tookAny, tookEasy bool // the pool has accepted a share, and an easy one
 
 	// These start again with each connection.
 	active bool // the pool is NOMP, and the options allow the trial
@@ -92,7 +92,7 @@ func (s *session) learnFactor(share work.Share, outcome Outcome, why refusal) (c
 	}
 	switch {
 	case outcome == Accepted:
-		s.factor.accepted(s.wouldProve(share))
+		s.factor.accepted(s.isEasy(share), s.wouldProve(share))
 	case outcome == Rejected && !why.unrelatedToTarget():
 		corrected = s.factor.rejected(s.isEasy(share), why)
 	}
@@ -100,14 +100,14 @@ func (s *session) learnFactor(share work.Share, outcome Outcome, why refusal) (c
 	return corrected
 }
 
-func (t *factorTrial) accepted(proof bool) {
+func (t *factorTrial) accepted(easy, proof bool) {
+	t.tookAny, t.tookEasy = true, t.tookEasy || easy
 	t.recent, t.outage = 0, false
 	if !proof {
 		return
 	}
-	t.proved = true
 	if t.proofs++; t.proofs >= enoughProofs {
-		t.rejects = 0 // stray ones must not add up over months
+		t.rejects = 0 // odd ones must not add up over months
 	}
 }
 
@@ -124,9 +124,10 @@ func (t *factorTrial) rejected(easy bool, why refusal) bool {
 	return true
 }
 
-// hungUpOnEasyShare counts a hang-up that came in place of the answer to one.
-func (t *factorTrial) hungUpOnEasyShare() {
-	if !t.proved {
+// unanswered counts an easy share that a pool has hung up on or passed over as a
+// reject, unless it has accepted such a share before.
+func (t *factorTrial) unanswered() {
+	if !t.tookEasy {
 		t.rejects++
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/lodeminer/lode/work"
 )
@@ -246,4 +247,23 @@ func TestForkThatHangsUpOnEasySharesLosesTheFactor(t *testing.T) {
 	}
 	p.connect(nompSubscribed).wantFullCredit()
 	p.wantFactors(256, 128)
+}
+
+func TestUnansweredEasySharesCountOnlyAtAPoolThatAnswersOthers(t *testing.T) {
+	for _, answersOthers := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			p := newCheckingPool(t, 0, 128)
+			for range maxRiskedRejects {
+				p.connect(nompSubscribed).submit(p.shareAt(5))
+				if p.submit(p.shareAt(9)); answersOthers {
+					p.answer("mining.submit", "true")
+				}
+				p.wait(p.options.ResponseTimeout)
+				p.abandonRequests()
+			}
+			if p.connect(nompSubscribed); p.factor.applied == answersOthers {
+				t.Errorf("with answersOthers %t, the factor became %v", answersOthers, p.newFactors)
+			}
+		})
+	}
 }

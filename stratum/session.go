@@ -66,7 +66,7 @@ func (s *session) hangUp(err error) {
 	if i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return !p.optional }); i >= 0 {
 		switch oldest := s.pending[i]; {
 		case oldest.risk == factorRisk:
-			s.factor.hungUpOnEasyShare()
+			s.factor.unanswered()
 		case oldest.unmatched != nil && oldest.unmatched.refused() && len(s.suspects) == 0:
 			s.complete(i, oldest.unmatched) // its reason is a better error than the hang-up
 		}

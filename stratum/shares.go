@@ -69,6 +69,13 @@ func (s *session) completeShare(request *pendingRequest, reply *message) {
 	s.atRisk[request.risk]--
 	share := *request.share
 	if reply == nil {
+		// Silence says something of the factor only from a pool that answers other shares.
+		if request.risk == factorRisk && s.factor.tookAny && s.hungUp.IsZero() {
+			s.factor.unanswered()
+		}
+		if s.end == nil {
+			s.updateFactor()
+		}
 		s.handler.Judge(Verdict{Share: share, Outcome: Lost, Reason: "the pool did not answer"})
 		return
 	}
