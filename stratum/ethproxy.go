@@ -17,10 +17,10 @@ const (
 
 // ethProxy speaks eth-proxy, which is a node's own calls over a socket:
 //
-//	→ eth_submitLogin [user, password]      ← true
-//	→ eth_getWork []                        ← [header, seed, target, height], and again unasked
+//	→ eth_submitLogin [user, password]            ← true
+//	→ eth_getWork []                              ← [header, seed, target, height], and again unasked
 //	← mining.notify [job, header, seed, target]   from some pools, for the later jobs
-//	→ eth_submitWork [nonce, header, mix]   ← true
+//	→ eth_submitWork [nonce, header, mix]         ← true
 type ethProxy struct {
 	ethashBase
 	height string // of the last job, if the pool gives one
@@ -84,7 +84,7 @@ func (e *ethProxy) filterReply(reply *message) bool {
 		return false
 	}
 	result := readFields(reply.Result)
-	if e.startsWithID(result) {
+	if !e.hasSeedAt(result, 1) && e.hasSeedAt(result, 2) {
 		result.next("job id")
 	}
 	if err := e.readJob(result); err != nil {
@@ -98,20 +98,20 @@ func (e *ethProxy) filterReply(reply *message) bool {
 // notify takes a job that is pushed as [id, header, seed, target]. Pools that
 // serve both dialects may also send NiceHash's, which has no target.
 func (e *ethProxy) notify(params *fields) error {
-	if !e.startsWithID(params) {
+	if !e.hasSeedAt(params, 2) {
 		return params.err
 	}
 	params.next("job id")
 	return e.readJob(params)
 }
 
-// startsWithID reports whether a job has a seed in the third place and a target
-// after it. The first place cannot tell: an id may be a hash like a header.
-func (e *ethProxy) startsWithID(job *fields) bool {
-	if len(job.rest) < 4 {
+// hasSeedAt reports whether field i of a job is a known seed, with a target after
+// it. That tells whether the job starts with an id, which may look like a header.
+func (e *ethProxy) hasSeedAt(job *fields, i int) bool {
+	if len(job.rest) <= i {
 		return false
 	}
-	rest := &fields{rest: job.rest[2:]}
+	rest := &fields{rest: job.rest[i:]}
 	seed, _ := rest.hash("seed"), rest.boundary()
 	return rest.err == nil && e.checkSeed(seed) == nil
 }

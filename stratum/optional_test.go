@@ -239,3 +239,13 @@ func TestSuggestionIsRepeatedOnlyIfItHadNoEffect(t *testing.T) {
 		})
 	}
 }
+
+func TestErrorWithNoIDForASuggestionIsNotASlowLogins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newTestSession(t, "h:1", blockRules, func(p *Pool) { p.SuggestDifficulty = 8 })
+		k.answer("mining.subscribe", subscribed)
+		k.hear(`{"id":null,"error":[24,"Unauthorized"]}`)
+		k.wait(2 * unmatchedWait)
+		k.wantAlive()
+	})
+}

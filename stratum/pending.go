@@ -90,14 +90,16 @@ func (s *session) handleReply(reply *message) {
 	}
 }
 
-// handleUnmatched takes a reply that has no id, or one that no request has.
+// handleUnmatched takes a reply that has no id, or one that no request has. An
+// error that may be an optional call's is never taken for a login's or a share's.
 func (s *session) handleUnmatched(reply *message) {
+	i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return !p.optional && p.unmatched == nil })
 	optional := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return p.optional })
-	if optional >= 0 && reply.refusal().unknownMethod() {
+	nextInOrder := isNull(reply.ID) && reply.failed() && (i < 0 || optional < i)
+	if optional >= 0 && (nextInOrder || reply.refusal().unknownMethod()) {
 		s.complete(optional, reply)
 		return
 	}
-	i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return !p.optional && p.unmatched == nil })
 	switch {
 	case i < 0 || s.ids == idsEchoed || reply.size > maxUnmatched:
 	case s.ids == idsUnreliable:
