@@ -51,6 +51,9 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 		// The priority tells apart two logins at one URL.
 		out := out.with("pool", pool.URL).with("priority", strconv.Itoa(priority))
 		collectPool(out, pool, snapshot)
+		if pool.Node != nil {
+			collectNode(out, pool.Node, pool.Difficulty)
+		}
 	}
 	if snapshot.Coins != nil {
 		collectCoins(out, snapshot.Coins)
@@ -145,6 +148,21 @@ func collectPool(out emitter, pool status.Pool, snapshot status.Snapshot) {
 	out.gauge("lode_pool_difficulty", "The last job's difficulty, on the pool's scale.", pool.Difficulty)
 	out.gauge("lode_pool_share_hashes", "The hashes that a share takes at that difficulty, on average.", pool.ShareHashes)
 	out.age("lode_pool_job_age_seconds", "The time since the last job came.", pool.LastJob, snapshot.Taken)
+}
+
+func collectNode(out emitter, node *status.Node, difficulty float64) {
+	out.counter("lode_node_blocks_found_total", "Blocks found, one for each parent.", float64(node.Found))
+	for result, count := range map[string]uint64{"accepted": node.Accepted, "refused": node.Refused, "orphaned": node.Orphaned} {
+		out.with("result", result).counter("lode_node_blocks_total", "Blocks, by what became of them.", float64(count))
+	}
+	out.gauge("lode_node_blocks_unsent", "Blocks that wait for the node's answer.", float64(node.Unsent))
+	if node.Height > 0 {
+		out.gauge("lode_node_height", "The height of the block being mined.", float64(node.Height))
+		out.gauge("lode_node_difficulty", "The network's difficulty.", difficulty)
+	}
+	if node.Expected > 0 {
+		out.gauge("lode_node_block_expected_seconds", "The mean time to a block at the present rate.", node.Expected)
+	}
 }
 
 // commonCoinValues are counted from zero, so that increase() sees the first of

@@ -156,6 +156,7 @@ func TestWhatIsUnknownIsAbsent(t *testing.T) {
 func TestOutsideTextBreaksNoScrape(t *testing.T) {
 	const text = "a\xff\"\\\n}b"
 	snapshot := statustest.Rig()
+	snapshot.Pools = snapshot.Pools[:2]
 	snapshot.Devices[0].Model = text
 	snapshot.Pools[0].URL, snapshot.Pools[1].URL = text, text
 

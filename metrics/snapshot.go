@@ -19,6 +19,8 @@ type (
 
 	// A Pool is one of those that the miner may work for.
 	Pool = status.Pool
+	// A Node is what is known of a pool that is a coin's own node.
+	Node = status.Node
 	// Shares counts shares by result.
 	Shares = status.Shares
 	// A Result is what became of a share, such as "accepted".

@@ -7,6 +7,7 @@ type Pool struct {
 	URL     string // without the login
 	User    string
 	Dialect string // empty until it is known
+	Node    *Node  // nil unless it is a node
 
 	Up         bool   // logged in, or answering probes
 	Active     bool   // the source of the current job

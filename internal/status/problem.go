@@ -21,7 +21,7 @@ type Problem struct {
 type Code string
 
 // Codes lists every code.
-var Codes = slices.Concat(poolCodes, deviceCodes, workCodes, processCodes, vaultCodes)
+var Codes = slices.Concat(poolCodes, nodeCodes, deviceCodes, workCodes, processCodes, vaultCodes)
 
 // A Subject is what has a problem.
 type Subject struct {

@@ -81,7 +81,7 @@ func TestReplies(t *testing.T) {
 			return 0, io.EOF
 		})
 		client := iotest.OneByteReader(io.MultiReader(strings.NewReader(request), waiting))
-		if got := string(answer(bufio.NewReader(client), statustest.NewMiner(statustest.Rig()))); got != want {
+		if got := string(answer(bufio.NewReader(client), statustest.NewMiner(twoPools()))); got != want {
 			t.Errorf("%q:\n got %q\nwant %q", request, got, want)
 		}
 	}
@@ -92,7 +92,7 @@ type readerFunc func([]byte) (int, error)
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 func TestCgminerDevices(t *testing.T) {
-	snapshot := statustest.Rig()
+	snapshot := twoPools()
 	snapshot.Devices[1].State, snapshot.Devices[2].State = status.Failed, status.Paused
 	got := replyTo(`{"command":"devs"}`, snapshot)
 	for _, want := range []string{
@@ -108,7 +108,7 @@ func TestCgminerDevices(t *testing.T) {
 }
 
 func TestCgminerStatusesFollowTheProblems(t *testing.T) {
-	snapshot := statustest.Rig()
+	snapshot := twoPools()
 	snapshot.Report(
 		status.Problem{Code: status.DeviceFailed, Subject: status.Subject{Kind: status.OfDevice, Name: "cuda1"}, Impact: status.Reduces},
 		status.Problem{Subject: status.Subject{Kind: status.OfDevice, Name: "cpu"}, Impact: status.Harmless},
@@ -124,7 +124,7 @@ func TestCgminerStatusesFollowTheProblems(t *testing.T) {
 }
 
 func TestPoolCannotForgeFields(t *testing.T) {
-	snapshot := statustest.Rig()
+	snapshot := twoPools()
 	snapshot.Pools[1].JobID = "1;ACC=9|\x00\x1b"
 	if got := replyTo("pool", snapshot); !strings.Contains(got, ";JOB=1_ACC_9___;") {
 		t.Errorf("got %q", got)
@@ -154,7 +154,7 @@ func TestSilentClientIsDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, server := net.Pipe()
 		start := time.Now()
-		serveClient(server, statustest.NewMiner(statustest.Rig()))
+		serveClient(server, statustest.NewMiner(twoPools()))
 		if waited := time.Since(start); waited != timeout {
 			t.Errorf("waited %v, want %v", waited, timeout)
 		}
@@ -164,7 +164,7 @@ func TestSilentClientIsDropped(t *testing.T) {
 func TestEndlessRequestIsCutOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, server := net.Pipe()
-		go serveClient(server, statustest.NewMiner(statustest.Rig()))
+		go serveClient(server, statustest.NewMiner(twoPools()))
 		if sent, _ := io.WriteString(client, `{"command":"`+strings.Repeat("a", 1<<20)); sent > maxRequestBytes {
 			t.Errorf("the server read %d bytes", sent)
 		}
@@ -180,7 +180,7 @@ func TestServe(t *testing.T) {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	defer stop()
-	serving.Go(func() { Serve(ctx, listener, statustest.NewMiner(statustest.Rig())) })
+	serving.Go(func() { Serve(ctx, listener, statustest.NewMiner(twoPools())) })
 
 	dial := func() net.Conn {
 		conn, err := net.Dial("tcp", listener.Addr().String())
@@ -202,4 +202,11 @@ func TestServe(t *testing.T) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 	}
+}
+
+// twoPools leaves out the rig's node, which to these APIs is one more pool.
+func twoPools() status.Snapshot {
+	snapshot := statustest.Rig()
+	snapshot.Pools = snapshot.Pools[:2]
+	return snapshot
 }

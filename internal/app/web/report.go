@@ -138,6 +138,7 @@ type poolReport struct {
 	Rejects      map[status.RejectReason]uint64 `json:"rejects"`
 	ShareLatency float64                        `json:"mean_share_latency_seconds,omitempty"`
 	JobSwitch    float64                        `json:"mean_job_switch_seconds,omitempty"`
+	Node         *nodeReport                    `json:"node,omitempty"`
 }
 
 func newPoolReport(p status.Pool) poolReport {
@@ -151,7 +152,20 @@ func newPoolReport(p status.Pool) poolReport {
 		Rejects:      everyCount(status.RejectReasons, p.Rejects),
 		ShareLatency: p.ShareLatency.Mean().Seconds(),
 		JobSwitch:    p.JobSwitch.Mean().Seconds(),
+		Node:         (*nodeReport)(p.Node),
 	}
+}
+
+type nodeReport struct {
+	Height   int64   `json:"height,omitempty"`
+	Script   string  `json:"payout_script,omitempty"`
+	Folder   string  `json:"block_folder"`
+	Expected float64 `json:"expected_seconds,omitempty"`
+	Found    uint64  `json:"blocks_found"`
+	Accepted uint64  `json:"blocks_accepted"`
+	Refused  uint64  `json:"blocks_refused"`
+	Orphaned uint64  `json:"blocks_orphaned"`
+	Unsent   int     `json:"blocks_unsent"`
 }
 
 type coinsReport struct {

@@ -11,7 +11,7 @@ import (
 )
 
 // Rig returns a snapshot that has one of everything: a card with every sensor,
-// one with none, a processor, an active backup pool, problems, an epoch and coins.
+// one with none, a processor, an active backup pool, a node, problems, an epoch and coins.
 func Rig() status.Snapshot {
 	now := time.Date(2026, 1, 2, 15, 4, 5, 0, time.UTC)
 	return status.Snapshot{
@@ -74,7 +74,15 @@ func pools(now time.Time) []status.Pool {
 		URL: "stratum+ssl://a.example:443", User: "WALLET.rig1", Reconnects: 6,
 		Failures: 28, LastError: "connection refused", LastErrorAt: now.Add(-2 * time.Second),
 	}
-	return []status.Pool{primary, backup}
+	node := status.Pool{
+		URL: "http://c.example:8332", User: "ADDRESS", Dialect: "getblocktemplate",
+		Difficulty: 5.2e5, ShareHashes: 2.2e15, JobID: "840001/7", LastJob: now.Add(-30 * time.Minute),
+		Node: &status.Node{
+			Height: 840001, Script: "0014751e76e8199196d454941c45d1b3a323f1433bd6", Folder: "/var/lib/lode/blocks",
+			Expected: 2.4e6, Found: 4, Accepted: 2, Refused: 1, Orphaned: 1,
+		},
+	}
+	return []status.Pool{primary, backup, node}
 }
 
 // A Miner is a [status.Miner] that shows one snapshot, but for pauses.

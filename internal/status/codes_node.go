@@ -1,0 +1,17 @@
+package status
+
+// The problems of a node, which can also have those of a pool.
+const (
+	NodeLoginRefused    Code = "node_login_refused"
+	NodeNotReady        Code = "node_not_ready"
+	NodeAddressRefused  Code = "node_address_refused"
+	NodeTemplateRefused Code = "node_template_refused"
+	NodeBlockUnsent     Code = "node_block_unsent"
+	NodeBlockRefused    Code = "node_block_refused"
+	NodeFolderFailed    Code = "node_folder_failed"
+)
+
+var nodeCodes = []Code{
+	NodeLoginRefused, NodeNotReady, NodeAddressRefused, NodeTemplateRefused,
+	NodeBlockUnsent, NodeBlockRefused, NodeFolderFailed,
+}
