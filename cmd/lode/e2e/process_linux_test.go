@@ -25,17 +25,21 @@ func wantMiningOn(m *harness.Miner) {
 	m.AwaitAccepted(m.Metrics().Shares("accepted") + 1)
 }
 
+// Each of these gives a preparation for a place in which lode may run.
+func onAHost(testing.TB) func(*exec.Cmd)       { return func(*exec.Cmd) {} }
+func atATerminal(t testing.TB) func(*exec.Cmd) { return newTerminal(t).attach }
+
 // SIGABRT, which systemd's watchdog sends, takes the runtime's path for a crash.
 func TestACrashDoesNotExitWith2(t *testing.T) {
 	for name, tc := range map[string]struct {
-		prepare func(*exec.Cmd)
-		want    int
+		place func(testing.TB) func(*exec.Cmd)
+		want  int
 	}{
-		"on a host":      {func(*exec.Cmd) {}, -1}, // ended by a signal
-		"in a container": {harness.AsFirstProcess(t), 3},
+		"on a host":      {onAHost, -1}, // ended by a signal
+		"in a container": {harness.AsFirstProcess, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := harness.MineWith(t, tc.prepare, demo...)
+			m := harness.MineWith(t, tc.place(t), demo...)
 			m.Signal(syscall.SIGABRT)
 			if code := m.Wait(); code != tc.want || !strings.Contains(m.Output(), "goroutine 1 ") {
 				t.Errorf("exit code %d, want %d and the stacks", code, tc.want)
@@ -45,14 +49,14 @@ func TestACrashDoesNotExitWith2(t *testing.T) {
 }
 
 func TestSIGHUPAloneStopsNothing(t *testing.T) {
-	for name, prepare := range map[string]func(*exec.Cmd){
-		"with no terminal": func(*exec.Cmd) {},
-		"at a terminal":    newTerminal(t).attach,
-		"in a container":   harness.AsFirstProcess(t),
+	for name, place := range map[string]func(testing.TB) func(*exec.Cmd){
+		"with no terminal": onAHost,
+		"at a terminal":    atATerminal,
+		"in a container":   harness.AsFirstProcess,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			m := harness.MineWith(t, prepare, demo...)
+			m := harness.MineWith(t, place(t), demo...)
 			m.Signal(syscall.SIGHUP)
 			wantMiningOn(m)
 			m.Stop()
@@ -87,7 +91,7 @@ func TestUnderNohupTheTerminalMayGo(t *testing.T) {
 // A terminal is a pseudo-terminal. Closing its master hangs it up.
 type terminal struct{ master, slave *os.File }
 
-func newTerminal(t *testing.T) terminal {
+func newTerminal(t testing.TB) terminal {
 	t.Helper()
 	master := openFile(t, "/dev/ptmx", os.O_RDWR|unix.O_NOCTTY)
 	number, err := unix.IoctlGetInt(int(master.Fd()), unix.TIOCGPTN)
@@ -102,7 +106,7 @@ func (t terminal) attach(cmd *exec.Cmd) {
 	cmd.Stdin, cmd.SysProcAttr = t.slave, &syscall.SysProcAttr{Setsid: true, Setctty: true}
 }
 
-func openFile(t *testing.T, path string, flags int) *os.File {
+func openFile(t testing.TB, path string, flags int) *os.File {
 	t.Helper()
 	file, err := os.OpenFile(path, flags, 0o600)
 	if err != nil {

@@ -9,8 +9,7 @@ import (
 )
 
 func TestNoCrashExitsWith2InAContainer(t *testing.T) {
-	asFirstProcess := harness.AsFirstProcess(t)
-	checkEndings(t, asFirstProcess)
+	checkEndings(t, harness.AsFirstProcess(t))
 }
 
 func TestNoCrashDumpsCore(t *testing.T) {

@@ -40,7 +40,7 @@ var endings = map[string]struct {
 		debug.SetMaxStack(1 << 20)
 		return recurse()
 	}},
-	"failed allocation": {prints: "out of memory", main: func() int {
+	"failed allocation": {prints: "runtime.mallocgc", main: func() int {
 		sink = make([]byte, 1<<47) // more than the address space
 		return len(sink)
 	}},

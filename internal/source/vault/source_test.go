@@ -43,7 +43,7 @@ func runAlone(t *testing.T, v *Vault, judge func(source.Verdict)) (source.Source
 
 func shareOf(record string) work.Share { return work.Share{Proof: []byte(record[labelSize:])} }
 
-func TestAloneAsksForCoinsOnGroundOfItsOwn(t *testing.T) {
+func TestAloneAsksForCoinsInAPlaceOfItsOwn(t *testing.T) {
 	v := open(t, fileWith(t, ""))
 	grounds := make(map[[32]byte]bool)
 	for range 3 {
