@@ -14,10 +14,12 @@ var gpuFiles embed.FS
 // coinWords hold a coin and the first byte of its padding.
 const coinWords = 14
 
-var gpuKernels = []kernels.GPUKernel{gpuKernel("multiplies", 70), gpuKernel("plain", 0)}
+// Each thread has a row in shared memory. The blocks of "plain" are smaller, so
+// that they fit in 32 KiB.
+var gpuKernels = []kernels.GPUKernel{gpuKernel("multiplies", 70, 128), gpuKernel("plain", 0, 64)}
 
-func gpuKernel(name string, capability int) kernels.GPUKernel {
-	const threads, rowBytes = 128, 208
+func gpuKernel(name string, capability, threads int) kernels.GPUKernel {
+	const rowBytes = 208
 	ofRows, ofGroup := reachedBits(noncePlaces[:5]), reachedBits(noncePlaces[5:10])
 	var rowWords, xoredWords int64
 	for t := 16; t < len(ofRows); t++ {
@@ -30,8 +32,8 @@ func gpuKernel(name string, capability int) kernels.GPUKernel {
 		Source:      "gpu/deti.cu",
 		Defines:     map[string]int64{"ROW_WORDS": rowWords, "XORED_WORDS": xoredWords},
 		Threads:     threads,
-		Blocks:      4,
-		Chunk:       threads * 32, // a team is a warp, or else the block
+		Blocks:      512 / threads,
+		Chunk:       uint64(threads) * 32, // a team is a warp, or else the block
 		SharedBytes: (32+threads)*rowBytes + 16,
 		Capability:  capability,
 		Constants: func(puzzle kernels.Puzzle) []uint32 {

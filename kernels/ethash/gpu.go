@@ -15,7 +15,7 @@ var gpuFiles embed.FS
 
 const blockThreads = 64
 
-// A chunk is one nonce for each of a team: a warp, or on any card a block.
+// A chunk is a warp's nonces on an NVIDIA card, and otherwise a block's.
 var gpuKernels = []kernels.GPUKernel{
 	gpuKernel("hinted", 80, 1, 32),
 	gpuKernel("plain", 0, 0, blockThreads),

@@ -13,15 +13,22 @@ import (
 var gpuFiles embed.FS
 
 var gpuKernels = []kernels.GPUKernel{
-	gpuTuning{name: "doubles", capability: 70, longestByDouble: 21, longestByMultiplies: 16, drift: 62, unrolled: 11}.kernel(),
-	gpuTuning{name: "multiplies", capability: 70, longestByMultiplies: 12, drift: 62, unrolled: 2}.kernel(),
-	gpuTuning{name: "plain", unrolled: 2}.kernel(),
+	gpuTuning{name: "doubles", capability: 70, threads: 256, longestByDouble: 21, longestByMultiplies: 16, drift: bestDrift, unrolled: 11}.kernel(),
+	gpuTuning{name: "multiplies", capability: 70, threads: 128, longestByMultiplies: 16, drift: bestDrift, unrolled: 2}.kernel(),
+	gpuTuning{name: "plain", threads: 128, unrolled: 2}.kernel(),
 }
+
+// bestDrift is added to each of rho's rotations. Any value gives the same hash.
+// With this one, the fewest of a round's 50 word rotations are too long to leave
+// the ALU (12), and of the drifts that tie, the most vanish (4) or are of whole
+// bytes (2). TestBestDrift does the count.
+const bestDrift = 62
 
 // A gpuTuning says where a kernel does its rotations; see gpu/keccak.cu.
 type gpuTuning struct {
 	name       string
 	capability int
+	threads    int // in a block
 
 	longestByDouble, longestByMultiplies int64
 	drift                                int64
@@ -29,7 +36,7 @@ type gpuTuning struct {
 }
 
 func (t gpuTuning) kernel() kernels.GPUKernel {
-	const threads, side = 128, 32
+	const side, threadsPerMultiprocessor = 32, 512
 	return kernels.GPUKernel{
 		Name:   t.name,
 		Files:  gpuFiles,
@@ -39,11 +46,11 @@ func (t gpuTuning) kernel() kernels.GPUKernel {
 			"LONGEST_BY_MULTIPLIES": t.longestByMultiplies,
 			"DRIFT":                 t.drift,
 			"ROUNDS_UNROLLED":       t.unrolled,
-			"TEAM":                  threads,
+			"TEAM":                  int64(t.threads),
 			"CHUNK_SIDE":            side,
 		},
-		Threads:     threads,
-		Blocks:      4,
+		Threads:     t.threads,
+		Blocks:      threadsPerMultiprocessor / t.threads,
 		Chunk:       side * side,
 		SharedBytes: 16,
 		Capability:  t.capability,

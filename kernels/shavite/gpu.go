@@ -10,26 +10,32 @@ import (
 //go:embed gpu
 var gpuFiles embed.FS
 
-// The forms differ in the shared memory that their tables take.
+// The kernels are named after the shared memory that their tables take. The last
+// two have blocks small enough for AMD's cards.
 var gpuKernels = []kernels.GPUKernel{
-	gpuKernel("128k", 4, 32, 768, 1),
-	gpuKernel("64k", 2, 32, 768, 1),
-	gpuKernel("32k", 1, 32, 256, 2),
-	gpuKernel("4k", 4, 1, 128, 4),
+	gpuKernel("128k", 32, 768, 1),
+	gpuKernel("64k", 16, 768, 1),
+	withDotProducts(gpuKernel("32k-dp4a", 8, 768, 1)),
+	gpuKernel("32k", 8, 256, 2),
+	gpuKernel("4k", 1, 128, 4),
 }
 
-func gpuKernel(name string, tables, copies int64, threads, blocks int) kernels.GPUKernel {
-	const claimBytes = 16
+func withDotProducts(kernel kernels.GPUKernel) kernels.GPUKernel {
+	kernel.Defines["DOT_PRODUCTS"], kernel.Capability = 1, 61
+	return kernel
+}
+
+func gpuKernel(name string, copies, threads, blocks int) kernels.GPUKernel {
+	const tableBytes = 4 * 256
 	return kernels.GPUKernel{
-		Name:   name,
-		Files:  gpuFiles,
-		Source: "gpu/shavite.cu",
-		// Warps that keep in step share the long code's instruction fetches.
-		Defines:     map[string]int64{"TABLES": tables, "COPIES": copies, "TEAM": int64(threads)},
+		Name:        name,
+		Files:       gpuFiles,
+		Source:      "gpu/shavite.cu",
+		Defines:     map[string]int64{"COPIES": int64(copies), "DOT_PRODUCTS": 0, "TEAM": int64(threads)},
 		Threads:     threads,
 		Blocks:      blocks,
-		Chunk:       2 * uint64(threads),
-		SharedBytes: int(tables*copies)*1024 + claimBytes,
+		Chunk:       4 * uint64(threads),
+		SharedBytes: len(tables) * copies * tableBytes,
 		Constants:   gpuConstants,
 	}
 }

@@ -33,7 +33,6 @@ enum {
 INLINE bool in_row(u32 t) { return t >= 16 && (u64)ROW_WORDS >> (t - 16) & 1; }
 // Whether it changes bits that differ within a group, so that it must stay a xor.
 INLINE bool is_xored(u32 t) { return t >= 16 && (u64)XORED_WORDS >> (t - 16) & 1; }
-INLINE u32 place_in_row(u32 t) { return __builtin_popcountll((u64)ROW_WORDS & (((u64)1 << (t - 16)) - 1)); }
 
 typedef struct {
   Quad flips[ROWS][ROW_QUADS];  // the schedule of each value of the last byte alone
@@ -42,18 +41,18 @@ typedef struct {
 } Shared;
 
 INLINE void store_row(SHARED Quad *row, const u32 w[80]) {
-  Quad packed[ROW_QUADS] = {};
+  u32 words[4 * ROW_QUADS] = {0}, count = 0;
   UNROLLED for (u32 t = 16; t < 80; t++) {
-    if (in_row(t)) packed[place_in_row(t) / 4][place_in_row(t) % 4] = w[t];
+    if (in_row(t)) words[count++] = w[t];
   }
-  UNROLLED for (u32 q = 0; q < ROW_QUADS; q++) row[q] = packed[q];
+  UNROLLED for (u32 q = 0; q < ROW_QUADS; q++) row[q] = pack(words + 4 * q);
 }
 
 INLINE void load_row(u32 w[80], SHARED const Quad *row) {
-  Quad packed[ROW_QUADS];
-  UNROLLED for (u32 q = 0; q < ROW_QUADS; q++) packed[q] = row[q];
+  u32 words[4 * ROW_QUADS], count = 0;
+  UNROLLED for (u32 q = 0; q < ROW_QUADS; q++) unpack(words + 4 * q, row[q]);
   UNROLLED for (u32 t = 16; t < 80; t++) {
-    if (in_row(t)) w[t] = packed[place_in_row(t) / 4][place_in_row(t) % 4];
+    if (in_row(t)) w[t] = words[count++];
   }
 }
 
@@ -124,8 +123,9 @@ ENTRY(search, GLOBAL Results *results, INPUTS) {
           tops[i] = top_of_hash(job, s, w, table + (row + i) * ROW_QUADS, OPAQUE_ONE);
           best = tops[i] < best ? tops[i] : best;
         }
-        if (__builtin_expect(best > job->launch.limit, 1)) continue;
-        UNROLLED for (u32 i = 0; i < INTERLEAVED; i++) report(&job->launch, results, own_first + row + i, tops[i]);
+        if (UNLIKELY(best <= job->launch.limit)) {
+          UNROLLED for (u32 i = 0; i < INTERLEAVED; i++) report(&job->launch, results, own_first + row + i, tops[i]);
+        }
       }
     }
   }

@@ -69,9 +69,9 @@ INLINE u32 modulo(u32 x, Modulus m) {
 
 // Moves an item between a thread's words and memory of any kind.
 #define STORE_ITEM(item, words) \
-  UNROLLED for (u32 i = 0; i < 16; i++) (item)[i / 4][i % 4] = (words)[i]
+  UNROLLED for (u32 q = 0; q < ITEM_QUADS; q++) (item)[q] = pack((words) + 4 * q)
 #define LOAD_ITEM(words, item) \
-  UNROLLED for (u32 i = 0; i < 16; i++) (words)[i] = (item)[i / 4][i % 4]
+  UNROLLED for (u32 q = 0; q < ITEM_QUADS; q++) unpack((words) + 4 * q, (item)[q])
 
 // The chain of reads, for a group of size threads. mix[c] is this thread's quad
 // of member c's mix. Read n takes its index from word n of the mix, modulo the
@@ -81,11 +81,13 @@ INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Parts parts, Qua
   ROLLED for (u32 read = 0; read < reads; read += 4) {
     UNROLLED for (u32 word = 0; word < 4; word++) {
       u32 indexes[PAGE_QUADS];
-      EACH(c, size, PAGE_QUADS) indexes[c] = modulo(FNV((read + word) ^ seeds[c], mix[c][word]), modulus);
-      broadcast(shared, indexes, size, read / 4 % size);
       EACH(c, size, PAGE_QUADS) {
-        mix[c] = FNV(mix[c], size == PAGE_QUADS ? read_page(job, parts, indexes[c]) : read_cache(parts, indexes[c]));
+        u32 words[4];
+        unpack(words, mix[c]);
+        indexes[c] = modulo(FNV((read + word) ^ seeds[c], words[word]), modulus);
       }
+      broadcast(shared, indexes, size, read / 4 % size);
+      EACH(c, size, PAGE_QUADS) mix[c] = FNV(mix[c], read_row(job, parts, indexes[c], size));
     }
   }
 }
@@ -104,7 +106,11 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
     mix[c] = shared->items[leader + c][member % ITEM_QUADS];
     seeds[c] = shared->items[leader + c][0].x;
   }
-  mix_reads(job, shared, parts, mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
+  if (in_one_buffer(job)) {
+    mix_reads(job, shared, one_buffer(parts.first), mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
+  } else {
+    mix_reads(job, shared, parts, mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
+  }
   UNROLLED for (u32 c = 0; c < PAGE_QUADS; c++) {
     shared->mixes[leader + c][member] = FNV(FNV(FNV(mix[c].x, mix[c].y), mix[c].z), mix[c].w);
   }
@@ -118,20 +124,18 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
 
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
-  Parts parts = {input, input1, input2, input3, l2_policy(input)};
+  Parts parts = {input, input1, input2, input3, true, l2_policy(input)};
   u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
   for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
-    ROLLED for (u32 first = 0; first < CHUNK; first += TEAM) {
-      u32 own = offset + first + thread_index() % TEAM;
-      report(&job->launch, results, own, top_of_hash(job, shared, parts, base + own));
-    }
+    // A chunk is one nonce for each thread of a team, or for fewer if that is a block.
+    u32 i = thread_index() % TEAM, top = top_of_hash(job, shared, parts, base + offset + i);
+    if (i < CHUNK) report(&job->launch, results, offset + i, top);
   }
 }
 
 // Computes the item at an offset of the launch. A group's threads all call this,
 // with consecutive offsets, even those that are past the launch's end.
 INLINE void compute_item(CONSTANT Job *job, SHARED Shared *shared, GLOBAL const Quad *rows, u32 offset, u32 words[16]) {
-  Parts cache = {rows, rows, rows, rows, l2_policy(rows)};
   u32 member = thread_index() % ITEM_QUADS, leader = thread_index() - member;
   u32 index = job->launch.base_low + offset;
 
@@ -147,7 +151,7 @@ INLINE void compute_item(CONSTANT Job *job, SHARED Shared *shared, GLOBAL const 
     mix[c] = shared->items[leader + c][member];
     seeds[c] = index - member + c;
   }
-  mix_reads(job, shared, cache, mix, seeds, ITEM_QUADS, PARENTS, job->cache_rows);
+  mix_reads(job, shared, one_buffer(rows), mix, seeds, ITEM_QUADS, PARENTS, job->cache_rows);
   UNROLLED for (u32 c = 0; c < ITEM_QUADS; c++) shared->items[leader + c][member] = mix[c];
   sync_warp();
 

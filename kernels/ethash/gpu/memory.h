@@ -3,10 +3,23 @@
 // OpenCL may need several buffers for a dataset. The cache is always one.
 typedef struct {
   GLOBAL const Quad *first, *second, *third, *fourth;
+  bool split;  // over more than the first
   u64 policy;  // for the L2 cache
 } Parts;
 
-#if CAPABILITY >= 61
+// Whether the dataset is known to be in one buffer. Choosing among four costs 1.5% on
+// an H100, so a card has the reads compiled both ways.
+INLINE bool in_one_buffer(CONSTANT Job *job) {
+#if ON_PROCESSOR
+  return false;
+#elif defined(__OPENCL_VERSION__)
+  return job->pages.value <= job->launch.part_items / 2;
+#else
+  return true;
+#endif
+}
+
+#if CAPABILITY >= 60
 
 // Copies the count values of one member to all of its group of count threads.
 INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member) {
@@ -30,7 +43,7 @@ INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member
 
 #endif
 
-#if CACHE_HINTS
+#if CACHE_HINTS && CAPABILITY >= 80
 
 // Random reads of a large buffer keep evicting each other from L2. This policy
 // keeps the first 28 MiB there and evicts the rest first, so that reads of that
@@ -58,19 +71,20 @@ INLINE Quad read_quad(GLOBAL const Quad *address, u64 policy) { return *address;
 
 #endif
 
-// This thread's 16 bytes of a page.
-INLINE Quad read_page(CONSTANT Job *job, Parts parts, u32 page) {
-  GLOBAL const Quad *part = parts.first;
-#ifdef __OPENCL_VERSION__
-  u32 part_pages = job->launch.part_items / 2;
-  if (page >= part_pages) part = parts.second, page -= part_pages;
-  if (page >= part_pages) part = parts.third, page -= part_pages;
-  if (page >= part_pages) part = parts.fourth, page -= part_pages;
-#endif
-  return read_quad(part + (u64)page * PAGE_QUADS + thread_index() % PAGE_QUADS, parts.policy);
+INLINE Parts one_buffer(GLOBAL const Quad *buffer) {
+  Parts parts = {buffer, buffer, buffer, buffer, false, l2_policy(buffer)};
+  return parts;
 }
 
-// This thread's 16 bytes of a row of the cache.
-INLINE Quad read_cache(Parts cache, u32 row) {
-  return read_quad(cache.first + (u64)row * ITEM_QUADS + thread_index() % ITEM_QUADS, cache.policy);
+// This thread's 16 bytes of a page of the dataset or a row of the cache, which has
+// size quads.
+INLINE Quad read_row(CONSTANT Job *job, Parts parts, u32 index, u32 size) {
+  GLOBAL const Quad *part = parts.first;
+  if (parts.split) {
+    u32 part_pages = job->launch.part_items / 2;
+    if (index >= part_pages) part = parts.second, index -= part_pages;
+    if (index >= part_pages) part = parts.third, index -= part_pages;
+    if (index >= part_pages) part = parts.fourth, index -= part_pages;
+  }
+  return read_quad(part + (u64)index * size + thread_index() % size, parts.policy);
 }

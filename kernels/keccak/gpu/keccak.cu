@@ -4,7 +4,7 @@
 // can rotate a word only a short way left, and two things make most rotations
 // short. Lanes are bit-interleaved: held as their even bits and their odd bits,
 // so that rotating a lane by n rotates each word by n / 2. And every round
-// rotates all lanes by a further DRIFT, which gpu_test.go shows how to choose.
+// rotates all lanes by a further DRIFT, which gpu.go explains.
 
 #include <device.h>
 
@@ -99,7 +99,7 @@ ENTRY(search, GLOBAL Results *results, INPUTS) {
         theta_rho_pi(job, moved, state, DRIFT);
       }
       // The odd word alone rules out nearly every nonce, for half of the last round.
-      if (__builtin_expect((last_round(job, moved).word[ODD] & job->zero_bits) == 0, 0)) {
+      if (UNLIKELY((last_round(job, moved).word[ODD] & job->zero_bits) == 0)) {
         report(&job->launch, results, high_half(nonce) - job->launch.base_low, high_half(last_round(job, moved)));
       }
     }

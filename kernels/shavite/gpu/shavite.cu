@@ -1,9 +1,10 @@
 // Double SHAvite-3-512 of a header, one nonce per thread.
 //
 // The work is some 4,750 lookups in AES's T-tables. Shared memory serves a warp's
-// 32 lookups in one clock only if each is in a different bank, so each table is
-// held in 32 COPIES, one per bank. The four tables are rotations of one another:
-// a kernel with room for fewer TABLES rotates what it looks up.
+// 32 lookups in one clock only if each is in a different bank, so each of the four
+// tables is held in many COPIES. With 32, every thread of a warp has its own bank.
+// With 16 or 8, the warp is cut into 2 or 4 GROUPS, which go through the tables in
+// different orders, so that no two read the same table at once.
 
 #include <device.h>
 
@@ -25,8 +26,18 @@ typedef struct {
 } Job;
 DECLARE_JOB
 
-typedef struct {
-  u32 tables[TABLES * 256][COPIES];
+// The entries of SIDE_BY_SIDE tables for one byte make a line, which spans all the
+// banks. Without dot products, a line of 256 bytes is the cheapest to address.
+enum {
+  GROUPS = COPIES == 1 ? 1 : 32 / COPIES,
+  SIDE_BY_SIDE = DOT_PRODUCTS || COPIES < 16 ? GROUPS : 64 / COPIES,
+  LINE_BYTES = 4 * SIDE_BY_SIDE * COPIES,
+};
+
+// The tables fill the 32 or 64 KiB that a card may allow, so the claim of a chunk
+// borrows their first word.
+typedef union {
+  u32 tables[4 / SIDE_BY_SIDE][256][SIDE_BY_SIDE][COPIES];
   Claims claims;
 } Shared;
 
@@ -51,18 +62,34 @@ INLINE Block xor_blocks(Block x, Block y) {
   return x;
 }
 
-// The T-table entry for byte number row of x, from this thread's copy.
-INLINE u32 lookup(SHARED Shared *shared, u32 x, u32 row) {
-  u32 place = scale_byte(x, row, 4 * COPIES, 4 * (thread_index() % COPIES));
-  SHARED char *table = (SHARED char *)shared->tables[256 * (row % TABLES)];
-  return rotate_left(*(SHARED u32 *)(table + place), 8 * (row - row % TABLES));
+// The T-table entry for the byte of x in row step ^ group, from this thread's copy.
+INLINE u32 lookup(SHARED Shared *shared, u32 x, u32 step, u32 group) {
+  u32 row = step ^ group, first_row = step - step % GROUPS;
+  SHARED char *table = (SHARED char *)shared->tables[first_row / SIDE_BY_SIDE][0][first_row % SIDE_BY_SIDE];
+  u32 copy = 4 * (row % GROUPS * COPIES + thread_index() % COPIES);
+  u32 place = DOT_PRODUCTS ? scale_byte_by_dot(x, row, LINE_BYTES, copy) : scale_byte(x, row, LINE_BYTES, copy);
+  return *(SHARED u32 *)(table + place);
 }
 
-// An AES round, then a xor with key.
+// Moves the rows that are not in kept by a number of columns: a part of ShiftRows.
+INLINE Block shift_rows(Block x, u32 kept, u32 columns) {
+  Block shifted;
+  UNROLLED for (u32 i = 0; i < 4; i++) shifted.word[i] = choose(kept, x.word[i], x.word[(i + columns) % 4]);
+  return shifted;
+}
+
+// An AES round, then a xor with key. ShiftRows is free where it is only the choice
+// of a word. But one instruction reads the same register in every group, so the
+// bytes that the groups take in a step must first be brought into one word.
 INLINE Block aes(SHARED Shared *shared, Block x, Block key) {
+  if (GROUPS >= 2) x = shift_rows(x, 0x00ff00ff, 1);
+  if (GROUPS == 4) x = shift_rows(x, 0x0000ffff, 2);
   UNROLLED for (u32 i = 0; i < 4; i++) {
-    u32 part = xor3(key.word[i], lookup(shared, x.word[i], 0), lookup(shared, x.word[(i + 1) % 4], 1));
-    key.word[i] = xor3(part, lookup(shared, x.word[(i + 2) % 4], 2), lookup(shared, x.word[(i + 3) % 4], 3));
+    u32 entries[4];
+    UNROLLED for (u32 step = 0; step < 4; step++) {
+      entries[step] = lookup(shared, x.word[(i + step - step % GROUPS) % 4], step, thread_index() / COPIES % GROUPS);
+    }
+    key.word[i] = xor3(xor3(key.word[i], entries[0], entries[1]), entries[2], entries[3]);
   }
   return key;
 }
@@ -70,7 +97,7 @@ INLINE Block aes(SHARED Shared *shared, Block x, Block key) {
 // What x, as word i of a block, contributes to that block's AES round.
 INLINE Block aes_of_word(SHARED Shared *shared, u32 x, u32 i) {
   Block part;
-  UNROLLED for (u32 row = 0; row < 4; row++) part.word[(i + 4 - row) % 4] = lookup(shared, x, row);
+  UNROLLED for (u32 row = 0; row < 4; row++) part.word[(i + 4 - row) % 4] = lookup(shared, x, row, 0);
   return part;
 }
 
@@ -165,13 +192,18 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, u32 nonce) {
 
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
-  ROLLED for (u32 entry = thread_index() / COPIES; entry < TABLES * 256; entry += THREADS / COPIES) {
-    shared->tables[entry][thread_index() % COPIES] = rotate_left(job->table[entry % 256], 8 * (entry / 256));
+  ROLLED for (u32 n = thread_index() / COPIES; n < 4 * 256; n += THREADS / COPIES) {
+    u32 row = n / 256, byte = n % 256;
+    u32 entry = rotate_left(job->table[byte], 8 * row);
+    shared->tables[row / SIDE_BY_SIDE][byte][row % SIDE_BY_SIDE][thread_index() % COPIES] = entry;
   }
-  sync_block();
 
   for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
+    sync_block();  // once all have read the claim, its word goes back to the tables
+    if (thread_index() == 0) shared->tables[0][0][0][0] = job->table[0];
+    sync_block();
     EACH_PASS(done) {
+      keep_in_step();
       u32 i = offset + done + thread_index() % TEAM;
       report(&job->launch, results, i, top_of_hash(job, shared, job->launch.base_low + i));
     }

@@ -18,8 +18,8 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// pascal is the oldest compute capability that has dp4a.
-const pascal = 61
+// oldest is the compute capability of the oldest card that lode serves: a Tesla P100.
+const oldest = 60
 
 func main() {
 	done := make(map[string]bool) // variants of an algorithm share their kernels
@@ -44,7 +44,7 @@ func compile(kernel kernels.GPUKernel, output string) error {
 	if err != nil {
 		return err
 	}
-	capability := max(kernel.Capability, pascal)
+	capability := max(kernel.Capability, oldest)
 	// The oldest version of PTX that will do, for the sake of old drivers.
 	version := "+ptx60"
 	if capability > 70 {
@@ -62,7 +62,8 @@ func compile(kernel kernels.GPUKernel, output string) error {
 
 	text := fmt.Appendf(nil, "// Code generated from %s by internal/algo/gen/ptx. DO NOT EDIT.\n", path.Base(kernel.Source))
 	for line := range strings.Lines(string(ptx)) {
-		if bare := strings.TrimSpace(line); bare != "" && !strings.HasPrefix(bare, "//") {
+		bare := strings.TrimSpace(line)
+		if bare != "" && !strings.HasPrefix(bare, "//") || strings.HasPrefix(bare, "// shared bytes") {
 			text = append(text, line...)
 		}
 	}

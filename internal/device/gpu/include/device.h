@@ -1,5 +1,6 @@
 // The types and macros that let one source compile as CUDA and as OpenCL C.
-// Every kernel includes this first. The build defines:
+// Every kernel includes this first. Outside "#if CAPABILITY", all GPU code is
+// standard OpenCL C 1.2. The build defines:
 //
 //   CAPABILITY    NVIDIA's compute capability, such as 86, and 0 on other devices
 //   ON_PROCESSOR  1 if the OpenCL device is a CPU
@@ -11,7 +12,11 @@ typedef uint u32;
 typedef ulong u64;
 typedef uint4 Quad;
 
+#if CAPABILITY || defined(__clang__)
 #define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
 #define GLOBAL __global
 #define SHARED __local
 #define CONSTANT __constant
@@ -20,9 +25,9 @@ typedef uint4 Quad;
 #define DECLARE_SHARED(Type) \
   __local Type shared_storage; \
   __local Type *shared = &shared_storage
-#define ENTRY(name, ...) \
+#define ENTRY(name, output, inputs) \
   __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) \
-  void name(u32 host_one, __constant Job *job, __VA_ARGS__)
+  void name(u32 host_one, __constant Job *job, output, inputs)
 
 // A 1 that is known only at run time, so that the compiler cannot simplify a
 // multiply by it: see add_by_multiply. It is a kernel argument here and the
@@ -51,11 +56,14 @@ typedef u32 Quad __attribute__((ext_vector_type(4)));
 #define DECLARE_JOB \
   extern "C" { __attribute__((constant)) Job constant_job; } \
   static constexpr const Job *job = &constant_job;
+// Shared memory is sized at launch, since only then may it exceed 48 KiB. The size
+// that the code needs is noted in the PTX, where a test reads it.
 #define DECLARE_SHARED(Type) \
   static_assert(sizeof(Type) <= SHARED_BYTES, "the kernel's SharedBytes is too small"); \
+  asm volatile("// shared bytes: %0" : : "n"(sizeof(Type))); \
   Type *shared = (Type *)shared_storage
-#define ENTRY(name, ...) \
-  extern "C" __attribute__((global, launch_bounds(THREADS, BLOCKS))) void name(__VA_ARGS__)
+#define ENTRY(name, output, inputs) \
+  extern "C" __attribute__((global, launch_bounds(THREADS, BLOCKS))) void name(output, inputs)
 
 #define OPAQUE_ONE __nvvm_read_ptx_sreg_nctaid_y()
 
@@ -67,6 +75,21 @@ INLINE void sync_block(void) { __syncthreads(); }
 INLINE u32 atomic_increment(u32 *counter) { return __nvvm_atom_add_gen_i((int *)counter, 1); }
 
 #endif
+
+#if CAPABILITY
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
+#else
+#define UNLIKELY(condition) (condition)
+#endif
+
+// A Quad is four words that are loaded and stored as one.
+INLINE Quad pack(const u32 words[4]) {
+  Quad quad;
+  quad.x = words[0], quad.y = words[1], quad.z = words[2], quad.w = words[3];
+  return quad;
+}
+
+INLINE void unpack(u32 words[4], Quad quad) { words[0] = quad.x, words[1] = quad.y, words[2] = quad.z, words[3] = quad.w; }
 
 #define PRAGMA(text) _Pragma(#text)
 #define ROLLED PRAGMA(unroll 1)

@@ -67,6 +67,14 @@ INLINE bool claim_chunk(CONSTANT Launch *launch, GLOBAL Results *results, SHARED
 #define EACH_PASS(done) ROLLED for (u32 done = 0; done < CHUNK; done += TEAM)
 #endif
 
+// A barrier that is only for speed: warps at the same place in long code share
+// their instruction fetches.
+INLINE void keep_in_step(void) {
+#if !ON_PROCESSOR
+  sync_block();
+#endif
+}
+
 INLINE void record(GLOBAL Results *results, u32 offset) {
   u32 slot = atomic_increment(&results->found);
   if (slot < SLOTS) results->offsets[slot] = offset;
@@ -75,5 +83,5 @@ INLINE void record(GLOBAL Results *results, u32 offset) {
 // Records a nonce if the top of its hash meets the limit. The first and last
 // chunks may reach outside the range that is wanted, so that is checked too.
 INLINE void report(CONSTANT Launch *launch, GLOBAL Results *results, u32 offset, u32 top) {
-  if (__builtin_expect(top <= launch->limit, 0) && offset - launch->lead < launch->count) record(results, offset);
+  if (UNLIKELY(top <= launch->limit) && offset - launch->lead < launch->count) record(results, offset);
 }
