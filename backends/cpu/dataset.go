@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
 
 func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
-	e.unload(dataset)
+	e.replace(dataset)
 	if e.mode != backends.DatasetLight {
 		err := e.loadTable(ctx, dataset, progress)
 		switch {
@@ -29,21 +30,46 @@ func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress fu
 	return nil
 }
 
-// unload frees the tables, but for one of the dataset to keep.
-func (e *engine) unload(keep *kernels.Dataset) {
+// replace makes the loaded table the spare, and puts in its place as much of a
+// dataset's table as the engine already holds.
+func (e *engine) replace(dataset *kernels.Dataset) {
+	e.unload()
+	old := e.table
+	switch {
+	case old.isUsable() && old.dataset == dataset:
+		return
+	case e.prepared.isUsable() && e.prepared.dataset == dataset:
+		e.table = e.prepared
+	default:
+		e.prepared.release(nil)
+		e.table = e.takeSpare(dataset)
+	}
+	e.prepared = nil
+	if !old.isUsable() || spare.IsTiny(old.dataset) {
+		old.release(nil)
+		return
+	}
+	replaced := old.dataset
+	old.dataset = nil // or the spare would keep the epoch's cache alive
+	e.spare.Keep(replaced, old, func(t *table) { t.release(nil) })
+}
+
+// unload stops the lanes from searching the loaded dataset.
+func (e *engine) unload() {
 	for _, l := range e.lanes {
 		// Its scanner points into the old table, and its batch size was that table's.
 		*l.(*lane) = *newLane(e)
 	}
-	tables := []*table{e.table, e.prepared}
-	e.dataset, e.table, e.prepared = nil, nil, nil
-	for _, t := range tables {
-		if t != nil && t.dataset == keep && t.failure() == nil {
-			e.table = t
-		} else {
-			t.release(nil)
-		}
+	e.dataset = nil
+}
+
+// takeSpare returns the spare table if it is the dataset's, and otherwise nil.
+func (e *engine) takeSpare(dataset *kernels.Dataset) *table {
+	t, ok := e.spare.Take(dataset)
+	if ok {
+		t.dataset = dataset
 	}
+	return t
 }
 
 // loadTable begins a dataset's table, and finishes it if it is to be waited for.
@@ -53,7 +79,7 @@ func (e *engine) loadTable(ctx context.Context, dataset *kernels.Dataset, progre
 			return err
 		}
 	}
-	if e.mode == backends.DatasetAuto && !isToy(dataset) {
+	if e.mode == backends.DatasetAuto && !spare.IsTiny(dataset) {
 		return nil // the lanes will build it
 	}
 
@@ -78,18 +104,18 @@ func (e *engine) loadTable(ctx context.Context, dataset *kernels.Dataset, progre
 // within --threads and pauses when the mining does.
 func (l *lane) helpBuild(ctx context.Context) {
 	e, t := l.engine, l.engine.table
-	if t == nil || l.hasTable || isToy(t.dataset) {
+	if t == nil || l.hasTable || spare.IsTiny(t.dataset) {
 		return
 	}
-	until := time.Now().Add(min(l.owed, 2*batchTime))
+	until := time.Now().Add(min(l.lastSearch, 2*batchTime))
 	t.build(ctx, func() bool { return time.Now().Before(until) })
 
 	switch percent := t.percent(); {
 	case t.failure() != nil:
-		if t.isNews(100) {
+		if t.shouldLog(100) {
 			e.warnLight(t.failure())
 		}
-	case percent < 100 && t.isNews(percent/25*25):
+	case percent < 100 && t.shouldLog(percent/25*25):
 		e.log.Info("building the CPU's full dataset, and mining slowly from the cache meanwhile",
 			"epoch", t.dataset.Epoch, "size", logs.Bytes(t.dataset.Bytes()), "percent", percent)
 	}
@@ -97,7 +123,7 @@ func (l *lane) helpBuild(ctx context.Context) {
 
 // announceTable logs, once, that the lanes have begun to search the table.
 func (e *engine) announceTable() {
-	if !isToy(e.dataset) && e.table.isNews(100) {
+	if !spare.IsTiny(e.dataset) && e.table.shouldLog(100) {
 		e.log.Info("the CPU is mining from its full dataset", "epoch", e.dataset.Epoch)
 	}
 }
@@ -111,11 +137,15 @@ func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {
 		return nil
 	}
 	// The table that is needed now comes first.
-	if e.table.buildGently(ctx); ctx.Err() != nil || e.table.failure() != nil {
+	if e.table.buildInBackground(ctx); ctx.Err() != nil || e.table.failure() != nil {
 		return ctx.Err()
 	}
 	if e.prepared == nil || e.prepared.dataset != dataset {
 		e.prepared.release(nil)
+		e.prepared = e.takeSpare(dataset)
+		e.spare.Clear()
+	}
+	if e.prepared == nil {
 		// It may lie idle for days, so it has to leave as much free as it takes.
 		var err error
 		if e.prepared, err = e.newTable(dataset, dataset.Bytes()); err != nil {
@@ -124,11 +154,15 @@ func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {
 		}
 		e.log.Info("building the CPU's next dataset ahead of time", "epoch", dataset.Epoch, "size", logs.Bytes(dataset.Bytes()))
 	}
-	e.prepared.buildGently(ctx)
+	e.prepared.buildInBackground(ctx)
 	return ctx.Err()
 }
 
 func (e *engine) Close() error {
-	e.unload(nil)
+	e.unload()
+	e.spare.Clear()
+	e.table.release(nil)
+	e.prepared.release(nil)
+	e.table, e.prepared = nil, nil
 	return nil
 }

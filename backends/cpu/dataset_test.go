@@ -3,12 +3,16 @@ package cpu
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -134,7 +138,7 @@ func TestPreparedTableIsReadyAtOnce(t *testing.T) {
 	})
 }
 
-func TestPrepareIsGentleAndCancellable(t *testing.T) {
+func TestPrepareTakesAQuarterOfAThreadAndCanBeCancelled(t *testing.T) {
 	onRig(t, backends.DatasetFull, 1, func(t *testing.T, r *rig) {
 		r.mustLoad(epoch(1))
 		r.filled.Store(0)
@@ -165,9 +169,7 @@ func TestNoLaneKeepsAFreedTable(t *testing.T) {
 		r.mine(dataset, 10*stepTime)
 		old := r.table
 		r.mustLoad(epoch(2))
-		if err := r.Prepare(t.Context(), dataset); err != nil { // at another address
-			t.Fatal(err)
-		}
+		r.mustLoad(epoch(3))
 		if old.items != nil {
 			t.Error("the old table was not freed")
 		}
@@ -179,6 +181,55 @@ func TestNoLaneKeepsAFreedTable(t *testing.T) {
 		}
 		if _, full := r.mine(dataset, 10*stepTime); full == 0 {
 			t.Error("the new table is not in use")
+		}
+	})
+}
+
+func TestAlternatingEpochsAreBuiltOnce(t *testing.T) {
+	for _, mode := range []backends.CPUDataset{backends.DatasetFull, backends.DatasetAuto} {
+		onRig(t, mode, 1, func(t *testing.T, r *rig) {
+			datasets := []*kernels.Dataset{epoch(1), epoch(2)}
+			var light, full int64
+			for turn := range 20 { // each too short to build a whole table
+				r.mustLoad(datasets[turn%2])
+				light, full = r.mine(datasets[turn%2], 60*stepTime)
+			}
+			if light > 0 || full == 0 || r.filled.Load() != 2*int64(datasets[0].Items) {
+				t.Errorf("%d light scans and %d full ones, with %d items built", light, full, r.filled.Load())
+			}
+		})
+	}
+}
+
+func TestTheSpareIsFreed(t *testing.T) {
+	for when, cause := range map[string]func(*rig){
+		"unused":              func(*rig) { time.Sleep(spare.Lifetime + time.Second) },
+		"for another Load":    func(r *rig) { r.mustLoad(epoch(3)) },
+		"for another Prepare": func(r *rig) { _ = r.Prepare(r.t.Context(), epoch(3)) },
+		"at Close":            func(r *rig) { r.Close() },
+	} {
+		onRig(t, backends.DatasetFull, 1, func(t *testing.T, r *rig) {
+			r.mustLoad(epoch(1))
+			old, dataset := r.table, weak.Make(r.dataset)
+			r.mustLoad(epoch(2))
+			if runtime.GC(); old.items == nil || dataset.Value() != nil {
+				t.Error("want the table kept, but not its dataset's cache")
+			}
+			cause(r)
+			if synctest.Wait(); old.items != nil {
+				t.Errorf("it is not freed %s", when)
+			}
+		})
+	}
+}
+
+func TestTheSpareGivesWayWhenMemoryIsShort(t *testing.T) {
+	onRig(t, backends.DatasetFull, 1, func(t *testing.T, r *rig) {
+		r.mustLoad(epoch(1))
+		old := r.table
+		r.available = func() (uint64, error) { return headroom + 6<<20 - 64*uint64(len(old.items)), nil }
+		if r.mustLoad(epoch(2)); old.items != nil {
+			t.Error("the old table is still there")
 		}
 	})
 }

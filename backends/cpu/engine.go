@@ -10,12 +10,13 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/batch"
+	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
 
 const (
-	// batchTime is long enough for many threads not to meet at the manager.
+	// batchTime is long enough that many threads seldom wait for the manager's lock.
 	batchTime = 5 * time.Millisecond
 	// scansPerBatch is how often a batch looks for a new job, or stops at a find.
 	scansPerBatch = 32
@@ -31,6 +32,7 @@ type engine struct {
 	dataset   *kernels.Dataset // the loaded one
 	table     *table           // of the loaded dataset, whole or not; nil to do without
 	prepared  *table           // of the one to come
+	spare     spare.Slot[*table]
 }
 
 func (e *engine) Kernel() string         { return e.kernel.Name }
@@ -41,8 +43,8 @@ type lane struct {
 	engine  *engine
 	scanner kernels.Scanner
 	sizer   batch.Sizer
-	// owed is how long the lane last searched, and so may build the table.
-	owed time.Duration
+	// lastSearch is how long the lane last searched, and so may build the table.
+	lastSearch time.Duration
 
 	// What the scanner has loaded.
 	puzzle   kernels.Puzzle
@@ -75,8 +77,8 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 		found = found[:before+len(inside)]
 	}
 	searched := nonces.Count - rest.Count
-	l.owed = time.Since(began)
-	l.sizer.Record(searched, l.owed)
+	l.lastSearch = time.Since(began)
+	l.sizer.Record(searched, l.lastSearch)
 	return found, searched, nil
 }
 

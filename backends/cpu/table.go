@@ -3,10 +3,12 @@ package cpu
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
@@ -24,13 +26,14 @@ const (
 // A table is a whole dataset in memory. Any number of goroutines may build it,
 // a chunk at a time, and stop when they please.
 type table struct {
-	dataset   *kernels.Dataset
+	dataset   *kernels.Dataset // nil while it is the spare
 	fill      func(*kernels.Dataset, uint32, []kernels.Item)
 	available func() (uint64, error)
-	spare     uint64 // to leave free
+	freeSpare func() bool // reports whether the engine had a spare table
+	reserve   uint64      // bytes to leave free
 
 	claimed, built atomic.Uint64 // items
-	unlogged       atomic.Int64  // the least percentage that the log has yet to hear of
+	unlogged       atomic.Int64  // the least percentage that has not been logged
 
 	mu    sync.RWMutex // builders share it, and release takes it alone
 	items []kernels.Item
@@ -38,21 +41,17 @@ type table struct {
 	err   error // why it was given up
 }
 
-// isToy reports whether a dataset is so small that its table is not worth a
-// check or a word, as a known answer's is.
-func isToy(dataset *kernels.Dataset) bool { return dataset.Bytes() <= 1<<20 }
-
 // newTable returns an empty table, if it would leave the headroom and extra free.
 func (e *engine) newTable(dataset *kernels.Dataset, extra uint64) (_ *table, err error) {
-	t := &table{dataset: dataset, fill: e.kernel.Fill, available: e.available}
-	if isToy(dataset) {
+	t := &table{dataset: dataset, fill: e.kernel.Fill, available: e.available, freeSpare: e.spare.Clear}
+	if spare.IsTiny(dataset) {
 		t.items, t.free = make([]kernels.Item, dataset.Items), func() {}
 		return t, nil
 	}
 	size := dataset.Bytes()
 	nextCache := size / 64
-	t.spare = headroom + nextCache + extra
-	if err := t.checkRoom(size, t.spare); err != nil {
+	t.reserve = headroom + nextCache + extra
+	if err := t.checkRoom(size, t.reserve); err != nil {
 		return nil, err
 	}
 	if t.items, t.free, err = memory.Map[kernels.Item](int(dataset.Items)); err != nil {
@@ -61,14 +60,18 @@ func (e *engine) newTable(dataset *kernels.Dataset, extra uint64) (_ *table, err
 	return t, nil
 }
 
-func (t *table) checkRoom(need, spare uint64) error {
+// checkRoom frees the engine's spare table if memory is short.
+func (t *table) checkRoom(need, reserve uint64) error {
 	available, err := t.available()
+	if err == nil && available < need+reserve && t.freeSpare() {
+		available, err = t.available()
+	}
 	if err != nil {
 		return fmt.Errorf("cannot tell how much memory is free: %w", err)
 	}
-	if available < need+spare {
+	if available < need+reserve {
 		return fmt.Errorf("the dataset of epoch %d needs %v of memory and %v to spare, but only %v is available",
-			t.dataset.Epoch, logs.Bytes(need), logs.Bytes(spare), logs.Bytes(available))
+			t.dataset.Epoch, logs.Bytes(need), logs.Bytes(reserve), logs.Bytes(available))
 	}
 	return nil
 }
@@ -82,10 +85,10 @@ func (t *table) build(ctx context.Context, more func() bool) {
 			return
 		}
 		// Pages are taken only as they are written, so another program can get
-		// to them first. Better to give the table up than be killed for it.
+		// to them first. The table is then given up, or the system would kill lode.
 		if first > 0 && first%itemsPerCheck == 0 {
 			rest := t.dataset.Bytes() / total * (total - first)
-			if err := t.checkRoom(rest, t.spare/2); err != nil {
+			if err := t.checkRoom(rest, t.reserve/2); err != nil {
 				t.release(fmt.Errorf("memory ran short at %d%%: the rest of %w", t.percent(), err))
 			}
 		}
@@ -102,8 +105,8 @@ func (t *table) fillChunk(first, end uint64) {
 	}
 }
 
-// buildGently builds on a quarter of one thread.
-func (t *table) buildGently(ctx context.Context) {
+// buildInBackground builds on a quarter of one thread.
+func (t *table) buildInBackground(ctx context.Context) {
 	const restPerWork = 3
 	awake := time.Now()
 	t.build(ctx, func() bool {
@@ -120,8 +123,8 @@ func (t *table) buildGently(ctx context.Context) {
 
 func (t *table) percent() int { return int(100 * t.built.Load() / uint64(t.dataset.Items)) }
 
-// isNews is true for the first caller to reach a percentage, who logs it.
-func (t *table) isNews(percent int) bool {
+// shouldLog is true for the first caller to reach a percentage, who logs it.
+func (t *table) shouldLog(percent int) bool {
 	least := t.unlogged.Load()
 	return int64(percent) >= least && t.unlogged.CompareAndSwap(least, int64(percent)+1)
 }
@@ -133,6 +136,9 @@ func (t *table) whole() []kernels.Item {
 	}
 	return t.items
 }
+
+// isUsable reports whether there is a table, and it has not been given up.
+func (t *table) isUsable() bool { return t != nil && t.failure() == nil }
 
 // failure returns why the table was given up, if it was.
 func (t *table) failure() error {
@@ -152,6 +158,6 @@ func (t *table) release(cause error) {
 	if t.items != nil {
 		t.free()
 		t.items, t.err = nil, cause
-		t.claimed.Store(uint64(t.dataset.Items))
+		t.claimed.Store(math.MaxUint32) // past any dataset's end, so that builders stop
 	}
 }
