@@ -70,7 +70,7 @@ func (e *engine) explainNoRoom(dataset *kernels.Dataset) error {
 	if footprint(dataset)+driverBytes > e.card.About.Memory || dataset.Bytes() > total {
 		return fault.New(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, sizes), "Mine an algorithm or a coin with a smaller dataset on this card.")
 	}
-	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but another program holds too much", sizes), CureBusy)
+	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but too much of it is in use", sizes), CureBusy)
 }
 
 // footprint is the memory that building a dataset takes.
