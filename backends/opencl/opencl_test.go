@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,24 @@ func testDevice(t *testing.T) *gpu.Card {
 	return all[max(slices.IndexFunc(all, func(d backends.Device) bool { return d.Info().GPU }), 0)].(*gpu.Card)
 }
 
-func TestKernels(t *testing.T) { gputest.Run(t, testDevice(t)) }
+// On a processor this runs the variants for NVIDIA's cards too, through the plain
+// C forms of their instructions, which checks each against its host half.
+func TestKernels(t *testing.T) {
+	device := *testDevice(t)
+	if !device.About.GPU {
+		device.Traits.Capability = math.MaxInt // the compiler is still told 0
+		for _, spec := range catalog.Algorithms {
+			for i, kernel := range spec.GPU {
+				// Without warps a whole block takes a chunk, so it cannot be smaller.
+				spec.GPU[i].Chunk = max(kernel.Chunk, uint64(kernel.Threads))
+			}
+			if names := device.Kernels(spec); len(names) != len(spec.GPU) {
+				t.Errorf("of %s, only %q would be tested", spec.Name, names)
+			}
+		}
+	}
+	gputest.Run(t, &device)
+}
 
 func TestDatasetSplitOverBuffers(t *testing.T) {
 	for _, spec := range catalog.Algorithms {

@@ -128,6 +128,9 @@ func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 		}
 	})
 
+	t.Run("wrong items are repaired", func(t *testing.T) { testRepair(t, spec, card) })
+	t.Run("a dataset outlasts the program that built it", func(t *testing.T) { testPrograms(t, spec, card) })
+
 	t.Run("a card too small is told both sizes", func(t *testing.T) {
 		small, large := *card, *toy
 		small.About.Memory, large.Items = 2<<30, 3<<30/64

@@ -1,0 +1,94 @@
+package gputest
+
+import (
+	"cmp"
+	"errors"
+	"testing"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// A tap is a real driver with its programs in the test's hands.
+type tap struct {
+	gpu.Driver
+	kernel   kernels.GPUKernel
+	programs [gpu.Streams]gpu.Program // each stream runs a program of its own
+	filled   gpu.Buffer               // the output of the last fill
+}
+
+func openTapped(t *testing.T, spec *kernels.Spec, card *gpu.Card) (backends.Engine, *tap) {
+	tapped, d := *card, new(tap)
+	tapped.Connect = func() (_ gpu.Driver, err error) {
+		d.Driver, err = card.Connect()
+		return d, err
+	}
+	return enginetest.Open(t, spec, &tapped, backends.Options{}), d
+}
+
+func (d *tap) Load(kernel kernels.GPUKernel) (_ gpu.Program, err error) {
+	d.kernel = kernel
+	for i := range d.programs {
+		if d.programs[i], err = d.Driver.Load(kernel); err != nil {
+			return nil, err
+		}
+	}
+	return tappedProgram{d}, nil
+}
+
+type tappedProgram struct{ *tap }
+
+func (p tappedProgram) Run(stream int, launch gpu.Launch) error {
+	if launch.Entry == "fill" {
+		p.filled = launch.Output
+	}
+	return p.programs[stream].Run(stream, launch)
+}
+
+func (p tappedProgram) Close() (err error) {
+	for _, program := range p.programs {
+		err = cmp.Or(err, program.Close())
+	}
+	return err
+}
+
+// testPrograms has several programs search one dataset, and replaces them all.
+func testPrograms(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
+	engine, d := openTapped(t, spec, card)
+	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
+		t.Fatal(err)
+	}
+	d.filled = 0
+	if err := (tappedProgram{d}).Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := d.Load(d.kernel); err != nil {
+		t.Fatal(err)
+	}
+	if err := selftest.Prove(t.Context(), spec, engine); err != nil || d.filled != 0 {
+		t.Errorf("with new programs: %v; built again: %v", err, d.filled != 0)
+	}
+}
+
+// testRepair spoils a few items, and then more than a result buffer can list.
+func testRepair(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
+	engine, d := openTapped(t, spec, card)
+	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
+		t.Fatal(err)
+	}
+	items := uint64(spec.Known().Dataset.Items)
+	for _, spoiled := range []uint64{3, items - 1} {
+		if err := d.Write(d.filled, 64*(items-spoiled), make([]uint32, 16*spoiled)); err != nil {
+			t.Fatal(err)
+		}
+		for _, want := range []uint64{spoiled, 0} {
+			wrong, err := engine.(backends.Repairer).Repair(t.Context(), func(float64) {})
+			if err := errors.Join(err, selftest.Prove(t.Context(), spec, engine)); err != nil || wrong != want {
+				t.Errorf("%d items were wrong, want %d: %v", wrong, want, err)
+			}
+		}
+	}
+}
