@@ -1,0 +1,206 @@
+//go:build !gorgonia
+
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
+	"github.com/lodeminer/lode/internal/testenv/fakecuda"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/ethash"
+	"github.com/lodeminer/lode/kernels/sha256d"
+)
+
+// useLibrary binds the package to another driver until the test ends.
+func useLibrary(t *testing.T, path string) {
+	realInitialize, realCalls := initialize, cu
+	t.Cleanup(func() { initialize, cu = realInitialize, realCalls })
+	initialize = func() error { return start(path) }
+}
+
+func newRig(t *testing.T, version fakecuda.Version, cards ...fakecuda.Card) *fakecuda.Rig {
+	rig := fakecuda.New(t, version, cards...)
+	useLibrary(t, rig.Library())
+	return rig
+}
+
+func listCards(t *testing.T) []backends.Device {
+	t.Helper()
+	cards, err := Backend.Devices()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cards
+}
+
+// wantClass fails unless an error has a cure, and one class and no other. nil is no class.
+func wantClass(t *testing.T, err, want error) {
+	t.Helper()
+	if fault.Cure(err) == "" {
+		t.Errorf("%v has no cure", err)
+	}
+	for _, class := range []error{fault.ErrBusy, fault.ErrSticky, fault.ErrDriver, backends.ErrUnfit} {
+		if errors.Is(err, class) != errors.Is(want, class) {
+			t.Errorf("got %v, want the class %v", err, want)
+		}
+	}
+}
+
+// prove opens a card, has it find the known answer, and closes it.
+func prove(t *testing.T, card backends.Device) error {
+	engine, err := card.Open(sha256d.SHA256d, backends.Options{})
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	return selftest.Prove(t.Context(), sha256d.SHA256d, engine)
+}
+
+func TestEachKernelFindsTheAnswerAndGivesItsMemoryBack(t *testing.T) {
+	rig := newRig(t, fakecuda.Driver580, fakecuda.RTX3070)
+	card, spec := listCards(t)[0], sha256d.SHA256d
+	if got := card.Kernels(spec); len(got) != len(spec.GPU) {
+		t.Errorf("the card has only %q", got)
+	}
+	for _, name := range card.Kernels(spec) {
+		t.Run(name, func(t *testing.T) {
+			if err := selftest.Prove(t.Context(), spec, enginetest.Open(t, spec, card, backends.Options{Kernel: name})); err != nil || rig.Used(0) == 0 {
+				t.Errorf("got %v, with %d bytes used", err, rig.Used(0))
+			}
+		})
+	}
+	if used := rig.Used(0); used != 0 {
+		t.Errorf("%d bytes are still used", used)
+	}
+}
+
+func TestInfo(t *testing.T) {
+	orin := fakecuda.Card{Name: "Orin", Memory: 8 << 30, Capability: 87, Integrated: true, Bus: 0x2a}
+	newRig(t, fakecuda.Driver460, orin, fakecuda.RTX2060)
+	for i, want := range []backends.Info{
+		{Backend: "cuda", ID: "cuda0", Model: fakecuda.RTX2060.Name, GPU: true, PCI: "0000:02:00.0", Memory: 6 << 30, Driver: "CUDA 11.2"},
+		{Backend: "cuda", ID: "cuda1", Model: "Orin", GPU: true, PCI: "0000:2a:00.0", Memory: 8 << 30, Driver: "CUDA 11.2", Integrated: true},
+	} {
+		if got := listCards(t)[i].Info(); got != want {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestADriverThatDoesNotStartIsToldFromNone(t *testing.T) {
+	rig := newRig(t, fakecuda.Driver580)
+	for _, result := range []int{803, 804, 999, 304, 2, 46} {
+		rig.FailInit(result)
+		_, err := Backend.Devices()
+		wantClass(t, err, fault.ErrDriver)
+		if !strings.Contains(err.Error(), fmt.Sprint(result)) || strings.Contains(fault.Cure(err), "upgrade") != (result/100 == 8) {
+			t.Errorf("got %v, with the cure %q", err, fault.Cure(err))
+		}
+	}
+	for _, noCard := range []func(){
+		func() { rig.FailInit(0) }, func() { rig.FailInit(100) }, func() { rig.FailInit(34) },
+		func() { useLibrary(t, filepath.Join(t.TempDir(), "absent.so")) },
+	} {
+		noCard()
+		if _, err := Backend.Devices(); err == nil || errors.Is(err, fault.ErrDriver) {
+			t.Errorf("with no card: %v", err)
+		}
+	}
+	useLibrary(t, "libc.so.6") // as a driver so old that it lacks functions
+	_, err := Backend.Devices()
+	wantClass(t, err, fault.ErrDriver)
+}
+
+func TestACardThatFailsAQueryCostsOnlyItself(t *testing.T) {
+	for _, call := range []string{"cuDeviceGet", "cuDeviceGetName", "cuDeviceTotalMem_v2", "cuDeviceGetAttribute"} {
+		t.Run(call, func(t *testing.T) {
+			const sick = 3
+			rig := newRig(t, fakecuda.Driver580, slices.Repeat([]fakecuda.Card{fakecuda.RTX3070}, 8)...)
+			healthy := listCards(t)
+			rig.Fail(sick, call, 999)
+			cards := listCards(t)
+			for i := range healthy {
+				if got, want := cards[i].Info(), healthy[i].Info(); got.ID != want.ID || !got.GPU || i != sick && got != want {
+					t.Errorf("got %+v, want %+v", got, want)
+				}
+			}
+			if got := cards[sick].Kernels(sha256d.SHA256d); len(got) > 0 {
+				t.Errorf("it lists %q", got)
+			}
+			wantClass(t, prove(t, cards[sick]), fault.ErrDriver)
+			rig.Fail(sick, call, 0)
+			if err := prove(t, cards[sick]); err != nil {
+				t.Errorf("once it answers again: %v", err)
+			}
+		})
+	}
+}
+
+func TestErrorsHaveTheirClassAtEveryCall(t *testing.T) {
+	for _, call := range []string{
+		"cuCtxCreate_v2", "cuStreamCreate", "cuMemAlloc_v2", "cuModuleLoadData", "cuModuleGetGlobal_v2", "cuModuleGetFunction",
+		"cuFuncSetAttribute", "cuMemcpyHtoDAsync_v2", "cuLaunchKernel", "cuStreamSynchronize", "cuMemcpyDtoHAsync_v2",
+	} {
+		for result, class := range map[int]error{
+			2: fault.ErrBusy, 46: fault.ErrBusy, 700: fault.ErrSticky, 702: fault.ErrSticky, 719: fault.ErrSticky, 221: fault.ErrDriver, 999: nil,
+		} {
+			t.Run(fmt.Sprint(call, "/", result), func(t *testing.T) {
+				rig := newRig(t, fakecuda.Driver580, fakecuda.RTX3070)
+				rig.Fail(0, call, result)
+				wantClass(t, prove(t, listCards(t)[0]), class)
+				if used := rig.Used(0); used != 0 {
+					t.Errorf("%d bytes are still used", used)
+				}
+			})
+		}
+	}
+}
+
+func TestFreeMemoryIsCheckedBeforeABuild(t *testing.T) {
+	rig := newRig(t, fakecuda.Driver580, fakecuda.RTX2060)
+	engine := enginetest.Open(t, ethash.Ethash, listCards(t)[0], backends.Options{})
+	rig.Take(0, 2<<30)
+	rig.Fail(0, "cuMemAlloc_v2", 999) // which must not be reached: on Windows it would succeed
+	for gibibytes, class := range map[uint32]error{5: fault.ErrBusy, 6: backends.ErrUnfit} {
+		dataset := &kernels.Dataset{Cache: make([]kernels.Item, 1), Items: gibibytes << 24}
+		wantClass(t, engine.Load(t.Context(), dataset, func(float64) {}), class)
+	}
+}
+
+func TestDriver460MinesEthashWithoutHints(t *testing.T) {
+	newRig(t, fakecuda.Driver460, fakecuda.RTX3070)
+	card := listCards(t)[0]
+	if got := enginetest.Open(t, ethash.Ethash, card, backends.Options{}).Kernel(); got != "plain" || card.Kernels(ethash.Ethash)[0] != "hinted" {
+		t.Errorf("it uses %s of %q", got, card.Kernels(ethash.Ethash))
+	}
+	_, err := card.Open(ethash.Ethash, backends.Options{Kernel: "hinted"})
+	wantClass(t, err, backends.ErrUnfit)
+}
+
+func TestEveryKernelThatAnOldCardListsLoadsOnTheOldestDriver(t *testing.T) {
+	newRig(t, fakecuda.Driver384, fakecuda.P100, fakecuda.RTX2060)
+	for _, card := range listCards(t) {
+		for _, spec := range catalog.Algorithms {
+			names := card.Kernels(spec)
+			if len(names) == 0 && len(spec.GPU) > 0 {
+				t.Errorf("%s has no %s kernel", card.Info().Model, spec.Name)
+			}
+			for _, name := range names {
+				enginetest.Open(t, spec, card, backends.Options{Kernel: name})
+			}
+		}
+		if err := prove(t, card); err != nil {
+			t.Error(err)
+		}
+	}
+}
