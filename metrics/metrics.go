@@ -108,7 +108,7 @@ func collectDevice(out emitter, device status.Device) {
 		out.with("state", string(state)).
 			flag("lode_device_state", "1 for the state that the device is in, 0 for the others.", state == device.State)
 	}
-	if device.State == status.BuildingDAG {
+	if device.Building() {
 		out.gauge("lode_device_dag_progress_ratio", "How much of the DAG is built.", device.Progress)
 	}
 }

@@ -30,6 +30,9 @@ type Traits struct {
 	Minted bool
 	// DisputedFactor is whether pools disagree on an algorithm's [Rules.Factor].
 	DisputedFactor bool
+	// DifficultyInHashes is whether pools show a difficulty as the hashes that a
+	// share takes, such as 4 G, and not as a multiple of difficulty 1.
+	DifficultyInHashes bool
 }
 
 // Traits returns those of the family.

@@ -25,10 +25,10 @@ func TestFamiliesDescribeThemselves(t *testing.T) {
 		seed        Seed
 	}{
 		Blocks: {Traits{DisputedFactor: true}, "*work.Block", 80, Seed{}},
-		Seals:  {Traits{}, "*work.Seal", 32, Seed{7}},
+		Seals:  {Traits{DifficultyInHashes: true}, "*work.Seal", 32, Seed{7}},
 		Coins:  {Traits{Minted: true}, "*work.Coin", 55, Seed{}},
 
-		ProgramSeals: {Traits{}, "*work.ProgramSeal", 40, Seed{7}},
+		ProgramSeals: {Traits{DifficultyInHashes: true}, "*work.ProgramSeal", 40, Seed{7}},
 	}
 	for family := range families {
 		want := cases[family]

@@ -13,7 +13,7 @@ import (
 // epoch may set a lower limit.
 const maxHeight = math.MaxUint32
 
-var programSeals = description{unit: bitcoinUnit, sample: sampleProgramSeal}
+var programSeals = description{Traits: Traits{DifficultyInHashes: true}, unit: bitcoinUnit, sample: sampleProgramSeal}
 
 func sampleProgramSeal(rules Rules, epoch int) (*Job, error) {
 	if _, err := rules.Seed(epoch); err != nil {

@@ -26,6 +26,7 @@ func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress fu
 		}
 	}
 	e.dataset = dataset
+	e.loaded.Store(&loaded{e.table})
 	progress(1)
 	return nil
 }
@@ -54,8 +55,26 @@ func (e *engine) replace(dataset *kernels.Dataset) {
 	e.spare.Keep(replaced, old, func(t *table) { t.release(nil) })
 }
 
+// loaded is the table of a dataset that is loaded, or nil to do without.
+type loaded struct{ table *table }
+
+// Light reports whether the lanes mine from the cache, whether they fill the
+// table meanwhile, and how much of it is done. Any goroutine may call it.
+func (e *engine) Light() (light, filling bool, done float64) {
+	switch l := e.loaded.Load(); {
+	case l == nil:
+		return false, false, 0
+	case l.table == nil, l.table.failure() != nil:
+		return true, false, 0
+	default:
+		done = float64(l.table.built.Load()) / float64(l.table.dataset.Items)
+		return done < 1, done < 1, done
+	}
+}
+
 // unload stops the lanes from searching the loaded dataset.
 func (e *engine) unload() {
+	e.loaded.Store(nil)
 	for _, l := range e.lanes {
 		// Its scanner points into the old table, and its batch size was that table's.
 		*l.(*lane) = *newLane(e)

@@ -28,7 +28,13 @@ func TestAutoMinesAtOnceAndThenSwitches(t *testing.T) {
 			if chunks := r.filled.Load() / chunkItems; full > 0 || chunks > light || chunks < light/2 {
 				t.Errorf("%d light scans, %d full ones and %d chunks; want the time shared", light, full, chunks)
 			}
+			if light, filling, done := r.Light(); !light || !filling || done <= 0 || done >= 1 {
+				t.Errorf("during the build, Light() = %v, %v, %v", light, filling, done)
+			}
 			r.mine(dataset, time.Second)
+			if light, filling, _ := r.Light(); light || filling {
+				t.Errorf("after the build, Light() = %v, %v", light, filling)
+			}
 			if light, full := r.mine(dataset, time.Second); light > 0 || full < 1000*int64(threads) {
 				t.Errorf("later, %d light scans and %d full ones; want all the time spent on full ones", light, full)
 			}
@@ -47,6 +53,9 @@ func TestLightBuildsNothing(t *testing.T) {
 		}
 		if light, _ := r.mine(dataset, time.Second); light == 0 || r.filled.Load() > 0 {
 			t.Errorf("%d light scans and %d items built", light, r.filled.Load())
+		}
+		if light, filling, _ := r.Light(); !light || filling {
+			t.Errorf("Light() = %v, %v", light, filling)
 		}
 	})
 }

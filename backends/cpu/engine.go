@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
@@ -33,6 +34,8 @@ type engine struct {
 	table     *table           // of the loaded dataset, whole or not; nil to do without
 	prepared  *table           // of the one to come
 	spare     spare.Slot[*table]
+	// loaded has the table for other goroutines. It is nil without a dataset.
+	loaded atomic.Pointer[loaded]
 }
 
 func (e *engine) Kernel() string         { return e.kernel.Name }

@@ -24,6 +24,11 @@ const (
 	slowLoad = 100 * time.Millisecond
 )
 
+// A lightEngine can mine from the cache alone, as the CPU's does.
+type lightEngine interface {
+	Light() (light, filling bool, done float64)
+}
+
 // datasetState is what a worker knows of its engine's datasets.
 type datasetState struct {
 	loaded   *cache

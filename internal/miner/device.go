@@ -34,6 +34,7 @@ type device struct {
 	kernel   string
 	lanes    []*lane
 	progress float64
+	light    lightEngine // nil if the engine is none
 	fault    string
 	restarts uint64
 	opened   bool // at least once
@@ -188,6 +189,9 @@ func (d *device) describe(now time.Time) status.Device {
 	}
 	if described.State == status.BuildingDAG {
 		described.Progress = d.progress
+	}
+	if described.State == status.Mining && d.light != nil {
+		described.Light, described.Filling, described.Progress = d.light.Light()
 	}
 	if now.Sub(d.sensed) < sensorLife {
 		described.Sensors = d.sensors

@@ -12,6 +12,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -140,7 +141,7 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 		}
 
 		if flaw != "" {
-			w.miner.shares.record(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, 0)
+			w.miner.shares.record(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, logs.Difficulty{})
 			w.raise(falseResults())
 			if !w.suspectDataset() && w.hwErrors.countFalse() {
 				return errors.New("it returns false results; is it overclocked?")

@@ -20,6 +20,7 @@ import (
 	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -199,7 +200,8 @@ func (m *Miner) SetJob(job *work.Job) {
 
 // Judge implements [source.Sink].
 func (m *Miner) Judge(verdict source.Verdict) {
-	m.shares.record(verdict, m.config.Spec.Rules.Difficulty(verdict.Share.Hash))
+	rules := m.config.Spec.Rules
+	m.shares.record(verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
 	if verdict.Result == status.Accepted {
 		m.credited.Store(m.hashes())
 	}

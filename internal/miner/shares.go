@@ -64,13 +64,13 @@ func (s *shareStats) of(device string) *deviceShares {
 }
 
 // record counts the verdict on a share that meets a difficulty.
-func (s *shareStats) record(verdict source.Verdict, difficulty float64) {
+func (s *shareStats) record(verdict source.Verdict, difficulty logs.Difficulty) {
 	share := status.Share{
 		Time:       time.Now(),
 		Device:     verdict.Share.Device,
 		Result:     verdict.Result,
 		Reason:     logs.Escape(fmt.Sprintf("%.*s", maxReason, verdict.Reason)),
-		Difficulty: difficulty,
+		Difficulty: difficulty.Value,
 		Latency:    verdict.Latency,
 	}
 
@@ -81,7 +81,7 @@ func (s *shareStats) record(verdict source.Verdict, difficulty float64) {
 	if share.Result == status.Accepted {
 		counts.acceptedHashes += verdict.Share.Template.Job.Target.Hashes()
 	}
-	s.best = max(s.best, difficulty)
+	s.best = max(s.best, difficulty.Value)
 	s.recent = append(s.recent[max(len(s.recent)+1-recentShares, 0):], share)
 
 	burst := s.bursts[share.Result]
@@ -94,7 +94,7 @@ func (s *shareStats) record(verdict source.Verdict, difficulty float64) {
 	}
 	attrs := []slog.Attr{slog.String("device", share.Device)}
 	if share.Result != status.Invalid {
-		attrs = append(attrs, slog.Float64("difficulty", difficulty))
+		attrs = append(attrs, slog.Any("difficulty", difficulty))
 	}
 	s.logLine("share", share.Result, attrs, share.Latency, share.Reason)
 }

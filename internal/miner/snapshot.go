@@ -15,6 +15,8 @@ func (m *Miner) Snapshot() status.Snapshot {
 		Algorithm: m.config.Spec.Name,
 		Started:   m.started,
 		Taken:     time.Now(),
+
+		DifficultyHashes: status.DifficultyHashes(m.config.Spec.Rules),
 	}
 	for _, d := range m.devices {
 		snapshot.Devices = append(snapshot.Devices, d.describe(snapshot.Taken))

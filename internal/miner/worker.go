@@ -67,7 +67,8 @@ func (w *worker) run(ctx context.Context) error {
 // enter shows the worker's phase, and its kernel, which a dataset may change.
 func (w *worker) enter(phase status.State) {
 	kernel := w.engine.Kernel()
-	w.update(func() { w.phase, w.kernel, w.progress = phase, kernel, 0 })
+	light, _ := w.engine.(lightEngine)
+	w.update(func() { w.phase, w.kernel, w.progress, w.light = phase, kernel, 0, light })
 }
 
 // close frees the device once every call has returned, and reports whether it

@@ -22,6 +22,8 @@ type Snapshot struct {
 	BestShare float64 // the highest difficulty that a share has met
 	Epoch     *int    // nil without a dataset
 	Coins     *Coins  // nil without a vault
+	// DifficultyHashes is that of the algorithm: see the function of this name.
+	DifficultyHashes float64
 	// Uncredited counts all devices' hashes since the last accepted share.
 	Uncredited uint64
 
@@ -58,6 +60,9 @@ type Device struct {
 	Progress float64 // of the DAG, from 0 to 1, while it is being built
 	Fault    string  // why it last failed
 	Restarts uint64
+	// Light is whether it computes each item of the DAG from the cache, which is
+	// some 200 times slower, and Filling whether it builds the DAG meanwhile.
+	Light, Filling bool
 
 	// Hashes are those of the snapshot's algorithm. Shares are those of every
 	// algorithm that was mined, and OtherShares the part that is not this one's.
@@ -87,10 +92,12 @@ var Results = []Result{Accepted, Rejected, Stale, Invalid, Lost}
 // Shares counts shares by result.
 type Shares map[Result]uint64
 
-// Coins are the DETI coins that this run has found.
+// Coins are the DETI coins that this run has found, and where they are kept.
 type Coins struct {
 	Vault   string
 	ByValue map[int]uint64
+	// InVault counts those of every run. It is nil until the vault has been read.
+	InVault *uint64
 	// Expected is the mean time to the next at the present rate; 0 at none.
 	Expected time.Duration
 }

@@ -40,6 +40,9 @@ func (s Snapshot) CurrentPool() Pool {
 	return s.Pools[0]
 }
 
+// Building reports whether the device has a DAG under way, and so a Progress.
+func (d Device) Building() bool { return d.State == BuildingDAG || d.Filling }
+
 // Bus returns the bus number in the device's PCI address, if it has one.
 func (d Device) Bus() (bus int, ok bool) {
 	var domain int

@@ -12,6 +12,7 @@ import (
 // A report is the reply of /api/v1/status. Its names are promised to users,
 // which is why it does not simply encode a snapshot.
 type report struct {
+	Name      string       `json:"name"`
 	Version   string       `json:"version"`
 	Algorithm string       `json:"algorithm"`
 	Started   time.Time    `json:"started"`
@@ -19,31 +20,34 @@ type report struct {
 	Uptime    float64      `json:"uptime_seconds"`
 	Health    healthReport `json:"health"`
 	workReport
-	BestShare    number         `json:"best_share_difficulty"`
-	Epoch        *int           `json:"epoch,omitempty"`
-	Coins        *coinsReport   `json:"coins,omitempty"`
-	Devices      []deviceReport `json:"devices"`
-	Pools        []poolReport   `json:"pools"`
-	RecentShares []shareReport  `json:"recent_shares"`
-	Events       []eventReport  `json:"events"`
+	BestShare        number         `json:"best_share_difficulty"`
+	DifficultyHashes float64        `json:"difficulty_hashes,omitempty"`
+	Epoch            *int           `json:"epoch,omitempty"`
+	Coins            *coinsReport   `json:"coins,omitempty"`
+	Devices          []deviceReport `json:"devices"`
+	Pools            []poolReport   `json:"pools"`
+	RecentShares     []shareReport  `json:"recent_shares"`
+	Events           []eventReport  `json:"events"`
 }
 
 func newReport(s status.Snapshot) report {
 	return report{
-		Version:      s.Version,
-		Algorithm:    s.Algorithm,
-		Started:      s.Started,
-		Time:         s.Taken,
-		Uptime:       s.Uptime().Seconds(),
-		Health:       healthReport{s.Health.State, each(s.Health.Problems, newProblemReport)},
-		workReport:   newWorkReport(s.Total()),
-		BestShare:    number(s.BestShare),
-		Epoch:        s.Epoch,
-		Coins:        newCoinsReport(s.Coins),
-		Devices:      each(s.Devices, newDeviceReport),
-		Pools:        each(s.Pools, newPoolReport),
-		RecentShares: each(s.RecentShares, newShareReport),
-		Events:       each(s.Events, func(e status.Event) eventReport { return eventReport(e) }),
+		Name:             s.Name(),
+		Version:          s.Version,
+		Algorithm:        s.Algorithm,
+		Started:          s.Started,
+		Time:             s.Taken,
+		Uptime:           s.Uptime().Seconds(),
+		Health:           healthReport{s.Health.State, each(s.Health.Problems, newProblemReport)},
+		workReport:       newWorkReport(s.Total()),
+		BestShare:        number(s.BestShare),
+		DifficultyHashes: s.DifficultyHashes,
+		Epoch:            s.Epoch,
+		Coins:            newCoinsReport(s.Coins),
+		Devices:          each(s.Devices, newDeviceReport),
+		Pools:            each(s.Pools, newPoolReport),
+		RecentShares:     each(s.RecentShares, newShareReport),
+		Events:           each(s.Events, func(e status.Event) eventReport { return eventReport(e) }),
 	}
 }
 
@@ -86,6 +90,7 @@ type deviceReport struct {
 	Kernel   string       `json:"kernel,omitempty"`
 	State    status.State `json:"state"`
 	Progress *float64     `json:"dag_progress_ratio,omitempty"`
+	Light    bool         `json:"mining_from_cache,omitempty"`
 	Fault    string       `json:"fault,omitempty"`
 	Restarts uint64       `json:"restarts"`
 	workReport
@@ -95,11 +100,11 @@ type deviceReport struct {
 func newDeviceReport(d status.Device) deviceReport {
 	device := deviceReport{
 		ID: d.ID, Backend: d.Backend, Model: d.Model, PCI: d.PCI, Kernel: d.Kernel,
-		State: d.State, Fault: d.Fault, Restarts: d.Restarts,
+		State: d.State, Light: d.Light, Fault: d.Fault, Restarts: d.Restarts,
 		workReport: newWorkReport(d),
 		Sensors:    sensorsReport(d.Sensors),
 	}
-	if d.State == status.BuildingDAG {
+	if d.Building() {
 		device.Progress = &d.Progress
 	}
 	return device
@@ -171,6 +176,7 @@ type nodeReport struct {
 type coinsReport struct {
 	Vault    string         `json:"vault"`
 	ByValue  map[int]uint64 `json:"by_value"`
+	InVault  *uint64        `json:"in_vault,omitempty"`
 	Expected float64        `json:"expected_seconds,omitempty"`
 }
 
@@ -178,7 +184,7 @@ func newCoinsReport(c *status.Coins) *coinsReport {
 	if c == nil {
 		return nil
 	}
-	coins := &coinsReport{c.Vault, map[int]uint64{}, c.Expected.Seconds()}
+	coins := &coinsReport{c.Vault, map[int]uint64{}, c.InVault, c.Expected.Seconds()}
 	maps.Copy(coins.ByValue, c.ByValue)
 	return coins
 }

@@ -33,7 +33,7 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	case s.active == e:
 		s.sink.SetJob(job)
 		if job.Target != previous.Target {
-			e.log.Log(context.Background(), logs.LevelRoutine, "new difficulty", "difficulty", job.Difficulty)
+			e.log.Log(context.Background(), logs.LevelRoutine, "new difficulty", "difficulty", logs.NewDifficulty(e.source.config.Rules, job.Difficulty))
 		}
 	}
 	e.log.Debug("new job", "id", job.ID, "clean", job.Clean)

@@ -132,7 +132,7 @@ func (v *Vault) describe(snapshot *status.Snapshot, impact status.Impact) {
 		}
 		snapshot.Report(problem)
 	}
-	snapshot.Coins = &status.Coins{Vault: v.path, ByValue: v.kept()}
+	snapshot.Coins = &status.Coins{Vault: v.path, ByValue: v.kept(), InVault: v.size.Load()}
 	var hashrate float64
 	for _, device := range snapshot.Devices {
 		hashrate += device.Hashrate

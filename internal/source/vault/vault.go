@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -25,11 +26,14 @@ type Vault struct {
 	log      *slog.Logger
 	keeper   keeper
 	problems status.Problems
+	// size is how many coins the file had after the last addition, or nil before it.
+	size atomic.Pointer[uint64]
 
 	mu      sync.Mutex
 	file    os.FileInfo // the file that was read, or nil before the first
 	read    int64       // how much of it
 	known   *coinSet    // the coins in that much
+	coins   uint64      // their number
 	damaged int         // and the bad records
 }
 
@@ -73,6 +77,7 @@ func (v *Vault) addWithin(wait time.Duration, coins ...Coin) (added int, err err
 	if err != nil {
 		return 0, fmt.Errorf("cannot write to the vault: %w", err)
 	}
+	v.size.Store(new(v.coins + uint64(added)))
 	return added, nil
 }
 
@@ -113,7 +118,7 @@ func (v *Vault) readNew(file *os.File) error {
 		if err := syncFolderOf(v.path); err != nil {
 			return err
 		}
-		v.file, v.read, v.known, v.damaged = info, 0, new(coinSet), 0
+		v.file, v.read, v.known, v.coins, v.damaged = info, 0, new(coinSet), 0, 0
 	}
 	damaged := 0
 	for line, err := range lines(io.NewSectionReader(file, v.read, info.Size()-v.read)) {
@@ -124,7 +129,9 @@ func (v *Vault) readNew(file *os.File) error {
 			damaged++
 		}
 		for _, coin := range line.coins {
-			v.known.add(coin)
+			if v.known.add(coin) {
+				v.coins++
+			}
 		}
 	}
 	if damaged > 0 {

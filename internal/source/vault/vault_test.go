@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/lodeminer/lode/internal/status"
 )
 
 var discard = slog.New(slog.DiscardHandler)
@@ -124,6 +126,19 @@ func TestUnusableVaultFailsAtOpen(t *testing.T) {
 	} {
 		if _, err := Open(path, discard); err == nil || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
+
+func TestCountsTheCoinsOfEarlierRuns(t *testing.T) {
+	v := open(t, fileWith(t, recordA+recordA))
+	for i, want := range []uint64{1, 2, 2} {
+		var snapshot status.Snapshot
+		if v.describe(&snapshot, status.Reduces); *snapshot.Coins.InVault != want {
+			t.Errorf("step %d: %d coins in the vault, want %d", i, *snapshot.Coins.InVault, want)
+		}
+		if err := v.Keep(coinOf(recordB)); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func sentence(record slog.Record) string { return record.Message + attributes(re
 func attributes(record slog.Record, colors palette) string {
 	var text strings.Builder
 	for attr := range record.Attrs {
-		text.WriteString(" " + colors.paint(dim, attr.Key+"=") + valueText(attr.Value))
+		text.WriteString(" " + colors.paint(dim, attr.Key+"=") + valueText(attr.Value.Resolve()))
 	}
 	return text.String()
 }

@@ -61,7 +61,10 @@ func appendSafe(safe []slog.Attr, prefix string, limit int, attrs ...slog.Attr) 
 			continue
 		}
 		key, value := EscapeAndCut(prefix+attr.Key, maxText), attr.Value.Resolve()
+		_, isDifficulty := attr.Value.Any().(Difficulty)
 		switch {
+		case isDifficulty: // each format resolves it in its own way
+			safe = append(safe, slog.Attr{Key: key, Value: attr.Value})
 		case value.Kind() == slog.KindGroup && attr.Key == "":
 			safe = appendSafe(safe, prefix, limit, value.Group()...)
 		case value.Kind() == slog.KindGroup:

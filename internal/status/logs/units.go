@@ -3,7 +3,12 @@ package logs
 import (
 	"fmt"
 	"log/slog"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
 )
 
 // A Rate is in hashes per second. Like [Bytes], it has a unit in text, and is a
@@ -24,6 +29,39 @@ type Bytes uint64
 func (b Bytes) String() string {
 	n, unit := scale(float64(b), 1024, "B", "KiB", "MiB", "GiB", "TiB")
 	return fmt.Sprintf("%.4g %s", n, unit)
+}
+
+// A Difficulty is a bare number in text and JSON. On a terminal it reads as the
+// coin's pools show it.
+type Difficulty struct {
+	Value  float64
+	Hashes float64 // see [status.DifficultyHashes]
+}
+
+// NewDifficulty returns a difficulty of the algorithm that has the rules.
+func NewDifficulty(rules work.Rules, value float64) Difficulty {
+	return Difficulty{value, status.DifficultyHashes(rules)}
+}
+
+// LogValue implements [slog.LogValuer].
+func (d Difficulty) LogValue() slog.Value { return slog.Float64Value(d.Value) }
+
+// Shown returns the difficulty as pools show it: 0.25, 65.5k, or in hashes 4.29 GH.
+func (d Difficulty) Shown() string {
+	if d.Hashes > 0 {
+		return SI(d.Value*d.Hashes, "H")
+	}
+	return strings.ReplaceAll(SI(d.Value, ""), " ", "")
+}
+
+// SI returns three digits of n, and its unit with a prefix.
+func SI(n float64, unit string) string {
+	n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', 2, 64), 64) // so that 999.7 is 1 k
+	if n >= 1e21 || n > 0 && n < 1e-9 {
+		return fmt.Sprintf("%.3g %s", n, unit)
+	}
+	n, prefix := scale(n, 1000, "", "k", "M", "G", "T", "P", "E")
+	return strconv.FormatFloat(n, 'f', -1, 32) + " " + prefix + unit
 }
 
 // scale returns n in the first unit in which four digits of it are under base.

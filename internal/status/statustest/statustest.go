@@ -18,7 +18,7 @@ func Rig() status.Snapshot {
 		Version: "1.2.3", Algorithm: "keccak", Started: now.Add(-time.Hour), Taken: now,
 		Health: health(now), Devices: devices(), Pools: pools(now),
 		BestShare: 5120.5, Uncredited: 7e9, Epoch: new(433),
-		Coins: &status.Coins{Vault: "vault.txt", ByValue: map[int]uint64{0: 9, 2: 3, 20: 1}, Expected: 90 * time.Second},
+		Coins: &status.Coins{Vault: "vault.txt", ByValue: map[int]uint64{0: 9, 2: 3, 20: 1}, InVault: new(uint64(1040)), Expected: 90 * time.Second},
 		RecentShares: []status.Share{
 			{Time: now.Add(-9 * time.Second), Device: "cuda1", Result: status.Rejected, Reason: "low difficulty", Difficulty: 300},
 			{Time: now.Add(-4 * time.Second), Device: "cuda0", Result: status.Accepted, Difficulty: 700, Latency: 20 * time.Millisecond},
