@@ -1,7 +1,8 @@
 // Runs the stratum-pool-sha256 package on loopback, with a stand-in coin daemon.
 //
-//   node launch.js ALGORITHM PORT DIFFICULTY
+//   node launch.js ALGORITHM PORT DIFFICULTY MULTIPLIER
 //
+// MULTIPLIER is that of keccak, on which pools disagree.
 // It prints "pool: ready", then "pool: accepted" or "pool: refused WHY" for each share.
 'use strict';
 
@@ -14,7 +15,7 @@ const shavite512 = require('@dashevo/x11-hash-js/lib/shavite');
 const { keccak256 } = require('js-sha3');
 const stratum = require('stratum-pool-sha256');
 
-const [algorithm, port, difficulty] = process.argv.slice(2);
+const [algorithm, port, difficulty, multiplier] = process.argv.slice(2);
 
 // The package has no option for the host, and would listen on every interface.
 const listen = net.Server.prototype.listen;
@@ -28,7 +29,7 @@ const keccak = (header) => Buffer.from(keccak256.arrayBuffer(header));
 const shavite = (data) => Buffer.from(shavite512([...data], BYTES, BYTES));
 Object.assign(global.algos, {
   sha256d: global.algos.sha256,
-  keccak: { multiplier: 128, hash: () => keccak },
+  keccak: { multiplier: Number(multiplier), hash: () => keccak },
   keccakc: { multiplier: 256, hash: () => keccak },
   shavite3: { multiplier: 1, hash: () => (header) => shavite(shavite(header)).subarray(0, 32) },
 });
