@@ -1,4 +1,4 @@
-//go:build interop
+//go:build interop && linux
 
 package e2e
 
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
 )
 
@@ -18,6 +19,7 @@ import (
 const (
 	afterVisibleFault = 5 * time.Second
 	afterSilentFault  = 15 * time.Second
+	afterUnpaidFault  = 30 * time.Second
 	afterPrimaryBack  = 45 * time.Second
 )
 
@@ -25,7 +27,7 @@ const (
 // which are long enough for one fault to run into the next.
 const soakJobTimeout = 5 * time.Second
 
-// A fault is something that a pool does wrong.
+// A fault is something that a pool, or the miner's surroundings, do wrong.
 type fault struct {
 	name  string
 	limit time.Duration
@@ -33,13 +35,21 @@ type fault struct {
 	inject injector
 	// onPrimary says that mining at the backup is no recovery.
 	onPrimary bool
+	// lasting says that inject keeps the fault up until the miner reports it. The
+	// miner must have no problem before, and none after.
+	lasting bool
+	// harmless says that the miner must keep its connection, with no problem after.
+	harmless bool
+	// unpaid says that the pool stops paying, which lode holds against it for a minute.
+	unpaid bool
 }
 
 var faults = []fault{
-	{name: "connection closed", limit: afterVisibleFault, inject: func(_ *relay, c *relayConn, _ *rand.Rand) { c.miner.Close() }},
+	{name: "connection closed", limit: afterVisibleFault, inject: func(_ *soakRig, c *relayConn, _ *rand.Rand) { c.miner.Close() }},
 	{name: "connection reset", limit: afterVisibleFault, inject: reset},
 	{name: "short outage", limit: afterVisibleFault, inject: outage},
-	{name: "primary down, then back", limit: afterPrimaryBack, inject: primaryOutage, onPrimary: true},
+	{name: "primary down, then back", limit: afterPrimaryBack, inject: primaryOutage, onPrimary: true, lasting: true},
+	{name: "long outage", limit: afterVisibleFault, inject: longOutage, lasting: true},
 	{name: "client.reconnect", limit: afterVisibleFault, inject: redirect},
 
 	{name: "silence", limit: afterSilentFault, inject: breakConn(silent)},
@@ -50,6 +60,17 @@ var faults = []fault{
 	{name: "no first job", limit: soakJobTimeout + afterVisibleFault, inject: breakNext(jobless)},
 	{name: "login refused", limit: afterSilentFault, inject: breakNext(refusingLogin)},
 	{name: "lines in pieces", limit: afterVisibleFault, inject: breakConn(trickling)},
+
+	{name: "every share rejected, until a new login", limit: afterVisibleFault, inject: rejectAll, lasting: true, unpaid: true},
+	{name: "every share stale at the primary, then back", limit: afterPrimaryBack, inject: allStale, onPrimary: true, lasting: true, unpaid: true},
+	{name: "burst of stale shares", limit: afterVisibleFault, inject: staleBurst, harmless: true},
+	{name: "difficulty raised at once", limit: afterVisibleFault, inject: raiseDifficulty, harmless: true},
+	{name: "difficulty out of reach", limit: afterVisibleFault, inject: overcharge, lasting: true},
+
+	{name: "SIGSTOP, then SIGCONT", limit: afterVisibleFault, inject: freeze, harmless: true},
+	{name: "SIGHUP", limit: afterVisibleFault, inject: hangUpSignal, harmless: true},
+	{name: "idle HTTP clients", limit: afterVisibleFault, inject: idleClients, harmless: true},
+	{name: "standard output blocked", limit: afterVisibleFault, inject: blockOutput, harmless: true},
 
 	{name: "job sent again", limit: afterVisibleFault, inject: resend},
 	{name: "garbage", limit: afterVisibleFault, inject: say("\x00\xff\x1b[2J\x07", "HTTP/1.1 400 Bad Request", "{id:1}", "[]", "null", "")},
@@ -70,14 +91,14 @@ var faults = []fault{
 
 var branch = `"` + strings.Repeat("5a", 32) + `"`
 
-type injector = func(*relay, *relayConn, *rand.Rand)
+type injector = func(*soakRig, *relayConn, *rand.Rand)
 
-func reset(_ *relay, c *relayConn, _ *rand.Rand) {
+func reset(_ *soakRig, c *relayConn, _ *rand.Rand) {
 	_ = c.miner.(*net.TCPConn).SetLinger(0) // if it fails, the connection has gone already
 	c.miner.Close()
 }
 
-func outage(r *relay, _ *relayConn, random *rand.Rand) {
+func outage(r *soakRig, _ *relayConn, random *rand.Rand) {
 	r.close(r.primary)
 	r.close(r.backup)
 	time.Sleep(time.Duration(random.Int64N(int64(3 * time.Second))))
@@ -85,28 +106,100 @@ func outage(r *relay, _ *relayConn, random *rand.Rand) {
 	r.open(r.backup)
 }
 
-func primaryOutage(r *relay, _ *relayConn, _ *rand.Rand) {
+func primaryOutage(r *soakRig, _ *relayConn, _ *rand.Rand) {
 	r.close(r.primary)
 	if took := r.awaitMining(r.backup); took > afterSilentFault {
 		r.t.Errorf("the backup took over after %v, want under %v", took, afterSilentFault)
 	}
+	r.awaitProblem(status.RigDegraded, status.PoolBackupInUse)
 	r.open(r.primary)
 }
 
+func longOutage(r *soakRig, _ *relayConn, _ *rand.Rand) {
+	r.close(r.primary)
+	r.close(r.backup)
+	r.awaitProblem(status.RigNotEarning, status.PoolDown)
+	r.open(r.primary)
+	r.open(r.backup)
+}
+
+// rejectAll also rejects the shares of the next login, until the miner has been
+// seen to report it: otherwise the problem would be over within milliseconds.
+func rejectAll(r *soakRig, c *relayConn, _ *rand.Rand) {
+	r.locked(func() { c.mode, r.primary.mode = rejecting, rejecting })
+	r.awaitProblem(status.RigNotEarning, status.PoolNotPaying)
+	r.heal(r.primary, c)
+}
+
+func allStale(r *soakRig, c *relayConn, _ *rand.Rand) {
+	began := time.Now()
+	r.locked(func() { c.mode, r.primary.mode = callingStale, callingStale })
+	r.awaitProblem(status.RigNotEarning, status.PoolNotPaying)
+	r.awaitMining(r.backup)
+	r.t.Logf("the backup took over from a pool that does not pay after %.1f s", time.Since(began).Seconds())
+	if time.Since(began) > afterUnpaidFault {
+		r.t.Errorf("want under %v", afterUnpaidFault)
+	}
+	r.awaitProblem(status.RigDegraded, status.PoolBackupInUse)
+	r.heal(r.primary, c)
+}
+
+// heal makes a port's connections healthy, present and future, but for one.
+func (r *relay) heal(p *relayPort, except *relayConn) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p.mode = healthy
+	for c := range r.conns {
+		if c.port == p && c != except {
+			c.mode = healthy
+		}
+	}
+}
+
+func staleBurst(r *soakRig, c *relayConn, _ *rand.Rand) {
+	r.locked(func() { c.mode = callingStale })
+	time.Sleep(time.Second)
+	r.locked(func() { c.mode = healthy })
+}
+
+// raiseDifficulty does as Miningcore does, which enforces a new difficulty on
+// the job before it. The pool is the judge of the shares.
+func raiseDifficulty(r *soakRig, c *relayConn, _ *rand.Rand) {
+	const maxRejects = 3
+	before := r.server.Stats().Total.LowDifficulty
+	r.locked(func() { c.mode = raising })
+	r.awaitMining(nil)
+	r.awaitMining(nil) // that of the job after
+	rejects := r.server.Stats().Total.LowDifficulty - before
+	if r.excusedLow += rejects; rejects > maxRejects {
+		r.t.Errorf("a raised difficulty cost %d rejects, want at most %d", rejects, maxRejects)
+	}
+}
+
+func overcharge(r *soakRig, c *relayConn, _ *rand.Rand) {
+	r.locked(func() { c.mode = overcharging })
+	c.inject(setDifficulty(1e9))
+	r.awaitProblem(status.RigNotEarning, status.PoolDifficultyTooHigh)
+	r.locked(func() { // so that no change of the pool's comes between
+		c.mode = healthy
+		c.inject(setDifficulty(c.difficulty))
+	})
+}
+
 // redirect sends the miner to where it is, and gives that connection no more jobs.
-func redirect(r *relay, c *relayConn, _ *rand.Rand) {
+func redirect(r *soakRig, c *relayConn, _ *rand.Rand) {
 	host, number, _ := net.SplitHostPort(c.port.addr)
 	r.locked(func() { c.mode = jobless })
 	c.inject(notice("client.reconnect", fmt.Sprintf("%q,%s,0", host, number)))
 }
 
 func breakConn(mode connMode) injector {
-	return func(r *relay, c *relayConn, _ *rand.Rand) { r.locked(func() { c.mode = mode }) }
+	return func(r *soakRig, c *relayConn, _ *rand.Rand) { r.locked(func() { c.mode = mode }) }
 }
 
 // breakNext drops the connection, and puts the next one in a mode from the start.
 func breakNext(mode connMode) injector {
-	return func(r *relay, c *relayConn, _ *rand.Rand) {
+	return func(r *soakRig, c *relayConn, _ *rand.Rand) {
 		r.locked(func() { r.nextMode = mode })
 		c.miner.Close()
 	}
@@ -114,27 +207,29 @@ func breakNext(mode connMode) injector {
 
 // say injects one of some lines.
 func say(lines ...string) injector {
-	return func(_ *relay, c *relayConn, random *rand.Rand) { c.inject(lines[random.IntN(len(lines))]) }
+	return func(_ *soakRig, c *relayConn, random *rand.Rand) { c.inject(lines[random.IntN(len(lines))]) }
 }
 
-func resend(r *relay, c *relayConn, _ *rand.Rand) {
+func resend(r *soakRig, c *relayConn, _ *rand.Rand) {
 	c.inject(notice("mining.notify", strings.Join(r.lastJob(c), ",")))
 }
 
 // badJob sends the current job again with one param spoiled. It keeps its ID,
 // so the pool would refuse any share of it as false.
 func badJob(param int, values ...string) injector {
-	return func(r *relay, c *relayConn, random *rand.Rand) {
+	return func(r *soakRig, c *relayConn, random *rand.Rand) {
 		params := slices.Replace(r.lastJob(c), param, param+1, values[random.IntN(len(values))])
 		c.inject(notice("mining.notify", strings.Join(params, ",")))
 	}
 }
 
-func flood(_ *relay, c *relayConn, _ *rand.Rand) { c.inject(strings.Repeat("a", 64<<20)) }
+func flood(_ *soakRig, c *relayConn, _ *rand.Rand) { c.inject(strings.Repeat("a", 64<<20)) }
 
 func notice(method, params string) string {
 	return fmt.Sprintf(`{"id":null,"method":%q,"params":[%s]}`, method, params)
 }
+
+func setDifficulty(d float64) string { return notice("mining.set_difficulty", fmt.Sprint(d)) }
 
 func notices(method string, params ...string) (lines []string) {
 	for _, p := range params {

@@ -1,9 +1,10 @@
-//go:build interop
+//go:build interop && linux
 
 package e2e
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,6 +28,10 @@ const (
 	jobless                 // everything but jobs gets through
 	refusingLogin           // the login is refused
 	trickling               // everything gets through, a few bytes at a time
+	rejecting               // every share is rejected, and none passed on
+	callingStale            // every share is called stale, and none passed on
+	raising                 // the next job is announced as easier than it is, and the truth follows it
+	overcharging            // the pool's changes of difficulty are held back
 )
 
 // A relay stands between a miner and a Stratum v1 pool, to be made to fail.
@@ -41,12 +46,14 @@ type relay struct {
 	nextMode connMode   // that of the next connection
 	active   *relayConn // the one that passed the latest share
 	jobSent  time.Time  // when the job of that share was sent
+	rejected uint64     // shares that the relay itself has rejected
 }
 
 // A relayPort is a port that can be closed and opened again.
 type relayPort struct {
 	addr     string
 	listener net.Listener
+	mode     connMode // that of its new connections
 }
 
 // A relayConn is one of the miner's connections.
@@ -56,9 +63,10 @@ type relayConn struct {
 	writing sync.Mutex // keeps injected lines whole
 	ended   chan struct{}
 
-	mode    connMode
-	sent    map[string]time.Time // by job ID, since the last clean one
-	lastJob wireMessage
+	mode       connMode
+	sent       map[string]time.Time // by job ID, since the last clean one
+	lastJob    wireMessage
+	difficulty float64 // the last that the pool set
 }
 
 // A wireMessage is a line of Stratum, as far as the relay reads it.
@@ -118,7 +126,7 @@ func (r *relay) serve(p *relayPort, miner net.Conn) {
 		return
 	}
 	c := &relayConn{port: p, miner: miner, ended: make(chan struct{}), sent: make(map[string]time.Time)}
-	r.locked(func() { c.mode, r.nextMode, r.conns[c] = r.nextMode, healthy, true })
+	r.locked(func() { c.mode, r.nextMode, r.conns[c] = cmp.Or(r.nextMode, p.mode), healthy, true })
 	defer r.locked(func() { delete(r.conns, c) })
 	together(miner, pool, func() { r.up(c, pool) }, func() { r.down(c, pool) })
 }
@@ -126,10 +134,13 @@ func (r *relay) serve(p *relayPort, miner net.Conn) {
 // up passes the miner's lines to the pool.
 func (r *relay) up(c *relayConn, pool net.Conn) {
 	for line, m := range messages(c.miner) {
+		isShare := m.Method == "mining.submit"
 		var mode connMode
 		r.locked(func() {
-			mode = c.mode
-			if m.Method == "mining.submit" && (mode == healthy || mode == trickling) {
+			if mode = c.mode; isShare && mode == rejecting {
+				r.rejected++
+			}
+			if isShare && (mode == healthy || mode == trickling) {
 				if sent, known := c.sent[string(m.Params[submitJob])]; known {
 					r.active, r.jobSent = c, sent
 				}
@@ -141,7 +152,11 @@ func (r *relay) up(c *relayConn, pool net.Conn) {
 			return
 		case mode == silent, mode == ignoringShares:
 		case mode == refusingLogin && m.Method == "mining.authorize":
-			c.inject(fmt.Sprintf(`{"id":%s,"result":false,"error":[24,"Invalid address",null]}`, m.ID))
+			c.refuse(m, 24, "Invalid address")
+		case mode == rejecting && isShare:
+			c.refuse(m, 20, "Internal error")
+		case mode == callingStale && isShare:
+			c.refuse(m, 21, "Job not found")
 		default:
 			_, _ = io.WriteString(pool, line) // down notices a dead pool
 		}
@@ -152,23 +167,44 @@ func (r *relay) up(c *relayConn, pool net.Conn) {
 func (r *relay) down(c *relayConn, pool net.Conn) {
 	defer close(c.ended)
 	for line, m := range messages(pool) {
-		isJob := m.Method == "mining.notify"
 		var mode connMode
 		r.locked(func() {
-			if mode = c.mode; isJob {
-				if string(m.Params[notifyClean]) == "true" {
-					clear(c.sent)
-				}
-				c.sent[string(m.Params[notifyID])], c.lastJob = time.Now(), m
-			}
+			c.note(m)
+			mode, line = c.mode, c.alter(line, m)
 		})
-		if mode == silent || mode == jobless && isJob {
-			continue
-		}
-		if c.write(line, mode == trickling) != nil {
+		if line != "" && c.write(line, mode == trickling) != nil {
 			return
 		}
 	}
+}
+
+// note keeps what the faults need to know of a message from the pool.
+func (c *relayConn) note(m wireMessage) {
+	switch m.Method {
+	case "mining.set_difficulty":
+		_ = json.Unmarshal(m.Params[0], &c.difficulty) // the local pool sends a number
+	case "mining.notify":
+		if string(m.Params[notifyClean]) == "true" {
+			clear(c.sent)
+		}
+		c.sent[string(m.Params[notifyID])], c.lastJob = time.Now(), m
+	}
+}
+
+// alter returns what the miner gets in place of a line from the pool.
+func (c *relayConn) alter(line string, m wireMessage) string {
+	switch isJob := m.Method == "mining.notify"; {
+	case c.mode == silent, c.mode == jobless && isJob, c.mode == overcharging && m.Method == "mining.set_difficulty":
+		return ""
+	case c.mode == raising && isJob:
+		c.mode = healthy
+		return setDifficulty(c.difficulty/4) + "\n" + line + setDifficulty(c.difficulty) + "\n"
+	}
+	return line
+}
+
+func (c *relayConn) refuse(call wireMessage, code int, reason string) {
+	c.inject(fmt.Sprintf(`{"id":%s,"result":false,"error":[%d,%q,null]}`, call.ID, code, reason))
 }
 
 // inject sends the miner a line that the pool did not.

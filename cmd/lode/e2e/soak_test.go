@@ -1,4 +1,4 @@
-//go:build interop
+//go:build interop && linux
 
 package e2e
 
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
 
 	"github.com/lodeminer/lode/internal/localpool"
@@ -40,43 +42,86 @@ var gauges = []struct {
 	{"resident, MiB", "process_resident_memory_bytes", mebibyte, 16, 32},
 }
 
+// A soakRig is a miner at a local pool, with a relay between them.
+type soakRig struct {
+	*relay
+	server *localpool.Pool
+	miner  *harness.Miner
+	stdout *blockablePipe
+
+	excusedLow uint64    // shares that the pool found too weak because of a fault
+	lastUnpaid time.Time // when the last such fault was over
+}
+
+func startSoakRig(t *testing.T) *soakRig {
+	server := harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, ShareInterval: 10 * time.Millisecond, JobInterval: 200 * time.Millisecond})
+	r := &soakRig{relay: startRelay(t, server.Addr()), server: server, stdout: newBlockablePipe(t)}
+	timeout := fmt.Sprint(soakJobTimeout.Seconds())
+	r.miner = harness.MineWith(t, r.stdout.attach, slices.Concat(oneThread, []string{
+		"-a", "keccak", "-o", r.primary.addr, "-o", r.backup.addr, "-u", worker, "--api-token", token,
+		"--job-timeout", timeout, "--first-job-timeout", timeout,
+	})...)
+	r.awaitMining(nil)
+	return r
+}
+
 // TestSoak mines at a pool that fails in one way after another.
 func TestSoak(t *testing.T) {
 	if *soakLength == 0 {
 		t.Skip("runs only with -soak LENGTH")
 	}
-	p := harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, ShareInterval: 10 * time.Millisecond, JobInterval: 200 * time.Millisecond})
-	r := startRelay(t, p.Addr())
-	timeout := fmt.Sprint(soakJobTimeout.Seconds())
-	m := mineAt(t, keccak.Keccak, r.primary.addr, "-o", r.backup.addr, "--job-timeout", timeout, "--first-job-timeout", timeout)
-	r.awaitMining(nil)
-
+	r := startSoakRig(t)
 	var scrapes []harness.Metrics
 	recoveries := make(map[string][]time.Duration)
 	random := rand.New(rand.NewPCG(*soakSeed, 0))
-	for end := time.Now().Add(*soakLength); time.Now().Before(end); {
-		// Shuffled rounds leave no fault out by chance.
-		for _, i := range random.Perm(len(faults)) {
-			if time.Now().After(end) {
-				break
-			}
-			recoveries[faults[i].name] = append(recoveries[faults[i].name], timeRecovery(r, faults[i], random))
-			time.Sleep(time.Second)
-			scrapes = append(scrapes, m.Metrics())
+	var due []fault
+	for end := time.Now().Add(*soakLength - *soakLength/epochsPart); time.Now().Before(end); {
+		i := slices.IndexFunc(due, r.readyFor)
+		if i < 0 {
+			due = append(due, shuffledFaults(random)...) // in rounds, so that none is left out by chance
+			continue
 		}
+		recoveries[due[i].name] = append(recoveries[due[i].name], r.timeRecovery(due[i], random))
+		due = slices.Delete(due, i, i+1)
+		time.Sleep(time.Second)
+		scrapes = append(scrapes, r.miner.Metrics())
 	}
+	r.awaitEarning()
 
 	report := tabwriter.NewWriter(t.Output(), 0, 0, 2, ' ', 0)
 	defer report.Flush()
-	fmt.Fprintf(report, "%v with seed %d: %d faults\n", *soakLength, *soakSeed, len(scrapes))
+	fmt.Fprintf(report, "%v with seed %d: %d faults, of %d of the %d kinds\n", *soakLength, *soakSeed, len(scrapes), len(recoveries), len(faults))
 	reportRecoveries(report, recoveries)
 	checkGauges(t, report, scrapes)
-	checkShares(t, report, m, p)
+	r.checkShares(report)
 }
 
+// A short soak meets only some of the faults, and nothing else tries these on
+// the real process.
+func TestHarmlessFaultsKeepTheConnection(t *testing.T) {
+	r := startSoakRig(t)
+	for _, f := range faults {
+		if f.harmless {
+			r.timeRecovery(f, nil)
+		}
+	}
+}
+
+func shuffledFaults(random *rand.Rand) []fault {
+	shuffled := slices.Clone(faults)
+	random.Shuffle(len(shuffled), reflect.Swapper(shuffled))
+	return shuffled
+}
+
+// readyFor keeps apart the faults whose delays would otherwise double.
+func (r *soakRig) readyFor(f fault) bool { return !f.unpaid || time.Since(r.lastUnpaid) > time.Minute }
+
 // timeRecovery injects a fault, and returns how long the miner takes to get over it.
-func timeRecovery(r *relay, f fault, random *rand.Rand) time.Duration {
+func (r *soakRig) timeRecovery(f fault, random *rand.Rand) time.Duration {
 	r.t.Helper()
+	if f.lasting || f.harmless {
+		r.awaitEarning()
+	}
 	r.awaitMining(nil)
 	c, _ := r.latest()
 	f.inject(r, c, random)
@@ -88,7 +133,37 @@ func timeRecovery(r *relay, f fault, random *rand.Rand) time.Duration {
 	if took > f.limit {
 		r.t.Errorf("%s: mining again after %v, at %s; want under %v", f.name, took, time.Now().Format(time.TimeOnly), f.limit)
 	}
+	if f.lasting || f.harmless {
+		r.awaitEarning()
+	}
+	if after, _ := r.latest(); f.harmless && after != c {
+		r.t.Errorf("%s: the miner left its connection, at %s", f.name, time.Now().Format(time.TimeOnly))
+	}
+	if f.unpaid {
+		r.lastUnpaid = time.Now()
+	}
 	return took
+}
+
+func hasState(metrics harness.Metrics, state status.HealthState) bool {
+	return metrics.Sum("lode_health_state", fmt.Sprintf("state=%q", state)) == 1
+}
+
+func isEarning(metrics harness.Metrics) bool {
+	return hasState(metrics, status.RigEarning) && metrics.Sum("lode_problems") == 0
+}
+
+func (r *soakRig) awaitEarning() {
+	r.t.Helper()
+	r.miner.Until("earning, with no problem", func() bool { return isEarning(r.miner.Metrics()) })
+}
+
+func (r *soakRig) awaitProblem(state status.HealthState, code status.Code) {
+	r.t.Helper()
+	r.miner.Until(fmt.Sprint(state, " with ", code), func() bool {
+		metrics := r.miner.Metrics()
+		return hasState(metrics, state) && metrics.Sum("lode_problems", fmt.Sprintf("code=%q", code)) > 0
+	})
 }
 
 func reportRecoveries(report *tabwriter.Writer, recoveries map[string][]time.Duration) {
@@ -119,18 +194,25 @@ func checkGauges(t *testing.T, report *tabwriter.Writer, scrapes []harness.Metri
 	}
 }
 
-func checkShares(t *testing.T, report *tabwriter.Writer, m *harness.Miner, p *localpool.Pool) {
+func (r *soakRig) checkShares(report *tabwriter.Writer) {
+	t, m := r.t, r.miner
 	metrics := settle(t, m)
 	m.Stop()
-	total := p.Stats().Total
+	total := r.server.Stats().Total
 	accepted, lost := metrics.Shares("accepted"), metrics.Shares("lost")
 	fmt.Fprintf(report, "\nminer: %d accepted, %d stale, %d lost, %d rejected, %d invalid\n",
 		accepted, metrics.Shares("stale"), lost, metrics.Shares("rejected"), metrics.Shares("invalid"))
 	fmt.Fprintf(report, "pool: %d accepted, %d stale, %d duplicate, %d low, %d invalid, over %d logins\n",
 		total.Accepted, total.Stale, total.Duplicate, total.LowDifficulty, total.Invalid, total.Logins)
 
-	wantNoWaste(t, metrics)
-	wantNoBadShares(t, p)
+	excused := r.excusedLow
+	r.locked(func() { excused += r.rejected })
+	if uint64(metrics.Shares("rejected")) > excused || metrics.Shares("invalid") > 0 {
+		t.Errorf("the faults account for only %d rejected shares, and for no invalid one", excused)
+	}
+	if total.LowDifficulty != r.excusedLow || total.Duplicate+total.Invalid > 0 {
+		t.Errorf("the pool was sent bad shares, of which the faults account for %d low ones", r.excusedLow)
+	}
 	if unheard := int(total.Accepted) - accepted; unheard < 0 || unheard > lost {
 		t.Errorf("the pool accepted %d more shares than the miner heard of, but only %d were lost", unheard, lost)
 	}
