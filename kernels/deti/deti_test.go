@@ -136,3 +136,5 @@ func TestEveryCandidateIsALegalPrintableCoin(t *testing.T) {
 		}
 	}
 }
+
+func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, DETI) }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/gpujob"
 )
 
 //go:embed gpu
@@ -18,8 +19,15 @@ const coinWords = 14
 // that they fit in 32 KiB.
 var gpuKernels = []kernels.GPUKernel{gpuKernel("multiplies", 70, 128), gpuKernel("plain", 0, 64)}
 
+// A gpuJob is struct Job in gpu/deti.cu.
+type gpuJob struct {
+	block     [coinWords]uint32
+	signature uint32
+}
+
 func gpuKernel(name string, capability, threads int) kernels.GPUKernel {
-	const rowBytes = 208
+	const rows, rowBytes, claimBytes = 32, 208, 16 // see struct Shared
+	// The nonce's first five bits choose a row, and the next five a thread of a group.
 	ofRows, ofGroup := reachedBits(noncePlaces[:5]), reachedBits(noncePlaces[5:10])
 	var rowWords, xoredWords int64
 	for t := 16; t < len(ofRows); t++ {
@@ -33,12 +41,11 @@ func gpuKernel(name string, capability, threads int) kernels.GPUKernel {
 		Defines:     map[string]int64{"ROW_WORDS": rowWords, "XORED_WORDS": xoredWords},
 		Threads:     threads,
 		Blocks:      512 / threads,
-		Chunk:       uint64(threads) * 32, // a team is a warp, or else the block
-		SharedBytes: (32+threads)*rowBytes + 16,
+		Chunk:       uint64(threads) * rows, // a team is a warp, or else the block
+		SharedBytes: (rows+threads)*rowBytes + claimBytes,
 		Capability:  capability,
 		Constants: func(puzzle kernels.Puzzle) []uint32 {
-			block := blockOf([coinSize]byte(puzzle.Message))
-			return append(block[:], signature)
+			return gpujob.Words(&gpuJob{block: blockOf([coinSize]byte(puzzle.Message)), signature: signature})
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -77,3 +78,5 @@ func TestBadSeedsAreRefusedCheaply(t *testing.T) {
 		}
 	}
 }
+
+func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, Ethash) }

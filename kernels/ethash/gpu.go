@@ -4,10 +4,10 @@ import (
 	"embed"
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/lodeminer/lode/internal/algo/keccakf"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/gpujob"
 )
 
 //go:embed gpu
@@ -36,14 +36,28 @@ func gpuKernel(name string, capability int, hints int64, team uint64) kernels.GP
 	}
 }
 
+// A gpuJob is struct Job in gpu/ethash.cu.
+type gpuJob struct {
+	pages, cacheRows modulus
+	roundConstants   [keccakf.Rounds][2]uint32
+	header           [8]uint32
+}
+
+// A modulus comes with its reciprocal, since a card divides slowly.
+type modulus struct{ value, reciprocal uint32 }
+
+func newModulus(value uint32) modulus { return modulus{value, math.MaxUint32 / value} }
+
 func gpuConstants(puzzle kernels.Puzzle) []uint32 {
-	pages, rows := puzzle.Dataset.Items/itemsPerPage, uint32(len(puzzle.Dataset.Cache))
-	job := []uint32{pages, math.MaxUint32 / pages, rows, math.MaxUint32 / rows}
-	for _, constant := range keccakf.RoundConstants {
-		job = append(job, uint32(constant), uint32(constant>>32))
+	job := gpuJob{
+		pages:     newModulus(puzzle.Dataset.Items / itemsPerPage),
+		cacheRows: newModulus(uint32(len(puzzle.Dataset.Cache))),
 	}
-	for word := range slices.Chunk(puzzle.Message, 4) {
-		job = append(job, binary.LittleEndian.Uint32(word))
+	for round, constant := range keccakf.RoundConstants {
+		job.roundConstants[round] = [2]uint32{uint32(constant), uint32(constant >> 32)}
 	}
-	return job
+	for i := range len(puzzle.Message) / 4 {
+		job.header[i] = binary.LittleEndian.Uint32(puzzle.Message[4*i:])
+	}
+	return gpujob.Words(&job)
 }

@@ -11,16 +11,7 @@ func vectorKernels() []kernels.CPUKernel {
 	return []kernels.CPUKernel{
 		// On Zen 5 the pair is a tenth faster with a core to itself, and a sixth
 		// slower while the core's other thread is busy.
-		simd.Race("avx512", cpu.X86.HasAVX512F, headStart, searchAVX512, searchAVX512Pair),
-		simd.Kernel("avx2", cpu.X86.HasAVX2, headStart, searchAVX2),
+		simd.Race("avx512", cpu.X86.HasAVX512F, precompute, searchAVX512, searchAVX512Pair),
+		simd.Kernel("avx2", cpu.X86.HasAVX2, precompute, searchAVX2),
 	}
-}
-
-// headStart takes nonce 0 through the linear steps of the first round. A search
-// needs only to add what they make of each nonce.
-func headStart(header []byte) lanes {
-	state := absorb(header, 0)
-	state.Theta()
-	state.RhoPi()
-	return state
 }

@@ -13,7 +13,7 @@ import (
 func TestEachSearchOfTheRace(t *testing.T) {
 	for name, search := range map[string]simd.Search[lanes]{"single": searchAVX512, "pair": searchAVX512Pair} {
 		t.Run(name, func(t *testing.T) {
-			kerneltest.Scanner(t, Keccak, simd.Kernel(name, cpu.X86.HasAVX512F, headStart, search))
+			kerneltest.Scanner(t, Keccak, simd.Kernel(name, cpu.X86.HasAVX512F, precompute, search))
 		})
 	}
 }

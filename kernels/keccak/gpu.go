@@ -7,6 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/algo/keccakf"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/gpujob"
 )
 
 //go:embed gpu
@@ -59,27 +60,36 @@ func (t gpuTuning) kernel() kernels.GPUKernel {
 	}
 }
 
-func (t gpuTuning) constants(puzzle kernels.Puzzle) (job []uint32) {
-	start := absorb(puzzle.Message, 0)
-	start.Theta()
-	start.RhoPi()
-	for _, lane := range start {
-		job = append(job, evenBits(lane), evenBits(lane>>1))
-	}
-	for round, constant := range keccakf.RoundConstants[:keccakf.Rounds-1] {
-		constant = bits.RotateLeft64(constant, round*int(t.drift))
-		job = append(job, evenBits(constant), evenBits(constant>>1))
-	}
-	for n := range 17 {
-		job = append(job, 1<<n)
-	}
-	zeros := ^(uint64(math.MaxUint64) >> bits.LeadingZeros32(puzzle.Limit))
-	return append(job, evenBits(zeros>>1))
+// A gpuJob is struct Job in gpu/keccak.cu.
+type gpuJob struct {
+	start          [25]interleavedLane
+	roundConstants [keccakf.Rounds - 1]interleavedLane
+	powersOfTwo    [17]uint32
+	zeroBits       uint32
 }
 
-func evenBits(lane uint64) (word uint32) {
-	for i := range 32 {
-		word |= uint32(lane>>(2*i)&1) << i
+func (t gpuTuning) constants(puzzle kernels.Puzzle) []uint32 {
+	var job gpuJob
+	for i, lane := range precompute(puzzle.Message) {
+		job.start[i] = interleave(lane)
 	}
-	return word
+	for round := range job.roundConstants {
+		job.roundConstants[round] = interleave(bits.RotateLeft64(keccakf.RoundConstants[round], round*int(t.drift)))
+	}
+	for n := range job.powersOfTwo {
+		job.powersOfTwo[n] = 1 << n
+	}
+	leadingZeros := ^(uint64(math.MaxUint64) >> bits.LeadingZeros32(puzzle.Limit))
+	job.zeroBits = interleave(leadingZeros)[1]
+	return gpujob.Words(&job)
+}
+
+// An interleavedLane is a lane's even bits, and then its odd bits.
+type interleavedLane [2]uint32
+
+func interleave(lane uint64) (words interleavedLane) {
+	for i := range 64 {
+		words[i%2] |= uint32(lane>>i&1) << (i / 2)
+	}
+	return words
 }

@@ -37,3 +37,12 @@ func absorb(header []byte, nonce uint32) keccakf.State {
 	state[16] = 1 << 63 // and its last
 	return state
 }
+
+// precompute takes nonce 0 through the linear steps of the first round. A search
+// needs only to add what they make of each nonce.
+func precompute(header []byte) lanes {
+	state := absorb(header, 0)
+	state.Theta()
+	state.RhoPi()
+	return state
+}

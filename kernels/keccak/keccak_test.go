@@ -50,3 +50,5 @@ func sponge(message []byte, size int) (digest []byte) {
 	}
 	return digest
 }
+
+func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, Keccak) }

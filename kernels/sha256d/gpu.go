@@ -2,9 +2,9 @@ package sha256d
 
 import (
 	"embed"
-	"slices"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/gpujob"
 )
 
 //go:embed gpu
@@ -14,6 +14,12 @@ var gpuKernels = []kernels.GPUKernel{
 	gpuKernel("doubles", 70, 512, 2, 1),
 	gpuKernel("multiplies", 70, 512, 2, 0),
 	gpuKernel("plain", 0, 256, 3, 0),
+}
+
+// A gpuJob is struct Job in gpu/sha256d.cu.
+type gpuJob struct {
+	midstate [8]uint32
+	tail     [3]uint32
 }
 
 // gpuKernel returns a kernel that, if doubles is 1, expands the message on the
@@ -33,7 +39,7 @@ func gpuKernel(name string, capability, threads, blocks int, doubles int64) kern
 		FastDoubles: doubles == 1,
 		Constants: func(puzzle kernels.Puzzle) []uint32 {
 			m := newMidstate(puzzle.Message)
-			return slices.Concat(m.state[:], m.tail[:3])
+			return gpujob.Words(&gpuJob{midstate: m.state, tail: [3]uint32(m.tail[:])})
 		},
 	}
 }

@@ -1,7 +1,6 @@
 package sha256d
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 
 	"github.com/lodeminer/lode/kernels"
@@ -13,14 +12,9 @@ const (
 	nonceOffset = 76
 )
 
-func double(message []byte) [32]byte {
-	inner := sha256.Sum256(message)
-	return sha256.Sum256(inner[:])
-}
-
 func hashHeader(header [headerSize]byte, nonce uint32) work.Hash {
 	binary.LittleEndian.PutUint32(header[nonceOffset:], nonce)
-	return work.LittleEndianHash(double(header[:]))
+	return work.LittleEndianHash(work.DoubleSHA256(header[:]))
 }
 
 func define(message []byte, _ *kernels.Dataset, nonce uint64) (work.Hash, []byte) {

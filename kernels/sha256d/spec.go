@@ -12,7 +12,7 @@ import (
 // SHA256d is the algorithm of Bitcoin and its many relatives.
 var SHA256d = &kernels.Spec{
 	Name:      "sha256d",
-	Rules:     work.Rules{Family: work.Blocks, Factor: 1, CoinbaseHash: double},
+	Rules:     work.Rules{Family: work.Blocks, Factor: 1, CoinbaseHash: work.DoubleSHA256},
 	Define:    define,
 	NonceBits: 32,
 	Known:     genesis,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/gpujob"
 )
 
 //go:embed gpu
@@ -40,28 +41,48 @@ func gpuKernel(name string, copies, threads, blocks int) kernels.GPUKernel {
 	}
 }
 
+// A gpuJob is struct Job in gpu/shavite.cu, which describes the fields.
+type gpuJob struct {
+	table   [256]uint32
+	initial chain
+
+	firstA     [2]quad
+	firstEntry quad
+	firstRow0  [3]quad
+	firstRow1  [8]quad
+
+	secondC       quad
+	secondPadding [4]quad
+}
+
 // gpuConstants runs the start of both passes with zeros for all that the nonce
 // decides, and keeps what does not depend on those.
 func gpuConstants(puzzle kernels.Puzzle) []uint32 {
+	job := gpuJob{table: tables[0], initial: initial}
 	a, b, c, d := initial[0], initial[1], initial[2], initial[3]
 
 	first := expand(pad(slices.Concat(puzzle.Message[:4*nonceWord], make([]byte, 4))), 640)
-	a0 := a.xor(first.scramble(b, 0))
-	a1 := d.xor(first.scramble(a0, rowWords))
+	job.firstA[0] = a.xor(first.scramble(b, 0))
+	job.firstA[1] = d.xor(first.scramble(job.firstA[0], rowWords))
 	entry := d.xor(first.at(16))
-	entry = entry.round().xor(roundOfWord(entry[3], 3))
-	row1 := first[rowWords : 2*rowWords]
-	for i, word := range slices.Repeat(flatten(roundOfWord(0, 2)), 4) {
-		row1[16+i] ^= word
+	job.firstEntry = entry.round().xor(roundOfWord(entry[3], 3))
+	for q := range job.firstRow0 {
+		job.firstRow0[q] = first.at(20 + 4*q)
+	}
+	for q := range job.firstRow1 {
+		job.firstRow1[q] = first.at(rowWords + 4*q)
+		if q >= nonceWord/4 {
+			job.firstRow1[q] = job.firstRow1[q].xor(roundOfWord(0, 2))
+		}
 	}
 
-	second := expand(pad(make([]byte, 64)), 512)
-	ofSecond := []quad{c.xor(second.scramble(d, 16))}
-	for i := rowWords + 16; i < 2*rowWords; i += 4 {
-		ofSecond = append(ofSecond, second.at(i).xor(second.at(i-4)))
+	second := expand(pad(make([]byte, digestBytes)), 512)
+	job.secondC = c.xor(second.scramble(d, 16))
+	for q := range job.secondPadding {
+		word := rowWords + 16 + 4*q
+		job.secondPadding[q] = second.at(word).xor(second.at(word - 4))
 	}
-
-	return slices.Concat(tables[0][:], flatten(a, b, c, d, a0, a1, entry), first[20:rowWords], row1, flatten(ofSecond...))
+	return gpujob.Words(&job)
 }
 
 // roundOfWord returns what word i of a quad adds to its round.
@@ -70,11 +91,4 @@ func roundOfWord(word uint32, i int) (part quad) {
 		part[(i+4-row)%4] = tables[row][byte(word>>(8*row))]
 	}
 	return part
-}
-
-func flatten(quads ...quad) (all []uint32) {
-	for _, x := range quads {
-		all = append(all, x[:]...)
-	}
-	return all
 }

@@ -23,3 +23,5 @@ func TestCPU(t *testing.T) { kerneltest.CPU(t, SHAvite3) }
 func BenchmarkCPU(b *testing.B) {
 	kerneltest.Benchmark(b, SHAvite3, "sha3", func(header []byte) { sha3.Sum256(header) })
 }
+
+func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, SHAvite3) }

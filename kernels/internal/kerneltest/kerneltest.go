@@ -1,4 +1,4 @@
-// Package kerneltest tests and times the algorithms that hash one short message.
+// Package kerneltest is what the algorithms' tests and benchmarks share.
 package kerneltest
 
 import (
@@ -71,8 +71,8 @@ func testAllocations(t *testing.T, spec *kernels.Spec, kernel kernels.CPUKernel)
 	}
 }
 
-// Benchmark times each kernel beside a yardstick, which hashes one header.
-func Benchmark(b *testing.B, spec *kernels.Spec, yardstick string, hash func(header []byte)) {
+// Benchmark times each kernel beside a baseline, which hashes one header.
+func Benchmark(b *testing.B, spec *kernels.Spec, baseline string, hash func(header []byte)) {
 	b.Helper()
 	const count = 1 << 12
 	header := spec.Known().Message
@@ -85,7 +85,7 @@ func Benchmark(b *testing.B, spec *kernels.Spec, yardstick string, hash func(hea
 		})
 	}
 
-	run(yardstick, func() {
+	run(baseline, func() {
 		for range count {
 			hash(header)
 		}
