@@ -30,8 +30,8 @@ DECLARE_JOB
 // banks. Without dot products, a line of 256 bytes is the cheapest to address.
 enum {
   GROUPS = COPIES == 1 ? 1 : 32 / COPIES,
-  SIDE_BY_SIDE = DOT_PRODUCTS || COPIES < 16 ? GROUPS : 64 / COPIES,
-  LINE_BYTES = 4 * SIDE_BY_SIDE * COPIES,
+  LINE_SHIFT = COPIES == 1 ? 2 : COPIES == 8 ? 7 : DOT_PRODUCTS ? 7 : 8,  // log2 of its bytes
+  SIDE_BY_SIDE = (1 << LINE_SHIFT) / (4 * COPIES),
 };
 
 // The tables fill the 32 or 64 KiB that a card may allow, so the claim of a chunk
@@ -67,7 +67,7 @@ INLINE u32 lookup(SHARED Shared *shared, u32 x, u32 step, u32 group) {
   u32 row = step ^ group, first_row = step - step % GROUPS;
   SHARED char *table = (SHARED char *)shared->tables[first_row / SIDE_BY_SIDE][0][first_row % SIDE_BY_SIDE];
   u32 copy = 4 * (row % GROUPS * COPIES + thread_index() % COPIES);
-  u32 place = DOT_PRODUCTS ? scale_byte_by_dot(x, row, LINE_BYTES, copy) : scale_byte(x, row, LINE_BYTES, copy);
+  u32 place = DOT_PRODUCTS ? shift_byte_by_dot(x, row, LINE_SHIFT, copy) : shift_byte(x, row, LINE_SHIFT, copy);
   return *(SHARED u32 *)(table + place);
 }
 

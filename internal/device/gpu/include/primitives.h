@@ -42,19 +42,19 @@ INLINE u32 multiply_add(u32 a, u32 b, u32 c) {
 // three instructions, so there it is a plain add.
 INLINE u32 add_by_multiply(u32 a, u32 b, u32 one) { return CAPABILITY >= 70 ? multiply_add(a, one, b) : a + b; }
 
-// Byte i of x, times scale, plus offset. The offset is under 256, and with a scale
-// of 256 this is one instruction.
-INLINE u32 scale_byte(u32 x, u32 i, u32 scale, u32 offset) {
-  u32 result, selector = scale == 256 ? 0x5504 | i << 4 : 0x5550 | i;
-  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(x), "r"(scale == 256 ? offset : 0), "r"(selector));
-  return scale == 256 ? result : result * scale + offset;
+// Byte i of x, shifted left by n <= 8, plus an offset under 2^n. With n = 8 this is
+// one instruction.
+INLINE u32 shift_byte(u32 x, u32 i, u32 n, u32 offset) {
+  u32 result, selector = n == 8 ? 0x5504 | i << 4 : 0x5550 | i;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(x), "r"(n == 8 ? offset : 0), "r"(selector));
+  return n == 8 ? result : (result << n) + offset;
 }
 
-// The same in one instruction on the FMA pipe, for a scale under 256. Dot products
+// The same in one instruction on the FMA pipe, for n < 8. Dot products
 // need compute capability 6.1.
-INLINE u32 scale_byte_by_dot(u32 x, u32 i, u32 scale, u32 offset) {
+INLINE u32 shift_byte_by_dot(u32 x, u32 i, u32 n, u32 offset) {
   u32 result;
-  asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(x), "r"(scale << 8 * i), "r"(offset));
+  asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(x), "r"(1 << n << 8 * i), "r"(offset));
   return result;
 }
 
@@ -64,7 +64,7 @@ INLINE u32 scale_byte_by_dot(u32 x, u32 i, u32 scale, u32 offset) {
 // would turn the multiply back into a shift on the ALU.
 INLINE u32 rotate_by_multiplies(u32 x, u32 n, u32 power) {
   u32 top;
-  if (n == 8) return multiply_add(x, power, scale_byte_by_dot(x, 3, 1, 0));
+  if (n == 8) return multiply_add(x, power, shift_byte_by_dot(x, 3, 0, 0));
   asm("dp2a.lo.u32.u32 %0, %1, 0x0100, 0;" : "=r"(top) : "r"(x));
   if (n < 16) asm("mul.rz.f32 %0, %0, %1;" : "+r"(top) : "r"((127 + n - 16) << 23));
   return multiply_add(x, power, top);
@@ -98,11 +98,13 @@ INLINE u32 choose(u32 mask, u32 set, u32 clear) { return clear ^ (mask & (set ^ 
 INLINE u32 majority(u32 a, u32 b, u32 c) { return choose(a ^ b, c, a); }
 INLINE u32 funnel_shift(u32 high, u32 low, u32 n) { return n == 0 ? high : high << n | low >> (32 - n); }
 INLINE u32 add_by_multiply(u32 a, u32 b, u32 one) { return a + b; }
-INLINE u32 scale_byte(u32 x, u32 i, u32 scale, u32 offset) { return (x >> 8 * i & 0xff) * scale + offset; }
-INLINE u32 scale_byte_by_dot(u32 x, u32 i, u32 scale, u32 offset) { return scale_byte(x, i, scale, offset); }
 INLINE u32 rotate_by_multiplies(u32 x, u32 n, u32 power) { return funnel_shift(x, x, n); }
 INLINE u32 rotate_by_double(u32 x, u32 n) { return funnel_shift(x, x, n); }
 INLINE u32 shift_by_double(u32 x, u32 n) { return x >> n; }
+
+// When i is not a constant, a rotation saves AMD's cards one of two shifts.
+INLINE u32 shift_byte(u32 x, u32 i, u32 n, u32 offset) { return (rotate(x, n - 8 * i) & 0xff << n) | offset; }
+INLINE u32 shift_byte_by_dot(u32 x, u32 i, u32 n, u32 offset) { return shift_byte(x, i, n, offset); }
 
 // OpenCL C 1.2 has no barrier for less than a block.
 #define WARP THREADS

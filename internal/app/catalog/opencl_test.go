@@ -1,0 +1,130 @@
+package catalog
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/internal/device/gpu/clangtest"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// Extensions that clang takes even when it is pedantic.
+var (
+	extensionWord   = regexp.MustCompile(`\b(__builtin_\w+|_*asm_*\b|_*typeof_*\b|always_inline)`)
+	vectorSubscript = regexp.MustCompile(`ArraySubscriptExpr .*\n.*ext_vector_type\(\d+\)\)\)'`)
+)
+
+// checkStandard returns an error unless source is standard OpenCL C 1.2, as a
+// compiler that is neither NVIDIA's nor clang would see it.
+func checkStandard(t *testing.T, source string) error {
+	source = "#undef __clang__\n" + source
+	text, err := clangtest.OpenCL(t, source, "-target", "spir64", "-cl-no-stdinc", "-E", "-P")
+	if err != nil {
+		return err
+	}
+	if word := extensionWord.FindString(text); word != "" {
+		return fmt.Errorf("%s is an extension", word)
+	}
+	tree, err := clangtest.OpenCL(t, source, "-target", "spir64", "-pedantic-errors", "-fsyntax-only", "-Xclang", "-ast-dump")
+	if node := vectorSubscript.FindString(tree); node != "" {
+		return fmt.Errorf("a vector has a subscript: %s", node)
+	}
+	return err
+}
+
+func sourceOf(t *testing.T, kernel kernels.GPUKernel) string {
+	t.Helper()
+	source, err := gpu.Source(kernel)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
+func TestKernelsAreStandardOpenCL(t *testing.T) {
+	eachKernel(t, func(t *testing.T, kernel kernels.GPUKernel) {
+		for _, device := range []string{"", "#define ON_PROCESSOR 1\n"} {
+			if err := checkStandard(t, device+sourceOf(t, kernel)); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
+
+func TestTheStrictCheckFailsOnEachExtension(t *testing.T) {
+	check := func(body string) error {
+		return checkStandard(t, "__kernel void f(__global uint4 *v) {\n"+body+"\n}\n")
+	}
+	if err := check("uint4 a[2] = {0}; v[0].x = a[1].y;"); err != nil {
+		t.Fatalf("standard code: %v", err)
+	}
+	for body, want := range map[string]string{
+		"v[0][1] = 0;":                        "subscript",
+		"v->x = (*v + 1)[2];":                 "subscript",
+		"#define CALL(...) __VA_ARGS__":       "variadic",
+		"uint a[2] = {}; v->x = a[0];":        "empty initializer",
+		"v->x = __builtin_popcount(v->y);":    "__builtin_popcount",
+		`__asm__("");`:                        "__asm__",
+		"v->x = ({ uint y = v->y; y + 1; });": "statement expression",
+	} {
+		if err := check(body); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", body, err)
+		}
+	}
+}
+
+// radeonThreads is the largest block that AMD's runtimes report.
+const radeonThreads = 256
+
+// amdBuiltIns stands in for AMD's device library, without which each of these
+// would be a call to an unknown function.
+const amdBuiltIns = `
+#define get_local_id(dimension) __builtin_amdgcn_workitem_id_x()
+#define get_group_id(dimension) __builtin_amdgcn_workgroup_id_x()
+#define barrier(fence) (__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"), __builtin_amdgcn_s_barrier())
+#define rotate __builtin_rotateleft32
+#define atomic_inc(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+`
+
+func TestKernelsCompileForAMDCards(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a minute, and has no Go code to race")
+	}
+	eachKernel(t, func(t *testing.T, kernel kernels.GPUKernel) {
+		t.Parallel()
+		if kernel.SharedBytes > 64<<10 {
+			return // clang refuses it, since no Radeon has that much local memory
+		}
+		for _, chip := range []string{"gfx803", "gfx906", "gfx1030"} {
+			t.Run(chip, func(t *testing.T) { compileForAMD(t, kernel, chip) })
+		}
+	})
+}
+
+func compileForAMD(t *testing.T, kernel kernels.GPUKernel, chip string) {
+	// Optimising takes seconds, so it is kept for the kernels that a Radeon is offered.
+	optimised, level := kernel.Capability == 0 && kernel.Threads <= radeonThreads, "-O0"
+	if optimised {
+		level = "-O2"
+	}
+	assembly, err := clangtest.OpenCL(t, amdBuiltIns+sourceOf(t, kernel),
+		"-target", "amdgcn-amd-amdhsa", "-mcpu="+chip, "-nogpulib", level, "-S", "-o", "-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if needed := largest(t, assembly, ".group_segment_fixed_size:"); needed > kernel.SharedBytes {
+		t.Errorf("it declares %d bytes of local memory, and needs %d", kernel.SharedBytes, needed)
+	}
+	if spilled := largest(t, assembly, ".private_segment_fixed_size:"); optimised && spilled > 0 {
+		t.Errorf("a thread keeps %d bytes in memory instead of registers", spilled)
+	}
+}
+
+func TestEveryAlgorithmFitsAnRX580(t *testing.T) {
+	for _, spec := range forCards {
+		offered(t, gpu.Traits{MaxThreads: radeonThreads, SharedBytes: 32 << 10}, spec)
+	}
+}
