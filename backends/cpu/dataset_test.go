@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 	"weak"
 
@@ -210,6 +209,13 @@ func TestAlternatingEpochsAreBuiltOnce(t *testing.T) {
 	}
 }
 
+// isFreed takes the table's lock, since a spare is freed by a timer.
+func isFreed(t *table) bool {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.items == nil
+}
+
 func TestTheSpareIsFreed(t *testing.T) {
 	for when, cause := range map[string]func(*rig){
 		"unused":              func(*rig) { time.Sleep(spare.Lifetime + time.Second) },
@@ -221,11 +227,11 @@ func TestTheSpareIsFreed(t *testing.T) {
 			r.mustLoad(epoch(1))
 			old, dataset := r.table, weak.Make(r.dataset)
 			r.mustLoad(epoch(2))
-			if runtime.GC(); old.items == nil || dataset.Value() != nil {
+			if runtime.GC(); isFreed(old) || dataset.Value() != nil {
 				t.Error("want the table kept, but not its dataset's cache")
 			}
 			cause(r)
-			if synctest.Wait(); old.items != nil {
+			if !isFreed(old) {
 				t.Errorf("it is not freed %s", when)
 			}
 		})
