@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -26,6 +27,7 @@ func usePoCL(t *testing.T) {
 	}
 	t.Setenv("OCL_ICD_VENDORS", icd)
 	t.Setenv("POCL_CACHE_DIR", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 }
 
 // Ethash is left out: its smallest real dataset would take PoCL minutes to build.
@@ -34,8 +36,10 @@ func TestPoCLMinesFromAColdStart(t *testing.T) {
 		t.Run(spec.Name, func(t *testing.T) {
 			usePoCL(t)
 			p := harness.StartPool(t, localpool.Config{Spec: spec, Difficulty: difficultyFor(spec, 1<<14)})
+			// With no kernel named, a first start compiles them all, to time them.
+			portable := slices.IndexFunc(spec.GPU, func(kernel kernels.GPUKernel) bool { return kernel.Capability == 0 })
 			started := time.Now()
-			m := harness.Mine(t, "-a", spec.Name, "-o", p.Addr(), "-u", worker, "--backend", "opencl")
+			m := harness.Mine(t, "-a", spec.Name, "-o", p.Addr(), "-u", worker, "--backend", "opencl", "--kernel", spec.GPU[portable].Name)
 			m.AwaitAccepted(1)
 			took, metrics := time.Since(started), m.Metrics()
 			t.Logf("the first share took %.1f s, and %.1f s of CPU", took.Seconds(), metrics.Sum("process_cpu_seconds_total"))
