@@ -53,9 +53,9 @@ func TestSoakWithAlternatingEpochs(t *testing.T) {
 	wantNoWaste(t, m.Metrics())
 	for epoch, p := range pools {
 		wantNoBadShares(t, p)
-		building := regexp.MustCompile(fmt.Sprintf(`building cache +epoch=%d\b`, epoch))
-		if builds := len(building.FindAllString(m.Output(), -1)); builds != 1 {
-			t.Errorf("epoch %d's cache was begun %d times in %d turns", epoch, builds, turns.Load())
+		built := regexp.MustCompile(fmt.Sprintf(`cache built +epoch=%d\b`, epoch))
+		if builds := len(built.FindAllString(m.Output(), -1)); builds != 1 {
+			t.Errorf("epoch %d's cache was built %d times in %d turns", epoch, builds, turns.Load())
 		}
 	}
 	t.Logf("%d turns, %d shares", turns.Load(), m.Metrics().Shares("accepted"))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os/exec"
 	"reflect"
 	"slices"
 	"strings"
@@ -57,7 +58,11 @@ func startSoakRig(t *testing.T) *soakRig {
 	server := harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, ShareInterval: 10 * time.Millisecond, JobInterval: 200 * time.Millisecond})
 	r := &soakRig{relay: startRelay(t, server.Addr()), server: server, stdout: newBlockablePipe(t)}
 	timeout := fmt.Sprint(soakJobTimeout.Seconds())
-	r.miner = harness.MineWith(t, r.stdout.attach, slices.Concat(oneThread, []string{
+	prepare := func(cmd *exec.Cmd) {
+		harness.InShell(fmt.Sprintf(`ulimit -n %d && exec "$@"`, soakDescriptors))(cmd)
+		r.stdout.attach(cmd)
+	}
+	r.miner = harness.MineWith(t, prepare, slices.Concat(oneThread, []string{
 		"-a", "keccak", "-o", r.primary.addr, "-o", r.backup.addr, "-u", worker, "--api-token", token,
 		"--job-timeout", timeout, "--first-job-timeout", timeout,
 	})...)

@@ -35,9 +35,12 @@ func freeze(r *soakRig, c *relayConn, _ *rand.Rand) {
 
 func hangUpSignal(r *soakRig, _ *relayConn, _ *rand.Rand) { r.miner.Signal(syscall.SIGHUP) }
 
+// soakDescriptors is the miner's limit on open files, which idle clients outnumber.
+const soakDescriptors = 128
+
 func idleClients(r *soakRig, _ *relayConn, _ *rand.Rand) {
 	var clients []net.Conn
-	for range 1100 {
+	for range 2 * soakDescriptors {
 		clients = append(clients, dial(r.t, r.miner.Addr, keepAlive))
 	}
 	wantHealthy(r.t, r.miner)
