@@ -48,3 +48,12 @@ func mergeContexts(first, second context.Context) (context.Context, context.Canc
 	detach := context.AfterFunc(second, cancel)
 	return ctx, func() { detach(); cancel() }
 }
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}

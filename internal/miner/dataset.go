@@ -36,7 +36,8 @@ type datasetState struct {
 	recent   []*cache // the last few that were loaded
 	// reloads are how long the last two returns to a recent dataset took. One may
 	// be slow because it made way for a prepared dataset; two mean a lack of room.
-	reloads [2]time.Duration
+	reloads  [2]time.Duration
+	reloaded bool
 	// epochOver ends the epoch of the last dataset that it was asked to load.
 	epochOver <-chan struct{}
 	// nextRepair is when a false result may next lead to a repair.
@@ -44,6 +45,8 @@ type datasetState struct {
 }
 
 func (s *datasetState) reloadTime() time.Duration { return min(s.reloads[0], s.reloads[1]) }
+
+func (s *datasetState) keepsBoth() bool { return s.reloaded && s.reloads[1] < slowLoad }
 
 // load has the engine load an epoch's dataset, and returns it. It returns nil
 // for an epoch that will be over too soon to be worth the build.
@@ -103,8 +106,9 @@ func (w *worker) replace(ctx context.Context, c *cache, dataset *kernels.Dataset
 		level = logs.LevelRoutine
 	}
 	log.Log(ctx, level, "loading dataset")
-	took, err := w.build(ctx, log, "loading the dataset", func(ctx context.Context, progress func(float64)) error {
-		return w.engine.Load(ctx, dataset, progress)
+	took, err := w.build(ctx, log, build{
+		name: "loading the dataset", epoch: c.number, kept: reload && w.keepsBoth(),
+		run: func(ctx context.Context, progress func(float64)) error { return w.engine.Load(ctx, dataset, progress) },
 	})
 	if err != nil {
 		return err
@@ -112,16 +116,23 @@ func (w *worker) replace(ctx context.Context, c *cache, dataset *kernels.Dataset
 	log.Log(ctx, level, "ready to mine", "took", took)
 	w.loaded = c
 	if reload {
-		w.reloads = [2]time.Duration{w.reloads[1], took}
+		w.reloads, w.reloaded = [2]time.Duration{w.reloads[1], took}, true
 	} else {
 		w.recent = append(w.recent[max(len(w.recent)-maxPast, 0):], c)
 	}
 	return nil
 }
 
-// build runs a call that computes a whole dataset, shows its progress, and
-// returns how long it took.
-func (w *worker) build(ctx context.Context, log *slog.Logger, name string, call func(context.Context, func(float64)) error) (time.Duration, error) {
+// A build is a call that computes a whole dataset.
+type build struct {
+	name  string // as a task's
+	epoch int
+	kept  bool // the device should have the dataset already, so nothing is announced
+	run   func(ctx context.Context, progress func(float64)) error
+}
+
+// build runs one, shows its progress, and returns how long it took.
+func (w *worker) build(ctx context.Context, log *slog.Logger, b build) (_ time.Duration, err error) {
 	if w.buildsSerially() {
 		select {
 		case w.miner.building <- struct{}{}:
@@ -130,10 +141,14 @@ func (w *worker) build(ctx context.Context, log *slog.Logger, name string, call 
 			return 0, ctx.Err()
 		}
 	}
+	if !b.kept {
+		ended := w.announceBuild(ctx, b.epoch)
+		defer func() { ended(err) }()
+	}
 	began := time.Now()
 	logged := began
-	err := watch(ctx, &w.calls, task{name, setupTimeout, func(ctx context.Context, h *heartbeat) error {
-		return call(ctx, func(done float64) {
+	err = watch(ctx, &w.calls, task{b.name, setupTimeout, func(ctx context.Context, h *heartbeat) error {
+		return b.run(ctx, func(done float64) {
 			h.beat()
 			w.update(func() {
 				w.progress = done
@@ -147,7 +162,7 @@ func (w *worker) build(ctx context.Context, log *slog.Logger, name string, call 
 	return time.Since(began), err
 }
 
-func (w *worker) buildsSerially() bool { return w.miner.config.SerialDAG && w.info.GPU }
+func (w *worker) buildsSerially() bool { return w.miner.settings().SerialDAG && w.info.GPU }
 
 // prepare builds the dataset of the epoch to come, while the lanes search.
 func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error {
@@ -165,7 +180,9 @@ func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error 
 	}
 	dataset, err := next.wait(ctx)
 	if err == nil {
+		ended := w.announceBuild(ctx, next.number)
 		err = w.engine.Prepare(ctx, dataset)
+		ended(err)
 		w.prepared = err == nil
 	}
 	if errors.Is(err, backends.ErrUnfit) || errors.Is(err, fault.ErrBusy) {

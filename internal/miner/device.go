@@ -23,7 +23,11 @@ type device struct {
 	info     backends.Info
 	log      *slog.Logger
 
-	hashes atomic.Uint64
+	listed   scope // ends when new settings remove or replace it
+	problems problems
+	wasDown  time.Time // when the monitor last saw it not working
+
+	counts *deviceCounts
 	meter  meter
 	// fastest is the kernel that a timing chose: nil before the cache has been
 	// asked, and empty while there is none.
@@ -36,7 +40,6 @@ type device struct {
 	progress float64
 	light    lightEngine // nil if the engine is none
 	fault    string
-	restarts uint64
 	opened   bool // at least once
 	outage   outage
 
@@ -53,7 +56,8 @@ func newDevice(m *Miner, hardware Device) *device {
 	info := hardware.Info()
 	log := m.log.With("device", info.ID)
 	hardware.Options.Log = log
-	return &device{miner: m, hardware: hardware, info: info, log: log, phase: status.Starting, restScope: newScope()}
+	return &device{miner: m, hardware: hardware, info: info, log: log,
+		listed: newScope(), counts: m.shares.countsOf(info.ID), phase: status.Starting, restScope: newScope()}
 }
 
 // update makes a change under the device's lock.
@@ -82,12 +86,12 @@ func (d *device) subject() status.Subject {
 // raise makes a problem the device's.
 func (d *device) raise(problem status.Problem) {
 	problem.Subject = d.subject()
-	d.miner.problems.Raise(problem)
+	d.problems.Raise(problem)
 }
 
 func (d *device) clear(codes ...status.Code) {
 	for _, code := range codes {
-		d.miner.problems.Clear(code, d.subject())
+		d.problems.Clear(code, d.subject())
 	}
 }
 
@@ -97,7 +101,7 @@ func (d *device) fail(err error) {
 	problem := deviceFailure(err)
 	problem.Subject = d.subject()
 	waiting := errors.Is(err, fault.ErrBusy) || errors.Is(err, fault.ErrDriver)
-	if !waiting || !slices.ContainsFunc(d.miner.problems.List(), problem.Same) {
+	if !waiting || !slices.ContainsFunc(d.problems.List(), problem.Same) {
 		d.log.Error("device failed", "model", d.info.Model, "error", err)
 	}
 	d.update(func() { d.phase, d.fault, d.lanes = status.Failed, logs.Escape(err.Error()), nil })
@@ -117,6 +121,12 @@ func (d *device) setRest(reason *bool, on bool) bool {
 	d.restScope.end()
 	d.restScope, d.ready = newScope(), time.Now()
 	return true
+}
+
+// followOperator pauses or resumes the device as the operator last asked, and
+// reports whether that changed it.
+func (d *device) followOperator() bool {
+	return d.setRest(&d.paused, d.miner.history.isPaused(d.info.ID))
 }
 
 // mayMine returns whether the device may work, and a context that lasts as long
@@ -140,7 +150,9 @@ func (d *device) begin(current context.Context, job *work.Job) {
 
 	if first {
 		now := time.Now()
-		d.miner.firstSearch.CompareAndSwap(nil, &now)
+		if d.miner.firstSearch.Load() == nil {
+			d.miner.firstSearch.CompareAndSwap(nil, &sample{now, d.miner.shares.hashes()})
+		}
 		d.miner.config.Source.Switched(job, min(now.Sub(job.Received), now.Sub(ready)))
 	}
 }
@@ -183,8 +195,8 @@ func (d *device) describe(now time.Time) status.Device {
 		Kernel:   d.kernel,
 		State:    d.state(),
 		Fault:    d.fault,
-		Restarts: d.restarts,
-		Hashes:   d.hashes.Load(),
+		Restarts: d.counts.restarts.Load(),
+		Hashes:   d.counts.hashes.Load(),
 		Hashrate: d.hashrate(now),
 	}
 	if described.State == status.BuildingDAG {

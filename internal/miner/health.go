@@ -2,13 +2,11 @@ package miner
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const (
@@ -28,7 +26,7 @@ var lingers = map[status.Code]time.Duration{
 	status.WorkExhausted:      time.Minute,
 }
 
-// problems are the miner's own, some of which end by themselves.
+// problems are a miner's or a device's, some of which end by themselves.
 type problems struct {
 	status.Problems
 	mu   sync.Mutex
@@ -46,6 +44,9 @@ func (p *problems) Raise(problem status.Problem) {
 	defer p.mu.Unlock()
 	p.Problems.Raise(problem)
 	if life, ok := lingers[problem.Code]; ok {
+		if p.ends == nil {
+			p.ends = make(map[problemKey]time.Time)
+		}
 		p.ends[problemKey{problem.Code, problem.Subject}] = time.Now().Add(life)
 	}
 }
@@ -61,96 +62,49 @@ func (p *problems) expire(now time.Time) {
 	}
 }
 
-// A monitor ends the problems that are over, and logs each change of health.
-type monitor struct {
-	miner   *Miner
-	hadWork time.Time
-	wasDown map[string]time.Time // when each device was last seen not working
-
-	mu     sync.Mutex
-	logged status.Health
-}
-
-func newMonitor(m *Miner) *monitor {
-	return &monitor{miner: m, logged: status.Health{State: status.RigStarting}, hadWork: m.started, wasDown: make(map[string]time.Time)}
-}
-
-func (o *monitor) run(ctx context.Context) {
+// monitor ends the problems that are over, and logs each change of health,
+// until ctx ends.
+func (m *Miner) monitor(ctx context.Context) {
+	hadWork := time.Now()
 	for !await(ctx.Done(), reviewEvery) {
-		o.review(o.miner.Snapshot())
-		health := o.miner.Snapshot().Health
-		if ctx.Err() == nil { // or it may show the devices as they stop
-			o.logProblems(health.Problems)
-			o.logState(health.State)
+		now := time.Now()
+		m.problems.expire(now)
+		for _, d := range m.devices() {
+			d.review(now)
+		}
+		if m.reviewWork(hadWork) {
+			hadWork = now
+		}
+		// After ctx has ended, a snapshot would show the devices as they stop.
+		if health := m.Snapshot().Health; ctx.Err() == nil {
+			m.logHealth(health)
 		}
 	}
 }
 
-func (o *monitor) review(snapshot status.Snapshot) {
-	m, now := o.miner, snapshot.Taken
-	m.problems.expire(now)
-	for i, device := range snapshot.Devices {
-		if working := device.Hashrate > 0 || device.State == status.Idle; !working {
-			o.wasDown[device.ID] = now
-		} else if now.Sub(o.wasDown[device.ID]) >= recovered {
-			m.devices[i].clear(failureCodes...)
-		}
+// review ends the device's problems that are over.
+func (d *device) review(now time.Time) {
+	d.problems.expire(now)
+	if device := d.describe(now); device.Hashrate == 0 && device.State != status.Idle {
+		d.wasDown = now
+	} else if now.Sub(d.wasDown) >= recovered {
+		d.clear(failureCodes...)
 	}
+}
 
+// reviewWork reports whether there is a job, or a problem that explains the lack.
+func (m *Miner) reviewWork(lastAccounted time.Time) (accounted bool) {
 	job, _ := m.manager.Job()
 	if job != nil && job == m.exhausted.Load() {
 		m.problems.Raise(workExhausted())
 	}
-	explained := slices.ContainsFunc(snapshot.Health.Problems, func(p status.Problem) bool {
+	accounted = job != nil || slices.ContainsFunc(m.Snapshot().Health.Problems, func(p status.Problem) bool {
 		return p.Impact == status.Stops && p.Code != status.NoWork
 	})
-	if job != nil || explained {
-		o.hadWork = now
+	if accounted {
 		m.problems.Clear(status.NoWork, process)
-	} else if now.Sub(o.hadWork) >= noWorkAfter {
-		m.problems.Raise(noWork(o.hadWork))
+	} else if time.Since(lastAccounted) >= noWorkAfter {
+		m.problems.Raise(noWork(lastAccounted))
 	}
-}
-
-// logProblems logs those that have begun or ended since the last call.
-func (o *monitor) logProblems(current []status.Problem) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for _, problem := range o.logged.Problems {
-		if !slices.ContainsFunc(current, problem.Same) {
-			o.logAbout(problem, slog.LevelInfo, "problem over", slog.Duration("lasted", time.Since(problem.Since)))
-		}
-	}
-	for _, problem := range current {
-		i := slices.IndexFunc(o.logged.Problems, problem.Same)
-		if i < 0 || o.logged.Problems[i].Impact < problem.Impact {
-			o.logAbout(problem, slog.LevelWarn, "problem: "+problem.Text, slog.String("cure", problem.Cure))
-		}
-	}
-	o.logged.Problems = current
-}
-
-func (o *monitor) logAbout(problem status.Problem, level slog.Level, message string, last slog.Attr) {
-	attrs := []slog.Attr{slog.String("code", string(problem.Code))}
-	if problem.Subject.Name != "" {
-		attrs = append(attrs, slog.String(string(problem.Subject.Kind), problem.Subject.Name))
-	}
-	o.miner.log.LogAttrs(context.Background(), level, message, append(attrs, last)...)
-}
-
-func (o *monitor) logState(state status.HealthState) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if state == o.logged.State {
-		return
-	}
-	level := slog.LevelInfo
-	switch state {
-	case status.RigDegraded, status.RigNotEarning:
-		level = slog.LevelWarn
-	case status.RigStarting:
-		level = logs.LevelRoutine
-	}
-	o.miner.log.Log(context.Background(), level, "health", "state", string(state))
-	o.logged.State = state
+	return accounted
 }

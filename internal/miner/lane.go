@@ -98,7 +98,7 @@ func (l *lane) search(ctx context.Context, h *heartbeat, job *work.Job, dataset 
 			return fmt.Errorf("claims to have searched %d nonces of %d", searched, batch.Nonces.Count)
 		}
 		l.found = found
-		l.worker.hashes.Add(searched)
+		l.worker.counts.hashes.Add(searched)
 		l.worker.meter.add(time.Now(), searched)
 
 		h.suspend() // a full queue of shares is no fault of the device

@@ -16,8 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
@@ -41,61 +39,46 @@ const (
 
 // Config says what to mine, on what, and for whom.
 type Config struct {
-	Spec    *kernels.Spec
-	Devices []Device // at least one
-	Source  source.Source
-
-	// ContinueOnFailure is whether to mine on without a device that cannot be recovered.
-	ContinueOnFailure bool
+	Spec   *kernels.Spec
+	Source source.Source
+	Settings
 
 	// Sensors, if not nil, reads the card at a PCI address. It may be slow.
-	Sensors func(pci string) status.Sensors
-	// A card rests from when it reaches TStop, in Celsius, until it has cooled to
-	// TStart. With a TStop of 0 it never does; TStart defaults to 10 below it.
-	TStop, TStart float64
-	// TStopMemory is the same for a card's memory, which must cool by 10.
-	TStopMemory float64
-	// SerialDAG lets only one card build a dataset at a time, and none ahead of time.
-	SerialDAG bool
+	Sensors  func(pci string) status.Sensors
+	Observer Observer // may be nil
 
-	Log         *slog.Logger          // may be nil
-	ReportEvery time.Duration         // how often to log the rates; 0 for never
-	Events      func() []status.Event // for snapshots, like Version; may be nil
-	Version     string
+	Log     *slog.Logger          // may be nil
+	Events  func() []status.Event // for snapshots, like Version; may be nil
+	Version string
 	// Problems are those of the process and of devices that were not found, for
 	// the rig's health. It may be nil.
 	Problems *status.Problems
 
 	// In a Benchmark a device gets one chance, the next epoch is not prepared,
-	// and the log has no summary, health or shares.
+	// and the log has no health or shares.
 	Benchmark bool
-}
-
-// A Device is one to mine on, with its settings.
-type Device struct {
-	backends.Device
-	Options backends.Options
-	// Autotune, if not nil, has the kernel chosen by timing, unless Options names one.
-	Autotune *autotune.Cache
 }
 
 // A Miner is a [source.Sink] and a [status.Miner].
 type Miner struct {
-	config  Config
+	config  Config // but for its Settings, which lineup has
+	lineup  atomic.Pointer[lineup]
 	log     *slog.Logger
-	started time.Time
-	devices []*device
+	history *history
 	manager *work.Manager
 	epochs  *epochs
 	shares  *shareStats
 
-	problems problems
-	monitor  *monitor
-	building chan struct{} // holds the one build of SerialDAG
+	problems  problems
+	exhausted atomic.Pointer[work.Job] // the last job whose nonces ran out
+	building  chan struct{}            // holds the one build of SerialDAG
 
-	firstSearch atomic.Pointer[time.Time]
-	credited    atomic.Uint64            // all devices' hashes, as of the last accepted share
-	exhausted   atomic.Pointer[work.Job] // the last job whose nonces ran out
+	gotJob     chan struct{} // closed at the first
+	hasDevices chan struct{} // closed once no other miner has them
+	proven     atomic.Bool
+	// firstSearch is when this miner began to hash, and the algorithm's count then.
+	firstSearch atomic.Pointer[sample]
+	ended       time.Time
 	// halt carries the reason for which the miner cannot go on.
 	halt chan error
 
@@ -104,27 +87,41 @@ type Miner struct {
 
 // New returns a miner that has not yet touched its devices.
 func New(config Config) *Miner {
-	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	m := &Miner{
-		config:  config,
-		log:     log,
-		started: time.Now(),
-		manager: work.NewManager(),
-		epochs:  newEpochs(config.Spec),
-		shares:  newShareStats(log),
-		halt:    make(chan error, 1),
-
-		problems: problems{ends: make(map[problemKey]time.Time)},
-		building: make(chan struct{}, 1),
-	}
-	m.monitor = newMonitor(m)
-	if config.Benchmark {
-		m.shares.log = slog.New(slog.DiscardHandler)
-	}
-	for _, hardware := range config.Devices {
-		m.devices = append(m.devices, newDevice(m, hardware))
-	}
+	m := newMiner(config, newHistory(config.Spec.Name))
+	m.takeDevices()
 	return m
+}
+
+// newMiner returns one whose Run leaves the devices alone until takeDevices.
+func newMiner(config Config, history *history) *Miner {
+	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	shareLog := log
+	if config.Benchmark {
+		shareLog = slog.New(slog.DiscardHandler)
+	}
+	m := &Miner{
+		config:     config,
+		log:        log,
+		history:    history,
+		manager:    work.NewManager(),
+		epochs:     newEpochs(config.Spec),
+		shares:     history.statsOf(config.Spec.Name, newShareStats(shareLog)),
+		building:   make(chan struct{}, 1),
+		gotJob:     make(chan struct{}),
+		hasDevices: make(chan struct{}),
+		halt:       make(chan error, 1),
+	}
+	m.lineup.Store(&lineup{replaced: make(chan struct{})})
+	m.Configure(config.Settings)
+	return m
+}
+
+func (m *Miner) takeDevices() {
+	m.history.switchTo(m.config.Spec.Name)
+	for _, d := range m.devices() {
+		d.followOperator()
+	}
+	close(m.hasDevices)
 }
 
 // Run mines until ctx ends, and then returns nil within two seconds. It ends
@@ -137,44 +134,40 @@ func (m *Miner) Run(ctx context.Context) error {
 	defer stopMining()
 
 	sourceDone := spawn(func() { m.stop(m.config.Source.Run(submitting, m)) })
-	devicesDone := spawn(m.routines(mining, submitting)...)
+	devicesDone := spawn(func() { m.buildCaches(mining) }, func() { m.mine(mining, submitting) })
 
 	var err error
 	select {
 	case <-ctx.Done():
 	case err = <-m.halt:
 	}
-	if err != nil && !m.config.Benchmark {
-		m.monitor.logProblems(m.Snapshot().Health.Problems) // their cures are needed most now
+	if err != nil && !m.config.Benchmark && isClosed(m.hasDevices) {
+		m.logHealth(m.Snapshot().Health) // the cures are needed most now
 	}
-	ended := time.Now()
+	m.ended = time.Now()
 	stopMining()
 	await(devicesDone, handOverGrace)
 	stopSource()
 	await(spawn(func() { <-sourceDone; <-devicesDone }), settleGrace)
-
-	if !m.config.Benchmark {
-		m.shares.logBursts()
-		m.summarize(ended)
-	}
+	m.shares.logBursts()
 	return err
 }
 
-// routines returns everything that runs beside the source.
-func (m *Miner) routines(mining, submitting context.Context) []func() {
-	routines := []func(){
-		func() { m.buildCaches(mining) },
-		func() { m.report(mining) },
+// mine runs the devices and the reports on them, once the devices are its own.
+func (m *Miner) mine(mining, submitting context.Context) {
+	select {
+	case <-m.hasDevices:
+	case <-mining.Done():
+		return
 	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { m.report(mining) })
 	if !m.config.Benchmark {
-		routines = append(routines, func() { m.monitor.run(mining) })
+		running.Go(func() { m.monitor(mining) })
 	}
-	for _, d := range m.devices {
-		routines = append(routines,
-			func() { (&supervisor{device: d}).run(mining, submitting) },
-			func() { newGuard(d).run(mining) })
-	}
-	return routines
+	m.announceStart(mining)
+	m.runDevices(mining, submitting)
 }
 
 // stop ends the run. The first reason stands.
@@ -196,20 +189,13 @@ func (m *Miner) SetJob(job *work.Job) {
 		}
 	}
 	m.manager.Set(job)
+	if job != nil && !isClosed(m.gotJob) {
+		close(m.gotJob)
+	}
 }
 
 // Judge implements [source.Sink].
 func (m *Miner) Judge(verdict source.Verdict) {
 	rules := m.config.Spec.Rules
 	m.shares.record(verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
-	if verdict.Result == status.Accepted {
-		m.credited.Store(m.hashes())
-	}
-}
-
-func (m *Miner) hashes() (total uint64) {
-	for _, d := range m.devices {
-		total += d.hashes.Load()
-	}
-	return total
 }

@@ -158,15 +158,15 @@ func (c *countdown) Search(_ context.Context, _ kernels.Puzzle, nonces work.Rang
 // searchBatches returns a function that takes a lane through empty batches.
 func searchBatches(tb testing.TB) func(batches int) {
 	m := New(Config{
-		Spec:    fake.Spec(),
-		Devices: []Device{{Device: new(fake.Device)}},
-		Source:  &rig{switches: map[*work.Job][]time.Duration{}},
+		Spec:     fake.Spec(),
+		Settings: Settings{Devices: []Device{{Device: new(fake.Device)}}},
+		Source:   &rig{switches: map[*work.Job][]time.Duration{}},
 	})
 	job := newJob(1, 0, 1000)
 	m.SetJob(job)
 	return func(batches int) {
 		ctx, cancel := context.WithCancel(tb.Context())
-		l := lane{worker: &worker{device: m.devices[0]}, searcher: &countdown{batches, cancel}}
+		l := lane{worker: &worker{device: m.devices()[0]}, searcher: &countdown{batches, cancel}}
 		if err := l.search(ctx, new(heartbeat), job, nil); err != nil {
 			tb.Error(err)
 		}

@@ -32,9 +32,12 @@ func (w *worker) suspectDataset() bool {
 func (w *worker) repair(ctx context.Context) error {
 	w.enter(status.BuildingDAG)
 	var wrong uint64
-	took, err := w.build(ctx, w.log, "repairing the dataset", func(ctx context.Context, progress func(float64)) (err error) {
-		wrong, err = w.engine.(backends.Repairer).Repair(ctx, progress)
-		return err
+	took, err := w.build(ctx, w.log, build{
+		name: "repairing the dataset", epoch: w.loaded.number,
+		run: func(ctx context.Context, progress func(float64)) (err error) {
+			wrong, err = w.engine.(backends.Repairer).Repair(ctx, progress)
+			return err
+		},
 	})
 	if err != nil {
 		return err

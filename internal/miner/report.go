@@ -21,17 +21,20 @@ const firstReport = 5 * time.Second
 func (m *Miner) report(ctx context.Context) {
 	bursts := time.NewTicker(burstPeriod)
 	defer bursts.Stop()
-	var table <-chan time.Time
-	if m.config.ReportEvery > 0 {
-		table = time.After(min(firstReport, m.config.ReportEvery))
-	}
+	lastTable, longest := time.Now(), firstReport
 	for {
+		lineup := m.lineup.Load()
+		var table <-chan time.Time
+		if lineup.ReportEvery > 0 {
+			table = time.After(min(longest, lineup.ReportEvery) - time.Since(lastTable))
+		}
 		select {
+		case <-lineup.replaced:
 		case <-bursts.C:
 			m.shares.logBursts()
 		case <-table:
 			m.logRates(ctx)
-			table = time.After(m.config.ReportEvery)
+			lastTable, longest = time.Now(), math.MaxInt64
 		case <-ctx.Done():
 			return
 		}
@@ -66,14 +69,14 @@ func (m *Miner) logRates(ctx context.Context) {
 	}
 }
 
-// summarize logs the run as a whole. Its rate is the mean from the first search
-// to the end, so it leaves out the start-up but no later trouble.
-func (m *Miner) summarize(ended time.Time) {
+// summarize logs the run as a whole, once Run has returned. Its rate is the mean
+// from this miner's first search to the end, so it leaves out the start-up but no later trouble.
+func (m *Miner) summarize() {
 	snapshot := m.Snapshot()
 	all := snapshot.Total()
 	var rate float64
 	if first := m.firstSearch.Load(); first != nil {
-		rate = sample{ended, all.Hashes}.rateSince(sample{at: *first})
+		rate = sample{m.ended, all.Hashes}.rateSince(*first)
 	}
 	if snapshot.Coins != nil {
 		// The devices have stopped, so ask what the mean rate would bring.
@@ -84,7 +87,7 @@ func (m *Miner) summarize(ended time.Time) {
 	attrs := append(shareAttrs(all.Shares),
 		slog.Any("hashrate", logs.Rate(rate)),
 		slog.Uint64("hashes", all.Hashes),
-		slog.Duration("elapsed", ended.Sub(m.started)))
+		slog.Duration("elapsed", m.ended.Sub(snapshot.Started)))
 	m.log.LogAttrs(context.Background(), logs.LevelSummary, "summary", attrs...)
 }
 

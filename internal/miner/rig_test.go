@@ -25,11 +25,11 @@ import (
 // share. Tests run in a bubble, which fails them if they leave a goroutine.
 type rig struct {
 	*Miner
+	runner *Runner
 	t      *testing.T
 	config Config
 	cards  []*fake.Device
 	cancel context.CancelFunc
-	ended  chan struct{}
 	err    error
 
 	queue   chan work.Share // if not nil, Submit waits to send on it
@@ -69,28 +69,26 @@ func inRig(t *testing.T, spec *kernels.Spec, cards int, test func(*testing.T, *r
 // start runs the miner, and gives it a job unless that is nil.
 func (r *rig) start(job *work.Job) {
 	ctx, cancel := context.WithCancel(r.t.Context())
-	r.Miner, r.cancel, r.ended = New(r.config), cancel, make(chan struct{})
-	go func() {
-		defer close(r.ended)
-		r.err = r.Miner.Run(ctx)
-	}()
+	r.runner = Start(ctx, r.config)
+	r.Miner, r.cancel = r.runner.Miner(), cancel
 	r.SetJob(job)
 	synctest.Wait()
 }
 
 func (r *rig) finish() {
 	r.cancel()
-	if !await(r.ended, 2*time.Second-time.Nanosecond) {
+	if !await(r.runner.Ended(), 2*time.Second-time.Nanosecond) {
 		r.t.Error("the miner took 2 s to stop")
 	}
+	r.err = r.runner.Finish()
 }
 
 // outcome returns the error with which the miner ends by itself.
 func (r *rig) outcome(within time.Duration) error {
-	if !await(r.ended, within) {
+	if !await(r.runner.Ended(), within) {
 		r.t.Fatalf("the miner still runs after %v:\n%s", within, r.logged())
 	}
-	return r.err
+	return r.runner.Finish()
 }
 
 func pass(d time.Duration) {
@@ -245,8 +243,8 @@ func (r *rig) wantHealth(state status.HealthState, problems ...string) {
 func (r *rig) wantRunning() {
 	r.t.Helper()
 	select {
-	case <-r.ended:
-		r.t.Fatalf("the miner has ended with %v", r.err)
+	case <-r.runner.Ended():
+		r.t.Fatalf("the miner has ended with %v", r.runner.Finish())
 	default:
 	}
 }

@@ -1,62 +1,99 @@
 package miner
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// A Runner runs a miner that can be replaced. It is the [status.Miner] that
-// servers hold, so they go on showing whichever is current.
+// maxHandover is how long a miner goes on while its successor has no job.
+const maxHandover = 10 * time.Second
+
+// A Runner runs a miner that can be replaced, as by one for another algorithm.
+// The uptime, the counters and the operator's pauses go on. It is the
+// [status.Miner] that servers hold; its other methods are for one goroutine.
 type Runner struct {
-	current atomic.Pointer[Miner]
-	next    chan *Miner
+	ctx     context.Context
+	current atomic.Pointer[run]
 }
 
-// NewRunner returns a runner for a miner that has not been run.
-func NewRunner(first *Miner) *Runner {
-	r := &Runner{next: make(chan *Miner)}
-	r.current.Store(first)
+// A run is a miner on a goroutine of its own.
+type run struct {
+	*Miner
+	stop  context.CancelFunc
+	ended chan struct{}
+	err   error
+}
+
+// Start runs a miner until ctx ends or it is replaced.
+func Start(ctx context.Context, config Config) *Runner {
+	r := &Runner{ctx: ctx}
+	r.current.Store(r.start(New(config)))
 	return r
 }
 
-// Run runs one miner after another, and ends as [Miner.Run] does.
-func (r *Runner) Run(ctx context.Context) error {
-	for {
-		running, stop := context.WithCancel(ctx)
-		ended := make(chan error, 1)
-		go func() { ended <- r.current.Load().Run(running) }()
-		select {
-		case err := <-ended:
-			stop()
-			return err
-		case next := <-r.next:
-			// The old one must let go of the devices before the new one opens them.
-			stop()
-			if err := <-ended; err != nil || ctx.Err() != nil {
-				return err
-			}
-			r.current.Store(next)
-		}
-	}
+func (r *Runner) start(m *Miner) *run {
+	ctx, stop := context.WithCancel(r.ctx)
+	started := &run{Miner: m, stop: stop, ended: make(chan struct{})}
+	go func() {
+		defer close(started.ended)
+		defer stop()
+		started.err = m.Run(ctx)
+	}()
+	return started
 }
 
-// Replace has Run stop the current miner, and then run one that has not been
-// run. It returns once Run has taken it, or with ctx's error.
-func (r *Runner) Replace(ctx context.Context, next *Miner) error {
+// Replace starts another miner's source at once, and gives that miner the devices
+// when it has a job, or after maxHandover. If it ends before that, the present
+// one goes on, and the error says why. The present one may have ended already.
+func (r *Runner) Replace(config Config) error {
+	old := r.current.Load()
+	next := r.start(newMiner(config, old.history))
 	select {
-	case r.next <- next:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	case <-next.gotJob:
+	case <-time.After(maxHandover):
+	case <-old.ended:
+	case <-next.ended:
+		return cmp.Or(next.err, r.ctx.Err())
 	}
+	old.stop()
+	<-old.ended
+	if err := r.ctx.Err(); err != nil {
+		<-next.ended
+		return err
+	}
+	next.takeDevices()
+	r.current.Store(next)
+	return nil
+}
+
+// Miner returns the present one.
+func (r *Runner) Miner() *Miner { return r.current.Load().Miner }
+
+// Ended is closed once the present miner has ended.
+func (r *Runner) Ended() <-chan struct{} { return r.current.Load().ended }
+
+// Finish waits for the present miner to end, logs the summary, and returns the
+// result of its [Miner.Run].
+func (r *Runner) Finish() error {
+	last := r.current.Load()
+	<-last.ended
+	last.summarize()
+	return last.err
 }
 
 // Snapshot implements [status.Miner].
-func (r *Runner) Snapshot() status.Snapshot { return r.current.Load().Snapshot() }
+func (r *Runner) Snapshot() status.Snapshot { return r.Miner().Snapshot() }
 
 // SetPaused implements [status.Miner].
 func (r *Runner) SetPaused(device string, paused bool) error {
-	return r.current.Load().SetPaused(device, paused)
+	before := r.Miner()
+	err := before.SetPaused(device, paused)
+	if after := r.Miner(); after != before { // it was replaced meanwhile
+		return after.SetPaused(device, paused)
+	}
+	return err
 }

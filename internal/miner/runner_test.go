@@ -2,43 +2,137 @@ package miner
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
-func TestRunnerHandsTheDevicesToTheNextMiner(t *testing.T) {
-	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
-		ctx, cancel := context.WithCancel(t.Context())
-		r.Miner, r.cancel = New(r.config), cancel
-		runner := NewRunner(r.Miner)
-		r.ended = make(chan struct{})
-		go func() {
-			defer close(r.ended)
-			r.err = runner.Run(ctx)
-		}()
-		r.SetJob(newJob(1, 0, 100))
-		pass(time.Second)
+// A lateSource gives one job after a delay, or an error, and accepts every share.
+type lateSource struct {
+	delay time.Duration
+	err   error
+	sink  source.Sink
+}
 
-		config := r.config
-		config.Spec = fake.Spec()
-		config.Spec.Name = "other"
-		next := New(config)
-		next.SetJob(newJob(2, 0, 1<<40))
-		if err := runner.Replace(ctx, next); err != nil {
+func (s *lateSource) Run(ctx context.Context, sink source.Sink) error {
+	s.sink = sink
+	if await(ctx.Done(), s.delay) || s.err != nil {
+		return s.err
+	}
+	sink.SetJob(newJob(1, 0, 10))
+	<-ctx.Done()
+	return nil
+}
+
+func (s *lateSource) Submit(_ context.Context, share work.Share) {
+	s.sink.Judge(source.Verdict{Share: share, Result: status.Accepted})
+}
+func (*lateSource) Switched(*work.Job, time.Duration) {}
+func (*lateSource) Describe(*status.Snapshot)         {}
+
+// replace gives the devices to a miner of another algorithm, and returns how
+// long the old one kept them.
+func (r *rig) replace(spec *kernels.Spec, source *lateSource) (time.Duration, error) {
+	config, began := r.config, time.Now()
+	config.Spec, config.Source = spec, source
+	err := r.runner.Replace(config)
+	r.Miner = r.runner.Miner()
+	return time.Since(began), err
+}
+
+func TestOldMinerGoesOnUntilTheNewOneHasAJob(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
+		r.cards[0].OnSearch = nil
+		r.start(newJob(1, 0, 10))
+		refused := errors.New("refused")
+		if _, err := r.replace(fake.DatasetSpec(), &lateSource{delay: time.Second, err: refused}); !errors.Is(err, refused) {
+			t.Errorf("a source that gave up led to %v", err)
+		}
+		r.want(status.Mining)
+
+		for _, delay := range []time.Duration{0, 3 * time.Second, time.Minute} {
+			old := r.Miner
+			before := old.shares.hashes()
+			took, err := r.replace(fake.DatasetSpec(), &lateSource{delay: delay})
+			if hashes := float64(old.shares.hashes() - before); err != nil || took != min(delay, maxHandover) || hashes < 99*took.Seconds() {
+				t.Errorf("with a job after %v, the old miner did %v hashes in %v: %v", delay, hashes, took, err)
+			}
+			pass(delay + 2*time.Second)
+			r.want(status.Mining)
+		}
+		if opened, closed := r.cards[0].Count(fake.Open), r.cards[0].Count(fake.Close); opened != 4 || closed != 3 {
+			t.Errorf("the card was opened %d times and closed %d", opened, closed)
+		}
+	})
+}
+
+func TestTotalsAndPausesOutlastAMiner(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(t *testing.T, r *rig) {
+		r.cards[0].OnSearch, r.cards[1].OnSearch = nil, nil
+		r.start(newJob(1, 0, 10))
+		r.pause("card1", true)
+		pass(58 * time.Second)
+		first := r.Snapshot()
+		if _, err := r.replace(fake.DatasetSpec(), new(lateSource)); err != nil {
 			t.Fatal(err)
 		}
-		pass(2 * time.Second)
-		r.wantRunning()
-		snapshot, card := runner.Snapshot(), r.cards[0]
-		if snapshot.Algorithm != "other" || snapshot.Total().Hashrate == 0 || card.Count(fake.Open) != 2 || card.Count(fake.Close) != 1 {
-			t.Errorf("after %d openings and %d closings, the snapshot is %+v", card.Count(fake.Open), card.Count(fake.Close), snapshot)
+		pass(10 * time.Second)
+		r.want(status.Mining, status.Paused)
+		second := r.Snapshot()
+		was, is := first.Devices[0], second.Devices[0]
+		if second.Uptime() != 70*time.Second || second.AlgorithmTime() != 10*time.Second || is.Hashes > 1000 ||
+			is.OtherShares[status.Accepted] < was.Shares[status.Accepted] || is.Shares[status.Accepted] <= is.OtherShares[status.Accepted] {
+			t.Errorf("after %v of %v, the card is %+v; it was %+v", second.AlgorithmTime(), second.Uptime(), is, was)
 		}
 
-		r.finish()
-		if err := runner.Replace(ctx, New(config)); err == nil || r.err != nil {
-			t.Errorf("a runner that ended with %v took a miner with %v", r.err, err)
+		if _, err := r.replace(fake.Spec(), new(lateSource)); err != nil {
+			t.Fatal(err)
 		}
+		if third := r.Snapshot(); third.Devices[0].Hashes-was.Hashes > 10 || third.AlgorithmTime() != time.Minute {
+			t.Errorf("back at the first algorithm after %v of it, the card is %+v", third.AlgorithmTime(), third.Devices[0])
+		}
+	})
+}
+
+func TestNewSettingsLeaveUnchangedCardsHashing(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 4, func(t *testing.T, r *rig) {
+		all := r.config.Devices
+		r.config.Devices, r.config.TStop = all[:3], 80
+		r.config.Sensors = func(pci string) status.Sensors {
+			return status.Sensors{Celsius: new(map[string]float64{"0": 90}[pci])}
+		}
+		r.start(newJob(1, 0, 10))
+		pass(10 * time.Second)
+		r.want(status.TooHot, status.Mining, status.Mining)
+		before := r.Snapshot().Total()
+
+		changed := slices.Clone(all)
+		changed[1].Options.Intensity = 20
+		r.Configure(Settings{Devices: slices.Delete(changed, 2, 3)})
+		if after := r.Snapshot().Total(); after.Hashes < before.Hashes || after.Shares[status.Accepted] < before.Shares[status.Accepted] {
+			t.Errorf("the totals fell from %+v to %+v", before, after)
+		}
+		pass(5 * time.Second)
+		r.wantHealth(status.RigEarning)
+		for i, want := range [][2]int{{1, 0}, {2, 1}, {1, 1}, {1, 0}} {
+			if got := [2]int{r.cards[i].Count(fake.Open), r.cards[i].Count(fake.Close)}; got != want {
+				t.Errorf("card %d was opened and closed %v times, want %v", i, got, want)
+			}
+		}
+		if total := r.Snapshot().Total().Hashrate; total < 699 || total > 701 {
+			t.Errorf("cards of 100, 200 and 400 H/s do %v", total)
+		}
+
+		r.pause("", true)
+		r.Configure(Settings{Devices: all})
+		pass(5 * time.Second)
+		r.want(status.Paused, status.Paused, status.Paused, status.Paused)
 	})
 }

@@ -3,7 +3,6 @@ package miner
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -29,36 +28,31 @@ const (
 // A guard protects a card by its sensors.
 type guard struct {
 	*device
-	limits   []*heatLimit
-	throttle int
+	core, memory heatLimit
+	throttle     int
 }
 
-// A heatLimit rests a card from one temperature until it has cooled to another.
+// A heatLimit rests a card while a part of it is too hot.
 type heatLimit struct {
-	flag, part  string
-	stop, start float64
-	reading     func(status.Sensors) *float64
-	resting     *bool // under the device's lock
-	lastRead    time.Time
+	flag, part string
+	resting    *bool // under the device's lock; only the guard writes it
+	lastRead   time.Time
 }
 
 func newGuard(d *device) *guard {
-	config, now := d.miner.config, time.Now()
-	limits := []*heatLimit{{
-		flag: "--tstop", part: "card", stop: config.TStop, start: cmp.Or(config.TStart, config.TStop-defaultCooling),
-		reading: func(s status.Sensors) *float64 { return s.Celsius }, resting: &d.coreHot, lastRead: now,
-	}, {
-		flag: "--tstop-memory", part: "card's memory", stop: config.TStopMemory, start: config.TStopMemory - defaultCooling,
-		reading: func(s status.Sensors) *float64 { return s.MemoryCelsius }, resting: &d.memoryHot, lastRead: now,
-	}}
-	return &guard{device: d, limits: slices.DeleteFunc(limits, func(l *heatLimit) bool { return l.stop == 0 })}
+	now := time.Now()
+	return &guard{
+		device: d,
+		core:   heatLimit{"--tstop", "card", &d.coreHot, now},
+		memory: heatLimit{"--tstop-memory", "card's memory", &d.memoryHot, now},
+	}
 }
 
 // run polls the sensors until ctx ends.
 func (g *guard) run(ctx context.Context) {
 	if !g.info.GPU {
-		for _, limit := range g.limits {
-			g.log.Warn("no temperature reading, so " + limit.flag + " cannot guard the device")
+		if g.miner.settings().TStop != 0 {
+			g.log.Warn("no temperature reading, so --tstop cannot guard the device")
 		}
 		return
 	}
@@ -77,31 +71,37 @@ func (g *guard) run(ctx context.Context) {
 }
 
 func (g *guard) checkHeat(sensors status.Sensors) {
-	var hot, unread bool
-	for _, limit := range g.limits {
-		celsius := limit.reading(sensors)
-		if celsius != nil {
-			limit.lastRead = time.Now()
-		}
-		switch {
-		case time.Since(limit.lastRead) >= sensorLife:
-			g.raise(unguarded(limit.flag))
-			unread = true
-		case celsius == nil:
-		case *celsius >= limit.stop:
-			g.raise(tooHot(limit.part, *celsius, limit.start))
-			g.setRest(limit.resting, true)
-		case *celsius <= limit.start:
-			g.setRest(limit.resting, false)
-		}
-		hot = hot || *limit.resting // only this goroutine writes it
-	}
-	if !hot {
+	s := g.miner.settings()
+	coreGuarded := g.enforce(&g.core, sensors.Celsius, s.TStop, cmp.Or(s.TStart, s.TStop-defaultCooling))
+	memoryGuarded := g.enforce(&g.memory, sensors.MemoryCelsius, s.TStopMemory, s.TStopMemory-defaultCooling)
+	if !g.coreHot && !g.memoryHot {
 		g.clear(status.DeviceTooHot)
 	}
-	if !unread {
+	if coreGuarded && memoryGuarded {
 		g.clear(status.DeviceUnguarded)
 	}
+}
+
+// enforce rests the card from stop until it has cooled to start, unless stop is
+// 0. It reports false if the limit has long had no reading to go by.
+func (g *guard) enforce(limit *heatLimit, celsius *float64, stop, start float64) bool {
+	if celsius != nil {
+		limit.lastRead = time.Now()
+	}
+	switch {
+	case stop == 0:
+		g.setRest(limit.resting, false)
+	case time.Since(limit.lastRead) >= sensorLife:
+		g.raise(unguarded(limit.flag))
+		return false
+	case celsius == nil:
+	case *celsius >= stop:
+		g.raise(tooHot(limit.part, *celsius, start))
+		g.setRest(limit.resting, true)
+	case *celsius <= start:
+		g.setRest(limit.resting, false)
+	}
+	return true
 }
 
 // checkThrottle passes over the power cap, at which a miner normally runs.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/source"
@@ -23,18 +24,22 @@ const (
 	maxShareLines = 10
 )
 
-// shareStats count and log what became of the shares.
+// shareStats count the work done on one algorithm, and log what became of its shares.
 type shareStats struct {
 	log *slog.Logger
 
-	mu      sync.Mutex
-	devices map[string]*deviceShares // by device
-	best    float64
-	recent  []status.Share
-	bursts  map[status.Result]*burst
+	mu       sync.Mutex
+	devices  map[string]*deviceCounts // by device
+	best     float64
+	credited uint64 // all devices' hashes, as of the last accepted share
+	recent   []status.Share
+	bursts   map[status.Result]*burst
 }
 
-type deviceShares struct {
+type deviceCounts struct {
+	hashes, restarts atomic.Uint64
+
+	// These are under the lock of the shareStats.
 	shares         status.Shares
 	acceptedHashes float64
 }
@@ -49,18 +54,37 @@ type burst struct {
 }
 
 func newShareStats(log *slog.Logger) *shareStats {
-	s := &shareStats{log: log, devices: make(map[string]*deviceShares), bursts: make(map[status.Result]*burst)}
+	s := &shareStats{log: log, devices: make(map[string]*deviceCounts), bursts: make(map[status.Result]*burst)}
 	for _, result := range status.Results {
 		s.bursts[result] = new(burst)
 	}
 	return s
 }
 
-func (s *shareStats) of(device string) *deviceShares {
+func (s *shareStats) of(device string) *deviceCounts {
 	if s.devices[device] == nil {
-		s.devices[device] = &deviceShares{shares: make(status.Shares)}
+		s.devices[device] = &deviceCounts{shares: make(status.Shares)}
 	}
 	return s.devices[device]
+}
+
+func (s *shareStats) countsOf(device string) *deviceCounts {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.of(device)
+}
+
+func (s *shareStats) hashes() uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sumHashes()
+}
+
+func (s *shareStats) sumHashes() (total uint64) {
+	for _, counts := range s.devices {
+		total += counts.hashes.Load()
+	}
+	return total
 }
 
 // record counts the verdict on a share that meets a difficulty.
@@ -80,6 +104,7 @@ func (s *shareStats) record(verdict source.Verdict, difficulty logs.Difficulty) 
 	counts.shares[share.Result]++
 	if share.Result == status.Accepted {
 		counts.acceptedHashes += verdict.Share.Template.Job.Target.Hashes()
+		s.credited = s.sumHashes()
 	}
 	s.best = max(s.best, difficulty.Value)
 	s.recent = append(s.recent[max(len(s.recent)+1-recentShares, 0):], share)
@@ -133,16 +158,44 @@ func (s *shareStats) logLine(noun string, result status.Result, attrs []slog.Att
 	s.log.LogAttrs(context.Background(), level, noun+" "+string(result), attrs...)
 }
 
+// describe fills in a snapshot of this algorithm, whose devices are listed.
 func (s *shareStats) describe(snapshot *status.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snapshot.BestShare, snapshot.RecentShares = s.best, slices.Clone(s.recent)
-	for i := range snapshot.Devices {
-		device := &snapshot.Devices[i]
-		counts := s.of(device.ID)
-		device.AcceptedHashes, device.Shares = counts.acceptedHashes, make(status.Shares)
-		for _, result := range status.Results {
-			device.Shares[result] = counts.shares[result]
+	snapshot.Uncredited = s.sumHashes() - s.credited
+	for id, counts := range s.devices {
+		device := deviceOf(snapshot, id)
+		device.AcceptedHashes += counts.acceptedHashes
+		device.Shares = addShares(device.Shares, counts.shares)
+		if device == &snapshot.Removed {
+			device.Hashes += counts.hashes.Load()
 		}
 	}
+}
+
+// describeAsOther adds the shares to a snapshot of another algorithm.
+func (s *shareStats) describeAsOther(snapshot *status.Snapshot) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, counts := range s.devices {
+		device := deviceOf(snapshot, id)
+		device.Shares, device.OtherShares = addShares(device.Shares, counts.shares), addShares(device.OtherShares, counts.shares)
+	}
+}
+
+// deviceOf returns the part of a snapshot that holds a device's counts.
+func deviceOf(snapshot *status.Snapshot, id string) *status.Device {
+	if i := slices.IndexFunc(snapshot.Devices, func(d status.Device) bool { return d.ID == id }); i >= 0 {
+		return &snapshot.Devices[i]
+	}
+	return &snapshot.Removed
+}
+
+func addShares(a, b status.Shares) status.Shares {
+	sum := make(status.Shares)
+	for _, result := range status.Results {
+		sum[result] = a[result] + b[result]
+	}
+	return sum
 }

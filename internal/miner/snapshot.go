@@ -2,6 +2,7 @@ package miner
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,17 +14,17 @@ func (m *Miner) Snapshot() status.Snapshot {
 	snapshot := status.Snapshot{
 		Version:   m.config.Version,
 		Algorithm: m.config.Spec.Name,
-		Started:   m.started,
+		Started:   m.history.started,
 		Taken:     time.Now(),
 
 		DifficultyHashes: status.DifficultyHashes(m.config.Spec.Rules),
 	}
-	for _, d := range m.devices {
+	for _, d := range m.devices() {
 		snapshot.Devices = append(snapshot.Devices, d.describe(snapshot.Taken))
+		snapshot.Report(d.problems.List()...)
 	}
 	m.shares.describe(&snapshot)
-	credited := m.credited.Load() // first, so that it cannot be ahead of the hashes
-	snapshot.Uncredited = m.hashes() - credited
+	m.history.describe(&snapshot)
 	if cache := m.epochs.current().cache; cache != nil {
 		snapshot.Epoch = new(cache.number)
 	}
@@ -39,20 +40,26 @@ func (m *Miner) Snapshot() status.Snapshot {
 
 // SetPaused implements [status.Miner].
 func (m *Miner) SetPaused(id string, paused bool) error {
-	news := "device resumed"
+	devices := m.devices()
+	var ids []string
+	for _, d := range devices {
+		ids = append(ids, d.info.ID)
+	}
+	if i := slices.IndexFunc(ids, func(known string) bool { return strings.EqualFold(id, known) }); i >= 0 {
+		id = ids[i]
+	} else if id != "" {
+		return fmt.Errorf("there is no device %.64q; the devices are %s", id, strings.Join(ids, ", "))
+	}
+
+	m.history.setPaused(id, paused)
+	message := "device resumed"
 	if paused {
-		news = "device paused"
+		message = "device paused"
 	}
-	var others []string
-	for _, d := range m.devices {
-		if id != "" && !strings.EqualFold(id, d.info.ID) {
-			others = append(others, d.info.ID)
-		} else if d.setRest(&d.paused, paused) {
-			d.log.Info(news)
+	for _, d := range m.devices() {
+		if d.followOperator() {
+			d.log.Info(message)
 		}
-	}
-	if len(others) == len(m.devices) {
-		return fmt.Errorf("there is no device %.64q; the devices are %s", id, strings.Join(others, ", "))
 	}
 	return nil
 }
@@ -61,7 +68,7 @@ func (m *Miner) SetPaused(id string, paused bool) error {
 func (m *Miner) Hashrate() float64 {
 	var total float64
 	now := time.Now()
-	for _, d := range m.devices {
+	for _, d := range m.devices() {
 		total += d.describe(now).Hashrate
 	}
 	return total
@@ -70,13 +77,14 @@ func (m *Miner) Hashrate() float64 {
 // Stopwatch returns a function that gives each device's mean rate since this
 // call. Like the live rate, it counts whole batches and the time that they took.
 func (m *Miner) Stopwatch() (rates func() []float64) {
-	starts := make([]sample, len(m.devices))
-	for i, d := range m.devices {
+	devices := m.devices()
+	starts := make([]sample, len(devices))
+	for i, d := range devices {
 		starts[i] = d.meter.latest(time.Now())
 	}
 	return func() []float64 {
 		rates := make([]float64, len(starts))
-		for i, d := range m.devices {
+		for i, d := range devices {
 			rates[i] = d.meter.latest(time.Now()).rateSince(starts[i])
 		}
 		return rates

@@ -100,7 +100,8 @@ func (s *supervisor) recover(ctx context.Context, w *worker, err error) bool {
 		retry = s.backOff(ctx, err, 1)
 	}
 	if retry {
-		s.update(func() { s.phase, s.outage, s.restarts = status.Starting, inService, s.restarts+1 })
+		s.update(func() { s.phase, s.outage = status.Starting, inService })
+		s.counts.restarts.Add(1)
 	}
 	return retry
 }
@@ -158,7 +159,7 @@ func (s *supervisor) retire(why outage, err error, mayReturn bool) {
 	}
 	m := s.miner
 	var outages []outage
-	for _, d := range m.devices {
+	for _, d := range m.devices() {
 		d.update(func() { outages = append(outages, d.outage) })
 	}
 	// A card that was not found may be fit, so then the settings are not to blame.
@@ -167,14 +168,15 @@ func (s *supervisor) retire(why outage, err error, mayReturn bool) {
 
 	err = fmt.Errorf("%s: %w", s.info.ID, err)
 	switch anyLeft := slices.Contains(outages, inService); {
-	case allUnfit && m.firstSearch.Load() == nil:
+	case s.listed.Err() != nil: // new settings have just replaced it
+	case allUnfit && !m.Proven():
 		m.stop(fmt.Errorf("%w: %w", ErrUnfit, err))
 	case allUnfit && mayReturn:
 		// A new process would find the same, and then blame the settings. This one
 		// stays, with its problems, until the pool's epoch fits again.
 	case !anyLeft:
 		m.stop(fmt.Errorf("%w: no device is left: %w", ErrRestart, err))
-	case why == givenUp && !m.config.ContinueOnFailure:
+	case why == givenUp && !m.settings().ContinueOnFailure:
 		m.stop(fmt.Errorf("%w: a device cannot be recovered: %w", ErrRestart, err))
 	case !mayReturn:
 		s.log.Warn("mining on without the device")

@@ -118,6 +118,9 @@ func (w *worker) mineEpoch(ctx context.Context) error {
 		}
 	}
 	w.enter(status.Idle)
+	if w.listed.Err() == nil {
+		w.miner.proven.Store(true)
+	}
 	return watch(ctx, &w.calls, w.tasks(epoch, dataset)...)
 }
 

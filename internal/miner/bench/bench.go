@@ -100,8 +100,8 @@ func measure(ctx context.Context, config Config) ([]Result, error) {
 		return nil, err
 	}
 	b := benchmark{config, source, miner.New(miner.Config{
-		Spec: config.Spec, Devices: config.Devices, Source: source, Log: config.Log,
-		SerialDAG: config.SerialDAG, ContinueOnFailure: true, Benchmark: true,
+		Spec: config.Spec, Source: source, Log: config.Log, Benchmark: true,
+		Settings: miner.Settings{Devices: config.Devices, SerialDAG: config.SerialDAG, ContinueOnFailure: true},
 	})}
 	source.sink = b.miner
 
