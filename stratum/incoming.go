@@ -2,6 +2,7 @@ package stratum
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -11,7 +12,7 @@ import (
 const maxEarlyCalls = 8
 
 func (s *session) receive(frame []byte) {
-	if s.options.Dump != nil {
+	if s.dumping() {
 		s.options.Dump.Debug("<<", "pool", s.pool.String(), "line", s.redact(string(frame)))
 	}
 	messages, err := decodeFrame(frame)
@@ -117,4 +118,9 @@ func (s *session) respondIfTolerated(r response) {
 	if wantsResponse(r.ID) && s.tryOptional("a reply to a notification") {
 		s.respond(r)
 	}
+}
+
+// dumping is asked for each message, since a logger's level can change.
+func (s *session) dumping() bool {
+	return s.options.Dump != nil && s.options.Dump.Enabled(context.Background(), slog.LevelDebug)
 }

@@ -116,7 +116,7 @@ func (s *session) tick() {
 }
 
 func (s *session) write(line []byte) {
-	if s.options.Dump != nil {
+	if s.dumping() {
 		password := "," + strings.TrimSpace(string(encode(s.pool.Password))) + "]"
 		shown := strings.ReplaceAll(strings.TrimSpace(string(line)), password, `,"***"]`)
 		s.options.Dump.Debug(">>", "pool", s.pool.String(), "line", shown)

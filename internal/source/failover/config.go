@@ -49,6 +49,9 @@ type Config struct {
 	// a row. With 0 it never does.
 	Attempts int
 
+	// Records, if any, are those of an earlier source of the same algorithm.
+	Records Records
+
 	// Dial opens TCP connections. Nil stands for the system's dialer.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
@@ -58,6 +61,11 @@ func (c Config) check() error {
 		return errors.New("a pool's timeouts and pauses cannot be negative")
 	}
 	return nil
+}
+
+// durations are what a client and its backoff take from the config when they are made.
+func (c Config) durations() [5]time.Duration {
+	return [...]time.Duration{c.ResponseTimeout, c.FirstJobTimeout, c.JobTimeout, c.RetryPause, c.ReturnDelay}
 }
 
 func (c Config) withDefaults() Config {

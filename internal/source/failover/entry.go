@@ -17,11 +17,12 @@ var errNotPaying = errors.New("the pool refused every share")
 // An entry is one pool in the list, and the goroutine that keeps a connection
 // to it. It is the [Handler] of its client.
 type entry struct {
-	source   *Source
-	id       uint32
-	upstream Upstream
-	client   Client
-	log      *slog.Logger
+	source    *Source
+	id        uint32
+	upstream  Upstream
+	durations [5]time.Duration // of the config that it was made with
+	client    Client
+	log       *slog.Logger
 
 	// The rest is guarded by the source's mutex.
 	stop        context.CancelFunc // nil unless the goroutine is running
@@ -40,16 +41,15 @@ type entry struct {
 	retryAt   time.Time // by the system's clock
 	lastError error
 
-	status status.Pool
+	status *status.Pool // its record
 	symptoms
 }
 
-func newEntry(s *Source, upstream Upstream) (e *entry, err error) {
-	c, info := s.config, upstream.Info()
+func newEntry(s *Source, c Config, upstream Upstream) (e *entry, err error) {
+	info := upstream.Info()
 	s.lastID++
-	e = &entry{source: s, id: s.lastID, upstream: upstream, log: c.Log.With("pool", info.URL)}
+	e = &entry{source: s, id: s.lastID, upstream: upstream, durations: c.durations(), log: c.Log.With("pool", info.URL)}
 	e.backoff = newBackoff(c)
-	e.status = status.Pool{URL: info.URL, User: info.User, Shares: status.Shares{}, Rejects: map[status.RejectReason]uint64{}}
 	e.client, err = upstream.NewClient(c, e)
 	return e, err
 }

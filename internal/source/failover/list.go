@@ -10,31 +10,39 @@ import (
 
 var errNoPool = errors.New("no pool is named: give one with -o stratum+tcp://HOST:PORT")
 
-// SetUpstreams replaces the list of pools, before Run or during it. A pool that
-// is in both lists keeps its connection and its counters. One that has been
-// removed stays connected until the shares in flight are settled. After an
-// error nothing has changed.
-func (s *Source) SetUpstreams(upstreams []Upstream) error {
+// Configure replaces the list of pools and the durations, before Run or during
+// it; the rules must stay the same. A pool that is in both lists keeps its
+// connection, unless a duration has changed. One that has been removed stays
+// connected until the shares in flight are settled. After an error nothing has
+// changed.
+func (s *Source) Configure(config Config) error {
+	upstreams := append(Stratum(config.Pools...), config.Upstreams...)
 	if len(upstreams) == 0 {
 		return errNoPool
 	}
+	if err := config.check(); err != nil {
+		return err
+	}
+	config = config.withDefaults()
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	unlisted := s.all()
 	var entries []*entry
 	for _, upstream := range upstreams {
-		if i := slices.IndexFunc(unlisted, func(e *entry) bool { return e.upstream.Equal(upstream) }); i >= 0 {
+		if i := slices.IndexFunc(unlisted, func(e *entry) bool { return e.upstream.Equal(upstream) && e.durations == config.durations() }); i >= 0 {
 			entries = append(entries, unlisted[i])
 			unlisted = slices.Delete(unlisted, i, i+1)
 			continue
 		}
-		e, err := newEntry(s, upstream)
+		e, err := newEntry(s, config, upstream)
 		if err != nil {
 			return err
 		}
 		entries = append(entries, e)
 	}
-	s.entries, s.removed = entries, unlisted
+	s.giveRecords(entries)
+	s.config, s.entries, s.removed = config, entries, unlisted
 	s.requestUpdate()
 	return nil
 }

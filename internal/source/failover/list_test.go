@@ -109,3 +109,12 @@ func TestBurstOfChangesLeavesNothingBehind(t *testing.T) {
 		}
 	})
 }
+
+// SetUpstreams changes the list alone.
+func (s *Source) SetUpstreams(upstreams []Upstream) error {
+	s.mu.Lock()
+	config := s.config
+	s.mu.Unlock()
+	config.Pools, config.Upstreams = nil, upstreams
+	return s.Configure(config)
+}

@@ -56,6 +56,6 @@ func (s *Source) setActive(now time.Time, e *entry) {
 		s.lastActive, s.activeSince = e, time.Now()
 	}
 	e.down, e.use = false, use{began: now, returned: replacing}
-	e.log.Info("mining", "user", e.status.User, "protocol", e.status.Dialect, "difficulty", logs.NewDifficulty(s.config.Rules, e.job.Difficulty))
+	e.log.Info("mining", "user", e.upstream.Info().User, "protocol", e.status.Dialect, "difficulty", logs.NewDifficulty(s.config.Rules, e.job.Difficulty))
 	s.sink.SetJob(e.job)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -30,13 +29,14 @@ var ErrGaveUp = errors.New("no pool gives work")
 
 // A Source is the [source.Source] over a list of pools.
 type Source struct {
-	config Config
-	wake   chan struct{} // asks Run for an update
+	wake chan struct{} // asks Run for an update
 
 	mu      sync.Mutex // guards these, and the state of every entry
+	config  Config
 	sink    source.Sink
 	entries []*entry // in order of preference; never empty
 	removed []*entry // no longer listed, but still connected
+	records Records
 	lastID  uint32
 	active  *entry // whose job the devices have; nil while they idle
 	clock   clock
@@ -47,11 +47,8 @@ type Source struct {
 
 // New checks the configuration, and connects to nothing until Run.
 func New(config Config) (*Source, error) {
-	if err := config.check(); err != nil {
-		return nil, err
-	}
-	s := &Source{config: config.withDefaults(), wake: make(chan struct{}, 1), clock: newClock()}
-	if err := s.SetUpstreams(append(Stratum(config.Pools...), config.Upstreams...)); err != nil {
+	s := &Source{wake: make(chan struct{}, 1), clock: newClock(), records: config.Records.clone()}
+	if err := s.Configure(config); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -146,9 +143,9 @@ func (s *Source) Describe(snapshot *status.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range s.entries {
-		pool := e.status
+		pool := copyOf(e.status)
+		pool.User = e.upstream.Info().User
 		pool.Up, pool.Active = e.job != nil, e == s.active
-		pool.Shares, pool.Rejects = maps.Clone(pool.Shares), maps.Clone(pool.Rejects)
 		snapshot.Pools = append(snapshot.Pools, pool)
 	}
 	s.reportProblems(snapshot)
