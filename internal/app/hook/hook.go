@@ -1,0 +1,119 @@
+// Package hook runs the operator's program when something happens that lode does
+// not deal with itself, such as setting clocks or sending a message.
+package hook
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+// maxWaiting is how many events may wait in one queue. Any more are dropped.
+const maxWaiting = 64
+
+// A Hook runs the program for each event. A device's dataset builds have a queue
+// of their own, the start of an algorithm has one, and so have all the problems.
+// Each queue runs one program at a time, in order.
+type Hook struct {
+	log     *slog.Logger
+	ctx     context.Context // ends at Close
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	program string
+	timeout time.Duration
+	queues  map[string]chan *call
+	last    map[string]*call // of each queue
+}
+
+// A call is one run of the program.
+type call struct {
+	program string
+	timeout time.Duration
+	event   event
+	done    chan struct{}
+}
+
+// New returns a hook with no program, which must be closed.
+func New(log *slog.Logger) *Hook {
+	ctx, stop := context.WithCancel(context.Background())
+	return &Hook{log: log, ctx: ctx, stop: stop, queues: make(map[string]chan *call), last: make(map[string]*call)}
+}
+
+// Configure sets the program for later events, or none with "".
+func (h *Hook) Configure(program string, timeout time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.program, h.timeout = program, timeout
+}
+
+// post queues an event, and returns its call, or nil if there is none.
+func (h *Hook) post(queueName string, e event) *call {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.program == "" || h.ctx.Err() != nil {
+		return nil
+	}
+	queue := h.queues[queueName]
+	if queue == nil {
+		queue = make(chan *call, maxWaiting)
+		h.queues[queueName] = queue
+		h.running.Go(func() { h.serve(queue) })
+	}
+	c := &call{h.program, h.timeout, e, make(chan struct{})}
+	select {
+	case queue <- c:
+		h.last[queueName] = c
+		return c
+	default:
+		h.log.Warn("hook skipped: it cannot keep up", "event", e.name)
+		return nil
+	}
+}
+
+func (h *Hook) serve(queue <-chan *call) {
+	for {
+		select {
+		case c := <-queue:
+			if err := c.run(h.ctx); err != nil && h.ctx.Err() == nil {
+				h.log.Warn("hook failed", "event", c.event.name, "error", err)
+			}
+			close(c.done)
+		case <-h.ctx.Done():
+			return
+		}
+	}
+}
+
+// await waits for a call, for no longer than its timeout even if it is still in the queue.
+func (c *call) await(ctx context.Context) {
+	if c == nil {
+		return
+	}
+	select {
+	case <-c.done:
+	case <-time.After(c.timeout):
+	case <-ctx.Done():
+	}
+}
+
+// Wait gives the events so far one timeout in which to be dealt with.
+func (h *Hook) Wait(ctx context.Context) {
+	var waiting sync.WaitGroup
+	h.mu.Lock()
+	for _, c := range h.last {
+		waiting.Go(func() { c.await(ctx) })
+	}
+	h.mu.Unlock()
+	waiting.Wait()
+}
+
+// Close kills the programs that are running, and drops the events that wait.
+func (h *Hook) Close() {
+	h.mu.Lock()
+	h.stop()
+	h.mu.Unlock()
+	h.running.Wait()
+}

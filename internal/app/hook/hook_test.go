@@ -1,0 +1,115 @@
+//go:build unix
+
+package hook
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// A fixture is a hook whose script runs in a folder of its own.
+type fixture struct {
+	*Hook
+	dir string
+
+	mu  sync.Mutex
+	log strings.Builder
+}
+
+func start(t *testing.T, script string, timeout time.Duration) *fixture {
+	t.Helper()
+	f := &fixture{dir: t.TempDir()}
+	program := filepath.Join(f.dir, "my hook")
+	if err := os.WriteFile(program, []byte("#!/bin/sh\ncd "+f.dir+"\n"+script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	f.Hook = New(slog.New(slog.NewTextHandler(f, nil)))
+	f.Configure(program, timeout)
+	t.Cleanup(f.Close)
+	return f
+}
+
+func (f *fixture) Write(line []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.log.Write(line)
+}
+
+func (f *fixture) logged() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.log.String()
+}
+
+func (f *fixture) read(name string) string {
+	text, _ := os.ReadFile(filepath.Join(f.dir, name))
+	return string(text)
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}
+
+func TestPoolsWordsStayText(t *testing.T) {
+	f := start(t, `printf %s "$HOOK_TEXT" >text`, time.Minute)
+	f.ProblemBegins("keccak", status.Problem{Text: "$(touch ran); `touch ran`\x00\n"})
+	f.Wait(t.Context())
+	if _, err := os.Stat(filepath.Join(f.dir, "ran")); err == nil || f.read("text") != "$(touch ran); `touch ran`\\x00\\n" {
+		t.Errorf("the hook got %q; the log has %s", f.read("text"), f.logged())
+	}
+}
+
+func TestBuildWaitsForItsHookAndFailureIsLogged(t *testing.T) {
+	f := start(t, `sleep 0.1; echo $HOOK_EVENT $HOOK_PCI $HOOK_RESULT >>heard; head -c 99999 /dev/zero; echo no rights >&2; exit 4`, time.Minute)
+	ended := f.DatasetBegins(t.Context(), "ethash", backends.Info{ID: "cuda0", PCI: "0000:0a:00.0"}, 7)
+	if heard := f.read("heard"); heard != "dag_begin 0000:0a:00.0\n" {
+		t.Errorf("the build began when the hook had heard %q", heard)
+	}
+	ended(os.ErrClosed)
+	f.Wait(t.Context())
+	if log := f.logged(); !strings.HasSuffix(f.read("heard"), "failed\n") || !strings.Contains(log, "exit status 4") || !strings.Contains(log, "no rights") || len(log) > 20*maxOutput {
+		t.Errorf("the hook heard %q, and the log has:\n%s", f.read("heard"), log)
+	}
+}
+
+func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
+	f := start(t, `sleep 1000 & echo $! >child; wait`, time.Second)
+	f.AlgorithmStarts(t.Context(), "keccak", nil)
+	eventually(t, "the report", func() bool { return strings.Contains(f.logged(), "was killed after 1s") })
+	child, err := strconv.Atoi(strings.TrimSpace(f.read("child")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the child's end", func() bool {
+		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(child) + "/stat")
+		return syscall.Kill(child, 0) != nil || strings.Contains(string(stat), ") Z ")
+	})
+}
+
+func TestEventsDoNotPileUp(t *testing.T) {
+	f := start(t, `echo >>started; sleep 1000`, time.Hour)
+	f.ProblemBegins("keccak", status.Problem{})
+	eventually(t, "the first to start", func() bool { return f.read("started") != "" })
+	for range maxWaiting + 10 {
+		f.ProblemEnds("keccak", status.Problem{})
+	}
+	f.Close()
+	if started, skipped := len(f.read("started")), strings.Count(f.logged(), "hook skipped"); started != 1 || skipped != 10 {
+		t.Errorf("%d programs were started, and %d events skipped", started, skipped)
+	}
+}

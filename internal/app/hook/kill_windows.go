@@ -1,0 +1,12 @@
+package hook
+
+import (
+	"os/exec"
+	"strconv"
+)
+
+// killChildrenToo has a timeout end all that a script has started, so that
+// commands which hang cannot pile up.
+func killChildrenToo(cmd *exec.Cmd) {
+	cmd.Cancel = func() error { return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() }
+}
