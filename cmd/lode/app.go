@@ -11,7 +11,7 @@ import (
 // An app is what every command is given.
 type app struct {
 	*config.Invocation
-	bare bool // there were no arguments
+	args, environ []string // as the process got them
 	// problems are those of the process and of the devices that it could not
 	// find. The miner adds them to the rig's health.
 	problems *status.Problems

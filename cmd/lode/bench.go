@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/rig"
 	"github.com/lodeminer/lode/internal/device/sensors"
@@ -26,8 +28,8 @@ type benchCmd struct {
 	Epoch int  `aliases:"benchmark-epoch" placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
 	JSON  bool `help:"Print one JSON object for each result."`
 
-	deviceFlags    `group:"Devices"`
-	config.Logging `group:"Logging"`
+	config.DeviceFlags `group:"Devices"`
+	config.Logging     `group:"Logging"`
 }
 
 func (*benchCmd) Help() string {
@@ -38,7 +40,7 @@ func (*benchCmd) Help() string {
 
 func (c *benchCmd) Run(a *app) error {
 	specs, err := findAlgorithms(c.Algo)
-	if err = cmp.Or(err, c.check()); err != nil {
+	if err = cmp.Or(err, allBackends.Check(c.Backend), c.CheckRanges()); err != nil {
 		return err
 	}
 	for _, spec := range specs {
@@ -55,9 +57,9 @@ func (c *benchCmd) Run(a *app) error {
 	}
 	ctx, stop := untilSignal()
 	defer stop()
-	found, err := c.find(ctx, specs...)
-	if err != nil || ctx.Err() != nil {
-		return err
+	found, err := allBackends.Open(ctx, c.DeviceFlags, specs...)
+	if err != nil {
+		return unlessStopped(ctx, err)
 	}
 	c.Terse = c.Quiet // the results say what the start-up lines would
 	log, err := a.openLog(a.Stderr, c.Logging)
@@ -65,7 +67,8 @@ func (c *benchCmd) Run(a *app) error {
 		return err
 	}
 	defer log.Close()
-	c.prepare(found, log.Logger)
+	found.Announce(c.Tuning, log.Logger)
+	rig.Schedule(c.Tuning, log.Logger)
 
 	var outcome error
 	for _, problem := range found.Problems {
@@ -74,7 +77,7 @@ func (c *benchCmd) Run(a *app) error {
 	}
 	read := sensors.Reader()
 	for _, spec := range specs {
-		limitGarbage(spec)
+		debug.SetGCPercent(agent.GCPercent(spec, 100))
 		for _, devices := range c.runs(found, spec, everyKernel) {
 			if ctx.Err() != nil {
 				return outcome

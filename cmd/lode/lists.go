@@ -36,7 +36,7 @@ func findAlgorithm(name string) (*kernels.Spec, error) {
 			return spec, nil
 		}
 	}
-	return nil, fmt.Errorf("unknown algorithm %q: use %s", name, config.OneOf(algorithmNames()))
+	return nil, config.Wrong("algo", fmt.Errorf("unknown algorithm %q: use %s", name, config.OneOf(algorithmNames())))
 }
 
 // findAlgorithms also takes "all".

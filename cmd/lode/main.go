@@ -22,6 +22,10 @@ type commands struct {
 	Mine       mineCmd       `cmd:"" default:"1" help:"Mine at a pool, or DETI coins alone (the default)."`
 	Demo       demoCmd       `cmd:"" help:"Mine at a local pool in the same process."`
 	Pool       poolCmd       `cmd:"" help:"Run a local pool that checks shares and pays nothing."`
+	Status     statusCmd     `cmd:"" help:"Show the health and the devices of a running miner."`
+	Pause      pauseCmd      `cmd:"" help:"Pause a running miner, or some of its devices."`
+	Resume     resumeCmd     `cmd:"" help:"Resume it."`
+	Reload     reloadCmd     `cmd:"" help:"Have it read its config file again."`
 	Bench      benchCmd      `cmd:"" help:"Measure the devices."`
 	Devices    devicesCmd    `cmd:"" help:"List the devices."`
 	Selftest   selftestCmd   `cmd:"" help:"Check every kernel on the devices."`
@@ -43,7 +47,7 @@ func run(args, environ []string, stdout, stderr io.Writer) int {
 	case invocation.Help:
 		err = printHelp(invocation.Context)
 	default:
-		err = invocation.Run(&app{Invocation: invocation, bare: len(args) == 0, problems: new(status.Problems)})
+		err = invocation.Locate(invocation.Run(&app{Invocation: invocation, args: args, environ: environ, problems: new(status.Problems)}))
 		for _, warning := range invocation.Warnings { // those that no log has taken
 			fmt.Fprintln(stderr, "lode: warning:", logs.Escape(warning))
 		}

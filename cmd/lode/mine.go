@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 
+	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/rig"
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
-	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 )
@@ -21,16 +19,16 @@ type mineCmd struct {
 	Benchmark       bool `help:"Measure instead of mining, as lode bench does."`
 	config.Pool     `group:"Pools"`
 	config.Failover `group:"Failover"`
-	minerFlags
+	config.Miner
 }
 
 func (c *mineCmd) Run(a *app) error {
 	if c.Benchmark {
-		bench := benchCmd{Common: c.Common, deviceFlags: c.deviceFlags, Logging: c.Logging}
+		bench := benchCmd{Common: c.Common, DeviceFlags: c.DeviceFlags, Logging: c.Logging}
 		return bench.Run(a)
 	}
-	spec, targets, err := c.plan(a)
-	if a.bare && c.Algo == "" && c.Config == "" { // nor does the environment ask for anything
+	settings, err := c.settings(a.Invocation)
+	if len(a.args) == 0 && c.Algo == "" && c.Config == "" { // nor does the environment ask for anything
 		printOverview(a.Stderr, a.Model)
 		fmt.Fprintln(a.Stderr, "lode --help lists the flags for mining, and lode COMMAND --help the others.")
 		return exitError{code: exitConfig}
@@ -38,15 +36,21 @@ func (c *mineCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.mine(a, spec, c.TimeLimit, func(log *logs.Log) (source.Source, error) {
-		return c.failover(spec, targets, log.Logger, log.Dump())
-	})
+	return a.mine(settings, c.TimeLimit)
+}
+
+func (c *mineCmd) settings(invocation *config.Invocation) (*agent.Settings, error) {
+	spec, targets, err := c.plan(invocation)
+	if err != nil {
+		return nil, err
+	}
+	return &agent.Settings{Invocation: invocation, Flags: &c.Miner, Spec: spec, Pools: c.failover(spec, targets)}, nil
 }
 
 // plan checks all that can be checked without a device or a network, and
 // returns the algorithm and its pools.
-func (c *mineCmd) plan(a *app) (*kernels.Spec, []config.Target, error) {
-	targets, err := a.Pools(c.Pool)
+func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, error) {
+	targets, err := inv.Pools(c.Pool)
 	if c.Algo == "" && len(targets) > 0 {
 		c.Algo = targets[0].Algo
 	}
@@ -64,39 +68,35 @@ func (c *mineCmd) plan(a *app) (*kernels.Spec, []config.Target, error) {
 		own, _ := findAlgorithm(target.Algo)
 		other := target.Algo != "" && own != spec
 		if other {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("ignoring %s, a pool for %s: this process mines %s", target, target.Algo, spec.Name))
+			inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s, a pool for %s: this process mines %s", target, target.Algo, spec.Name))
 		}
 		return other
 	})
 	if len(targets) == 0 && !spec.Rules.Family.Traits().Minted {
 		return nil, nil, errors.New("no pool: give -o stratum+tcp://HOST:PORT -u WALLET, or try lode demo")
 	}
-	_, err = c.failover(spec, targets, slog.New(slog.DiscardHandler), nil)
-	return spec, targets, cmp.Or(err, c.check())
+	if len(targets) > 0 {
+		_, err = failover.New(c.failover(spec, targets))
+	}
+	return spec, targets, cmp.Or(err, checkMiner(&c.Miner))
 }
 
-// failover returns the source of the pools' jobs, or nil if there is no pool.
-func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target, log, dump *slog.Logger) (source.Source, error) {
-	if len(targets) == 0 {
-		return nil, nil
-	}
+func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target) failover.Config {
 	var pools []stratum.Pool
 	for _, target := range targets {
 		pools = append(pools, target.Pool)
 	}
-	return failover.New(failover.Config{
-		Pools:           pools,
+	return failover.Config{
+		Upstreams:       failover.Stratum(pools...),
 		Rules:           spec.Rules,
-		Agent:           agent(),
-		Log:             log,
-		Dump:            dump,
+		Agent:           userAgent(),
 		ResponseTimeout: c.ResponseTimeout.Duration,
 		FirstJobTimeout: c.FirstJobTimeout.Duration,
 		JobTimeout:      c.Timeout.Duration,
 		RetryPause:      c.RetryPause.Duration,
 		ReturnDelay:     c.ReturnDelay.Duration,
 		Attempts:        max(c.Retries+1, 0),
-	})
+	}
 }
 
 type configCmd struct {
@@ -106,7 +106,7 @@ type configCmd struct {
 type configCheckCmd struct{ mineCmd }
 
 func (c *configCheckCmd) Run(a *app) error {
-	_, targets, err := c.plan(a)
+	_, targets, err := c.plan(a.Invocation)
 	if err != nil {
 		return err
 	}

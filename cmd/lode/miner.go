@@ -2,93 +2,91 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
-	"runtime/debug"
 
+	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/device/sensors"
+	"github.com/lodeminer/lode/internal/app/process"
+	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/internal/miner/autotune"
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
-	"github.com/lodeminer/lode/internal/source/vault"
 	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/work"
 )
 
-// minerFlags are those of a miner, wherever its jobs come from.
-type minerFlags struct {
-	deviceFlags       `group:"Devices"`
-	config.Safety     `group:"Devices"`
-	config.Monitoring `group:"Monitoring"`
-	config.Coins      `group:"DETI coins"`
-	config.Logging    `group:"Logging"`
+// A miningCommand is one that runs a miner.
+type miningCommand interface {
+	// settings checks all that can be checked without a device or a network.
+	settings(*config.Invocation) (*agent.Settings, error)
 }
 
-func (f *minerFlags) check() error {
-	_, badTag := work.NewCoin(f.Tag, "")
-	return cmp.Or(f.deviceFlags.check(), f.CheckTemperatures(), badTag)
+func checkMiner(flags *config.Miner) error {
+	return cmp.Or(allBackends.Check(flags.Backend), flags.Check())
 }
 
 // mine runs a miner and its servers until a signal, a time limit or a failure.
 // Whatever can be wrong with the settings is found before the log says a word.
-// The source that connect returns is nil if coins are to be mined alone.
-func (f *minerFlags) mine(a *app, spec *kernels.Spec, limit config.Seconds, connect func(*logs.Log) (source.Source, error)) error {
-	limitGarbage(spec)
+func (a *app) mine(settings *agent.Settings, limit config.Seconds) error {
 	ctx, stop := untilSignal()
 	defer stop()
-	found, err := f.find(ctx, spec)
-	if err != nil || ctx.Err() != nil {
-		return err
+	hangups := process.Hangups(ctx)
+	found, err := allBackends.Open(ctx, settings.Flags.DeviceFlags, settings.Spec)
+	if err != nil {
+		return unlessStopped(ctx, err)
 	}
-	servers, err := listen(a, f.Monitoring)
+	servers, err := listen(a, settings.Flags.Monitoring)
 	if err != nil {
 		return err
 	}
 	defer servers.close()
-	log, err := a.openLog(a.Stdout, f.Logging)
+	log, err := a.openLog(a.Stdout, settings.Flags.Logging)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	source, err := connect(log)
-	if err != nil {
-		return err
-	}
-	source, storeRest, err := f.keepingCoins(spec, source, log.Logger)
-	if err != nil {
-		return err
-	}
 
-	log.Info("lode "+version, "algorithm", spec.Name)
-	f.prepare(found, log.Logger)
-	for _, problem := range found.Problems {
-		a.problems.Raise(problem)
-	}
-	m := miner.NewRunner(miner.New(miner.Config{
-		Spec:              spec,
-		Devices:           found.Tune(spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
-		Source:            source,
-		ContinueOnFailure: f.OnDeviceFailure == "continue",
-		Sensors:           sensors.Reader(),
-		TStop:             f.Tstop,
-		TStart:            f.Tstart,
-		TStopMemory:       f.TstopMemory,
-		SerialDAG:         f.SerialDAG,
-		Log:               log.Logger,
-		ReportEvery:       f.LogInterval.Duration,
-		Events:            log.Events,
-		Version:           version,
-		Problems:          a.problems,
-	}))
 	ctx, finish := withTimeLimit(ctx, limit)
-	wait := servers.start(ctx, m, log.Logger)
-	err = m.Run(ctx)
+	defer finish()
+	running, err := agent.Start(ctx, agent.Config{
+		Version:  version,
+		Backends: allBackends,
+		Problems: a.problems,
+		Reread:   a.reread,
+		Hangups:  hangups,
+		Log:      log,
+		OpenLog: func(flags config.Logging) (logs.Options, []logs.Output, error) {
+			return a.logSettings(a.Stdout, flags)
+		},
+	}, settings, found)
+	if err != nil {
+		return err
+	}
+	wait := servers.start(ctx, running, web.Control{Token: running.Token, Reload: running.Reload}, log.Logger)
+	mining, storing := running.Run(ctx)
 	finish()
 	wait()
-	return explainExit(err, storeRest(), log.Logger)
+	return explainExit(mining, storing, log.Logger)
+}
+
+// unlessStopped drops the error of something that a signal has cut short.
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// reread parses the command line and the environment of the start once more, and
+// so reads again the files that they name.
+func (a *app) reread(running *config.Invocation) (_ *agent.Settings, needRestart []string, _ error) {
+	invocation, err := config.Parse(newParser(a.Stdout, a.Stderr), a.args, a.environ)
+	if err != nil {
+		return nil, nil, err
+	}
+	needRestart = invocation.KeepFrom(running)
+	settings, err := invocation.Selected().Target.Addr().Interface().(miningCommand).settings(invocation)
+	return settings, needRestart, invocation.Locate(err)
 }
 
 // explainExit logs why a miner gave up or could not store its coins, and picks
@@ -111,29 +109,4 @@ func explainExit(mining, storing error, log *slog.Logger) error {
 		}
 	}
 	return exitError{code: code}
-}
-
-// keepingCoins puts the vault in front of the pools, or in their place, if the
-// algorithm makes coins. The function is to be called when mining has ended.
-func (f *minerFlags) keepingCoins(spec *kernels.Spec, pools source.Source, log *slog.Logger) (source.Source, func() error, error) {
-	if !spec.Rules.Family.Traits().Minted {
-		return pools, func() error { return nil }, nil
-	}
-	coins, err := vault.Open(f.Vault, log)
-	if err != nil {
-		return nil, nil, err
-	}
-	if pools != nil {
-		return vault.Beside(coins, pools), coins.Finish, nil
-	}
-	alone, err := vault.Alone(coins, f.Tag)
-	return alone, coins.Finish, err
-}
-
-// limitGarbage keeps the heap near the size of an algorithm's caches, or of the
-// vault's index, which it could otherwise double before a collection.
-func limitGarbage(spec *kernels.Spec) {
-	if spec.Datasets != nil || spec.Rules.Family.Traits().Minted {
-		debug.SetGCPercent(20)
-	}
 }

@@ -2,18 +2,14 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"log/slog"
-	"sync"
 
+	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/localpool"
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
-	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/stratum"
 )
 
 // jobFlags say what a local pool hands out.
@@ -81,52 +77,27 @@ func (c *poolCmd) Run(a *app) error {
 type demoCmd struct {
 	config.Common
 	jobFlags `group:"Jobs"`
-	minerFlags
+	config.Miner
 }
 
 func (c *demoCmd) Run(a *app) error {
-	spec, err := findAlgorithm(c.Algo)
-	if err = cmp.Or(err, c.check()); err != nil {
+	settings, err := c.settings(a.Invocation)
+	if err != nil {
 		return err
 	}
-	c.AlwaysRun = true
-	return c.mine(a, spec, c.TimeLimit, func(log *logs.Log) (source.Source, error) {
-		settings := c.config(spec, c.Coins, log.With("side", "pool"))
-		settings.Listen, settings.ReportInterval = "127.0.0.1:0", c.LogInterval.Duration
-		server, err := localpool.New(settings)
-		if err != nil {
-			return nil, err
-		}
-		address, err := stratum.ParseURL("demo:x@" + server.Addr())
-		if err != nil {
-			return nil, err
-		}
-		client, err := failover.New(failover.Config{
-			Pools:      []stratum.Pool{address},
-			Rules:      spec.Rules,
-			Agent:      agent(),
-			Log:        log.Logger,
-			Dump:       log.Dump(),
-			JobTimeout: failover.DefaultJobTimeout + c.JobInterval.Duration,
-		})
-		return ownPool{client, server}, err
-	})
+	return a.mine(settings, c.TimeLimit)
 }
 
-// An ownPool is a source that runs the pool it is connected to.
-type ownPool struct {
-	source.Source
-	server *localpool.Pool
-}
-
-// Run stops the pool after the client, whose last shares need their answers.
-func (p ownPool) Run(ctx context.Context, sink source.Sink) error {
-	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var group sync.WaitGroup
-	var served error
-	group.Go(func() { served = p.server.Run(serving) })
-	err := p.Source.Run(ctx, sink)
-	stop()
-	group.Wait()
-	return cmp.Or(err, served)
+func (c *demoCmd) settings(invocation *config.Invocation) (*agent.Settings, error) {
+	spec, err := findAlgorithm(c.Algo)
+	if err = cmp.Or(err, checkMiner(&c.Miner)); err != nil {
+		return nil, err
+	}
+	c.Algo, c.AlwaysRun = spec.Name, true
+	pool := c.config(spec, c.Coins, nil)
+	pool.ReportInterval = c.LogInterval.Duration
+	return &agent.Settings{
+		Invocation: invocation, Flags: &c.Miner, Spec: spec, OwnPool: &pool,
+		Pools: failover.Config{Rules: spec.Rules, Agent: userAgent(), JobTimeout: failover.DefaultJobTimeout + c.JobInterval.Duration},
+	}, nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -21,13 +20,12 @@ const defaultListen = "127.0.0.1:9467"
 // servers are all that show a running miner to the outside.
 type servers struct {
 	http, legacy net.Listener // nil if off
-	token        string
 }
 
 // listen takes the ports. Only the default one may be in use, since a second
 // miner on a machine has not asked for it.
 func listen(a *app, flags config.Monitoring) (*servers, error) {
-	s := &servers{token: string(flags.APIToken)}
+	s := new(servers)
 	var err error
 	s.http, err = listenAt(cmp.Or(flags.Listen, defaultListen))
 	switch {
@@ -59,12 +57,12 @@ func (s *servers) close() {
 }
 
 // start serves until ctx ends. No failure here stops the mining.
-func (s *servers) start(ctx context.Context, miner status.Miner, log *slog.Logger) (wait func()) {
+func (s *servers) start(ctx context.Context, miner status.Miner, control web.Control, log *slog.Logger) (wait func()) {
 	var group sync.WaitGroup
 	if s.http != nil {
 		log.Info("status page and metrics", "url", "http://"+s.http.Addr().String()+"/")
 		group.Go(func() {
-			if err := web.Serve(ctx, s.http, miner, web.Control{Token: func() string { return s.token }, Reload: func(context.Context) (web.Reloaded, error) { return web.Reloaded{}, errors.ErrUnsupported }}); err != nil {
+			if err := web.Serve(ctx, s.http, miner, control); err != nil {
 				log.Warn("the HTTP server has stopped", "error", err)
 			}
 		})

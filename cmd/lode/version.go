@@ -10,8 +10,8 @@ import (
 // version is read by the Makefile, which can also override it.
 var version = "0.1.0"
 
-// agent is the name that pools are given.
-func agent() string { return "lode/" + version }
+// userAgent is the name that pools are given.
+func userAgent() string { return "lode/" + version }
 
 type versionCmd struct{}
 

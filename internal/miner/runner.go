@@ -76,6 +76,9 @@ func (r *Runner) Miner() *Miner { return r.current.Load().Miner }
 // Ended is closed once the present miner has ended.
 func (r *Runner) Ended() <-chan struct{} { return r.current.Load().ended }
 
+// Err returns the result of the present miner's Run, once that has ended.
+func (r *Runner) Err() error { return r.current.Load().err }
+
 // Finish waits for the present miner to end, logs the summary, and returns the
 // result of its [Miner.Run].
 func (r *Runner) Finish() error {

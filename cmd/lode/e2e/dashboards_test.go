@@ -77,8 +77,8 @@ func startRigWithSensors(t *testing.T) (addr string) {
 	}
 	rig := miner.New(miner.Config{
 		Spec: spec, Source: source,
-		Devices: []miner.Device{{Device: &fake.Device{ID: "card", PCI: "0000:0a:00.0", Rate: 10_000}}},
-		Sensors: func(string) status.Sensors { return statustest.Rig().Devices[0].Sensors },
+		Settings: miner.Settings{Devices: []miner.Device{{Device: &fake.Device{ID: "card", PCI: "0000:0a:00.0", Rate: 10_000}}}},
+		Sensors:  func(string) status.Sensors { return statustest.Rig().Devices[0].Sensors },
 	})
 
 	var running sync.WaitGroup

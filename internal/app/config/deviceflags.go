@@ -5,6 +5,12 @@ import (
 	"fmt"
 )
 
+// DeviceFlags choose devices and tune them.
+type DeviceFlags struct {
+	Choice
+	Tuning
+}
+
 // Choice says which devices to use.
 type Choice struct {
 	Backend List   `placeholder:"NAME" help:"auto (the default: the cards, or else the CPU), ${backends}. A list takes several."`

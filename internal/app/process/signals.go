@@ -64,3 +64,24 @@ func countTerminals() (count int) {
 	}
 	return count
 }
+
+// Hangups returns a channel that gets a value after each SIGHUP, or one for a
+// burst of them, until ctx ends. It does so under nohup too, so call it after
+// [UntilStopped], which must see the signal ignored there.
+func Hangups(ctx context.Context) <-chan struct{} {
+	signals, hangups := make(chan os.Signal, 1), make(chan struct{}, 1)
+	signal.Notify(signals, syscall.SIGHUP)
+	go func() {
+		for ctx.Err() == nil {
+			select {
+			case <-signals:
+				select {
+				case hangups <- struct{}{}:
+				default:
+				}
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return hangups
+}

@@ -22,7 +22,7 @@ func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Rig, e
 		return nil, err
 	}
 	if err := r.pick(choice.Devices); err != nil {
-		return nil, err
+		return nil, config.Wrong("devices", err)
 	}
 	if len(r.Devices) == 0 && choice.AlwaysRun {
 		err = r.addBackend(all.Processor())
@@ -32,7 +32,7 @@ func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Rig, e
 	}
 	// Cards that do not answer list no kernels, which says nothing of the name.
 	if offered := r.Kernels(specs...); choice.Kernel != "" && len(offered) > 0 && !slices.Contains(offered, strings.ToLower(choice.Kernel)) {
-		return nil, fmt.Errorf("these devices have no kernel %q for the algorithm: use %s", choice.Kernel, config.OneOf(offered))
+		return nil, config.Wrong("kernel", fmt.Errorf("these devices have no kernel %q for the algorithm: use %s", choice.Kernel, config.OneOf(offered)))
 	}
 	return r, nil
 }

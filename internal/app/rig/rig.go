@@ -37,7 +37,7 @@ func (all Backends) Check(names []string) error {
 	known := append([]string{Auto}, all.Names()...)
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("unknown backend %q: use %s, or a list of them", name, config.OneOf(known))
+			return config.Wrong("backend", fmt.Errorf("unknown backend %q: use %s, or a list of them", name, config.OneOf(known)))
 		}
 	}
 	return nil
@@ -81,7 +81,7 @@ func (all Backends) Find(names []string) (*Rig, error) {
 			err = r.addBackend(all[i])
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--backend %s: %w", name, err)
+			return nil, config.Wrong("backend", fmt.Errorf("--backend %s: %w", name, err))
 		}
 	}
 	slices.SortStableFunc(r.Devices, func(a, b backends.Device) int { return cmp.Compare(r.ranks[a.Info().ID], r.ranks[b.Info().ID]) })

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/control"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+// remoteFlags find a running miner by the settings that it was given.
+type remoteFlags struct {
+	config.File
+	Listen       config.Address `aliases:"api-bind-http,apiport,http-port" placeholder:"HOST:PORT" help:"Where the miner listens (default ${listen})."`
+	APIToken     config.Secret  `placeholder:"TOKEN" help:"The miner's token."`
+	APITokenFile string         `placeholder:"FILE" help:"Read the token from a file."`
+}
+
+func (f remoteFlags) client() (control.Client, error) {
+	if f.Listen == config.Off {
+		return control.Client{}, failed(errors.New("with --listen 0 the miner cannot be reached: restart it with an address"))
+	}
+	return control.Client{Address: string(cmp.Or(f.Listen, defaultListen)), Token: string(f.APIToken)}, nil
+}
+
+type statusCmd struct {
+	remoteFlags
+	JSON bool `help:"Print the whole of /api/v1/status."`
+}
+
+func (c *statusCmd) Run(a *app) error {
+	client, err := c.client()
+	if err != nil {
+		return err
+	}
+	text, status, err := client.Status(context.Background())
+	if err != nil {
+		return failed(err)
+	}
+	if c.JSON {
+		fmt.Fprintf(a.Stdout, "%s", text)
+	} else {
+		status.Print(a.Stdout)
+	}
+	if !status.Earning() {
+		return exitError{code: exitFailed}
+	}
+	return nil
+}
+
+type pauseFlags struct {
+	remoteFlags
+	IDs []string `arg:"" optional:"" name:"device" help:"The IDs of devices, such as cuda0 (default: all)."`
+}
+
+func (f pauseFlags) set(a *app, paused bool, done string) error {
+	client, err := f.client()
+	if err != nil {
+		return err
+	}
+	ids := f.IDs
+	if len(ids) == 0 {
+		ids = []string{""}
+	} else if slices.Contains(ids, "") { // as from an unset variable, which must not stop the whole rig
+		return errors.New("a device's ID is empty")
+	}
+	for _, id := range ids {
+		if err := client.SetPaused(context.Background(), id, paused); err != nil {
+			return failed(err)
+		}
+		fmt.Fprintln(a.Stdout, done, cmp.Or(id, "every device"))
+	}
+	return nil
+}
+
+type pauseCmd struct{ pauseFlags }
+
+func (c *pauseCmd) Run(a *app) error { return c.set(a, true, "paused") }
+
+type resumeCmd struct{ pauseFlags }
+
+func (c *resumeCmd) Run(a *app) error { return c.set(a, false, "resumed") }
+
+type reloadCmd struct{ remoteFlags }
+
+func (c *reloadCmd) Run(a *app) error {
+	client, err := c.client()
+	if err != nil {
+		return err
+	}
+	reloaded, err := client.Reload(context.Background())
+	if err != nil {
+		return failed(err)
+	}
+	fmt.Fprintln(a.Stdout, "changed:", logs.Escape(cmp.Or(strings.Join(reloaded.Changed, ", "), "nothing")))
+	if len(reloaded.NeedsRestart) > 0 {
+		fmt.Fprintln(a.Stdout, "needs a restart:", logs.Escape(strings.Join(reloaded.NeedsRestart, ", ")))
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+// Package agent is a mining process as a whole. It wires settings to a miner and
+// its source of jobs, and changes them while they run.
+package agent
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/hook"
+	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/device/sensors"
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/autotune"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// Settings are the command line, the environment and the config file, read and
+// checked as far as they can be without a device.
+type Settings struct {
+	Invocation *config.Invocation
+	Flags      *config.Miner
+	Spec       *kernels.Spec
+	// Pools has no upstream if coins are mined alone, or if there is an OwnPool.
+	Pools failover.Config
+	// OwnPool, if not nil, is a pool to run in the process and mine at.
+	OwnPool *localpool.Config
+}
+
+// Config is what an agent needs of its process.
+type Config struct {
+	Version  string
+	Backends rig.Backends
+	Problems *status.Problems
+
+	// Reread parses the settings again, and has them keep those of running that
+	// need a restart, which it names.
+	Reread func(running *config.Invocation) (_ *Settings, needRestart []string, _ error)
+	// Hangups asks for a reload.
+	Hangups <-chan struct{}
+
+	Log *logs.Log
+	// OpenLog opens the outputs that the flags name.
+	OpenLog func(config.Logging) (logs.Options, []logs.Output, error)
+}
+
+// A plan is settings, with the devices that they chose.
+type plan struct {
+	*Settings
+	rig *rig.Rig
+}
+
+// An Agent is the [status.Miner] of a process. Only Run touches the fields below stopped.
+type Agent struct {
+	config   Config
+	runner   *miner.Runner
+	hook     *hook.Hook
+	token    atomic.Pointer[string]
+	requests chan chan<- reply
+	stopped  chan struct{} // closed once no request will be taken
+
+	sources   sources
+	sensors   func(pci string) status.Sensors
+	gcPercent int // the process's own
+	current   plan
+	// fallback is the last plan known to work, for when a newer one does not.
+	fallback *plan
+	pending  *pendingReload
+}
+
+// Start begins to mine on a rig, until ctx ends. Run must follow, unless it fails.
+func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*Agent, error) {
+	a := &Agent{
+		config:   c,
+		hook:     hook.New(c.Log.Logger),
+		requests: make(chan chan<- reply),
+		stopped:  make(chan struct{}),
+		sources:  newSources(c.Log),
+		sensors:  sensors.Reader(),
+	}
+	a.gcPercent = debug.SetGCPercent(100) // the only way to read it; adopt sets it
+	first := plan{settings, found}
+	jobs, err := a.sources.open(settings)
+	if err != nil {
+		return nil, err
+	}
+	c.Log.Info("lode "+c.Version, "algorithm", settings.Spec.Name)
+	found.Announce(settings.Flags.Tuning, c.Log.Logger)
+	rig.Schedule(settings.Flags.Tuning, c.Log.Logger)
+	a.adopt(first)
+	a.sources.use(jobs)
+	a.runner = miner.Start(ctx, a.minerConfig(first, jobs))
+	return a, nil
+}
+
+// Run takes reloads until the mining ends. It returns the miner's error, and the
+// error of coins that could not be stored.
+func (a *Agent) Run(ctx context.Context) (mining, storing error) {
+	for a.step(ctx) {
+	}
+	a.answer(errStopping)
+	close(a.stopped)
+	if mining = a.runner.Finish(); mining != nil {
+		a.hook.Wait(ctx) // it may be about to tell the operator why
+	}
+	a.hook.Close()
+	return mining, a.sources.close()
+}
+
+// step waits for one event, and reports whether the mining goes on.
+func (a *Agent) step(ctx context.Context) bool {
+	var poll <-chan time.Time
+	if a.pending != nil {
+		poll = time.After(pollEvery)
+	}
+	select {
+	case <-a.config.Hangups:
+		a.reload(ctx, nil)
+	case asker := <-a.requests:
+		a.reload(ctx, asker)
+	case <-poll:
+	case <-a.runner.Ended():
+		err := a.runner.Err()
+		noDevice := errors.Is(err, miner.ErrUnfit) || errors.Is(err, miner.ErrRestart)
+		return noDevice && !a.runner.Miner().Proven() && a.fallback != nil && a.fallBack(err)
+	}
+	if a.pending != nil && ctx.Err() == nil && (!a.runner.Miner().Starting() || time.Now().After(a.pending.deadline)) {
+		a.answer(nil)
+	}
+	return true
+}
+
+// adopt applies all of a plan that is neither the miner's, the source's nor the log's.
+func (a *Agent) adopt(p plan) {
+	a.token.Store(new(string(p.Flags.APIToken)))
+	a.hook.Configure(p.Flags.Hook, p.Flags.HookTimeout.Duration)
+	debug.SetGCPercent(GCPercent(p.Spec, a.gcPercent))
+	for _, problem := range p.rig.Problems {
+		a.config.Problems.Raise(problem)
+	}
+	if a.current.rig != nil {
+		for _, problem := range a.current.rig.Problems {
+			if !slices.ContainsFunc(p.rig.Problems, problem.Same) {
+				a.config.Problems.Clear(problem.Code, problem.Subject)
+			}
+		}
+	}
+	a.current = p
+}
+
+// GCPercent keeps the heap near the size of an algorithm's caches, or of the
+// vault's index, which it could otherwise double before a collection.
+func GCPercent(spec *kernels.Spec, usual int) int {
+	if spec.Datasets != nil || spec.Rules.Family.Traits().Minted {
+		return 20
+	}
+	return usual
+}
+
+func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
+	return miner.Config{
+		Spec:     p.Spec,
+		Source:   jobs,
+		Settings: p.minerSettings(),
+		Sensors:  a.sensors,
+		Observer: a.hook,
+		Log:      a.config.Log.Logger,
+		Events:   a.config.Log.Events,
+		Version:  a.config.Version,
+		Problems: a.config.Problems,
+	}
+}
+
+func (p plan) minerSettings() miner.Settings {
+	f := p.Flags
+	return miner.Settings{
+		Devices:           p.rig.Tune(p.Spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
+		ContinueOnFailure: f.OnDeviceFailure == "continue",
+		TStop:             f.Tstop,
+		TStart:            f.Tstart,
+		TStopMemory:       f.TstopMemory,
+		SerialDAG:         f.SerialDAG,
+		ReportEvery:       f.LogInterval.Duration,
+	}
+}
+
+// Token returns the API's present token, or "" if control is off.
+func (a *Agent) Token() string { return *a.token.Load() }
+
+// Snapshot implements [status.Miner].
+func (a *Agent) Snapshot() status.Snapshot { return a.runner.Snapshot() }
+
+// SetPaused implements [status.Miner].
+func (a *Agent) SetPaused(device string, paused bool) error {
+	return a.runner.SetPaused(device, paused)
+}

@@ -1,0 +1,163 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/testenv/harness"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/stratum"
+)
+
+// A fixture is an agent with one fake card, and a pool for each algorithm.
+type fixture struct {
+	*Agent
+	t     *testing.T
+	card  *fake.Device
+	pools map[*kernels.Spec]string
+	next  atomic.Pointer[Settings] // what the files say
+	stop  context.CancelFunc
+	ended chan error
+}
+
+var plain, hard = fake.Spec(), fake.DatasetSpec()
+
+func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
+	t.Helper()
+	f := &fixture{t: t, card: card, pools: map[*kernels.Spec]string{}, ended: make(chan error, 1)}
+	for _, spec := range []*kernels.Spec{plain, hard} {
+		f.pools[spec] = harness.StartPool(t, localpool.Config{Spec: spec, Difficulty: 1e-8}).Addr()
+	}
+	all := rig.Backends{{Name: "fake", Devices: func() ([]backends.Device, error) { return []backends.Device{card}, nil }}}
+	log := logs.New(logs.Options{})
+	ctx, stop := context.WithCancel(context.Background())
+	settings := f.settings(spec, "alice")
+	found, err := all.Open(ctx, settings.Flags.DeviceFlags, spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Agent, err = Start(ctx, Config{
+		Backends: all, Problems: new(status.Problems), Log: log,
+		Reread:  func(*config.Invocation) (*Settings, []string, error) { return f.next.Load(), nil, nil },
+		OpenLog: func(config.Logging) (logs.Options, []logs.Output, error) { return logs.Options{}, nil, nil },
+	}, settings, found)
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() { f.ended <- errors.Join(f.Run(ctx)) }()
+	f.stop = stop
+	t.Cleanup(func() {
+		stop()
+		if err := <-f.ended; err != nil {
+			t.Errorf("the agent ended with %v", err)
+		}
+		log.Close()
+	})
+	return f
+}
+
+func (f *fixture) settings(spec *kernels.Spec, user string, args ...string) *Settings {
+	f.t.Helper()
+	var grammar struct {
+		Mine struct{ config.Miner } `cmd:"" default:"1"`
+	}
+	vars := kong.Vars{"backends": "", "listen": "", "vault": "vault.txt"}
+	parser := kong.Must(&grammar, append(config.Decoders(), vars, kong.Writers(io.Discard, io.Discard))...)
+	invocation, err := config.Parse(parser, args, nil)
+	pool, badURL := stratum.ParseURL(user + ":x@" + f.pools[spec])
+	if err := errors.Join(err, badURL); err != nil {
+		f.t.Fatal(err)
+	}
+	return &Settings{Invocation: invocation, Flags: &grammar.Mine.Miner, Spec: spec, Pools: failover.Config{Upstreams: failover.Stratum(pool), Rules: spec.Rules}}
+}
+
+func (f *fixture) reloadAs(spec *kernels.Spec, user string, args ...string) error {
+	f.next.Store(f.settings(spec, user, args...))
+	_, err := f.Reload(f.t.Context())
+	return err
+}
+
+// earns waits for more shares of an algorithm, for a user.
+func (f *fixture) earns(spec *kernels.Spec, user string) {
+	f.t.Helper()
+	before := f.Snapshot().Total().Shares[status.Accepted]
+	harness.Eventually(f.t, "shares of "+spec.Name, func() bool {
+		s := f.Snapshot()
+		return s.Algorithm == spec.Name && s.CurrentPool().Active && s.CurrentPool().User == user && s.Total().Shares[status.Accepted] > before+2
+	})
+}
+
+func TestSettingsThatCannotStartAreTakenBack(t *testing.T) {
+	forms := []fake.Kernel{{Name: "sound", Speed: 1}, {Name: "broken", Speed: 1, Fault: fake.Unfit}}
+	f := start(t, &fake.Device{ID: "card", Memory: 1, Forms: forms}, plain)
+	f.earns(plain, "alice")
+	for says, reload := range map[string]func() error{
+		"the dataset takes": func() error { return f.reloadAs(hard, "bob", "--api-token", "new") },
+		"does not load":     func() error { return f.reloadAs(plain, "bob", "--kernel", "broken", "--api-token", "new") },
+	} {
+		if err := reload(); err == nil || !strings.Contains(err.Error(), "the old settings are back") || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+		f.earns(plain, "alice")
+		if problems := f.Snapshot().Health.Problems; len(problems) != 1 || problems[0].Code != status.ReloadFailed || f.Token() != "" {
+			t.Errorf("the token is %q, and the problems are %v", f.Token(), problems)
+		}
+	}
+	if err := f.reloadAs(plain, "alice"); err != nil || len(f.Snapshot().Health.Problems) > 0 {
+		t.Errorf("a good reload gave %v, and left %v", err, f.Snapshot().Health.Problems)
+	}
+}
+
+func TestNewWalletKeepsTheDataset(t *testing.T) {
+	f := start(t, &fake.Device{ID: "card"}, hard)
+	f.earns(hard, "alice")
+	if err := f.reloadAs(hard, "bob", "--tstop", "80"); err != nil {
+		t.Fatal(err)
+	}
+	f.earns(hard, "bob")
+	if opened, loaded := f.card.Count(fake.Open), f.card.Count(fake.Load); opened != 1 || loaded != 1 {
+		t.Errorf("the card was opened %d times, and loaded %d datasets", opened, loaded)
+	}
+}
+
+func TestReloadsDuringABuildAndAShutdown(t *testing.T) {
+	f := start(t, &fake.Device{ID: "card", LoadTime: time.Hour}, plain)
+	replies := make(chan error, 21)
+	ask := func() { _, err := f.Reload(t.Context()); replies <- err }
+	building := func() bool { return f.Snapshot().Devices[0].State == status.BuildingDAG }
+
+	f.next.Store(f.settings(hard, "alice"))
+	go ask()
+	harness.Eventually(t, "the build", building)
+	if err := errors.Join(f.reloadAs(plain, "bob"), <-replies); err != nil {
+		t.Fatal(err)
+	}
+	f.earns(plain, "bob")
+
+	f.next.Store(f.settings(hard, "alice"))
+	for range 20 {
+		go ask()
+	}
+	harness.Eventually(t, "the build", building)
+	f.stop()
+	for range 20 {
+		if err := <-replies; err != nil && !errors.Is(err, errStopping) {
+			t.Error(err)
+		}
+	}
+}

@@ -1,0 +1,223 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/web"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+const (
+	// readTimeout bounds the reading of the files, one of which may be a pipe.
+	readTimeout = 10 * time.Second
+	// startTimeout is how long the reply waits to learn whether a device can start
+	// on the new settings. If none can, they are taken back however late that shows.
+	startTimeout = time.Minute
+	pollEvery    = 20 * time.Millisecond
+)
+
+var (
+	errStopping = errors.New("lode is stopping")
+	process     = status.Subject{Kind: status.OfProcess}
+)
+
+type reply struct {
+	web.Reloaded
+	err error
+}
+
+// A pendingReload has been applied, and waits for a device to start.
+type pendingReload struct {
+	web.Reloaded
+	asker    chan<- reply // nil for a signal
+	deadline time.Time
+}
+
+// Reload reads the settings again and applies them. After an error they are as
+// they were.
+func (a *Agent) Reload(ctx context.Context) (web.Reloaded, error) {
+	replies := make(chan reply, 1)
+	select {
+	case a.requests <- replies:
+		answer := <-replies
+		return answer.Reloaded, answer.err
+	case <-a.stopped:
+		return web.Reloaded{}, errStopping
+	case <-ctx.Done():
+		return web.Reloaded{}, ctx.Err()
+	}
+}
+
+func (a *Agent) reload(ctx context.Context, asker chan<- reply) {
+	a.answer(nil) // an earlier one that still waits is in force, for now
+	a.pending = &pendingReload{asker: asker}
+	next, needRestart, err := a.read(ctx)
+	if err == nil {
+		changed := a.current.changes(next)
+		a.pending.Reloaded = web.Reloaded{Changed: changed, NeedsRestart: needRestart}
+		err = next.Invocation.Locate(a.apply(next))
+	}
+	a.pending.deadline = time.Now().Add(startTimeout)
+	switch {
+	case ctx.Err() != nil:
+		a.answer(errStopping)
+	case err != nil:
+		_ = a.configureLog(a.current) // so that the file is reopened all the same
+		a.fail(err)
+	}
+}
+
+// read returns the plan that the files now give, and changes nothing.
+func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error) {
+	type result struct {
+		settings    *Settings
+		needRestart []string
+		err         error
+	}
+	results, running := make(chan result, 1), a.current
+	go func() { // a read cannot be interrupted, so one that hangs is abandoned
+		settings, needRestart, err := a.config.Reread(running.Invocation)
+		results <- result{settings, needRestart, err}
+	}()
+	var r result
+	select {
+	case r = <-results:
+	case <-time.After(readTimeout):
+		r.err = fmt.Errorf("the settings could not be read in %v", readTimeout)
+	case <-ctx.Done():
+		r.err = errStopping
+	}
+	if r.err != nil {
+		return plan{}, nil, r.err
+	}
+
+	next := plan{r.settings, running.rig}
+	if next.Spec != running.Spec || !reflect.DeepEqual(next.Flags.DeviceFlags, running.Flags.DeviceFlags) {
+		next.rig, r.err = a.config.Backends.Open(ctx, next.Flags.DeviceFlags, next.Spec)
+	}
+	return next, r.needRestart, next.Invocation.Locate(r.err)
+}
+
+// changes names the settings in which next differs.
+func (p plan) changes(next plan) []string {
+	changed := next.Invocation.Differences(p.Invocation)
+	if !slices.EqualFunc(p.Pools.Upstreams, next.Pools.Upstreams, failover.Upstream.Equal) {
+		changed = append(changed, "pools")
+	}
+	slices.Sort(changed)
+	return changed
+}
+
+// apply puts a plan in force, or leaves the current one there.
+func (a *Agent) apply(next plan) error {
+	previous := a.current
+	if a.fallback == nil || a.runner.Miner().Proven() {
+		a.fallback = &previous
+	}
+	if err := a.configureLog(next); err != nil {
+		return err
+	}
+	for _, warning := range next.Invocation.Warnings {
+		a.config.Log.Warn(warning)
+	}
+	if next.rig != previous.rig {
+		next.rig.Announce(next.Flags.Tuning, a.config.Log.Logger)
+	}
+	if !previous.sameSource(next.Settings) {
+		err := a.replaceMiner(next)
+		if err != nil {
+			a.adopt(previous)
+		}
+		return err
+	}
+	if err := a.sources.configure(next.Settings); err != nil {
+		return err
+	}
+	a.adopt(next)
+	a.runner.Miner().Configure(next.minerSettings())
+	return nil
+}
+
+func (a *Agent) replaceMiner(next plan) error {
+	jobs, err := a.sources.open(next.Settings)
+	if err != nil {
+		return err
+	}
+	a.adopt(next)
+	if err := a.runner.Replace(a.minerConfig(next, jobs)); err != nil {
+		return err
+	}
+	a.sources.use(jobs)
+	a.config.Log.Info("now mining", "algorithm", next.Spec.Name)
+	debug.FreeOSMemory() // the old algorithm's caches
+	return nil
+}
+
+func (a *Agent) configureLog(p plan) error {
+	options, outputs, err := a.config.OpenLog(p.Flags.Logging)
+	if err == nil {
+		a.config.Log.Configure(options, outputs...)
+	}
+	return err
+}
+
+// fallBack returns to the last settings that worked, since no device could start
+// on the present ones, and reports whether it did.
+func (a *Agent) fallBack(cause error) bool {
+	failed, old := a.current, *a.fallback
+	a.fallback = nil
+	_ = a.configureLog(old) // at worst it stays as it is
+	if a.replaceMiner(old) != nil {
+		return false
+	}
+	cause = fmt.Errorf("%s cannot start, so the old settings are back: %w", failed.Spec.Name, cause)
+	if failed.Spec != old.Spec {
+		cause = failed.Invocation.Locate(config.Wrong("algo", cause))
+	}
+	a.fail(cause)
+	return true
+}
+
+// fail reports that a reload has changed nothing.
+func (a *Agent) fail(err error) {
+	file := a.current.Invocation.File()
+	if !strings.Contains(err.Error(), file) {
+		err = fmt.Errorf("%s: %w", file, err)
+	}
+	a.config.Log.Error("reload failed", "error", err)
+	a.config.Problems.Raise(status.Problem{
+		Code: status.ReloadFailed, Subject: process, Impact: status.Harmless,
+		Text: fmt.Sprintf("The last reload failed, so lode mines on as before (%s).", logs.EscapeAndCut(err.Error(), 500)),
+		Cure: "Correct the settings and reload: a restart would read them too.",
+	})
+	a.answer(err)
+}
+
+// answer ends the reload that is pending, if one is.
+func (a *Agent) answer(err error) {
+	p := a.pending
+	if a.pending = nil; p == nil {
+		return
+	}
+	if err == nil {
+		a.config.Problems.Clear(status.ReloadFailed, process)
+		a.config.Log.Info("reloaded", "changed", cmp.Or(strings.Join(p.Changed, ","), "nothing"))
+		if len(p.NeedsRestart) > 0 {
+			a.config.Log.Warn("these settings change only at a restart", "settings", strings.Join(p.NeedsRestart, ","))
+		}
+	}
+	if p.asker != nil {
+		p.asker <- reply{p.Reloaded, err}
+	}
+}

@@ -1,0 +1,141 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/source/vault"
+	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/stratum"
+)
+
+// sources makes each miner's source of jobs, and keeps what must outlast one.
+type sources struct {
+	log     *logs.Log
+	current *jobSource
+	vault   *vault.Vault                // nil until an algorithm makes coins
+	records map[string]failover.Records // of the pools, by algorithm
+}
+
+// A jobSource is a source, and the list of pools within it.
+type jobSource struct {
+	source.Source
+	algorithm string
+	pools     *failover.Source // nil when coins are mined alone
+}
+
+func newSources(log *logs.Log) sources {
+	return sources{log: log, records: make(map[string]failover.Records)}
+}
+
+func (s *Settings) minesAlone() bool { return len(s.Pools.Upstreams) == 0 && s.OwnPool == nil }
+
+// sameSource reports whether a source made for s can take next's settings.
+func (s *Settings) sameSource(next *Settings) bool {
+	switch {
+	case s.Spec != next.Spec, s.minesAlone() != next.minesAlone():
+		return false
+	case s.minesAlone():
+		return s.Flags.Tag == next.Flags.Tag
+	}
+	return s.OwnPool == nil || *s.OwnPool == *next.OwnPool
+}
+
+// open returns a source that is not yet running. If the algorithm makes coins,
+// the vault stands in front of the pools, or in their place.
+func (s *sources) open(settings *Settings) (_ *jobSource, err error) {
+	minted := settings.Spec.Rules.Family.Traits().Minted
+	if minted && s.vault == nil {
+		if s.vault, err = vault.Open(settings.Flags.Vault, s.log.Logger); err != nil {
+			return nil, config.Wrong("vault", err)
+		}
+	}
+	jobs := &jobSource{algorithm: settings.Spec.Name}
+	switch {
+	case settings.minesAlone():
+		jobs.Source, err = vault.Alone(s.vault, settings.Flags.Tag)
+		return jobs, err
+	case settings.OwnPool != nil:
+		jobs.Source, err = s.openOwnPool(settings)
+	default:
+		jobs.pools, err = failover.New(s.poolConfig(settings))
+		jobs.Source = jobs.pools
+	}
+	if minted {
+		jobs.Source = vault.Beside(s.vault, jobs.Source)
+	}
+	return jobs, err
+}
+
+func (s *sources) poolConfig(settings *Settings) failover.Config {
+	pools := settings.Pools
+	pools.Log, pools.Dump, pools.Records = s.log.Logger, s.log.Dump(), s.records[settings.Spec.Name]
+	if s.current != nil && s.current.pools != nil && s.current.algorithm == settings.Spec.Name {
+		pools.Records = s.current.pools.Records()
+	}
+	return pools
+}
+
+// use notes that a source has taken the place of the last, which has ended.
+func (s *sources) use(jobs *jobSource) {
+	if old := s.current; old != nil && old.pools != nil {
+		s.records[old.algorithm] = old.pools.Records()
+	}
+	s.current = jobs
+}
+
+// configure gives the running source new pools and timeouts.
+func (s *sources) configure(settings *Settings) error {
+	if s.current.pools == nil {
+		return nil
+	}
+	return s.current.pools.Configure(s.poolConfig(settings))
+}
+
+// close stores the coins that are left, once the mining has ended.
+func (s *sources) close() error {
+	if s.vault == nil {
+		return nil
+	}
+	return s.vault.Finish()
+}
+
+func (s *sources) openOwnPool(settings *Settings) (source.Source, error) {
+	own := *settings.OwnPool
+	own.Listen, own.Log = "127.0.0.1:0", s.log.With("side", "pool")
+	server, err := localpool.New(own)
+	if err != nil {
+		return nil, err
+	}
+	address, err := stratum.ParseURL("demo:x@" + server.Addr())
+	if err != nil {
+		return nil, err
+	}
+	pools := s.poolConfig(settings)
+	pools.Upstreams = failover.Stratum(address)
+	client, err := failover.New(pools)
+	return ownPool{client, server}, err
+}
+
+// An ownPool is a source that runs the pool it is connected to.
+type ownPool struct {
+	source.Source
+	server *localpool.Pool
+}
+
+// Run stops the pool after the client, whose last shares need their answers.
+func (p ownPool) Run(ctx context.Context, sink source.Sink) error {
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var group sync.WaitGroup
+	var served error
+	group.Go(func() { served = p.server.Run(serving) })
+	err := p.Source.Run(ctx, sink)
+	stop()
+	group.Wait()
+	return cmp.Or(err, served)
+}

@@ -1,0 +1,115 @@
+// Package control talks to a running miner over its HTTP API.
+package control
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/lodeminer/lode/internal/app/web"
+)
+
+const (
+	timeout = 10 * time.Second
+	// maxReply is many times the status of the largest rig.
+	maxReply = 16 << 20
+)
+
+// A Client reaches the miner that listens at an address.
+type Client struct {
+	Address string // as --listen gives it
+	Token   string
+}
+
+// Status returns the reply of /api/v1/status, as it came and decoded.
+func (c Client) Status(ctx context.Context) ([]byte, *Status, error) {
+	body, err := c.call(ctx, http.MethodGet, "status", timeout)
+	if err != nil {
+		return nil, nil, err
+	}
+	var status Status
+	if json.Unmarshal(body, &status) != nil || status.Health.State == "" {
+		return nil, nil, fmt.Errorf("what answers at %s is no lode, or an older one", c.Address)
+	}
+	return body, &status, nil
+}
+
+// SetPaused pauses or resumes a device, or all of them for "".
+func (c Client) SetPaused(ctx context.Context, device string, paused bool) error {
+	path := "resume"
+	if paused {
+		path = "pause"
+	}
+	if device != "" {
+		path = "devices/" + url.PathEscape(device) + "/" + path
+	}
+	_, err := c.call(ctx, http.MethodPost, path, timeout)
+	return err
+}
+
+// Reload has the miner read its settings again.
+func (c Client) Reload(ctx context.Context) (web.Reloaded, error) {
+	var reloaded web.Reloaded
+	body, err := c.call(ctx, http.MethodPost, "reload", web.ReloadTimeout)
+	if err == nil {
+		err = json.Unmarshal(body, &reloaded)
+	}
+	return reloaded, err
+}
+
+func (c Client) call(ctx context.Context, method, path string, limit time.Duration) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.dialAddress()+"/api/v1/"+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	if method == http.MethodPost {
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	// The token goes to that address alone: through no proxy, and after no redirect.
+	client := http.Client{
+		Timeout:       limit,
+		Transport:     &http.Transport{DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("no lode answers at %s (%w): if one is running, give its -c or its --listen", c.Address, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err != nil {
+		return nil, err
+	}
+	return body, c.refusal(response, body)
+}
+
+// dialAddress finds a miner that listens on every interface at the loopback one.
+func (c Client) dialAddress() string {
+	host, port, _ := net.SplitHostPort(c.Address)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, port)
+}
+
+func (c Client) refusal(response *http.Response, body []byte) error {
+	switch code := response.StatusCode; {
+	case code == http.StatusOK:
+		return nil
+	case code == http.StatusForbidden:
+		return errors.New(`control is off: put "api-token" in the miner's config file and send it SIGHUP, or restart it with --api-token`)
+	case code == http.StatusUnauthorized && c.Token == "":
+		return errors.New("this needs the miner's token: give its -c, or --api-token")
+	case code == http.StatusUnauthorized:
+		return errors.New("the miner has another token: if its file has a new one, reload with the old one as --api-token, or send it SIGHUP")
+	}
+	return fmt.Errorf("%.2000s", cmp.Or(strings.TrimSpace(string(body)), response.Status))
+}

@@ -1,0 +1,70 @@
+package rig
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/internal/host/sched"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// driverTimeout is how long the drivers may take to list their cards. One that
+// waits for a card that has dropped off the bus never does.
+const driverTimeout = 2 * time.Minute
+
+// Open is [Backends.Choose] for mining, with the intensities checked. It returns
+// ctx's error if that ends first: a driver can take many seconds to start, and
+// cannot be interrupted.
+func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ...*kernels.Spec) (*Rig, error) {
+	var found *Rig
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if found, err = all.Choose(flags.Choice, specs); err == nil {
+			err = config.Wrong("intensity", found.CheckIntensities(flags.Intensity))
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return found, err
+	case <-time.After(driverTimeout):
+		return nil, fmt.Errorf("%w: it has listed no card in %v; reboot, and check the risers", fault.ErrDriver, driverTimeout)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Announce logs which devices were chosen.
+func (r *Rig) Announce(tuning config.Tuning, log *slog.Logger) {
+	using := "using " + r.String()
+	if r.NoCards {
+		using += ", as there is no GPU to use; lode devices says why"
+	}
+	if len(r.Skipped) > 0 {
+		using += "; " + strings.Join(r.Skipped, " and ") + " is integrated, and mines only if -d names it"
+	}
+	log.Info(using)
+	if threads := Threads(tuning); threads < tuning.Threads {
+		log.Warn("--threads is more than there are processors", "asked", tuning.Threads, "using", threads)
+	}
+}
+
+// Schedule gives the process its processors and its priority.
+func Schedule(tuning config.Tuning, log *slog.Logger) {
+	if processors := tuning.CPUAffinity.Processors; len(processors) > 0 {
+		if err := sched.SetAffinity(processors); err != nil {
+			log.Warn("ignoring --cpu-affinity", "error", err)
+		}
+	}
+	if tuning.CPUPriority != config.NormalPriority {
+		if err := sched.SetPriority(tuning.CPUPriority); err != nil {
+			log.Warn("ignoring --cpu-priority", "error", err)
+		}
+	}
+}
