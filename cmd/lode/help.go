@@ -33,9 +33,15 @@ settings, 3 restart me, 4 no pool answered within --retries.
 // printOverview fits the job on one screen.
 func printOverview(out io.Writer, model *kong.Application) {
 	var commands strings.Builder
+	var remote []string
 	for _, command := range model.Children {
-		fmt.Fprintf(&commands, "  %-11s %s\n", command.Name, command.Help)
+		if command.Group == nil {
+			fmt.Fprintf(&commands, "  %-11s %s\n", command.Name, command.Help)
+		} else {
+			remote = append(remote, command.Name)
+		}
 	}
+	fmt.Fprintf(&commands, "  %s: watch and control a running miner.\n", strings.Join(remote, ", "))
 	fmt.Fprintf(out, overview, strings.Join(algorithmNames(), ", "), &commands)
 }
 

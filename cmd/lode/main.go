@@ -22,10 +22,10 @@ type commands struct {
 	Mine       mineCmd       `cmd:"" default:"1" help:"Mine at a pool, or DETI coins alone (the default)."`
 	Demo       demoCmd       `cmd:"" help:"Mine at a local pool in the same process."`
 	Pool       poolCmd       `cmd:"" help:"Run a local pool that checks shares and pays nothing."`
-	Status     statusCmd     `cmd:"" help:"Show the health and the devices of a running miner."`
-	Pause      pauseCmd      `cmd:"" help:"Pause a running miner, or some of its devices."`
-	Resume     resumeCmd     `cmd:"" help:"Resume it."`
-	Reload     reloadCmd     `cmd:"" help:"Have it read its config file again."`
+	Status     statusCmd     `cmd:"" group:"remote" help:"Show the health and the devices of a running miner."`
+	Pause      pauseCmd      `cmd:"" group:"remote" help:"Pause a running miner, or some of its devices."`
+	Resume     resumeCmd     `cmd:"" group:"remote" help:"Resume it."`
+	Reload     reloadCmd     `cmd:"" group:"remote" help:"Have it read its config file again."`
 	Bench      benchCmd      `cmd:"" help:"Measure the devices."`
 	Devices    devicesCmd    `cmd:"" help:"List the devices."`
 	Selftest   selftestCmd   `cmd:"" help:"Check every kernel on the devices."`
