@@ -63,6 +63,9 @@ func dialectsFor(s scheme, family work.Family) ([]dialect, error) {
 			found = append(found, d)
 		}
 	}
+	if len(found) == 0 && s.hint {
+		return dialectsFor(scheme{name: s.name}, family)
+	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s:// names a protocol that lode does not speak for this algorithm: "+
 			"use the pool's stratum+tcp:// or stratum+ssl:// address", s.name)

@@ -28,6 +28,7 @@ type scheme struct {
 	carrier carrier
 	tls     bool
 	dialect string // as a [dialect] gives it in its scheme field; "" leaves it open
+	hint    bool   // the dialect counts only for a family that has it
 }
 
 // transports are the schemes that stand alone or follow "stratum+".
@@ -44,6 +45,10 @@ var transports = map[string]scheme{
 }
 
 var shortSchemes = map[string]string{"stratum": "tcp", "stratums": "tls", "stratumss": "tls", "getwork": "http"}
+
+// dialectHints are the names that NBMiner and Rigel give Ethash's dialects.
+// Pools print nicehash+tcp:// for every algorithm.
+var dialectHints = map[string]string{"ethproxy": "stratum1", "ethstratum": "stratum2", "nicehash": "stratum2"}
 
 var (
 	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+._-]{0,30})://`)
@@ -85,6 +90,9 @@ func parseScheme(name string) (scheme, error) {
 		prefix, transport = "stratum", cmp.Or(shortSchemes[name], name)
 	}
 	s, known := transports[transport]
+	if dialect, ok := dialectHints[prefix]; ok {
+		prefix, s.hint = dialect, true
+	}
 	if prefix != "stratum" {
 		known = known && s.dialect == "" && slices.Contains([]string{"stratum1", "stratum2", "stratum3"}, prefix)
 		s.dialect = prefix

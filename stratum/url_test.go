@@ -37,13 +37,15 @@ func TestSchemes(t *testing.T) {
 	for names, want := range map[string]scheme{
 		"stratum stratum+tcp tcp": {},
 		"stratum+ssl stratum+tls stratum+tls12 stratum+tcps stratums stratumss": {tls: true},
-		"stratum1+tcp":              {dialect: "stratum1"},
-		"stratum2+ssl stratum2+tls": {dialect: "stratum2", tls: true},
-		"stratum3+tls12":            {dialect: "stratum3", tls: true},
-		"stratum2+ws":               {dialect: "stratum2", carrier: webSocket},
-		"wss stratum+wss":           {carrier: webSocket, tls: true},
-		"http getwork stratum+http": {carrier: httpPost, dialect: "http"},
-		"https":                     {carrier: httpPost, dialect: "http", tls: true},
+		"stratum1+tcp":                {dialect: "stratum1"},
+		"stratum2+ssl stratum2+tls":   {dialect: "stratum2", tls: true},
+		"stratum3+tls12":              {dialect: "stratum3", tls: true},
+		"ethproxy+ssl":                {dialect: "stratum1", tls: true, hint: true},
+		"nicehash+tcp ethstratum+tcp": {dialect: "stratum2", hint: true},
+		"stratum2+ws":                 {dialect: "stratum2", carrier: webSocket},
+		"wss stratum+wss":             {carrier: webSocket, tls: true},
+		"http getwork stratum+http":   {carrier: httpPost, dialect: "http"},
+		"https":                       {carrier: httpPost, dialect: "http", tls: true},
 	} {
 		for name := range strings.FieldsSeq(names) {
 			want.name = name
