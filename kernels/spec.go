@@ -15,8 +15,8 @@ import (
 
 // A Spec is everything that is particular to one algorithm.
 type Spec struct {
-	Name    string // in lower case, like the aliases
-	Aliases []string
+	Name    string   // in lower case, like the aliases
+	Aliases []string // other miners' names for it, and its coins'
 	Rules   work.Rules
 
 	// Define is the plain Go definition: the hash of a template's message

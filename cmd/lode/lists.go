@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/lodeminer/lode/backends/cpu"
@@ -30,11 +30,8 @@ func algorithmNames() (names []string) {
 
 // findAlgorithm takes a name or an alias in any letter case, or "" for the first.
 func findAlgorithm(name string) (*kernels.Spec, error) {
-	lower := strings.ToLower(name)
-	for _, spec := range catalog.Algorithms {
-		if name == "" || spec.Name == lower || slices.Contains(spec.Aliases, lower) {
-			return spec, nil
-		}
+	if spec := catalog.Find(cmp.Or(name, catalog.Algorithms[0].Name)); spec != nil {
+		return spec, nil
 	}
 	return nil, config.Wrong("algo", fmt.Errorf("unknown algorithm %q: use %s", name, config.OneOf(algorithmNames())))
 }

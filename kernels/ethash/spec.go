@@ -16,14 +16,15 @@ import (
 
 var (
 	// Ethash is Ethereum's proof of work, which EthereumPoW and others kept.
-	Ethash = newSpec("ethash", "etchash", calendar{seedsPerEpoch: 1})
+	Ethash = newSpec("ethash", "etchash", calendar{seedsPerEpoch: 1}, "eth", "ethw", "daggerhashimoto")
 	// Etchash is Ethereum Classic's, whose epochs are twice as long (ECIP-1099).
-	Etchash = newSpec("etchash", "ethash", calendar{seedsPerEpoch: 2})
+	Etchash = newSpec("etchash", "ethash", calendar{seedsPerEpoch: 2}, "etc")
 )
 
-func newSpec(name, lookalike string, epochs calendar) *kernels.Spec {
+func newSpec(name, lookalike string, epochs calendar, aliases ...string) *kernels.Spec {
 	return &kernels.Spec{
-		Name: name,
+		Name:    name,
+		Aliases: aliases,
 		Rules: work.Rules{
 			Family:      work.Seals,
 			Factor:      1,

@@ -11,7 +11,7 @@ import (
 )
 
 // Keccak is Maxcoin's algorithm, which hashes the coinbase only once.
-var Keccak = newSpec("keccak", []string{"maxcoin"}, work.Rules{
+var Keccak = newSpec("keccak", []string{"maxcoin", "max"}, work.Rules{
 	Family:       work.Blocks,
 	Lookalike:    "keccakc",
 	Factor:       128,

@@ -17,20 +17,21 @@ import (
 
 var (
 	// KawPow is Ravencoin's proof of work.
-	KawPow = kawpow.spec()
+	KawPow = kawpow.spec("rvn", "ravencoin")
 	// FiroPoW is Firo's.
-	FiroPoW = firopow.spec()
+	FiroPoW = firopow.spec("firo")
 	// EvrProgPow is Evrmore's.
-	EvrProgPow = evrprogpow.spec()
+	EvrProgPow = evrprogpow.spec("evr", "evrmore")
 	// MeowPow is Meowcoin's.
-	MeowPow = meowpow.spec()
+	MeowPow = meowpow.spec("mewc", "meowcoin")
 	// ProgPowZ is Zano's.
-	ProgPowZ = progpowz.spec()
+	ProgPowZ = progpowz.spec("zano")
 )
 
-func (v *variant) spec() *kernels.Spec {
+func (v *variant) spec(aliases ...string) *kernels.Spec {
 	return &kernels.Spec{
-		Name: v.name,
+		Name:    v.name,
+		Aliases: aliases,
 		Rules: work.Rules{
 			Family:       work.ProgramSeals,
 			Lookalike:    v.lookalike,

@@ -3,6 +3,9 @@
 package catalog
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
@@ -26,4 +29,15 @@ var Algorithms = []*kernels.Spec{
 	progpow.EvrProgPow,
 	progpow.MeowPow,
 	progpow.ProgPowZ,
+}
+
+// Find takes a name or an alias, in any letter case. It returns nil for any other.
+func Find(name string) *kernels.Spec {
+	name = strings.ToLower(strings.TrimSpace(name))
+	for _, spec := range Algorithms {
+		if spec.Name == name || slices.Contains(spec.Aliases, name) {
+			return spec
+		}
+	}
+	return nil
 }
