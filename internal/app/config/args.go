@@ -20,6 +20,7 @@ var commandFlags = map[string][]string{
 	"--ndevs":        {"devices"},
 	"--list-devices": {"devices"},
 	"--devices-info": {"devices"},
+	"--device-info":  {"devices"},
 	"--benchmark":    {"bench"},
 	"--dry-run":      {"config", "check"},
 }
@@ -32,11 +33,13 @@ var commandFlags = map[string][]string{
 type commandLine struct {
 	known    flagSet // of every command
 	rest     []string
-	previous string // the last flag, as it was spelled
+	previous string   // the last flag, as it was spelled
+	spelled  []string // every flag
 
 	command  *kong.Node
 	operands []string
 	settings []setting // named as they were spelled
+	pieces   []setting // of pools; see [joinPools]
 	help     bool
 	warnings []string
 }
@@ -51,6 +54,7 @@ func readCommandLine(app *kong.Node, known flagSet, args []string) (*commandLine
 			return nil, err
 		}
 	}
+	c.warnOfFalseFriends()
 	return c, nil
 }
 
@@ -73,12 +77,59 @@ func (c *commandLine) read(arg string) error {
 	case strings.HasPrefix(arg, "--"):
 		name, value, attached := strings.Cut(arg[2:], "=")
 		return c.flag("--"+tidyName(name), value, attached)
-	case findForeign(arg) != nil:
+	case findForeign(arg) != nil, findBorrowed(arg, c.looseWord()) != nil:
 		return c.flag(arg, "", false)
 	case len(arg) > 1 && arg[0] == '-':
 		return c.letters(arg[1:])
+	case isTypeset(arg) && len(c.command.Positional) == 0:
+		return c.read(c.retype(arg))
 	}
 	return c.word(arg)
+}
+
+// typesetDashes are what web pages and word processors make of - and --.
+const typesetDashes = "\u2010\u2011\u2012\u2013\u2014\u2212"
+
+func isTypeset(arg string) bool {
+	name := strings.TrimLeft(arg, typesetDashes)
+	return name != arg && strings.Trim(name, "-") != ""
+}
+
+// retype gives a typeset flag the one hyphen or two that it had.
+func (c *commandLine) retype(arg string) string {
+	arg = strings.TrimLeft(arg, typesetDashes+"-")
+	name, _, _ := strings.Cut(arg, "=")
+	long := "--" + tidyName(name)
+	if c.known[long] != nil || commandFlags[long] != nil || findForeign(long) != nil || borrowedAs(long) != nil {
+		return "--" + arg
+	}
+	if _, near := c.known.closest(long); near && len(name) > 3 {
+		return "--" + arg // a slip, which must not be read as letters
+	}
+	return "-" + arg
+}
+
+// looseWord returns the next argument if it could be nothing but the value of
+// the flag before it, and otherwise "". Other miners' forms take only such
+// words, so they change the meaning of no line that is valid without them.
+func (c *commandLine) looseWord() string {
+	if len(c.rest) == 0 || len(c.command.Positional) > 0 {
+		return ""
+	}
+	word := c.rest[0]
+	if strings.TrimSpace(word) == "" || word[0] == '-' || isTypeset(word) || child(c.command, word) != nil {
+		return ""
+	}
+	return word
+}
+
+// restOfList returns the numbers that follow a value, each after a comma.
+// GMiner parts its lists with spaces.
+func (c *commandLine) restOfList() (rest string) {
+	for numbers.matches(c.looseWord()) {
+		rest += "," + c.next()
+	}
+	return rest
 }
 
 // letters reads a run of short flags, of which the last may hold its value.
@@ -105,7 +156,10 @@ func (c *commandLine) takesValue(spelling string) bool {
 }
 
 func (c *commandLine) flag(spelling, value string, attached bool) error {
-	c.previous = spelling
+	c.previous, c.spelled = spelling, append(c.spelled, spelling)
+	if taken, err := c.borrow(spelling, value, attached); taken {
+		return err
+	}
 	flag, path := c.known[spelling], commandFlags[spelling]
 	switch {
 	case path != nil && (flag == nil || c.command.Parent == nil && !attached):
@@ -126,6 +180,9 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 	default:
 		value = c.next()
 	}
+	if isList(flag) {
+		value += c.restOfList()
+	}
 	c.settings = append(c.settings, setting{name: spelling, value: value, origin: spelling})
 	return nil
 }
@@ -143,6 +200,9 @@ func (c *commandLine) isFlag(arg string) bool {
 func (c *commandLine) foreignFlag(spelling string, attached bool) error {
 	other := findForeign(spelling)
 	if other == nil {
+		if forms := borrowedAs(spelling); forms != nil {
+			return fmt.Errorf("%s takes %s", spelling, OneOf(forms))
+		}
 		if right, near := c.known.closest(spelling); near {
 			return fmt.Errorf("unknown flag %q: did you mean --%s?", spelling, right)
 		}
@@ -151,11 +211,21 @@ func (c *commandLine) foreignFlag(spelling string, attached bool) error {
 	if !other.harmless {
 		return fmt.Errorf("lode has no %s: %s", spelling, other.advice)
 	}
-	if other.valued && !attached && len(c.rest) > 0 {
+	if !attached && (other.valued && len(c.rest) > 0 || other.optional && c.looseWord() != "") {
 		c.next()
 	}
-	c.warnings = append(c.warnings, other.ignoring(spelling))
+	if other.valued || other.optional {
+		c.restOfList()
+	}
+	c.warn(other.ignoring(spelling))
 	return nil
+}
+
+// warn says a thing once, however often its flag is given.
+func (c *commandLine) warn(warning string) {
+	if !slices.Contains(c.warnings, warning) {
+		c.warnings = append(c.warnings, warning)
+	}
 }
 
 // selectCommand replaces the command that has been named so far.

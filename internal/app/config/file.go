@@ -109,6 +109,8 @@ func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 			f.warnings = append(f.warnings, other.ignoring(origin))
 		case other != nil:
 			return nil, fmt.Errorf("%s is another miner's key: %s", origin, other.advice)
+		case borrowedAs(spelling) != nil:
+			return nil, fmt.Errorf("%s is another miner's flag: lode config check shows what to write for it", origin)
 		case commandFlags[spelling] != nil:
 			f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it works only on the command line", origin))
 		default:

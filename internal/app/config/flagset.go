@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -54,6 +55,9 @@ func tidyName(name string) string {
 // verbatim reports whether a flag's value is any text at all, so that it may
 // look like a flag and keeps its spaces.
 func verbatim(flag *kong.Flag) bool { return flag.Tag.Has("verbatim") }
+
+// isList reports whether a flag's value is items with commas between them.
+func isList(flag *kong.Flag) bool { return flag.Target.Kind() == reflect.Slice && flag.Tag.Sep != -1 }
 
 // set decodes a value into its flag's field.
 func (set flagSet) set(s setting) error {

@@ -11,45 +11,54 @@ type foreignFlag struct {
 	spellings string // separated by spaces
 	advice    string // lode's equivalent, or why there is none
 	valued    bool   // it takes a value, which must be skipped with it
+	optional  bool   // it may take one
 	harmless  bool   // lode warns and mines on
 }
 
-// ignored describes the flags of ccminer and cpuminer, whose scripts and config
-// files must go on working. Those that end in "=" take a value.
+// ignored describes flags that lode can mine without. Those that end in "=" take
+// a value, and those in "=?" may.
 func ignored(spellings, advice string) foreignFlag {
 	return foreignFlag{
-		spellings: strings.ReplaceAll(spellings, "=", ""),
+		spellings: strings.NewReplacer("=", "", "?", "").Replace(spellings),
 		advice:    advice,
 		valued:    strings.HasSuffix(spellings, "="),
+		optional:  strings.HasSuffix(spellings, "=?"),
 		harmless:  true,
 	}
 }
 
-// refused describes the flags of other miners, which the operator must change.
+// refused describes flags that the operator must change.
 func refused(spellings, advice string) foreignFlag {
 	return foreignFlag{spellings: spellings, advice: advice}
 }
 
 const (
-	noClocks       = "lode never changes clocks, power limits or fans; set them with the driver's tools"
+	noPower        = "lode sets no power limit; as root, run nvidia-smi -i CARD -pl WATTS before it starts"
+	noClocks       = "lode sets no clocks or voltages; as root, lock the core's with nvidia-smi -i CARD -lgc MHZ and the memory's with -lmc MHZ"
+	noFans         = "lode drives no fans; set them with nvidia-settings, cap the heat with nvidia-smi -i CARD -pl WATTS, and add --tstop"
 	noSolo         = "lode mines at pools, and speaks Stratum unless the URL says otherwise"
 	noTuning       = "lode sizes its own launches; -i overrides that"
 	noProfit       = "lode mines one algorithm at the first pool that works, whatever the network's difficulty"
 	noControl      = "--api-bind is read-only and open to whoever can reach its address; --api-token enables control over HTTP"
 	noSyslog       = "lode logs to standard output, which systemd keeps, and to --log-file"
 	noLogStyle     = "lode has one log layout; see --log-interval, --log-format, -q and -D"
+	noDual         = "one process mines one algorithm; -o again names a backup"
+	oneDAG         = "lode keeps on a card only the DAG that it mines with"
+	ownWatchdog    = "lode restarts a stuck card or connection by itself; see --on-device-failure"
 	otherAlgorithm = "it belongs to an algorithm that lode does not mine"
 )
 
 var foreignFlags = []foreignFlag{
 	// ccminer, cpuminer-multi and cpuminer-opt
-	ignored("--gpu-clock= --mem-clock= --pstate= --plimit= --led=", noClocks),
+	ignored("--gpu-clock= --mem-clock= --pstate= --led=", noClocks),
+	ignored("--plimit=", noPower),
 	ignored("--keep-clocks", noClocks),
-	ignored("--tlimit=", noClocks+", or pause a hot card with --tstop"),
+	ignored("--tlimit=", noFans),
 	ignored("--no-gbt --no-getwork --no-longpoll --no-stratum", noSolo),
 	ignored("--coinbase-addr= --coinbase-sig=", noSolo),
 	ignored("-s= --scantime= --pool-scantime=", "lode takes up each job as it arrives"),
-	ignored("-l= --launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),
+	ignored("-l=", "it is ccminer's launch config here; name a log with --log-file"),
+	ignored("--launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),
 	ignored("--no-autotune", noTuning),
 	ignored("--max-diff= --max-rate= --resume-diff= --resume-rate= --pool-max-diff= --pool-max-rate=", noProfit),
 	ignored("--pool-algo= --pool-time-limit= --pool-shares-limit=", noProfit),
@@ -69,60 +78,75 @@ var foreignFlags = []foreignFlag{
 	ignored("--cert=", "pin the pool's certificate with --tls-fingerprint, or name a CA file in SSL_CERT_FILE"),
 	ignored("-B --background", "lode stays in the foreground, so run it under systemd or with &; to benchmark, use lode bench"),
 
-	// ethminer and Claymore
-	refused("-U --cuda", "use --backend cuda"),
-	refused("-G --opencl", "use --backend opencl"),
+	// Harmless in ethminer, sgminer, GMiner, lolMiner, NBMiner, TeamRedMiner, Rigel and T-Rex
+	ignored("--farm-recheck=", "lode polls getwork pools by itself"),
+	ignored("--report-hashrate --report-hr --no-hashrate-report --prog-hash-report", "lode reports its rate to every pool that takes it"),
+	ignored("--failover-only", "lode uses a backup only while the pools before it fail"),
+	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error", ownWatchdog),
+	ignored("--watchdog=? --watchdog-restart-delay=? --share-check=? --reconnect-on-fail-shares=? --pool-max-rejects=?", ownWatchdog),
+	ignored("--log=?", "lode logs to standard output; name a file with --log-file"),
+	ignored("--stdout", noSyslog),
+	ignored("--text-only --no-tui --log-show-date --log-no-job --long-format --long-timestamps --hide-date --no-pool-url "+
+		"--no-new-block-info --short-stats --high-score --force-colors --eth-no-job-logs --verbose", noLogStyle),
+	ignored("--log-date=? --log-newjob=? --pec=? --timeprint=? --compactaccept=? --basecolor=? --digits=? --statsformat=? "+
+		"--shortstats=? --hashrate-avr=? --hashrate-avg=? --sharerate-avr=? --temperature-color=?", noLogStyle),
+	ignored("--extra-dag-epoch=", oneDAG),
+	ignored("--enable-dag-cache=? -enable-dag-cache=? --enablezilcache=? --cache-dag=? --eth-dag-cache=? "+
+		"--ethash-cache-dag=? --kawpow-cache-dag=?", oneDAG),
+	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --keepfree= --ergodicity=",
+		"lode lays out the DAG by itself; --serial-dag builds it on one card at a time"),
+	ignored("--validate-shares --cpu-check --no-cpu-check --noeval", "lode checks every share on the host"),
+	ignored("--send-stales --no-stale-submit", "lode sends every share whose job the pool has not ended"),
+	ignored("-I= --xintensity= --rawintensity= -g= --gpu-threads= --worksize= --thread-concurrency= --shaders= --tune= "+
+		"--cuda-block-size= --cuda-grid-size= --cuda-streams= --cuda-parallel-hash= --cu-block-size= --cu-grid-size= --cu-streams= "+
+		"--cu-parallel-hash= --cu-schedule= --cl-global-work= --cl-local-work= --eth-config= --prog-config= --mode=", noTuning),
+	ignored("--lhr= --lhr-tune= --lhrtune= --lhr-mode= --lhr-autotune=", "NVIDIA's current drivers have no hash rate limiter"),
+	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=?", "lode always reads the cards' sensors"),
+	ignored("--pci-indexing --bus-reorder", "lode always numbers cards in PCI order"),
+	ignored("--pool-force-ensub --strict-ssl --api-read-only", "it is what lode does by default"),
+	ignored("--fee=", "lode takes no fee"),
+
+	// To ignore these could overload a rig.
+	refused("--pl --power-limit --gpu-powertune --exit-on-high-power", noPower),
+	refused("--cclock --mclock --lock-cclock --lock-mclock --cclk --mclk --coff --moff --gpu-engine --gpu-memclock --auto-gpu "+
+		"--clk-core-mhz --clk-mem-mhz --cv --lock-cv --cvddc --lock-voltage --gpu-vddc --clk-core-mv --clk-mem-mv "+
+		"--mt --memory-tweak --clk-timing --p2state", noClocks),
+	refused("--fan --fan-control --gpu-fan --auto-fan --temp-target --tfan --tfan-min --tfan-max", noFans),
+	refused("--temp-overheat --tmode --mem-temp-resume", "use --tstop and --tstart, or --tstop-memory"),
+
+	// These have no exact equivalent, or none but in the forms that [borrowedFlags] lists.
+	refused("--cuda --opencl --platform", "use --backend cuda or --backend opencl, and choose cards with -d"),
 	refused("-X --cuda-opencl --no-cpu", "--backend auto, the default, takes every card and leaves the CPU alone"),
 	refused("--cpu", "use --backend cpu"),
-	refused("--cuda-devices --cu-devices --opencl-devices --opencl-device --cl-devices --device --devicesbypcie -di",
+	refused("--cuda-devices --cu-devices --opencl-devices --opencl-device --cl-devices --device --devicesbypcie --ab-indexing -di",
 		"use -d with the numbers or PCI addresses that lode devices shows, as in -d 0,2"),
 	refused("--opencl-platform --gpu-platform", "lode uses every OpenCL platform; choose cards with -d"),
-	refused("--cuda-block-size --cuda-grid-size --cuda-streams --cuda-parallel-hash --cu-block-size --cu-grid-size "+
-		"--cu-streams --cu-parallel-hash --cu-schedule --cl-global-work --cl-local-work", noTuning),
 	refused("-M -Z --simulation --simulate", "use lode bench, or lode demo for a local pool"),
-	refused("--farm-recheck", "lode polls getwork pools by itself"),
 	refused("--farm-retries", "use -r"),
 	refused("--retry-delay", "use -R"),
-	refused("--failover-timeout --failover-only",
-		"lode goes back to the first pool when it is healthy; --return-delay says after how many seconds"),
-	refused("--report-hashrate --report-hr", "lode reports its rate to every pool that takes it"),
-	refused("--api-port --api-listen --api-network -mport", "use --api-bind HOST:PORT for existing monitors, or --listen for HTTP"),
-	refused("--api-password", noControl),
-	refused("--hwmon", "lode always reads the sensors of NVIDIA cards"),
-	refused("--display-interval --shortstats --longstats --print-time --gpu-report-interval", "use --log-interval"),
-	refused("-v --verbosity --verbose", "use -D for more detail, -P for the protocol, or -V for the version"),
-	refused("--stdout", noSyslog),
-	refused("--dag-load-mode --dag-build-mode --ergodicity --noeval", "lode builds every card's DAG at once, and checks every share on the host"),
-	refused("--exit --watchdog --no-watchdog", "use --on-device-failure exit or continue"),
-	refused("-epool -pool", "use -o URL"),
-	refused("-ewal -wal --wallet", "use -u WALLET"),
-	refused("-epsw", "use -p PASSWORD"),
-
-	// sgminer
-	refused("-k", "name the algorithm with -a"),
-	refused("-I --xintensity --rawintensity", "use -i N for 2^N nonces a launch, or leave it to lode"),
-	refused("-g --gpu-threads --worksize --thread-concurrency --shaders", noTuning),
-	refused("--gpu-engine --gpu-memclock --gpu-fan --gpu-powertune --gpu-vddc --auto-fan --auto-gpu --temp-target "+
-		"--fan --pl --cclock --mclock --lock-cclock --cclk --mclk", noClocks),
-	refused("--temp-cutoff --temp-overheat", "use --tstop"),
-	refused("--difficulty-multiplier", "use -m"),
-	refused("--load-balance --balance --rotate --round-robin --quota", noProfit),
-	refused("--text-only --log-show-date", noLogStyle),
-
-	// T-Rex, lolMiner and xmrig
-	refused("--coin", "name the algorithm with -a"),
-	refused("--port", "put the port in the URL, as in -o HOST:PORT"),
+	refused("--failover-timeout", "lode goes back to the first pool when it is healthy; --return-delay says after how many seconds"),
+	refused("--api-port --api-network -mport", "use --api-bind HOST:PORT for existing monitors, or --listen for HTTP"),
 	refused("--apihost --http-host --http-enabled", "use --listen HOST:PORT"),
-	refused("--api-bind-telnet", "use --api-bind HOST:PORT"),
+	refused("--api-password --cm-api-password", noControl),
 	refused("--api-key --http-access-token", "use --api-token"),
-	refused("--ethstratum --nicehash", "lode detects the dialect, or takes it from the URL's scheme"),
-	refused("--donate-level --donate-over-proxy", "lode takes no fee"),
+	refused("-v --verbosity", "use -D for more detail, -P for the protocol, or -V for the version"),
+	refused("-epool -pool", "use -o URL"),
+	refused("-ewal -wal", "use -u WALLET"),
+	refused("-epsw", "use -p PASSWORD"),
+	refused("--difficulty-multiplier", "use -m"),
+	refused("--load-balance --balance --rotate --round-robin --quota --pool-strategy", noProfit),
+	refused("--dualmode --dualpool --dualuser --dual-mode --dual-algo --a2 --pass2 --worker2", noDual),
+	refused("--tor --dns-over-https --dns-https --dns-https-server --secure-dns --no-sni",
+		"lode connects and resolves names in the open, unless -x names a SOCKS5 proxy, such as Tor's"),
+	refused("--watchdogscript --watchdog-script --watchdog-mode --watchdog-exit-mode --event-script --script-start --script-exit "+
+		"--script-crash --script-epoch-change", "use --hook PROGRAM"),
+	refused("--nicehash", "lode detects the dialect, or takes it from the URL's scheme"),
+	refused("--donate-level --donate-over-proxy --maintenance-server --maintenance-user --maintenance-fee", "lode takes no fee"),
 }
 
 // clashes adds to an error about a letter that other miners use differently.
 var clashes = map[string]string{
-	"-P": " (-P dumps the protocol here; give ethminer's pool URL to -o or --pool)",
-	"-R": " (-R is the pause between retries here; lode reports its rate to pools by itself)",
+	"-P": " (-P dumps the protocol here; give a pool to -o or --pool)",
 }
 
 func findForeign(spelling string) *foreignFlag {

@@ -68,6 +68,10 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 		layers = slices.Insert(layers, 0, fromFile)
 		inv.Warnings = append(inv.Warnings, warnings...)
 	}
+	if err := inv.joinPools(layers, line.pieces, own); err != nil {
+		return nil, err
+	}
+	inv.warnOfSlips(layers)
 	for _, l := range layers {
 		if err := inv.apply(l, own); err != nil {
 			return nil, err
@@ -81,13 +85,18 @@ func (inv *Invocation) commandLine(settings []setting, own flagSet) (l layer) {
 	for _, s := range settings {
 		flag := own[s.name]
 		if flag == nil {
-			inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: %s has no use for it", s.name, inv.Selected().FullPath()))
+			inv.ignore(s)
 			continue
 		}
 		s.name = "--" + flag.Name
 		l.settings = append(l.settings, s)
 	}
 	return l
+}
+
+// ignore warns of a flag that belongs to another command.
+func (inv *Invocation) ignore(s setting) {
+	inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: %s has no use for it", s.origin, inv.Selected().FullPath()))
 }
 
 func (inv *Invocation) environment(environ []string, known flagSet) (l layer) {

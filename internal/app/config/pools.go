@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -124,7 +125,7 @@ func withTLS(url string) string {
 	switch scheme = strings.TrimSuffix(strings.ToLower(scheme), "+tcp"); {
 	case scheme == "ws" || scheme == "http":
 		scheme += "s"
-	case strings.TrimRight(scheme, "123") == "stratum":
+	case slices.Contains([]string{"stratum", "nicehash", "ethproxy", "ethstratum"}, strings.TrimRight(scheme, "123")):
 		scheme += "+ssl"
 	}
 	return scheme + "://" + rest

@@ -1,0 +1,133 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Other miners take in pieces what lode takes as a URL. Beside these pieces there
+// are url1, user1, pass1, url2, user2 and pass2, which are NBMiner's backups.
+const (
+	onlyPool     = "only-pool" // -s, which is ccminer's scan time if a pool is named otherwise
+	portPiece    = "port"
+	tlsPiece     = "tls"
+	dialectPiece = "dialect"
+)
+
+var (
+	hostAlone   = regexp.MustCompile(`^([\w+]+://)?([\w.-]+|\[[[:xdigit:]:]+\])$`)
+	openDialect = regexp.MustCompile(`(?i)^stratum(\+(tcp|ssl|tls))?$`)
+)
+
+// joinPools puts the pieces together in the last layer, the command line's.
+func (inv *Invocation) joinPools(layers []layer, pieces []setting, own flagSet) error {
+	if own["--url"] == nil {
+		for _, piece := range pieces {
+			inv.ignore(piece)
+		}
+		return nil
+	}
+	line := &layers[len(layers)-1]
+	hasPool := slices.ContainsFunc(layers, func(l layer) bool { return len(l.pools)+len(l.urls()) > 0 })
+	for _, s := range named(pieces, onlyPool) {
+		if hasPool {
+			inv.Warnings = append(inv.Warnings, findForeign(s.origin).ignoring(s.origin))
+		} else {
+			line.settings = append(line.settings, setting{"--url", s.value, s.origin})
+		}
+	}
+	return cmp.Or(
+		line.joinPorts(named(pieces, portPiece)),
+		line.joinTLS(named(pieces, tlsPiece)),
+		inv.joinDialects(line, named(pieces, dialectPiece)),
+		line.joinBackups(pieces),
+	)
+}
+
+// urls returns the URLs among a layer's settings, to be changed in place.
+func (l *layer) urls() (urls []*string) {
+	for i, s := range l.settings {
+		if s.name == "--url" && strings.TrimSpace(s.value) != "" {
+			urls = append(urls, &l.settings[i].value)
+		}
+	}
+	return urls
+}
+
+// join changes each URL by its piece, or all by the only one.
+func join(urls []*string, pieces []setting, change func(url, piece string) string) error {
+	if len(pieces) > 1 && len(pieces) != len(urls) {
+		return fmt.Errorf("%d pools and %d of %s: give it once for all, or once for each", len(urls), len(pieces), pieces[0].origin)
+	}
+	for i := 0; i < len(urls) && len(pieces) > 0; i++ {
+		*urls[i] = change(strings.TrimSpace(*urls[i]), strings.TrimSpace(pieces[i%len(pieces)].value))
+	}
+	return nil
+}
+
+func (l *layer) joinPorts(ports []setting) error {
+	hosts := slices.DeleteFunc(l.urls(), func(url *string) bool { return !hostAlone.MatchString(strings.TrimSpace(*url)) })
+	if len(ports) > 0 && len(hosts) == 0 {
+		return fmt.Errorf("%s needs a host that has no port yet, as in --server HOST --port N", ports[0].origin)
+	}
+	return join(hosts, ports, func(host, port string) string { return host + ":" + port })
+}
+
+func (l *layer) joinTLS(switches []setting) error {
+	if len(switches) == 1 { // also for pools that are named elsewhere
+		l.settings = append(l.settings, setting{"--tls", switches[0].value, switches[0].origin})
+		return nil
+	}
+	return join(l.urls(), switches, func(url, state string) string {
+		if state == "on" {
+			return withTLS(url)
+		}
+		return url
+	})
+}
+
+func (inv *Invocation) joinDialects(l *layer, dialects []setting) error {
+	if len(dialects) > 0 && len(l.urls()) == 0 {
+		inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: it is for the pools on the command line", dialects[0].origin))
+		return nil
+	}
+	return join(l.urls(), dialects, withDialect)
+}
+
+// withDialect names a dialect in a URL's scheme, unless that names one already.
+func withDialect(url, dialect string) string {
+	scheme, rest, ok := strings.Cut(url, "://")
+	if !ok {
+		scheme, rest = "stratum", url
+	}
+	match := openDialect.FindStringSubmatch(scheme)
+	if match == nil {
+		return url
+	}
+	return dialect + cmp.Or(match[1], "+tcp") + "://" + rest
+}
+
+func (l *layer) joinBackups(pieces []setting) error {
+	for _, number := range []string{"1", "2"} {
+		var entry []setting
+		for _, key := range []string{"url", "user", "pass"} {
+			for _, piece := range named(pieces, key+number) {
+				entry = append(entry, setting{"--" + key, piece.value, piece.origin})
+			}
+		}
+		switch urls := named(entry, "--url"); {
+		case len(entry) == 0:
+			continue
+		case len(urls) != 1 || len(l.urls()) == 0:
+			return fmt.Errorf("%s is for a backup, which needs one -o%s URL beside the main pool's -o URL", entry[0].origin, number)
+		case urls[0].origin == "--url2" && len(l.pools) == 0:
+			return errors.New("--url2 without --url1 is T-Rex's second coin: " + noDual)
+		}
+		l.pools = append(l.pools, entry)
+	}
+	return nil
+}
