@@ -26,9 +26,9 @@ func vectorKernels() []kernels.CPUKernel {
 
 func gridKernel(name string, supported bool, search gridSearch) kernels.CPUKernel {
 	kernel := simd.Kernel(name, supported, newCursor, func(c *cursor, limit uint32, first, end uint64) (next, hits uint64) {
-		corner := first &^ (gridSize - 1)
-		c.seek(uint32(corner))
-		return search(&c.padded, limit, first, min(end, corner+gridSize))
+		base := first &^ (gridSize - 1)
+		c.seek(uint32(base))
+		return search(&c.padded, limit, first, min(end, base+gridSize))
 	})
 	kernel.Group = passSize
 	return kernel

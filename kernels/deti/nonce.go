@@ -13,9 +13,9 @@ type place struct {
 //
 // SHA-1's schedule is linear, so a kernel can expand each part of the nonce by
 // itself and xor the results. Bits 0 to 4 are the last free byte, which no
-// round before the 14th reads. Bits 5 to 9 are two bytes earlier: there, their
-// traces in the schedule seldom overlap those of the first five, and the xor
-// can be an add.
+// round before the 14th reads. Bits 5 to 9 are two bytes earlier: there, the
+// bits that they flip in the schedule seldom overlap those of the first five, and
+// the xor can be an add.
 var noncePlaces = [32]place{
 	{53, 1}, {53, 2}, {53, 4}, {53, 8}, {53, 16},
 	{51, 1}, {51, 2}, {51, 4}, {51, 8}, {51, 16},

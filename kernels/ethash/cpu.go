@@ -58,7 +58,7 @@ func (s *plainScanner) scanTogether(first, count uint64, found []uint64) []uint6
 		}
 	}
 	for i := range count {
-		if hash, _ := conclude(&seeds[i], &mixes[i]); hash.Top() <= s.puzzle.Limit {
+		if hash, _ := finalHash(&seeds[i], &mixes[i]); hash.Top() <= s.puzzle.Limit {
 			found = append(found, first+i)
 		}
 	}

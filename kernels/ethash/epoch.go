@@ -15,12 +15,12 @@ const (
 	blocksPerSeed = 30000
 )
 
-// A calendar says which seeds begin an epoch.
-type calendar struct {
+// An epochRule says which seeds begin an epoch.
+type epochRule struct {
 	seedsPerEpoch int
 }
 
-func (c calendar) epoch(seed work.Seed) (int, error) {
+func (c epochRule) epoch(seed work.Seed) (int, error) {
 	index := slices.Index(dag.Seeds(), seed)
 	epoch := index / c.seedsPerEpoch
 	switch {
@@ -32,14 +32,14 @@ func (c calendar) epoch(seed work.Seed) (int, error) {
 	return epoch, nil
 }
 
-func (c calendar) seed(epoch int) (work.Seed, error) {
+func (c epochRule) seed(epoch int) (work.Seed, error) {
 	if epoch < 0 || epoch > maxEpoch {
 		return work.Seed{}, fmt.Errorf("epoch %d is not between 0 and %d, the largest", epoch, maxEpoch)
 	}
 	return dag.Seeds()[epoch*c.seedsPerEpoch], nil
 }
 
-func (c calendar) load(ctx context.Context, seed work.Seed) (*kernels.Dataset, error) {
+func (c epochRule) load(ctx context.Context, seed work.Seed) (*kernels.Dataset, error) {
 	epoch, err := c.epoch(seed)
 	if err != nil {
 		return nil, err

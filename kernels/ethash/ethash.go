@@ -33,7 +33,7 @@ func define(header []byte, dataset *kernels.Dataset, nonce uint64) (work.Hash, [
 		dag.Plain.Compute(dataset.Cache, parents, []uint32{first, first + 1}, data[:])
 		absorbPage(&mix, &data)
 	}
-	hash, mixHash := conclude(&seed, &mix)
+	hash, mixHash := finalHash(&seed, &mix)
 	return hash, mixHash[:]
 }
 
@@ -42,7 +42,7 @@ func hashNonce(header []byte, nonce uint64) (seed item) {
 	return dag.Keccak512(binary.LittleEndian.AppendUint64(message, nonce))
 }
 
-func conclude(seed *item, mix *page) (hash work.Hash, mixHash [32]byte) {
+func finalHash(seed *item, mix *page) (hash work.Hash, mixHash [32]byte) {
 	digest := compress(mix)
 	message := make([]byte, 0, itemBytes+len(mixHash))
 	message = dag.AppendWords(dag.AppendWords(message, seed[:]), digest[:])

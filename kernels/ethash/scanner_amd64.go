@@ -8,7 +8,7 @@ import (
 	"github.com/lodeminer/lode/kernels/internal/dag"
 )
 
-// How many are in flight. A prefetch should have arrived when its turn comes
+// How many nonces are in flight. A prefetch should have arrived when its turn comes
 // again, and still be in the first-level cache. The assembly takes up to 128.
 const (
 	tableNonces = 96
@@ -24,11 +24,10 @@ type batch struct {
 	seeds [tableNonces]item
 	mixes [tableNonces]page
 	keys  [tableNonces]uint32
-	items [itemsPerPage * lightNonces]item // computed, for want of a table
+	items [itemsPerPage * lightNonces]item // computed from the cache, if there is no table
 }
 
-// A scanner is define with its loops turned inside out: each stage runs for
-// a whole batch of nonces.
+// A scanner does the steps of define, each for a whole batch of nonces at a time.
 type scanner struct {
 	dag.ISA
 	*batch

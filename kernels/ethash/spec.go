@@ -16,12 +16,12 @@ import (
 
 var (
 	// Ethash is Ethereum's proof of work, which EthereumPoW and others kept.
-	Ethash = newSpec("ethash", "etchash", calendar{seedsPerEpoch: 1}, "eth", "ethw", "daggerhashimoto")
+	Ethash = newSpec("ethash", "etchash", epochRule{seedsPerEpoch: 1}, "eth", "ethw", "daggerhashimoto")
 	// Etchash is Ethereum Classic's, whose epochs are twice as long (ECIP-1099).
-	Etchash = newSpec("etchash", "ethash", calendar{seedsPerEpoch: 2}, "etc")
+	Etchash = newSpec("etchash", "ethash", epochRule{seedsPerEpoch: 2}, "etc")
 )
 
-func newSpec(name, lookalike string, epochs calendar, aliases ...string) *kernels.Spec {
+func newSpec(name, lookalike string, epochs epochRule, aliases ...string) *kernels.Spec {
 	return &kernels.Spec{
 		Name:    name,
 		Aliases: aliases,

@@ -39,7 +39,7 @@ func absorb(header []byte, nonce uint32) keccakf.State {
 }
 
 // precompute takes nonce 0 through the linear steps of the first round. A search
-// needs only to add what they make of each nonce.
+// then only xors in each nonce's own part.
 func precompute(header []byte) lanes {
 	state := absorb(header, 0)
 	state.Theta()

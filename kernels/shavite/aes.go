@@ -42,8 +42,8 @@ func substitute(v byte) byte {
 		inverse = times(inverse, v)
 	}
 	s := byte(0x63)
-	for turn := range 5 {
-		s ^= bits.RotateLeft8(inverse, turn)
+	for n := range 5 {
+		s ^= bits.RotateLeft8(inverse, n)
 	}
 	return s
 }

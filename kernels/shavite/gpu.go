@@ -62,8 +62,8 @@ func gpuConstants(puzzle kernels.Puzzle) []uint32 {
 	a, b, c, d := initial[0], initial[1], initial[2], initial[3]
 
 	first := expand(pad(slices.Concat(puzzle.Message[:4*nonceWord], make([]byte, 4))), 640)
-	job.firstA[0] = a.xor(first.scramble(b, 0))
-	job.firstA[1] = d.xor(first.scramble(job.firstA[0], rowWords))
+	job.firstA[0] = a.xor(first.feistel(b, 0))
+	job.firstA[1] = d.xor(first.feistel(job.firstA[0], rowWords))
 	entry := d.xor(first.at(16))
 	job.firstEntry = entry.round().xor(roundOfWord(entry[3], 3))
 	for q := range job.firstRow0 {
@@ -77,7 +77,7 @@ func gpuConstants(puzzle kernels.Puzzle) []uint32 {
 	}
 
 	second := expand(pad(make([]byte, digestBytes)), 512)
-	job.secondC = c.xor(second.scramble(d, 16))
+	job.secondC = c.xor(second.feistel(d, 16))
 	for q := range job.secondPadding {
 		word := rowWords + 16 + 4*q
 		job.secondPadding[q] = second.at(word).xor(second.at(word - 4))

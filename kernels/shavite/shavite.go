@@ -73,8 +73,8 @@ func pad(message []byte) []byte {
 	return padded
 }
 
-// expand returns the schedule of a block. Odd rows come of AES rounds, and even
-// rows of xors alone.
+// expand returns the schedule of a block. Odd rows are made by AES rounds, and even
+// rows by xors alone.
 func expand(block []byte, counter uint64) (k schedule) {
 	for i := range rowWords {
 		k[i] = binary.LittleEndian.Uint32(block[4*i:])
@@ -114,15 +114,15 @@ func counterKey(i int, counter uint64) quad {
 func (h chain) compress(k *schedule) chain {
 	a, b, c, d := h[0], h[1], h[2], h[3]
 	for row := 0; row < len(k); row += rowWords {
-		a = a.xor(k.scramble(b, row))
-		c = c.xor(k.scramble(d, row+16))
+		a = a.xor(k.feistel(b, row))
+		c = c.xor(k.feistel(d, row+16))
 		a, b, c, d = d, a, b, c
 	}
 	return chain{h[0].xor(a), h[1].xor(b), h[2].xor(c), h[3].xor(d)}
 }
 
-// scramble puts x through four AES rounds, with the keys from word i on.
-func (k *schedule) scramble(x quad, i int) quad {
+// feistel is the round function F: four AES rounds of x, with the keys from word i on.
+func (k *schedule) feistel(x quad, i int) quad {
 	for step := range 4 {
 		x = x.xor(k.at(i + 4*step)).round()
 	}

@@ -1,5 +1,5 @@
 // Package keccakf is the permutation Keccak-f[1600], a step at a time, for the
-// kernels and generators that take it apart.
+// kernels and generators that need single steps.
 package keccakf
 
 import "math/bits"
@@ -10,7 +10,7 @@ const Rounds = 24
 // A State is five rows of five lanes.
 type State [25]uint64
 
-// Rotations says how far rho turns each lane to the left.
+// Rotations says how far rho rotates each lane to the left.
 var Rotations = [25]int{
 	0, 1, 62, 28, 27,
 	36, 44, 6, 55, 20,
@@ -66,7 +66,7 @@ func (a *State) Theta() {
 	}
 }
 
-// RhoPi turns each lane and moves it.
+// RhoPi rotates each lane and moves it.
 func (a *State) RhoPi() {
 	for i, lane := range *a {
 		a[Pi(i)] = bits.RotateLeft64(lane, Rotations[i])

@@ -22,19 +22,19 @@ func permuteAVX2(states *[25][8]uint64)
 // mixParentsAVX512 takes 1 to 128 mixes of 16 words through steps rows of table, at least 2.
 //
 //go:noescape
-func mixParentsAVX512(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+func mixParentsAVX512(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 
 // mixPagesAVX512 takes 1 to 128 mixes of 32 words through steps rows of table, at least 2.
 //
 //go:noescape
-func mixPagesAVX512(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+func mixPagesAVX512(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 
 // mixParentsAVX2 takes 1 to 128 mixes of 16 words through steps rows of table, at least 2.
 //
 //go:noescape
-func mixParentsAVX2(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+func mixParentsAVX2(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 
 // mixPagesAVX2 takes 1 to 128 mixes of 32 words through steps rows of table, at least 2.
 //
 //go:noescape
-func mixPagesAVX2(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+func mixPagesAVX2(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)

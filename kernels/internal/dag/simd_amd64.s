@@ -1204,12 +1204,12 @@ round:
 	VZEROUPPER
 	RET
 
-// func mixParentsAVX512(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+// func mixParentsAVX512(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 // Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·mixParentsAVX512(SB), $1024-56
 	MOVQ         mixes+0(FP), AX
 	MOVQ         keys+8(FP), CX
-	MOVQ         walkers+16(FP), BX
+	MOVQ         count+16(FP), BX
 	MOVQ         table+32(FP), SI
 	MOVQ         rows+40(FP), DI
 	MOVQ         reciprocal+48(FP), R8
@@ -1290,12 +1290,12 @@ last:
 DATA fnvPrime<>+0(SB)/4, $0x01000193
 GLOBL fnvPrime<>(SB), RODATA|NOPTR, $4
 
-// func mixPagesAVX512(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+// func mixPagesAVX512(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 // Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·mixPagesAVX512(SB), $1024-56
 	MOVQ         mixes+0(FP), AX
 	MOVQ         keys+8(FP), CX
-	MOVQ         walkers+16(FP), BX
+	MOVQ         count+16(FP), BX
 	MOVQ         table+32(FP), SI
 	MOVQ         rows+40(FP), DI
 	MOVQ         reciprocal+48(FP), R8
@@ -1381,12 +1381,12 @@ last:
 	VZEROUPPER
 	RET
 
-// func mixParentsAVX2(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+// func mixParentsAVX2(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 // Requires: AVX, AVX2, BMI2, MMX+
 TEXT ·mixParentsAVX2(SB), $1024-56
 	MOVQ         mixes+0(FP), AX
 	MOVQ         keys+8(FP), CX
-	MOVQ         walkers+16(FP), BX
+	MOVQ         count+16(FP), BX
 	MOVQ         table+32(FP), SI
 	MOVQ         rows+40(FP), DI
 	MOVQ         reciprocal+48(FP), R8
@@ -1470,12 +1470,12 @@ last:
 	VZEROUPPER
 	RET
 
-// func mixPagesAVX2(mixes *uint32, keys *uint32, walkers int, steps int, table *uint32, rows uint64, reciprocal uint64)
+// func mixPagesAVX2(mixes *uint32, keys *uint32, count int, steps int, table *uint32, rows uint64, reciprocal uint64)
 // Requires: AVX, AVX2, BMI2, MMX+
 TEXT ·mixPagesAVX2(SB), $1024-56
 	MOVQ         mixes+0(FP), AX
 	MOVQ         keys+8(FP), CX
-	MOVQ         walkers+16(FP), BX
+	MOVQ         count+16(FP), BX
 	MOVQ         table+32(FP), SI
 	MOVQ         rows+40(FP), DI
 	MOVQ         reciprocal+48(FP), R8

@@ -10,7 +10,7 @@ const (
 	// retryEvery is how often the slower search gets a call: every few milliseconds.
 	retryEvery = 32
 	// maxRise bounds what one slow call adds to a cost, since the thread may
-	// only have been off the processor.
+	// merely have been preempted.
 	maxRise = 1.04
 )
 
@@ -28,24 +28,24 @@ func Race[Inputs any](name string, supported bool, prepare func(message []byte) 
 
 type race[Inputs any] struct {
 	searches [2]Search[Inputs]
-	cost     [2]float64 // seconds a nonce, lately; zero until known
+	cost     [2]float64 // recent seconds for a nonce; zero until known
 	calls    uint
 }
 
 func (r *race[Inputs]) search(in *Inputs, limit uint32, first, end uint64) (next, hits uint64) {
-	runner := 0
+	chosen := 0
 	if r.cost[1] < r.cost[0] {
-		runner = 1
+		chosen = 1
 	}
 	if r.calls++; r.calls%retryEvery == 0 {
-		runner = 1 - runner
+		chosen = 1 - chosen
 	}
 	start := time.Now()
-	next, hits = r.searches[runner](in, limit, first, end)
+	next, hits = r.searches[chosen](in, limit, first, end)
 	cost := time.Since(start).Seconds() / float64(next-first)
-	if known := r.cost[runner]; known > 0 {
+	if known := r.cost[chosen]; known > 0 {
 		cost = min(cost, known*maxRise)
 	}
-	r.cost[runner] = cost
+	r.cost[chosen] = cost
 	return next, hits
 }

@@ -102,7 +102,7 @@ INLINE Block aes_of_word(SHARED Shared *shared, u32 x, u32 i) {
 }
 
 // target ^ F(x), where the round function F is four AES rounds.
-INLINE Block scramble(SHARED Shared *shared, Block target, Block x, const Block *keys) {
+INLINE Block feistel(SHARED Shared *shared, Block target, Block x, const Block *keys) {
   x = xor_blocks(x, keys[0]);
   UNROLLED for (u32 i = 1; i < 4; i++) x = aes(shared, x, keys[i]);
   return aes(shared, x, target);
@@ -115,7 +115,7 @@ INLINE void end_round(Pass *p, Block a, Block c) {
 }
 
 INLINE void feistel_round(SHARED Shared *shared, Pass *p) {
-  end_round(p, scramble(shared, p->a, p->b, p->keys), scramble(shared, p->c, p->d, p->keys + 4));
+  end_round(p, feistel(shared, p->a, p->b, p->keys), feistel(shared, p->c, p->d, p->keys + 4));
 }
 
 // What the counter of message bits xors into key q of an odd row.
@@ -162,7 +162,7 @@ INLINE void begin_first_pass(CONSTANT Job *job, SHARED Shared *shared, Pass *p, 
     p->keys[q] = load(job->first_row1 + 4 * q);
     if (q >= 4) p->keys[q] = xor_blocks(p->keys[q], part);
   }
-  end_round(p, load(job->first_a[1]), scramble(shared, p->c, p->d, p->keys + 4));
+  end_round(p, load(job->first_a[1]), feistel(shared, p->c, p->d, p->keys + 4));
 }
 
 // Rounds 0 and 1 of the second pass, whose message is the first's result.
@@ -170,7 +170,7 @@ INLINE void begin_second_pass(CONSTANT Job *job, SHARED Shared *shared, Pass *p)
   Block result[4] = {p->a, p->b, p->c, p->d}, last_padding = {{0, 0, 0, 0x02000000}};
   UNROLLED for (u32 q = 0; q < 4; q++) p->keys[q] = xor_blocks(result[q], load(job->initial + 4 * q));
   p->b = load(job->initial + 4), p->d = load(job->initial + 12);
-  end_round(p, scramble(shared, load(job->initial), p->b, p->keys), load(job->second_c));
+  end_round(p, feistel(shared, load(job->initial), p->b, p->keys), load(job->second_c));
 
   p->keys[7] = last_padding;
   odd_keys(shared, p->keys, 4, 1, 512);

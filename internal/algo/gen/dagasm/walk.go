@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	fnvPrime   = 0x01000193
-	cacheLine  = 64
-	maxWalkers = 128
+	fnvPrime  = 0x01000193
+	cacheLine = 64
+	maxMixes  = 128
 )
 
 // An isa is a width of vector, and the names its instructions go by.
@@ -33,7 +33,7 @@ var (
 	}
 )
 
-// A walk is the loop at the heart of both a dataset item and a hash:
+// A walk is the chain of dependent reads in both a dataset item and a hash:
 //
 //	for step := range steps {
 //		row := table[fnv(key^step, mix[step%words])%rows]
@@ -42,55 +42,55 @@ var (
 //		}
 //	}
 //
-// One walker would spend its life waiting for memory. So many take turns, and
-// each prefetches its next row before it gives way.
+// One mix at a time would mostly wait for memory. So many are processed in turn,
+// and each prefetches its next row before the loop moves on to the others.
 type walk struct {
 	name string
 	isa
 	words int
 
-	mixes, keys, walkers, steps, table, rows, reciprocal Register
+	mixes, keys, count, steps, table, rows, reciprocal Register
 
 	prime   VecVirtual
-	pending Mem       // each walker's next row
+	pending Mem       // each mix's next row
 	step    GPVirtual // the step whose row is being chosen
 }
 
 func (w walk) emit() {
 	name := w.name + w.isa.name
-	TEXT(name, 0, "func(mixes, keys *uint32, walkers, steps int, table *uint32, rows, reciprocal uint64)")
-	Doc(fmt.Sprintf("%s takes 1 to %d mixes of %d words through steps rows of table, at least 2.", name, maxWalkers, w.words))
+	TEXT(name, 0, "func(mixes, keys *uint32, count, steps int, table *uint32, rows, reciprocal uint64)")
+	Doc(fmt.Sprintf("%s takes 1 to %d mixes of %d words through steps rows of table, at least 2.", name, maxMixes, w.words))
 	Pragma("noescape")
-	w.mixes, w.keys, w.walkers = Load(Param("mixes"), GP64()), Load(Param("keys"), GP64()), Load(Param("walkers"), GP64())
+	w.mixes, w.keys, w.count = Load(Param("mixes"), GP64()), Load(Param("keys"), GP64()), Load(Param("count"), GP64())
 	w.table, w.rows, w.reciprocal = Load(Param("table"), GP64()), Load(Param("rows"), GP64()), Load(Param("reciprocal"), GP64())
 	w.steps = Load(Param("steps"), GP64())
-	w.prime, w.pending, w.step = w.register(), AllocLocal(8*maxWalkers), GP64()
+	w.prime, w.pending, w.step = w.register(), AllocLocal(8*maxMixes), GP64()
 	VPBROADCASTD(primeData(), w.prime)
 
 	XORQ(w.step, w.step)
-	w.eachWalker("first", w.chooseRow)
+	w.eachMix("first", w.chooseRow)
 	INCQ(w.step)
 	Label("step")
-	w.eachWalker("middle", w.absorbRow, w.chooseRow)
+	w.eachMix("middle", w.absorbRow, w.chooseRow)
 	INCQ(w.step)
 	CMPQ(w.step, w.steps)
 	JB(LabelRef("step"))
-	w.eachWalker("last", w.absorbRow)
+	w.eachMix("last", w.absorbRow)
 	VZEROUPPER()
 	RET()
 }
 
 var primeData = sync.OnceValue(func() Mem { return ConstData("fnvPrime", U32(fnvPrime)) })
 
-// A walker is where one walk's state lies.
-type walker struct {
+// A cursor is the addresses of one mix's state.
+type cursor struct {
 	mix     Mem
 	word    Mem // of the mix: the one that chooses this step's row
 	key     Mem
 	pending Mem
 }
 
-func (w walk) eachWalker(label string, actions ...func(walker)) {
+func (w walk) eachMix(label string, actions ...func(cursor)) {
 	mix, word, i := GP64(), GP64(), GP64()
 	MOVQ(w.mixes, mix)
 	MOVQ(w.step, word)
@@ -98,7 +98,7 @@ func (w walk) eachWalker(label string, actions ...func(walker)) {
 	XORQ(i, i)
 	Label(label)
 	for _, act := range actions {
-		act(walker{
+		act(cursor{
 			mix:     Mem{Base: mix},
 			word:    Mem{Base: mix}.Idx(word, 4),
 			key:     Mem{Base: w.keys}.Idx(i, 4),
@@ -107,11 +107,11 @@ func (w walk) eachWalker(label string, actions ...func(walker)) {
 	}
 	ADDQ(U32(4*w.words), mix)
 	INCQ(i)
-	CMPQ(i, w.walkers)
+	CMPQ(i, w.count)
 	JB(LabelRef(label))
 }
 
-func (w walk) absorbRow(at walker) {
+func (w walk) absorbRow(at cursor) {
 	Comment("mix = fnv(mix, row)")
 	row := GP64()
 	MOVQ(at.pending, row)
@@ -123,7 +123,7 @@ func (w walk) absorbRow(at walker) {
 	}
 }
 
-func (w walk) chooseRow(at walker) {
+func (w walk) chooseRow(at cursor) {
 	Comment("row = table[fnv(key^step, word) % rows]")
 	MOVL(at.key, EDX)
 	XORL(w.step.As32(), EDX)

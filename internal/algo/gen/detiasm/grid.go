@@ -17,24 +17,25 @@ const (
 // A grid is 1,024 nonces: their low five bits are the column, and the next five
 // the row. SHA-1's schedule is linear, so for each of them
 //
-//	W[t] = corner[t] ^ column's trace[t] ^ row's trace[t]
+//	W[t] = base[t] ^ column's delta[t] ^ row's delta[t]
 //
-// In all but a few words the two traces have no bit in common. Then W[t] + K is
+// where base is the schedule of the grid's first nonce.
+// In all but a few words the two deltas have no bit in common. Then W[t] + K is
 // a number for the column plus a number for the row, and the set-up can make
 // tables of both. The search is left with no schedule to compute.
 type grid struct {
 	*vector.Search
-	corner        [rounds]*vector.Value
-	columns, rows [rounds]traces
+	base          [rounds]*vector.Value
+	columns, rows [rounds]deltas
 }
 
-// traces are what each column, or each row, flips in one word of the schedule.
-type traces [side]uint32
+// deltas are what each column, or each row, flips in one word of the schedule.
+type deltas [side]uint32
 
 func newGrid(s *vector.Search) *grid {
 	g := &grid{Search: s}
 	for i := range side {
-		column, row := trace(i), trace(i*side)
+		column, row := delta(i), delta(i*side)
 		for t := range rounds {
 			g.columns[t][i], g.rows[t][i] = column[t], row[t]
 		}
@@ -42,9 +43,9 @@ func newGrid(s *vector.Search) *grid {
 	return g
 }
 
-// expand computes word t of the corner's schedule.
+// expand computes word t of the first nonce's schedule.
 func (g *grid) expand(t int) {
-	p, w := g.NewProgram(), &g.corner
+	p, w := g.NewProgram(), &g.base
 	switch {
 	case t < coinWords:
 		w[t] = p.SwapBytes32(g.Input(g.Inputs().Index(4 * t)))
@@ -57,8 +58,8 @@ func (g *grid) expand(t int) {
 	}
 }
 
-// trace returns the bits of the schedule that a nonce flips.
-func trace(nonce int) (w [rounds]uint32) {
+// delta returns the bits of the schedule that a nonce flips.
+func delta(nonce int) (w [rounds]uint32) {
 	_, flipped := deti.DETI.Define(make([]byte, coinSize), nil, uint64(nonce))
 	flipped = append(flipped, 0)
 	for t := range coinWords {
@@ -70,16 +71,16 @@ func trace(nonce int) (w [rounds]uint32) {
 	return w
 }
 
-// mask returns the bits that any of the traces has.
-func (ts *traces) mask() (mask uint32) {
-	for _, trace := range ts {
-		mask |= trace
+// mask returns the bits that any of the deltas has.
+func (ds *deltas) mask() (mask uint32) {
+	for _, delta := range ds {
+		mask |= delta
 	}
 	return mask
 }
 
-// A formula makes a table's entries of its traces.
-type formula func(trace *vector.Value) *vector.Value
+// A formula makes a table's entries of its deltas.
+type formula func(delta *vector.Value) *vector.Value
 
 // byColumn tabulates a formula for the columns of a batch.
 func (g *grid) byColumn(t, batch int, f formula) *vector.Value {
@@ -93,25 +94,25 @@ func (g *grid) byRow(t int, f formula) vector.Table {
 
 // addWord returns e + W[t] + k for a batch.
 func (g *grid) addWord(p *vector.Program, batch, t int, e *vector.Value, k uint32) *vector.Value {
-	zero, corner, fixed := g.Constant32(0), g.corner[t], g.Constant32(k)
+	zero, base, fixed := g.Constant32(0), g.base[t], g.Constant32(k)
 	if !e.Varies() { // then it goes into a table too
 		e, fixed = zero, p.Sum32(e, fixed)
 	}
 	entry := func(flipped, added *vector.Value) formula {
-		return func(trace *vector.Value) *vector.Value { return p.Sum32(p.Parity(flipped, trace), added) }
+		return func(delta *vector.Value) *vector.Value { return p.Sum32(p.Parity(flipped, delta), added) }
 	}
 
-	const carriesNothing = 1 << 31
+	const topBit = 1 << 31 // which adds as it xors, since its carry is lost
 	switch inColumns, inRows := g.columns[t].mask(), g.rows[t].mask(); {
 	case inRows == 0:
-		return p.Sum32(e, g.byColumn(t, batch, entry(corner, fixed)))
+		return p.Sum32(e, g.byColumn(t, batch, entry(base, fixed)))
 	case inColumns == 0:
-		return p.AddRow(e, g.byRow(t, entry(corner, fixed)), batch)
-	case inColumns&inRows&^carriesNothing == 0:
-		ofColumn := p.And(corner, g.Constant32(inColumns))
+		return p.AddRow(e, g.byRow(t, entry(base, fixed)), batch)
+	case inColumns&inRows&^topBit == 0:
+		ofColumn := p.And(base, g.Constant32(inColumns))
 		e = p.Sum32(e, g.byColumn(t, batch, entry(ofColumn, zero)))
-		return p.AddRow(e, g.byRow(t, entry(p.Xor(corner, ofColumn), fixed)), batch)
+		return p.AddRow(e, g.byRow(t, entry(p.Xor(base, ofColumn), fixed)), batch)
 	}
-	w := p.Xor(p.Row(g.byRow(t, entry(zero, zero)), batch), g.byColumn(t, batch, entry(corner, zero)))
+	w := p.Xor(p.Row(g.byRow(t, entry(zero, zero)), batch), g.byColumn(t, batch, entry(base, zero)))
 	return p.Sum32(e, fixed, w)
 }

@@ -27,9 +27,9 @@ func main() {
 }
 
 // search emits a function that searches within one grid, whose first coin is its
-// input. A round is too short a chain to keep a processor busy, so a pass has
-// four batches, as many of them abreast as there are registers for.
-func search(name string, isa vector.ISA, abreast int) {
+// input. One batch's rounds depend on each other and leave the processor waiting,
+// so a pass has four, as many of them interleaved as there are registers for.
+func search(name string, isa vector.ISA, interleaved int) {
 	s := vector.NewSearch(name, isa, 4, "[56]byte")
 	g := newGrid(s)
 	var hashes [4]*hash
@@ -48,7 +48,7 @@ func search(name string, isa vector.ISA, abreast int) {
 	for _, h := range hashes {
 		s.Report(h.Xor(h.a, s.Constant32(signature)))
 	}
-	for together := range slices.Chunk(programs, abreast) {
+	for together := range slices.Chunk(programs, interleaved) {
 		s.Run(0, together...)
 	}
 	s.Finish()
@@ -74,9 +74,9 @@ func (h *hash) round(t int) {
 		k += initial[0] // the digest's own addition
 	}
 	sum := h.grid.addWord(h.Program, h.batch, t, h.e, k)
-	turned := h.Rotate32(h.b, 30) // first, so that f may overwrite b
+	rotated := h.Rotate32(h.b, 30) // first, so that f may overwrite b
 	sum = h.Sum32(sum, h.f(t))
-	h.a, h.b, h.c, h.d, h.e = h.Sum32(sum, h.Rotate32(h.a, 5)), h.a, turned, h.c, h.d
+	h.a, h.b, h.c, h.d, h.e = h.Sum32(sum, h.Rotate32(h.a, 5)), h.a, rotated, h.c, h.d
 }
 
 func (h *hash) f(t int) *vector.Value {

@@ -23,7 +23,7 @@ type plan struct {
 	// the one before; a second batch fills that wait, but overflows the registers.
 	batches int
 	// roundsEach is the length of the loop over rounds 2 to 22. Written out, they
-	// overflow the operation cache when the core's other thread is busy.
+	// overflow the micro-op cache when the core's other thread is busy.
 	roundsEach int
 	// inRegisters is how many of a batch's 30 values stay there as the loop turns.
 	inRegisters int
@@ -76,7 +76,7 @@ func begin(s *vector.Search, p *vector.Program, plan plan, batch int) *keccak {
 	traces.RhoPi()
 
 	k := &keccak{Program: p, plan: plan}
-	k.relay = s.NewRelay(len(k.a)+len(k.d), plan.inRegisters)
+	k.carry = s.NewCarry(len(k.a)+len(k.d), plan.inRegisters)
 	nonces := k.Nonces(batch)
 	k.chiIota([]int{0}, func(lane int) *vector.Value {
 		b := s.Input(s.Inputs().Index(lane))

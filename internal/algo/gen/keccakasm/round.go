@@ -11,7 +11,7 @@ import (
 type keccak struct {
 	*vector.Program
 	plan
-	relay vector.Relay
+	carry vector.Carry
 
 	a [25]*vector.Value
 	d [5]*vector.Value // what theta is about to add to each column
@@ -63,12 +63,12 @@ func (k *keccak) constant(numbers []int) *vector.Value {
 }
 
 // leave hands the state to the next program.
-func (k *keccak) leave() { k.relay.Leave(k.Program, slices.Concat(k.a[:], k.d[:])) }
+func (k *keccak) leave() { k.carry.Save(k.Program, slices.Concat(k.a[:], k.d[:])) }
 
 // resume begins p with the state that the last program left.
 func (k *keccak) resume(p *vector.Program) {
 	k.Program = p
-	left := k.relay.Take(p)
+	left := k.carry.Restore(p)
 	copy(k.a[:], left)
 	copy(k.d[:], left[len(k.a):])
 }

@@ -32,7 +32,7 @@ func (x extensions) top(batch int) quad {
 	initial := x.arrange(x.constant(sha256f.Initial[:4]), x.constant(sha256f.Initial[4:]))
 	// Two rounds before the end, f is already what h will be.
 	f := x.compress(initial, block, rounds-2).abef
-	return x.SwapBytes32(x.Sum32(x.TurnWords(f), x.s.Constant32(sha256f.Initial[topWord])))
+	return x.SwapBytes32(x.Sum32(x.RotateWords(f), x.s.Constant32(sha256f.Initial[topWord])))
 }
 
 func (x extensions) constant(words []uint32) quad { return x.s.Words32(words) }
@@ -56,7 +56,7 @@ func (x extensions) compress(s state, block [4]quad, count int) state {
 	for t := 0; t < count; t += 2 {
 		i, half := t/4, t/2%2
 		if i == len(w) {
-			partial := x.Sum32(x.SHA256Message1(w[i-4], w[i-3]), x.SlideWords(w[i-2], w[i-1]))
+			partial := x.Sum32(x.SHA256Message1(w[i-4], w[i-3]), x.AlignWords(w[i-2], w[i-1]))
 			w = append(w, x.SHA256Message2(partial, w[i-1]))
 		}
 		if half == 0 {

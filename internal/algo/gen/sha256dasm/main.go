@@ -22,16 +22,16 @@ const (
 func main() {
 	pipelined(vector.NewSearch("searchAVX512", vector.AVX512, 4, inputs))
 	single(vector.NewSearch("searchAVX2", vector.AVX2, 4, inputs))
-	abreast(vector.NewSearch("searchSHANI", vector.SSE, 16, inputs))
+	interleaved(vector.NewSearch("searchSHANI", vector.SSE, 16, inputs))
 	asm.Generate()
 }
 
 // pipelined runs the outer hash of one batch beside the inner hash of the next.
 // One chain of rounds would leave the processor waiting, and two whole batches
-// would not fit in its operation cache.
+// would not fit in its micro-op cache.
 func pipelined(s *vector.Search) {
-	lead, ahead, behind := lanes{s.Lead(), s}, lanes{s.NewProgram(), s}, lanes{s.NewProgram(), s}
-	first, next := lead.inner(0), ahead.inner(1)
+	prologue, ahead, behind := lanes{s.Prologue(), s}, lanes{s.NewProgram(), s}, lanes{s.NewProgram(), s}
+	first, next := prologue.inner(0), ahead.inner(1)
 	var digest [8]word
 	for i := range digest {
 		cell := s.NewCell() // read in a pass's first rounds, and written after its last
@@ -44,7 +44,8 @@ func pipelined(s *vector.Search) {
 	s.Finish()
 }
 
-// single hashes one batch. With no rotate instruction, that is work enough.
+// single hashes one batch. AVX2 has no rotate instruction, so one batch already
+// has enough independent work.
 func single(s *vector.Search) {
 	l := lanes{s.NewProgram(), s}
 	s.Report(l.outer(l.inner(0)))
@@ -52,8 +53,8 @@ func single(s *vector.Search) {
 	s.Finish()
 }
 
-// abreast hashes several nonces at once, to hide the latency of the SHA unit.
-func abreast(s *vector.Search) {
+// interleaved hashes several nonces at once, to hide the latency of the SHA unit.
+func interleaved(s *vector.Search) {
 	programs := make([]*vector.Program, 3)
 	for batch := range programs {
 		programs[batch] = s.NewProgram()

@@ -30,7 +30,7 @@ func main() {
 
 // search emits a function that hashes some batches at once. Each key depends on
 // the one before, so it takes several batches to keep the AES units busy;
-// more than these would overflow the operation cache.
+// more than these would overflow the micro-op cache.
 func search(name string, isa vector.ISA, batches int) {
 	s := vector.NewSearch(name, isa, 16, inputs)
 	var programs []*vector.Program

@@ -15,10 +15,10 @@ type frame struct {
 	ISA
 	base  operand.Mem
 	slots int
-	spare []operand.Mem // slots that spilled values have left
+	spare []operand.Mem // spill slots that are free again
 
 	reserved int // how many of the first registers never hold a value
-	hops     int // emitted so far
+	jumps    int // emitted so far
 }
 
 func (f *frame) register(index int) reg.Register { return f.ISA.register(f.reserved + index) }
@@ -30,7 +30,7 @@ func (f *frame) reserve() *operand.Mem {
 	return &slot
 }
 
-func (f *frame) borrow() operand.Mem {
+func (f *frame) spillSlot() operand.Mem {
 	if len(f.spare) == 0 {
 		return *f.reserve()
 	}
@@ -39,8 +39,8 @@ func (f *frame) borrow() operand.Mem {
 	return slot
 }
 
-// An allocator gives registers to a run of operations. It knows the future, so
-// when it has none left it spills the value that is needed last.
+// An allocator gives registers to a program's operations. When it has none left,
+// it spills the value whose next use is furthest away (Belady's rule).
 type allocator struct {
 	*frame
 	holders []*Value         // of each register
@@ -56,30 +56,30 @@ func (f *frame) compile(p *Program) {
 			a.uses[arg] = append(a.uses[arg], i)
 		}
 	}
-	for _, v := range p.left {
+	for _, v := range p.liveOut {
 		a.uses[v] = append(a.uses[v], len(p.values))
 	}
-	for r, v := range p.taken {
+	for r, v := range p.liveIn {
 		a.holders[r] = v
 		a.release(v)
 	}
 	for i, v := range p.values {
 		a.compute(v)
-		if (i+1)%hopEvery == 0 {
-			f.hop()
+		if (i+1)%jumpEvery == 0 {
+			f.jump()
 		}
 	}
-	a.settle(p.left)
+	a.moveIntoPlace(p.liveOut)
 }
 
-// hopEvery is in operations. Anything from 64 to 128 measures the same.
-const hopEvery = 96
+// jumpEvery is in operations. Anything from 64 to 128 measures the same.
+const jumpEvery = 96
 
-// hop jumps to the next operation. Once a Zen core has missed its operation
+// jump emits a jump to the next operation. Once a Zen core has missed its micro-op
 // cache, it seems to stay with the slower decoders until a branch is taken.
-func (f *frame) hop() {
-	f.hops++
-	label := fmt.Sprint("hop", f.hops)
+func (f *frame) jump() {
+	f.jumps++
+	label := fmt.Sprint("hop", f.jumps)
 	build.JMP(operand.LabelRef(label))
 	build.UD2() // never reached, but without it the jump is optimised away
 	build.Label(label)
@@ -120,14 +120,14 @@ func (a *allocator) compute(v *Value) {
 // arrange orders the arguments, if it may: first one that can be overwritten,
 // and last one that is in memory.
 func (a *allocator) arrange(v *Value) []*Value {
-	if !v.swaps {
+	if !v.commutes {
 		return v.args
 	}
 	rank := func(arg *Value) int {
 		switch {
 		case !a.held(arg):
 			return 2
-		case !a.dying(arg):
+		case !a.lastUse(arg):
 			return 1
 		}
 		return 0
@@ -142,15 +142,15 @@ func (a *allocator) destination(v *Value, args []*Value) int {
 		candidates = args[:1]
 	}
 	for _, arg := range candidates {
-		if a.held(arg) && a.dying(arg) {
+		if a.held(arg) && a.lastUse(arg) {
 			return slices.Index(a.holders, arg)
 		}
 	}
 	return a.vacate(args)
 }
 
-func (a *allocator) held(v *Value) bool  { return slices.Contains(a.holders, v) }
-func (a *allocator) dying(v *Value) bool { return len(a.uses[v]) == 1 }
+func (a *allocator) held(v *Value) bool    { return slices.Contains(a.holders, v) }
+func (a *allocator) lastUse(v *Value) bool { return len(a.uses[v]) == 1 }
 
 // find returns the register or the slot that v is in.
 func (a *allocator) find(v *Value) operand.Op {
@@ -163,14 +163,14 @@ func (a *allocator) find(v *Value) operand.Op {
 	return a.spilled[v]
 }
 
-// load brings v into a register, at the cost of none of the pinned values.
+// load brings v into a register, and spills none of the pinned values for it.
 func (a *allocator) load(v *Value, pinned []*Value) {
 	if !a.held(v) {
 		a.place(v, a.vacate(pinned))
 	}
 }
 
-// vacate returns an empty register.
+// vacate returns an empty register, by spilling if it must.
 func (a *allocator) vacate(pinned []*Value) int {
 	if r := slices.Index(a.holders, nil); r >= 0 {
 		return r
@@ -183,7 +183,7 @@ func (a *allocator) vacate(pinned []*Value) int {
 	}
 	v := a.holders[victim]
 	if _, stored := a.spilled[v]; !stored && v.home == nil {
-		a.spilled[v] = a.borrow()
+		a.spilled[v] = a.spillSlot()
 		a.move(a.register(victim), a.spilled[v])
 	}
 	a.holders[victim] = nil

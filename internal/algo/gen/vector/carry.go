@@ -2,48 +2,48 @@ package vector
 
 import "slices"
 
-// A Relay hands values from one stage to the next: the first of them in cells,
-// and the rest in registers. Each of those stages must be a single program, and
-// all must use their relays in the same order.
-type Relay struct {
+// A Carry holds values between stages, or from one turn of a loop to the next: the
+// first of them in cells, and the rest in registers. Each of those stages must be a
+// single program, and all must use their carries in the same order.
+type Carry struct {
 	cells       []Cell
 	inRegisters int
 }
 
-// NewRelay returns a relay for count values.
-func (s *Search) NewRelay(count, inRegisters int) Relay {
-	r := Relay{inRegisters: inRegisters}
+// NewCarry returns a carry for count values.
+func (s *Search) NewCarry(count, inRegisters int) Carry {
+	c := Carry{inRegisters: inRegisters}
 	for range count - inRegisters {
-		r.cells = append(r.cells, s.NewCell())
+		c.cells = append(c.cells, s.NewCell())
 	}
-	return r
+	return c
 }
 
-// Leave ends p by handing values on.
-func (r Relay) Leave(p *Program, values []*Value) {
-	for i, cell := range r.cells {
+// Save ends p by keeping values for the next program.
+func (c Carry) Save(p *Program, values []*Value) {
+	for i, cell := range c.cells {
 		cell.Store(values[i])
 	}
-	for _, v := range values[len(r.cells):] {
+	for _, v := range values[len(c.cells):] {
 		v.keep()
-		p.left = append(p.left, v)
+		p.liveOut = append(p.liveOut, v)
 	}
 }
 
-// Take begins p with the values that the last program to run has left.
-func (r Relay) Take(p *Program) (values []*Value) {
-	for _, cell := range r.cells {
+// Restore begins p with the values that the last program to run has saved.
+func (c Carry) Restore(p *Program) (values []*Value) {
+	for _, cell := range c.cells {
 		values = append(values, cell.Load())
 	}
-	for range r.inRegisters {
+	for range c.inRegisters {
 		v := new(Value)
-		p.taken, values = append(p.taken, v), append(values, v)
+		p.liveIn, values = append(p.liveIn, v), append(values, v)
 	}
 	return values
 }
 
-// settle moves each of the values to the register of its index.
-func (a *allocator) settle(values []*Value) {
+// moveIntoPlace moves each of the values to the register of its index.
+func (a *allocator) moveIntoPlace(values []*Value) {
 	for {
 		free, blocked := -1, -1
 		for r, v := range values {

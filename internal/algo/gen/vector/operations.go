@@ -13,8 +13,8 @@ type (
 	threeOperands = func(b, a, dst operand.Op)
 )
 
-// plain is the form of an instruction that has no mask.
-func plain(f func(...operand.Op)) threeOperands {
+// unmasked adapts an avo function that could also take an AVX-512 mask.
+func unmasked(f func(...operand.Op)) threeOperands {
 	return func(b, a, dst operand.Op) { f(b, a, dst) }
 }
 
@@ -32,8 +32,8 @@ func (p *Program) binary(name string, sse twoOperands, avx2, avx512 threeOperand
 	}}
 }
 
-func (op instruction) swapping() instruction {
-	op.swaps = true
+func (op instruction) commutative() instruction {
+	op.commutes = true
 	return op
 }
 
@@ -54,7 +54,7 @@ func ternary(f func(a, b, c uint8) uint8) instruction {
 
 // Xor returns a ^ b.
 func (p *Program) Xor(a, b *Value) *Value {
-	return p.apply(p.binary("xor", build.PXOR, build.VPXOR, plain(build.VPXORQ)).swapping(), a, b)
+	return p.apply(p.binary("xor", build.PXOR, build.VPXOR, unmasked(build.VPXORQ)).commutative(), a, b)
 }
 
 // xor3 returns a ^ b ^ c.
@@ -62,37 +62,37 @@ func (p *Program) xor3(a, b, c *Value) *Value {
 	if p.ISA != AVX512 {
 		return p.Xor(p.Xor(a, b), c)
 	}
-	return p.apply(ternary(func(a, b, c uint8) uint8 { return a ^ b ^ c }).swapping(), a, b, c)
+	return p.apply(ternary(func(a, b, c uint8) uint8 { return a ^ b ^ c }).commutative(), a, b, c)
 }
 
 // XorAndNot returns a ^ (^b & c).
 func (p *Program) XorAndNot(a, b, c *Value) *Value {
 	if p.ISA != AVX512 {
-		return p.Xor(a, p.apply(p.binary("and not", build.PANDN, build.VPANDN, plain(build.VPANDNQ)), b, c))
+		return p.Xor(a, p.apply(p.binary("and not", build.PANDN, build.VPANDN, unmasked(build.VPANDNQ)), b, c))
 	}
 	return p.apply(ternary(func(a, b, c uint8) uint8 { return a ^ (^b & c) }), a, b, c)
 }
 
 // And returns a & b.
 func (p *Program) And(a, b *Value) *Value {
-	return p.apply(p.binary("and", build.PAND, build.VPAND, plain(build.VPANDQ)).swapping(), a, b)
+	return p.apply(p.binary("and", build.PAND, build.VPAND, unmasked(build.VPANDQ)).commutative(), a, b)
 }
 
 func (p *Program) add32(a, b *Value) *Value {
-	return p.apply(p.binary("add32", build.PADDD, plain(build.VPADDD), plain(build.VPADDD)).swapping(), a, b)
+	return p.apply(p.binary("add32", build.PADDD, unmasked(build.VPADDD), unmasked(build.VPADDD)).commutative(), a, b)
 }
 
 func (p *Program) min32(a, b *Value) *Value {
-	return p.apply(p.binary("min32", build.PMINUD, plain(build.VPMINUD), plain(build.VPMINUD)).swapping(), a, b)
+	return p.apply(p.binary("min32", build.PMINUD, unmasked(build.VPMINUD), unmasked(build.VPMINUD)).commutative(), a, b)
 }
 
-// Rotate64 turns each 64 bits to the left. It needs AVX2 or later.
+// Rotate64 rotates each 64 bits to the left. It needs AVX2 or later.
 func (p *Program) Rotate64(x *Value, n int) *Value {
 	switch {
 	case n == 0:
 		return x
 	case p.ISA == AVX512:
-		return p.immediate("rotate", plain(build.VPROLQ), x, n)
+		return p.immediate("rotate", unmasked(build.VPROLQ), x, n)
 	case n%8 == 0:
 		return p.rotateBytes64(x, n/8)
 	}
@@ -109,7 +109,7 @@ func (p *Program) rotateBytes64(x *Value, n int) *Value {
 		}
 		return four
 	})
-	return p.apply(p.binary("bytes", build.PSHUFB, plain(build.VPSHUFB), plain(build.VPSHUFB)), x, sources)
+	return p.apply(p.binary("bytes", build.PSHUFB, unmasked(build.VPSHUFB), unmasked(build.VPSHUFB)), x, sources)
 }
 
 // shift is immediate for AVX2's shifts, which cannot read memory.
@@ -130,17 +130,17 @@ func (p *Program) AES(x, key *Value) *Value {
 	return p.apply(p.binary("aes", build.AESENC, build.VAESENC, build.VAESENC), x, key)
 }
 
-// TurnWords makes the words (0, 1, 2, 3) of each 128 bits into (1, 2, 3, 0).
-func (p *Program) TurnWords(x *Value) *Value {
+// RotateWords makes the words (0, 1, 2, 3) of each 128 bits into (1, 2, 3, 0).
+func (p *Program) RotateWords(x *Value) *Value {
 	const order = 0b00_11_10_01
 	if p.ISA == SSE {
 		return p.immediate("words", build.PSHUFD, x, order)
 	}
-	return p.immediate("words", plain(build.VPSHUFD), x, order)
+	return p.immediate("words", unmasked(build.VPSHUFD), x, order)
 }
 
-// SlideWords returns words 1, 2 and 3 of low and word 0 of high, in each 128 bits.
-func (p *Program) SlideWords(low, high *Value) *Value {
+// AlignWords returns words 1, 2 and 3 of low and word 0 of high, in each 128 bits.
+func (p *Program) AlignWords(low, high *Value) *Value {
 	sse := func(low, high operand.Op) { build.PALIGNR(operand.U8(4), low, high) }
 	avx := func(low, high, dst operand.Op) { build.VPALIGNR(operand.U8(4), low, high, dst) }
 	return p.apply(p.binary("slide", sse, avx, avx), high, low)

@@ -18,9 +18,9 @@ type Value struct {
 	instruction
 	args []*Value
 
-	fixed bool         // it is the same for every nonce
-	home  *operand.Mem // where it must be stored, if anywhere
-	live  bool         // the result depends on it
+	invariant bool         // it is the same for every nonce
+	home      *operand.Mem // where it must be stored, if anywhere
+	live      bool         // the result depends on it
 }
 
 // An instruction computes a value. Its last argument may be in memory.
@@ -28,18 +28,18 @@ type instruction struct {
 	name     string // equal names and arguments give equal values
 	emit     func(dst reg.Register, args []operand.Op)
 	inPlace  bool // it finds its first argument in dst
-	swaps    bool // the order of its arguments does not matter
+	commutes bool // the order of its arguments does not matter
 	noMemory bool // all its arguments must be in registers
 }
 
-// A Program is a run of operations without a branch. They are emitted in the
-// order in which they were asked for.
+// A Program is a basic block: operations without a branch, which are emitted in
+// the order in which they were added.
 type Program struct {
 	ISA
 	search *Search
 	values []*Value
 
-	taken, left []*Value // in the first registers, at its start and at its end
+	liveIn, liveOut []*Value // what the first registers hold at its start and at its end
 }
 
 // apply adds an operation, to the set-up if no nonce affects it.
@@ -49,7 +49,7 @@ func (p *Program) apply(op instruction, args ...*Value) *Value {
 		p.values = append(p.values, v)
 		return v
 	}
-	return p.search.fix(v)
+	return p.search.hoist(v)
 }
 
 // key is the same for two values only if they are equal.
@@ -62,9 +62,9 @@ func (v *Value) key() string {
 }
 
 // Varies reports whether v depends on the nonce.
-func (v *Value) Varies() bool { return !v.fixed }
+func (v *Value) Varies() bool { return !v.invariant }
 
-// A Cell is memory that carries a value from one program to a later one.
+// A Cell is a stack slot that carries a value from one program to a later one.
 type Cell struct{ home *operand.Mem }
 
 // Store has v written to the cell as soon as it is computed, by which time the
@@ -77,7 +77,7 @@ func (c Cell) Store(v *Value) {
 // Load returns what an earlier program stored.
 func (c Cell) Load() *Value { return &Value{home: c.home} }
 
-// keep marks v, and all that it is made of, as needed.
+// keep marks v and its arguments as live. The rest is dead code.
 func (v *Value) keep() {
 	if v.live {
 		return
@@ -88,9 +88,8 @@ func (v *Value) keep() {
 	}
 }
 
-// interleave makes one program of the live operations of some, dealt in turn, so
-// that the processor always has an independent one at hand. Each program runs
-// lag operations behind the one before.
+// interleave merges the live operations of some programs round-robin, so that
+// neighbours are independent. Each program runs lag operations behind the one before.
 func interleave(programs []*Program, lag int) *Program {
 	var turns [][]*Value
 	for i, p := range programs {

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A Search is an assembly function in the making, of the type simd.Search.
+// A Search builds an assembly function of the type simd.Search.
 //
 // Its vectors are cut into lanes, one for each nonce. The last 32-bit word of a
 // lane is where the nonce comes in, and where the top of its hash goes out.
@@ -18,17 +18,17 @@ type Search struct {
 	name      string
 	laneWords int
 	in        reg.Register // points to the inputs
-	repeats   reg.Register // counts those of a stage
+	repeats   reg.Register // the loop counter of a repeated stage
 	row       reg.Register // of a pass's first nonce; nil unless a table needs it
 
 	setUp  *Program
 	known  map[string]*Value // the set-up's values, by key
 	tables int               // of constants, so far
 
-	first  Cell     // has a pass's first nonce in every word
-	lead   *Program // runs before the first pass
-	stages []stage  // of a pass
-	tops   []Cell   // of each batch
+	first    Cell     // has a pass's first nonce in every word
+	prologue *Program // runs before the first pass
+	stages   []stage  // of a pass
+	tops     []Cell   // of each batch
 }
 
 // A stage is programs that run side by side, one or more times.
@@ -49,7 +49,7 @@ func NewSearch(name string, isa ISA, laneBytes int, inputs string) *Search {
 		repeats:   build.GP64(),
 		known:     map[string]*Value{},
 	}
-	s.setUp, s.lead, s.first = s.NewProgram(), s.NewProgram(), s.NewCell()
+	s.setUp, s.prologue, s.first = s.NewProgram(), s.NewProgram(), s.NewCell()
 	return s
 }
 
@@ -59,8 +59,8 @@ func (s *Search) NewProgram() *Program { return &Program{ISA: s.ISA, search: s} 
 // NewCell returns a cell of its own.
 func (s *Search) NewCell() Cell { return Cell{s.reserve()} }
 
-// Lead returns the program that runs once, before the first pass.
-func (s *Search) Lead() *Program { return s.lead }
+// Prologue returns the program that runs once, before the first pass.
+func (s *Search) Prologue() *Program { return s.prologue }
 
 // Run adds programs to the pass, interleaved, each lag operations behind the last.
 func (s *Search) Run(lag int, programs ...*Program) {
@@ -88,18 +88,18 @@ func (s *Search) Finish() {
 	limit := s.NewCell()
 	limit.Store(s.parameter("limit"))
 	s.first.Store(s.parameter("first"))
-	lowest := s.conclude(stride)
-	lead := s.share(interleave([]*Program{s.lead}, 0))
+	lowest := s.endPass(stride)
+	prologue := s.storeInvariants(interleave([]*Program{s.prologue}, 0))
 	var pass []*Program
 	for _, stage := range s.stages {
-		pass = append(pass, s.share(interleave(stage.programs, stage.lag)))
+		pass = append(pass, s.storeInvariants(interleave(stage.programs, stage.lag)))
 	}
 
 	build.Comment("What no nonce affects, kept in an aligned frame.")
 	build.LEAQ(operand.NewStackAddr(s.bytes-1), s.base.Base)
 	build.ANDQ(operand.I8(-s.bytes), s.base.Base)
 	s.compile(interleave([]*Program{s.setUp}, 0))
-	s.compile(lead)
+	s.compile(prologue)
 	next := build.Load(build.Param("first"), build.GP64())
 	end := build.Load(build.Param("end"), build.GP64())
 	hits := build.GP64()
@@ -130,9 +130,9 @@ func (s *Search) Finish() {
 	build.AllocLocal((s.slots + 1) * s.bytes)
 }
 
-// conclude adds a pass's last stage: it finds the lowest top in each lane, and
+// endPass adds a pass's last stage: it finds the lowest top in each lane, and
 // moves on to the next nonces.
-func (s *Search) conclude(stride int) (lowest Cell) {
+func (s *Search) endPass(stride int) (lowest Cell) {
 	p := s.NewProgram()
 	s.first.Store(p.add32(s.first.Load(), s.constant(func(int) uint32 { return uint32(stride) })))
 	s.Run(0, p)
@@ -148,11 +148,11 @@ func (s *Search) conclude(stride int) (lowest Cell) {
 	return lowest
 }
 
-// share gives a slot to each value of the set-up that p reads.
-func (s *Search) share(p *Program) *Program {
+// storeInvariants gives a slot to each value of the set-up that p reads.
+func (s *Search) storeInvariants(p *Program) *Program {
 	for _, v := range p.values {
 		for _, arg := range v.args {
-			if arg.fixed && arg.home == nil {
+			if arg.invariant && arg.home == nil {
 				arg.home = s.reserve()
 			}
 		}

@@ -16,7 +16,7 @@ func (s *Search) Inputs() gotypes.Component { return build.Param("in").Dereferen
 // Input returns a vector with the same in every lane: the inputs' bytes from
 // the given word on.
 func (s *Search) Input(word gotypes.Component) *Value {
-	return s.fix(s.repeated(4*s.laneWords, address(word)))
+	return s.hoist(s.repeated(4*s.laneWords, address(word)))
 }
 
 // Nonces returns a vector with a batch's nonces, and zero in the other words.
@@ -42,7 +42,7 @@ func (p *Program) Constant64(ns ...uint64) *Value {
 		build.DATA(8*i, operand.U64(n))
 	}
 	if len(ns) == 1 {
-		return s.fix(s.repeated(8, table))
+		return s.hoist(s.repeated(8, table))
 	}
 	return p.apply(instruction{emit: func(dst reg.Register, _ []operand.Op) {
 		pointer := build.GP64()
@@ -57,7 +57,7 @@ func (s *Search) constant(word func(index int) uint32) *Value {
 	for i := range words {
 		words[i] = word(i)
 	}
-	return s.fix(&Value{instruction: instruction{name: fmt.Sprint(words), emit: func(dst reg.Register, _ []operand.Op) {
+	return s.hoist(&Value{instruction: instruction{name: fmt.Sprint(words), emit: func(dst reg.Register, _ []operand.Op) {
 		table := s.newTable()
 		for i, word := range words {
 			build.DATA(4*i, operand.U32(word))
@@ -68,7 +68,7 @@ func (s *Search) constant(word func(index int) uint32) *Value {
 
 // parameter returns a vector of copies of a parameter's low 32 bits.
 func (s *Search) parameter(name string) *Value {
-	return s.fix(&Value{instruction: instruction{name: name, emit: func(dst reg.Register, _ []operand.Op) {
+	return s.hoist(&Value{instruction: instruction{name: name, emit: func(dst reg.Register, _ []operand.Op) {
 		// By way of the frame, since go vet wants a parameter read at its own size.
 		word, slot := build.GP64(), s.reserve()
 		build.Load(build.Param(name), word)
@@ -84,12 +84,12 @@ func (s *Search) repeated(size int, from operand.Mem) *Value {
 	}}}
 }
 
-// fix adds v to the set-up, unless that already has its equal.
-func (s *Search) fix(v *Value) *Value {
+// hoist adds v to the set-up, unless that already has an equal value.
+func (s *Search) hoist(v *Value) *Value {
 	if equal, ok := s.known[v.key()]; ok {
 		return equal
 	}
-	v.fixed = true
+	v.invariant = true
 	s.known[v.key()] = v
 	s.setUp.values = append(s.setUp.values, v)
 	return v

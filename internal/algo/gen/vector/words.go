@@ -13,7 +13,7 @@ import (
 
 // Constant32 returns a vector of copies of n.
 func (s *Search) Constant32(n uint32) *Value {
-	return s.fix(&Value{instruction: instruction{name: fmt.Sprint("word", n), emit: func(dst reg.Register, _ []operand.Op) {
+	return s.hoist(&Value{instruction: instruction{name: fmt.Sprint("word", n), emit: func(dst reg.Register, _ []operand.Op) {
 		table := s.newTable()
 		build.DATA(0, operand.U32(n))
 		s.broadcast(4, table, dst)
@@ -25,9 +25,9 @@ func (s *Search) Words32(words []uint32) *Value {
 	return s.constant(func(i int) uint32 { return words[i] })
 }
 
-// gather drops the terms that are zero, unless all are, and puts first those that
+// invariantsFirst drops the terms that are zero, unless all are, and puts first those that
 // no nonce affects, so that the set-up combines them.
-func (p *Program) gather(terms []*Value) []*Value {
+func (p *Program) invariantsFirst(terms []*Value) []*Value {
 	zero := p.Zero()
 	var fixed, varying []*Value
 	for _, term := range terms {
@@ -43,9 +43,9 @@ func (p *Program) gather(terms []*Value) []*Value {
 	return append(fixed, varying...)
 }
 
-// Sum32 adds each word of some vectors, in order: name last what is ready last.
+// Sum32 adds vectors word by word, in order: pass last the term that is ready last.
 func (p *Program) Sum32(terms ...*Value) *Value {
-	terms = p.gather(terms)
+	terms = p.invariantsFirst(terms)
 	sum := terms[0]
 	for _, term := range terms[1:] {
 		sum = p.add32(sum, term)
@@ -55,7 +55,7 @@ func (p *Program) Sum32(terms ...*Value) *Value {
 
 // Parity returns the xor of some vectors.
 func (p *Program) Parity(terms ...*Value) *Value {
-	terms = p.gather(terms)
+	terms = p.invariantsFirst(terms)
 	parity := terms[0]
 	for pair := range slices.Chunk(terms[1:], 2) {
 		if len(pair) == 1 {
@@ -74,7 +74,8 @@ func (p *Program) Choose(a, b, c *Value) *Value {
 	return p.apply(ternary(func(a, b, c uint8) uint8 { return a&b | ^a&c }), a, b, c)
 }
 
-// ChooseOver is Choose for when it is c, not a, that is not needed again.
+// ChooseOver is Choose, but overwrites c instead of a. That saves a copy when a is
+// still needed and c is not.
 func (p *Program) ChooseOver(a, b, c *Value) *Value {
 	if p.ISA != AVX512 {
 		return p.Choose(a, b, c)
@@ -88,10 +89,10 @@ func (p *Program) Majority(a, b, c *Value) *Value {
 		// In SHA-256, one round's a ^ b is the next one's b ^ c.
 		return p.Xor(p.And(p.reuse(p.Xor(b, c)), p.Xor(a, b)), b)
 	}
-	return p.apply(ternary(func(a, b, c uint8) uint8 { return a&b | a&c | b&c }).swapping(), a, b, c)
+	return p.apply(ternary(func(a, b, c uint8) uint8 { return a&b | a&c | b&c }).commutative(), a, b, c)
 }
 
-// reuse returns the program's first value that equals v.
+// reuse returns the program's first value that equals v: a common subexpression.
 func (p *Program) reuse(v *Value) *Value {
 	for _, earlier := range p.values {
 		if earlier.name == v.name && slices.Equal(earlier.args, v.args) {
@@ -101,7 +102,7 @@ func (p *Program) reuse(v *Value) *Value {
 	return v
 }
 
-// Rotate32 turns each word to the left, or for a negative n to the right. It
+// Rotate32 rotates each word to the left, or for a negative n to the right. It
 // needs AVX2 or later, like ShiftRight32.
 func (p *Program) Rotate32(x *Value, n int) *Value {
 	n &= 31
@@ -111,7 +112,7 @@ func (p *Program) Rotate32(x *Value, n int) *Value {
 	return p.Parity(p.shift32("words left", build.VPSLLD, x, n), p.ShiftRight32(x, 32-n))
 }
 
-// ShiftRight32 moves each word to the right.
+// ShiftRight32 shifts each word to the right.
 func (p *Program) ShiftRight32(x *Value, n int) *Value {
 	return p.shift32("words right", build.VPSRLD, x, n)
 }
@@ -126,5 +127,5 @@ func (p *Program) shift32(name string, f func(...operand.Op), x *Value, n int) *
 // SwapBytes32 reverses the bytes of each word.
 func (p *Program) SwapBytes32(x *Value) *Value {
 	order := p.search.constant(func(word int) uint32 { return 0x00010203 + 0x04040404*uint32(word%4) })
-	return p.apply(p.binary("shuffle", build.PSHUFB, plain(build.VPSHUFB), plain(build.VPSHUFB)), x, order)
+	return p.apply(p.binary("shuffle", build.PSHUFB, unmasked(build.VPSHUFB), unmasked(build.VPSHUFB)), x, order)
 }
