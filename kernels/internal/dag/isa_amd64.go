@@ -29,9 +29,10 @@ func fastestNextRow() rowHasher {
 // Permute applies Keccak-f to each state.
 func (v ISA) Permute(s *Sponges) {
 	if v == avx512 {
-		permuteAVX512((*[25][SpongeWidth]uint64)(s))
+		permuteAVX512(&s[0][0])
 	} else {
-		permuteAVX2((*[25][SpongeWidth]uint64)(s))
+		permuteAVX2(&s[0][0])
+		permuteAVX2(&s[0][SpongeWidth/2])
 	}
 }
 

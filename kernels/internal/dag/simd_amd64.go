@@ -9,15 +9,15 @@ package dag
 //go:noescape
 func nextRowBMI(next *[16]uint32, previous *[16]uint32, other *[16]uint32, upcoming *[16]uint32)
 
-// permuteAVX512 applies Keccak-f to eight states.
+// permuteAVX512 applies Keccak-f to a vector of states, whose lanes are 64 bytes apart.
 //
 //go:noescape
-func permuteAVX512(states *[25][8]uint64)
+func permuteAVX512(lanes *uint64)
 
-// permuteAVX2 applies Keccak-f to eight states, four at a time.
+// permuteAVX2 applies Keccak-f to a vector of states, whose lanes are 64 bytes apart.
 //
 //go:noescape
-func permuteAVX2(states *[25][8]uint64)
+func permuteAVX2(lanes *uint64)
 
 // mixParentsAVX512 takes 1 to 128 mixes of 16 words through steps rows of table, at least 2.
 //

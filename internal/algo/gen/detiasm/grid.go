@@ -107,12 +107,12 @@ func (g *grid) addWord(p *vector.Program, batch, t int, e *vector.Value, k uint3
 	case inRows == 0:
 		return p.Sum32(e, g.byColumn(t, batch, entry(base, fixed)))
 	case inColumns == 0:
-		return p.AddRow(e, g.byRow(t, entry(base, fixed)), batch)
+		return g.AddRow(p, e, g.byRow(t, entry(base, fixed)), batch)
 	case inColumns&inRows&^topBit == 0:
 		ofColumn := p.And(base, g.Constant32(inColumns))
 		e = p.Sum32(e, g.byColumn(t, batch, entry(ofColumn, zero)))
-		return p.AddRow(e, g.byRow(t, entry(p.Xor(base, ofColumn), fixed)), batch)
+		return g.AddRow(p, e, g.byRow(t, entry(p.Xor(base, ofColumn), fixed)), batch)
 	}
-	w := p.Xor(p.Row(g.byRow(t, entry(zero, zero)), batch), g.byColumn(t, batch, entry(base, zero)))
+	w := p.Xor(g.Row(p, g.byRow(t, entry(zero, zero)), batch), g.byColumn(t, batch, entry(base, zero)))
 	return p.Sum32(e, fixed, w)
 }

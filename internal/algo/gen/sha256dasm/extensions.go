@@ -23,7 +23,7 @@ func (x extensions) top(batch int) quad {
 
 	midstate := x.arrange(input("state", 0), input("state", 4))
 	block := x.padding(80)
-	block[0] = x.Xor(x.SwapBytes32(x.Nonces(batch)), input("tail", 0))
+	block[0] = x.Xor(x.SwapBytes32(x.s.Nonces(x.Program, batch)), input("tail", 0))
 	inner := x.compress(midstate, block, rounds)
 	inner = state{x.Sum32(inner.abef, midstate.abef), x.Sum32(inner.cdgh, midstate.cdgh)}
 

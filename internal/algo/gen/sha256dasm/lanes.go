@@ -25,7 +25,7 @@ func (l lanes) inner(batch int) [8]word {
 	for i := range nonceWord {
 		block[i] = l.s.Input(l.s.Inputs().Field("tail").Index(i))
 	}
-	block[nonceWord] = l.SwapBytes32(l.Nonces(batch))
+	block[nonceWord] = l.SwapBytes32(l.s.Nonces(l.Program, batch))
 	return l.compress(state, block)
 }
 

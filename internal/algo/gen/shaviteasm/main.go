@@ -59,7 +59,7 @@ func doubleHash(s *vector.Search, p *vector.Program, batch int) chain {
 		}
 	}
 
-	blocks[0][nonceQuad] = p.Xor(p.Nonces(batch), blocks[0][nonceQuad])
+	blocks[0][nonceQuad] = p.Xor(s.Nonces(p, batch), blocks[0][nonceQuad])
 	inner := compress(p, initial, blocks[0], counters[0])
 	copy(blocks[1][:], inner[:])
 	return compress(p, initial, blocks[1], counters[1])

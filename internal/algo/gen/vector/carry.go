@@ -11,10 +11,10 @@ type Carry struct {
 }
 
 // NewCarry returns a carry for count values.
-func (s *Search) NewCarry(count, inRegisters int) Carry {
+func (f *Function) NewCarry(count, inRegisters int) Carry {
 	c := Carry{inRegisters: inRegisters}
 	for range count - inRegisters {
-		c.cells = append(c.cells, s.NewCell())
+		c.cells = append(c.cells, f.NewCell())
 	}
 	return c
 }

@@ -14,19 +14,32 @@ type ISA struct {
 }
 
 // The families. SSE stands for version 4.1, and AVX512 for its F and BW parts.
+// BMI is the general registers, as vectors of one 64-bit lane; it has only the
+// operations that Keccak needs.
 var (
+	BMI    = ISA{bytes: 8, registers: len(generalRegisters)}
 	SSE    = ISA{bytes: 16, registers: 16, spec: reg.S128}
 	AVX2   = ISA{bytes: 32, registers: 16, spec: reg.S256}
 	AVX512 = ISA{bytes: 64, registers: 32, spec: reg.S512}
 )
 
+// generalRegisters leaves three for the frame, a loop counter and a pointer.
+var generalRegisters = [...]reg.Register{
+	reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.RSI, reg.RDI, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13,
+}
+
 func (isa ISA) register(index int) reg.Register {
+	if isa == BMI {
+		return generalRegisters[index]
+	}
 	return reg.Vector.Lookup(reg.Index(index), isa.spec)
 }
 
 // move copies a vector. Memory must be aligned to the vector's size.
 func (isa ISA) move(from, to operand.Op) {
 	switch isa {
+	case BMI:
+		build.MOVQ(from, to)
 	case SSE:
 		build.MOVAPS(from, to)
 	case AVX2:
@@ -37,9 +50,12 @@ func (isa ISA) move(from, to operand.Op) {
 }
 
 func (isa ISA) moveUnaligned(from, to operand.Op) {
-	if isa == SSE {
+	switch isa {
+	case BMI:
+		build.MOVQ(from, to)
+	case SSE:
 		build.MOVUPS(from, to)
-	} else {
+	default:
 		build.VMOVUPS(from, to)
 	}
 }
@@ -47,6 +63,8 @@ func (isa ISA) moveUnaligned(from, to operand.Op) {
 // broadcast fills a register with copies of 4, 8 or 16 bytes of memory.
 func (isa ISA) broadcast(size int, from operand.Mem, to reg.Register) {
 	switch {
+	case isa == BMI && size == 8:
+		build.MOVQ(from, to)
 	case isa == SSE && size == 4:
 		build.MOVSS(from, to)
 		build.PSHUFD(operand.U8(0), to, to)

@@ -54,6 +54,11 @@ func ternary(f func(a, b, c uint8) uint8) instruction {
 
 // Xor returns a ^ b.
 func (p *Program) Xor(a, b *Value) *Value {
+	if p.ISA == BMI {
+		return p.apply(instruction{name: "xor", inPlace: true, commutes: true, emit: func(dst reg.Register, args []operand.Op) {
+			build.XORQ(args[1], dst)
+		}}, a, b)
+	}
 	return p.apply(p.binary("xor", build.PXOR, build.VPXOR, unmasked(build.VPXORQ)).commutative(), a, b)
 }
 
@@ -68,9 +73,19 @@ func (p *Program) xor3(a, b, c *Value) *Value {
 // XorAndNot returns a ^ (^b & c).
 func (p *Program) XorAndNot(a, b, c *Value) *Value {
 	if p.ISA != AVX512 {
-		return p.Xor(a, p.apply(p.binary("and not", build.PANDN, build.VPANDN, unmasked(build.VPANDNQ)), b, c))
+		return p.Xor(a, p.andNot(b, c))
 	}
 	return p.apply(ternary(func(a, b, c uint8) uint8 { return a ^ (^b & c) }), a, b, c)
+}
+
+// andNot returns ^a & b.
+func (p *Program) andNot(a, b *Value) *Value {
+	if p.ISA == BMI {
+		return p.apply(instruction{name: "and not", emit: func(dst reg.Register, args []operand.Op) {
+			build.ANDNQ(args[1], args[0], dst)
+		}}, a, b)
+	}
+	return p.apply(p.binary("and not", build.PANDN, build.VPANDN, unmasked(build.VPANDNQ)), a, b)
 }
 
 // And returns a & b.
@@ -86,11 +101,13 @@ func (p *Program) min32(a, b *Value) *Value {
 	return p.apply(p.binary("min32", build.PMINUD, unmasked(build.VPMINUD), unmasked(build.VPMINUD)).commutative(), a, b)
 }
 
-// Rotate64 rotates each 64 bits to the left. It needs AVX2 or later.
+// Rotate64 rotates each 64 bits to the left. SSE does not have it.
 func (p *Program) Rotate64(x *Value, n int) *Value {
 	switch {
 	case n == 0:
 		return x
+	case p.ISA == BMI:
+		return p.immediate("rotate", build.RORXQ, x, 64-n)
 	case p.ISA == AVX512:
 		return p.immediate("rotate", unmasked(build.VPROLQ), x, n)
 	case n%8 == 0:
@@ -101,7 +118,7 @@ func (p *Program) Rotate64(x *Value, n int) *Value {
 
 // rotateBytes64 takes one shuffle, in place of two shifts and a xor.
 func (p *Program) rotateBytes64(x *Value, n int) *Value {
-	sources := p.search.constant(func(word int) (four uint32) {
+	sources := p.function.constant(func(word int) (four uint32) {
 		for i := range 4 {
 			to := (4*word + i) % 16
 			from := to&8 | (to-n)&7
@@ -120,7 +137,12 @@ func (p *Program) shift(name string, f func(...operand.Op), x *Value, n int) *Va
 }
 
 // Zero returns a vector of zeros.
-func (p *Program) Zero() *Value { return p.search.Constant32(0) }
+func (p *Program) Zero() *Value {
+	if p.ISA == BMI {
+		return p.function.constant(func(int) uint32 { return 0 })
+	}
+	return p.function.Constant32(0)
+}
 
 // AES returns a round of encryption of each 128 bits of x, xored with key.
 func (p *Program) AES(x, key *Value) *Value {

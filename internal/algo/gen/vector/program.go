@@ -1,4 +1,4 @@
-// Package vector is a small compiler for nonce searches. A generator states a
+// Package vector is a small compiler for hashes. A generator states a
 // hash as its specification does, one operation after another, and this package
 // does the rest: it moves out of the loop what no nonce affects, drops what the
 // top of the hash does not need, interleaves batches and allocates registers.
@@ -36,8 +36,8 @@ type instruction struct {
 // the order in which they were added.
 type Program struct {
 	ISA
-	search *Search
-	values []*Value
+	function *Function
+	values   []*Value
 
 	liveIn, liveOut []*Value // what the first registers hold at its start and at its end
 }
@@ -49,7 +49,7 @@ func (p *Program) apply(op instruction, args ...*Value) *Value {
 		p.values = append(p.values, v)
 		return v
 	}
-	return p.search.hoist(v)
+	return p.function.hoist(v)
 }
 
 // key is the same for two values only if they are equal.

@@ -20,16 +20,16 @@ const sideBits = 5
 type Table func(first int) *Value
 
 // Row returns copies of a table's word for the row that a batch is in.
-func (p *Program) Row(words Table, batch int) *Value {
-	return p.apply(p.search.repeated(4, p.search.lookUp(words, batch)).instruction)
+func (s *Search) Row(p *Program, words Table, batch int) *Value {
+	return p.apply(s.repeated(4, s.lookUp(words, batch)).instruction)
 }
 
-// AddRow returns the sum of x and [Program.Row], in one instruction if it can.
-func (p *Program) AddRow(x *Value, words Table, batch int) *Value {
+// AddRow returns the sum of x and [Search.Row], in one instruction if it can.
+func (s *Search) AddRow(p *Program, x *Value, words Table, batch int) *Value {
 	if p.ISA != AVX512 || !x.Varies() {
-		return p.Sum32(x, p.Row(words, batch))
+		return p.Sum32(x, s.Row(p, words, batch))
 	}
-	word := p.search.lookUp(words, batch)
+	word := s.lookUp(words, batch)
 	return p.apply(instruction{noMemory: true, emit: func(dst reg.Register, args []operand.Op) {
 		build.VPADDD_BCST(word, args[0], dst)
 	}}, x)

@@ -13,7 +13,7 @@ import (
 // SHA256Rounds does two rounds with the low (0) or the high (1) half of four
 // sums of W and K. It returns the new abef; the old one is the new cdgh.
 func (p *Program) SHA256Rounds(abef, cdgh, sums *Value, half int) *Value {
-	p.search.reserved = 1 // the instruction finds its sums in register 0
+	p.function.reserved = 1 // the instruction finds its sums in register 0
 	return p.apply(instruction{name: fmt.Sprint("rounds", half), inPlace: true, emit: func(dst reg.Register, args []operand.Op) {
 		if half == 0 {
 			build.MOVAPS(args[2], reg.X0)

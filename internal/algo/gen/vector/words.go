@@ -12,17 +12,17 @@ import (
 // This file has the arithmetic of hashes that work on 32-bit words.
 
 // Constant32 returns a vector of copies of n.
-func (s *Search) Constant32(n uint32) *Value {
-	return s.hoist(&Value{instruction: instruction{name: fmt.Sprint("word", n), emit: func(dst reg.Register, _ []operand.Op) {
-		table := s.newTable()
+func (f *Function) Constant32(n uint32) *Value {
+	return f.hoist(&Value{instruction: instruction{name: fmt.Sprint("word", n), emit: func(dst reg.Register, _ []operand.Op) {
+		table := f.newTable()
 		build.DATA(0, operand.U32(n))
-		s.broadcast(4, table, dst)
+		f.broadcast(4, table, dst)
 	}}})
 }
 
 // Words32 returns a vector of as many of words as fit.
-func (s *Search) Words32(words []uint32) *Value {
-	return s.constant(func(i int) uint32 { return words[i] })
+func (f *Function) Words32(words []uint32) *Value {
+	return f.constant(func(i int) uint32 { return words[i] })
 }
 
 // invariantsFirst drops the terms that are zero, unless all are, and puts first those that
@@ -126,6 +126,6 @@ func (p *Program) shift32(name string, f func(...operand.Op), x *Value, n int) *
 
 // SwapBytes32 reverses the bytes of each word.
 func (p *Program) SwapBytes32(x *Value) *Value {
-	order := p.search.constant(func(word int) uint32 { return 0x00010203 + 0x04040404*uint32(word%4) })
+	order := p.function.constant(func(word int) uint32 { return 0x00010203 + 0x04040404*uint32(word%4) })
 	return p.apply(p.binary("shuffle", build.PSHUFB, unmasked(build.VPSHUFB), unmasked(build.VPSHUFB)), x, order)
 }
