@@ -127,9 +127,12 @@ ENTRY(search, GLOBAL Results *results, INPUTS) {
   Parts parts = {input, input1, input2, input3, true, l2_policy(input)};
   u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
   for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
-    // A chunk is one nonce for each thread of a team, or for fewer if that is a block.
-    u32 i = thread_index() % TEAM, top = top_of_hash(job, shared, parts, base + offset + i);
-    if (i < CHUNK) report(&job->launch, results, offset + i, top);
+    // A team is a warp on NVIDIA's cards and a block on others, so it may be
+    // smaller or larger than a chunk.
+    ROLLED for (u32 done = 0; done < CHUNK; done += TEAM) {
+      u32 i = done + thread_index() % TEAM, top = top_of_hash(job, shared, parts, base + offset + i);
+      if (i < CHUNK) report(&job->launch, results, offset + i, top);
+    }
   }
 }
 
