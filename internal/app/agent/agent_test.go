@@ -44,7 +44,7 @@ func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
 		f.pools[spec] = harness.StartPool(t, localpool.Config{Spec: spec, Difficulty: 1e-8}).Addr()
 	}
 	all := rig.Backends{{Name: "fake", Devices: func() ([]backends.Device, error) { return []backends.Device{card}, nil }}}
-	log := logs.New(logs.Options{}, logs.Output{Writer: t.Output()})
+	log := logs.New(logs.Options{})
 	ctx, stop := context.WithCancel(context.Background())
 	settings := f.settings(spec, "alice")
 	found, err := all.Open(ctx, settings.Flags.DeviceFlags, spec)

@@ -63,7 +63,9 @@ func define(message []byte, dataset *kernels.Dataset, nonce uint64) (hash work.H
 	for range 3 {
 		x = (x ^ x>>32) * 0x9e3779b97f4a7c15
 	}
-	binary.BigEndian.PutUint64(hash[:], x)
+	for i := 0; i < len(hash); i += 8 {
+		binary.BigEndian.PutUint64(hash[i:], x)
+	}
 	return hash, nil
 }
 
