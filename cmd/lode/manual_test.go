@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/status"
 )
 
 var update = flag.Bool("update", false, "rewrite the flag reference in docs/usage.md")
@@ -105,4 +107,15 @@ func TestThePackagedConfigMinesOnlyOnceItIsFilledIn(t *testing.T) {
 		t.Fatal(err)
 	}
 	lode("config check -c lode.json").want(t, exitDone, `"user": "WALLET.rig1"`)
+}
+
+func TestTheManualListsEveryProblem(t *testing.T) {
+	var listed []status.Code
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z]+(?:_[a-z]+)+)` \\|").FindAllStringSubmatch(read(t, "docs/troubleshooting.md"), -1) {
+		listed = append(listed, status.Code(row[1]))
+	}
+	slices.Sort(listed)
+	if codes := slices.Sorted(slices.Values(status.Codes)); !slices.Equal(listed, codes) {
+		t.Errorf("docs/troubleshooting.md has\n%v, and the codes are\n%v", listed, codes)
+	}
 }
