@@ -104,7 +104,7 @@ func TestTotalsAndPausesOutlastAMiner(t *testing.T) {
 func TestNewSettingsLeaveUnchangedCardsHashing(t *testing.T) {
 	inRig(t, fake.DatasetSpec(), 4, func(t *testing.T, r *rig) {
 		all := r.config.Devices
-		r.config.Devices, r.config.TStop = all[:3], 80
+		r.config.Devices, r.config.Heat = all[:3], map[string]HeatLimits{"card0": {Stop: 80}}
 		r.config.Sensors = func(pci string) status.Sensors {
 			return status.Sensors{Celsius: new(map[string]float64{"0": 90}[pci])}
 		}

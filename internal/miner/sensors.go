@@ -51,7 +51,7 @@ func newGuard(d *device) *guard {
 // run polls the sensors until ctx ends.
 func (g *guard) run(ctx context.Context) {
 	if !g.info.GPU {
-		if g.miner.settings().TStop != 0 {
+		if g.miner.settings().Heat[g.info.ID].Stop != 0 {
 			g.log.Warn("no temperature reading, so --tstop cannot guard the device")
 		}
 		return
@@ -71,9 +71,9 @@ func (g *guard) run(ctx context.Context) {
 }
 
 func (g *guard) checkHeat(sensors status.Sensors) {
-	s := g.miner.settings()
-	coreGuarded := g.enforce(&g.core, sensors.Celsius, s.TStop, cmp.Or(s.TStart, s.TStop-defaultCooling))
-	memoryGuarded := g.enforce(&g.memory, sensors.MemoryCelsius, s.TStopMemory, s.TStopMemory-defaultCooling)
+	s := g.miner.settings().Heat[g.info.ID]
+	coreGuarded := g.enforce(&g.core, sensors.Celsius, s.Stop, cmp.Or(s.Start, s.Stop-defaultCooling))
+	memoryGuarded := g.enforce(&g.memory, sensors.MemoryCelsius, s.StopMemory, s.StopMemory-defaultCooling)
 	if !g.coreHot && !g.memoryHot {
 		g.clear(status.DeviceTooHot)
 	}

@@ -56,7 +56,7 @@ func TestPause(t *testing.T) {
 func TestHotCardRestsUntilItHasCooled(t *testing.T) {
 	inRig(t, fake.Spec(), 2, func(_ *testing.T, r *rig) {
 		var celsius atomic.Int64
-		r.config.TStop, r.config.TStart = 80, 60
+		r.config.Heat = map[string]HeatLimits{"card0": {Stop: 80}, "card1": {Stop: 80, Start: 60}}
 		r.config.Sensors = func(pci string) status.Sensors {
 			if pci != "1" {
 				return status.Sensors{}
@@ -81,6 +81,23 @@ func TestHotCardRestsUntilItHasCooled(t *testing.T) {
 		heat(30, status.Paused) // nor round a pause
 		r.wantLog("The card reached 80 °C", "until 60 °C", "device=card1")
 		r.wantHealth(status.RigEarning, "device_unguarded card0")
+	})
+}
+
+func TestEachCardHasItsOwnLimit(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 2, func(t *testing.T, r *rig) {
+		r.config.Heat = map[string]HeatLimits{"card0": {Stop: 70}, "card1": {Stop: 75}}
+		r.config.Sensors = func(string) status.Sensors { return status.Sensors{Celsius: new(72.0)} }
+		r.start(newJob(1, 0, 16))
+		pass(2 * time.Second)
+		r.want(status.TooHot, status.Mining)
+
+		r.Configure(Settings{Devices: r.config.Devices, Heat: map[string]HeatLimits{"card0": {Stop: 90}, "card1": {Stop: 71}}})
+		pass(5 * time.Second)
+		r.want(status.Mining, status.TooHot)
+		if closed := r.cards[0].Count(fake.Close) + r.cards[1].Count(fake.Close); closed != 0 {
+			t.Errorf("new limits closed %d cards", closed)
+		}
 	})
 }
 
@@ -115,7 +132,7 @@ func TestHotMemoryRestsTheCardAndKeepsItsDataset(t *testing.T) {
 	inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *rig) {
 		var s sensor
 		s.Store(new(status.Sensors))
-		r.config.TStop, r.config.TStopMemory, r.config.Sensors = 80, 100, s.read
+		r.config.Heat, r.config.Sensors = map[string]HeatLimits{"card0": {Stop: 80, StopMemory: 100}}, s.read
 		r.start(newJob(1, 0, 100))
 		heat := func(core, memory float64, state status.HealthState, problems ...string) {
 			t.Helper()

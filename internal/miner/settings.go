@@ -17,15 +17,20 @@ type Settings struct {
 
 	// ContinueOnFailure is whether to mine on without a device that cannot be recovered.
 	ContinueOnFailure bool
-	// A card rests from when it reaches TStop, in Celsius, until it has cooled to
-	// TStart. With a TStop of 0 it never does; TStart defaults to 10 below it.
-	TStop, TStart float64
-	// TStopMemory is the same for a card's memory, which must cool by 10.
-	TStopMemory float64
+	Heat              map[string]HeatLimits // by device ID
 	// SerialDAG lets only one card build a dataset at a time, and none ahead of time.
 	SerialDAG bool
 
 	ReportEvery time.Duration // how often to log the rates; 0 for never
+}
+
+// HeatLimits are a card's, in Celsius.
+type HeatLimits struct {
+	// The card rests from when it reaches Stop until it has cooled to Start. With
+	// a Stop of 0 it never does; Start defaults to 10 below it.
+	Stop, Start float64
+	// StopMemory is the same for its memory, which must cool by 10.
+	StopMemory float64
 }
 
 // A Device is one to mine on, with its settings.

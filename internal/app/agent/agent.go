@@ -5,6 +5,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
@@ -170,7 +171,7 @@ func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
 	return miner.Config{
 		Spec:     p.Spec,
 		Source:   jobs,
-		Settings: p.minerSettings(),
+		Settings: p.minerSettings(a.config.Log.Logger),
 		Sensors:  a.sensors,
 		Observer: a.hook,
 		Log:      a.config.Log.Logger,
@@ -180,14 +181,12 @@ func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
 	}
 }
 
-func (p plan) minerSettings() miner.Settings {
+func (p plan) minerSettings(log *slog.Logger) miner.Settings {
 	f := p.Flags
 	return miner.Settings{
 		Devices:           p.rig.Tune(p.Spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
 		ContinueOnFailure: f.OnDeviceFailure == "continue",
-		TStop:             f.Tstop,
-		TStart:            f.Tstart,
-		TStopMemory:       f.TstopMemory,
+		Heat:              p.rig.HeatLimits(f.Safety, log),
 		SerialDAG:         f.SerialDAG,
 		ReportEvery:       f.LogInterval.Duration,
 	}

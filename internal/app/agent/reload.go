@@ -145,7 +145,7 @@ func (a *Agent) apply(next plan) error {
 		return err
 	}
 	a.adopt(next)
-	a.runner.Miner().Configure(next.minerSettings())
+	a.runner.Miner().Configure(next.minerSettings(a.config.Log.Logger))
 	return nil
 }
 

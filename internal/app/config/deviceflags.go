@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 )
 
@@ -50,19 +49,8 @@ const NormalPriority = 2
 
 // Safety says what to do about devices in trouble.
 type Safety struct {
-	Tstop           float64 `aliases:"max-temp,temperature-limit" placeholder:"CELSIUS" help:"Pause a card that gets this hot."`
-	Tstart          float64 `aliases:"resume-temp,temperature-start" placeholder:"CELSIUS" help:"Resume it at this (default: 10 below)."`
-	TstopMemory     float64 `aliases:"tstop-mem" placeholder:"CELSIUS" help:"Pause a card whose memory gets this hot, until it is 10 below."`
-	OnDeviceFailure Word    `default:"exit" words:"exit,continue" placeholder:"WHAT" help:"When restarts do not cure a device: exit with code 3 (the default), or continue without it."`
-}
-
-// CheckTemperatures refuses limits with which a card could never mine.
-func (s Safety) CheckTemperatures() error {
-	switch {
-	case s.Tstart > 0 && s.Tstart >= s.Tstop:
-		return Wrong("tstart", errors.New("--tstart needs a --tstop above it, as in --tstop 80 --tstart 70"))
-	case s.TstopMemory < 0:
-		return Wrong("tstop-memory", fmt.Errorf("--tstop-memory %v: give degrees Celsius, as in 100, or 0 for no limit", s.TstopMemory))
-	}
-	return nil
+	Tstop           Temperatures `aliases:"max-temp,temperature-limit" placeholder:"CELSIUS" help:"Pause a card that gets this hot. A list has a limit for each card."`
+	Tstart          Temperatures `aliases:"resume-temp,temperature-start" placeholder:"CELSIUS" help:"Resume it at this (default: 10 below)."`
+	TstopMemory     Temperatures `aliases:"tstop-mem" placeholder:"CELSIUS" help:"Pause a card whose memory gets this hot, until it is 10 below."`
+	OnDeviceFailure Word         `default:"exit" words:"exit,continue" placeholder:"WHAT" help:"When restarts do not cure a device: exit with code 3 (the default), or continue without it."`
 }

@@ -67,6 +67,10 @@ func (f *file) add(to *layer, m member, value hujson.Value) error {
 		if err != nil {
 			return fmt.Errorf("%s %w", m.origin, err)
 		}
+		if last := len(to.settings) - 1; last >= 0 && to.settings[last].origin == m.origin && isList(m.flag) {
+			to.settings[last].value += "," + text
+			return nil
+		}
 		to.settings = append(to.settings, setting{"--" + m.flag.Name, text, m.origin})
 		return nil
 	}

@@ -28,7 +28,7 @@ type Hooks struct {
 // Check refuses values that cannot work, as far as that shows without a device.
 func (m *Miner) Check() error {
 	_, badTag := work.NewCoin(m.Tag, "")
-	return cmp.Or(m.CheckRanges(), m.CheckTemperatures(), Wrong("tag", badTag), m.checkHook())
+	return cmp.Or(m.CheckRanges(), m.checkTemperatures(m.Devices), Wrong("tag", badTag), m.checkHook())
 }
 
 func (h Hooks) checkHook() error {

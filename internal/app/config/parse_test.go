@@ -101,7 +101,7 @@ func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
 	path := write(t, `{"threads": 1, "timeout": 1, "tstop": 1, "devices": [0, 1], "backend": "cuda", "quiet": true, "debug": true}`)
 	got := mustParse(t, "LODE_CONFIG="+path, "LODE_TIMEOUT=2", "LODE_TSTOP=2", "LODE_DEVICES=2", "LODE_QUIET=0", "LODE_THREADS=",
 		"--tstop", "3", "--backend", "CPU", "--backend", "opencl", "--debug=false")
-	if got.Threads != 1 || got.Timeout.Duration != 2*time.Second || got.Tstop != 3 || got.Quiet || got.Debug ||
+	if got.Threads != 1 || got.Timeout.Duration != 2*time.Second || got.Tstop.Of(0) != 3 || got.Quiet || got.Debug ||
 		!slices.Equal(got.Devices, List{"2"}) || !slices.Equal(got.Backend, List{"cpu", "opencl"}) {
 		t.Errorf("got %+v", got.mining)
 	}

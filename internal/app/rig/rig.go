@@ -56,7 +56,7 @@ type Rig struct {
 
 	all Backends
 	// slots are the IDs of the cards that the operator counts, in order. Those
-	// that are skipped or missing keep their place in a list of intensities.
+	// that are skipped or missing keep their place in a list of settings.
 	slots []string
 	ranks map[string]string // by ID: the text by which a device sorts
 }

@@ -35,14 +35,13 @@ func (r *Rig) CheckIntensities(list config.Intensities) error {
 }
 
 // intensities returns each card's by its ID, or nil if the list does not say
-// whose is whose. The list may count the skipped cards or pass over them.
+// whose is whose.
 func (r *Rig) intensities(list config.Intensities) map[string]float64 {
 	slots := r.slots
-	if len(list) != len(slots) {
-		slots = slices.DeleteFunc(slices.Clone(slots), func(id string) bool { return slices.Contains(r.Skipped, id) })
-	}
-	if len(list) > 1 && len(list) != len(slots) {
-		return nil
+	if len(list) > 1 {
+		if slots = r.slotsFor(len(list)); slots == nil {
+			return nil
+		}
 	}
 	byID := make(map[string]float64)
 	for i, id := range slots {
@@ -51,6 +50,18 @@ func (r *Rig) intensities(list config.Intensities) map[string]float64 {
 		}
 	}
 	return byID
+}
+
+// slotsFor returns the cards that a list of some length is for, or nil if it fits
+// none. The list may count the skipped cards or pass over them.
+func (r *Rig) slotsFor(length int) []string {
+	mining := slices.DeleteFunc(slices.Clone(r.slots), func(id string) bool { return slices.Contains(r.Skipped, id) })
+	for _, slots := range [][]string{r.slots, mining} {
+		if len(slots) == length {
+			return slots
+		}
+	}
+	return nil
 }
 
 // Threads returns how many the processor mines with, or 0 for its default. It

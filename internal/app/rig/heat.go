@@ -1,0 +1,44 @@
+package rig
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/miner"
+)
+
+// HeatLimits returns each device's, by its ID. If the lists do not say whose is
+// whose, as when a card has dropped off the bus, every card gets the strictest.
+func (r *Rig) HeatLimits(s config.Safety, log *slog.Logger) map[string]miner.HeatLimits {
+	listed := make([]miner.HeatLimits, s.Cards())
+	for i := range listed {
+		listed[i] = miner.HeatLimits{Stop: s.Tstop.Of(i), Start: s.Tstart.Of(i), StopMemory: s.TstopMemory.Of(i)}
+	}
+	slots, limits := r.slotsFor(len(listed)), make(map[string]miner.HeatLimits)
+	if len(listed) > 1 && slots == nil {
+		log.Warn("the limits on heat are not one for each card, so the lowest holds for all",
+			"limits", len(listed), "cards", len(r.slots)-len(r.Skipped))
+	}
+	for _, device := range r.Devices {
+		id := device.Info().ID
+		limits[id] = strictest(listed)
+		if i := slices.Index(slots, id); i >= 0 {
+			limits[id] = listed[i]
+		}
+	}
+	return limits
+}
+
+func strictest(listed []miner.HeatLimits) (lowest miner.HeatLimits) {
+	below := func(a, b float64) bool { return a != 0 && (b == 0 || a < b) }
+	for _, limits := range listed {
+		if below(limits.Stop, lowest.Stop) {
+			lowest.Stop, lowest.Start = limits.Stop, limits.Start
+		}
+		if below(limits.StopMemory, lowest.StopMemory) {
+			lowest.StopMemory = limits.StopMemory
+		}
+	}
+	return lowest
+}

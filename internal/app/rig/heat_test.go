@@ -1,0 +1,40 @@
+package rig
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/lodeminer/lode/internal/app/config"
+)
+
+func TestHeatLimitsStayWithTheirCards(t *testing.T) {
+	type list = config.Temperatures
+	for _, test := range []struct {
+		machine             Backends
+		devices             string
+		stop, start, memory list
+		want                string // in the order of the rig's devices
+		warns               bool
+	}{
+		{mixed, "", list{80}, nil, list{100}, "{80 0 100}{80 0 100}{80 0 100}", false},
+		{mixed, "2 0", list{70, 75}, list{60}, nil, "{70 60 0}{75 60 0}", false},
+		{mixed, "0 7 2", list{70, 60, 0}, nil, nil, "{70 0 0}{0 0 0}", false},
+		{desktop, "", list{60, 70, 75}, nil, nil, "{70 0 0}{75 0 0}", false},
+		{desktop, "", list{70, 75}, nil, nil, "{70 0 0}{75 0 0}", false},
+		{mixed, "", list{0, 80, 60, 70}, list{0, 70, 50, 40}, list{99, 90, 0, 95}, "{60 50 90}{60 50 90}{60 50 90}", true},
+		{mixed, "", list{75, 70}, nil, nil, "{70 0 0}{70 0 0}{70 0 0}", true},
+	} {
+		r, _ := choose(test.machine, "", test.devices, "")
+		var got, log strings.Builder
+		limits := r.HeatLimits(config.Safety{Tstop: test.stop, Tstart: test.start, TstopMemory: test.memory},
+			slog.New(slog.NewTextHandler(&log, nil)))
+		for _, device := range r.Devices {
+			fmt.Fprint(&got, limits[device.Info().ID])
+		}
+		if got.String() != test.want || (log.Len() > 0) != test.warns {
+			t.Errorf("-d %q --tstop %v gives %s for %s, and logs %q", test.devices, test.stop, &got, r, &log)
+		}
+	}
+}
