@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/internal/host/dial"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -66,7 +67,7 @@ func mineWhileFrozen(t *testing.T, address string) {
 	client.options.ResponseTimeout = frozenTimeout
 	// Like a proxy's or TLS's handshake, this dial has to wait for the far end.
 	client.options.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
-		c, err := systemDialer.DialContext(ctx, network, address)
+		c, err := dial.System.DialContext(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/lodeminer/lode/internal/host/dial"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -42,7 +43,7 @@ func (o Options) withDefaults() Options {
 	o.JobTimeout = cmp.Or(o.JobTimeout, 180*time.Second)
 	o.FirstJobTimeout = cmp.Or(o.FirstJobTimeout, min(30*time.Second, o.JobTimeout))
 	if o.Dial == nil {
-		o.Dial = systemDialer.DialContext
+		o.Dial = dial.System.DialContext
 	}
 	return o
 }
