@@ -22,15 +22,17 @@ type entry struct {
 	upstream  Upstream
 	durations [5]time.Duration // of the config that it was made with
 	client    Client
+	node      NodeClient // the same, or nil for a pool
 	log       *slog.Logger
 
 	// The rest is guarded by the source's mutex.
-	stop        context.CancelFunc // nil unless the goroutine is running
-	listedAt    time.Time          // when it was last in the list
-	wantedAt    time.Time          // when its connection was last needed
-	needed      bool               // it is in use, or all before it are down
-	connections uint32
-	hangUp      context.CancelFunc // ends the present connection; nil once it is ending
+	stop         context.CancelFunc // nil unless the goroutine is running
+	stopDelivery context.CancelFunc // nil unless a node's Deliver has been called
+	listedAt     time.Time          // when it was last in the list
+	wantedAt     time.Time          // when its connection was last needed
+	needed       bool               // it is in use, or all before it are down
+	connections  uint32
+	hangUp       context.CancelFunc // ends the present connection; nil once it is ending
 
 	job   *work.Job // the last of the present connection
 	since time.Time // when it got its first job, or else when it began to try
@@ -51,6 +53,7 @@ func newEntry(s *Source, c Config, upstream Upstream) (e *entry, err error) {
 	e = &entry{source: s, id: s.lastID, upstream: upstream, durations: c.durations(), log: c.Log.With("pool", info.URL)}
 	e.backoff = newBackoff(c)
 	e.client, err = upstream.NewClient(c, e)
+	e.node, _ = e.client.(NodeClient)
 	return e, err
 }
 

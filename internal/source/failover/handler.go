@@ -32,7 +32,7 @@ func (e *entry) Work(job *work.Job, dialect string) {
 		s.requestUpdate()
 	case s.active == e:
 		s.sink.SetJob(job)
-		if job.Target != previous.Target {
+		if job.Target != previous.Target && e.node == nil {
 			e.log.Log(context.Background(), logs.LevelRoutine, "new difficulty", "difficulty", logs.NewDifficulty(e.source.config.Rules, job.Difficulty))
 		}
 	}
@@ -80,6 +80,9 @@ func (e *entry) observe(now time.Time, v source.Verdict) {
 		if e.payment.refused(now, v.Reason) {
 			e.logInAgain(now)
 		}
+	}
+	if e.node != nil {
+		return // it reports each bad block itself, and its stale shares are finds on a solved parent
 	}
 	e.diagnosis.add(now, e.source.config.Rules, v, e.status.Shares[status.Accepted] > 0)
 	if e.payment.unpaid() {

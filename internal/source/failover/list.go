@@ -63,7 +63,7 @@ func (s *Source) dropRemoved(now time.Time) {
 			s.setActive(now, nil)
 		}
 	}
-	s.removed = slices.DeleteFunc(s.removed, func(e *entry) bool { return e.stop == nil })
+	s.removed = slices.DeleteFunc(s.removed, func(e *entry) bool { return e.stop == nil && e.endDelivery(now) })
 }
 
 // A connection's number has its entry's ID in the upper half and a count in the

@@ -1,6 +1,9 @@
 package failover
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -52,9 +55,13 @@ var outageCures = map[status.Code]string{
 	status.PoolLoginRefused: "Check the wallet or account (-u) and the password (-p).",
 }
 
-func (o *outage) problem() status.Problem {
+func (o *outage) problem(noun string) status.Problem {
 	code := codeOf(o.err)
-	return status.Problem{Code: code, Since: o.since, Text: "There is no work from this pool: " + o.err.Error() + ".", Cure: outageCures[code]}
+	problem := status.Problem{Code: code, Since: o.since, Text: fmt.Sprintf("There is no work from this %s: %v.", noun, o.err), Cure: outageCures[code]}
+	if known, ok := errors.AsType[*ConnectionError](o.err); ok {
+		problem.Cure = cmp.Or(known.Cure, problem.Cure)
+	}
+	return problem
 }
 
 // unansweredConnections in a row that lose shares, with no answer to any, are a problem.

@@ -47,11 +47,13 @@ func (e *entry) report(snapshot *status.Snapshot, problems ...status.Problem) {
 func (e *entry) failure(now time.Time) (status.Problem, bool) {
 	switch {
 	case e.outage != nil && e.outage.reported:
-		return e.outage.problem(), true
+		return e.outage.problem(e.noun()), true
 	case e.silence.connections >= unansweredConnections:
 		return e.silence.problem(), true
 	case e.diagnosis.found(now, status.PoolWrongAlgorithm):
 		return e.diagnosis.problem, true
+	case e.payment.unpaid() && e.node != nil:
+		return e.payment.nodeProblem(), true
 	case e.payment.unpaid():
 		return e.payment.problem(), true
 	}
@@ -101,7 +103,7 @@ func (e *entry) review(now time.Time, hashrate float64) {
 		e.symptoms = symptoms{} // they will be out of date when it is next needed
 	}
 	e.reviewOutage(now)
-	if e == e.source.active {
+	if e == e.source.active && e.node == nil { // a long wait for a block is normal
 		e.shareTime.review(now, e.status.ShareHashes, hashrate)
 	}
 }

@@ -25,6 +25,7 @@ func (s *Source) best(now time.Time) *entry {
 			return e
 		case e.job != nil:
 			lastResort = cmp.Or(lastResort, e)
+		case s.waitingBackupNode(e):
 		case !e.down && (e.stop == nil || now.Sub(e.since) < connectTime):
 			return s.stillWorking() // e is connecting, and comes before the rest
 		default:

@@ -87,6 +87,7 @@ func (s *Source) update(ctx context.Context, hashrate float64, running *sync.Wai
 	s.selectPool(now)
 	earlierDown := true
 	for _, e := range s.entries {
+		e.startDelivery(ctx, running)
 		e.listedAt, e.needed = now, earlierDown || e == s.active
 		if e == s.active || e.needed && (!e.payment.suspended(now) || s.current() == nil || s.current() == e) {
 			e.wantedAt = now
@@ -94,7 +95,7 @@ func (s *Source) update(ctx context.Context, hashrate float64, running *sync.Wai
 		}
 		e.stopIfUnwanted(now)
 		e.review(now, hashrate)
-		earlierDown = earlierDown && (e.down || e.payment.failing())
+		earlierDown = earlierDown && (e.down || e.payment.failing() || s.waitingBackupNode(e))
 	}
 	s.dropRemoved(now)
 	return s.checkAttempts()
@@ -110,7 +111,7 @@ func (s *Source) requestUpdate() {
 // checkAttempts returns an error once every pool has used up its attempts.
 func (s *Source) checkAttempts() error {
 	hasMore := func(e *entry) bool { return e.job != nil || e.backoff.attempts < s.config.Attempts }
-	if s.config.Attempts <= 0 || slices.ContainsFunc(s.entries, hasMore) {
+	if s.config.Attempts <= 0 || slices.ContainsFunc(s.entries, hasMore) || slices.ContainsFunc(s.all(), (*entry).hasUnsent) {
 		return nil
 	}
 	first := s.entries[0]
@@ -146,7 +147,11 @@ func (s *Source) Describe(snapshot *status.Snapshot) {
 		pool := copyOf(e.status)
 		pool.User = e.upstream.Info().User
 		pool.Up, pool.Active = e.job != nil, e == s.active
+		pool.Node = e.describeNode(snapshot)
 		snapshot.Pools = append(snapshot.Pools, pool)
+	}
+	for _, e := range s.removed {
+		e.describeNode(snapshot) // for the problem of a block that it still holds
 	}
 	s.reportProblems(snapshot)
 }

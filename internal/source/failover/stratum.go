@@ -45,7 +45,7 @@ func (c stratumClient) Run(ctx context.Context, connection uint64) error {
 		return &RedirectError{Address: redirect.Address, Wait: redirect.Wait}
 	}
 	if errors.Is(err, stratum.ErrLogin) {
-		return &ConnectionError{err, status.PoolLoginRefused}
+		return &ConnectionError{Err: err, Code: status.PoolLoginRefused}
 	}
 	return err
 }

@@ -40,6 +40,18 @@ type Client interface {
 	Submit(ctx context.Context, share work.Share)
 }
 
+// A NodeClient is the [Client] of a coin's own node. Its shares are whole
+// blocks: rare, and good on any connection.
+type NodeClient interface {
+	Client
+	// Deliver sees found blocks through to the node, whether or not Run is
+	// running. It is called once, and ends within 1.25 s of ctx.
+	Deliver(ctx context.Context)
+	// Describe returns the node's figures, and problems that lack only their
+	// subject. It never blocks, and never calls the handler.
+	Describe() (status.Node, []status.Problem)
+}
+
 // A Handler takes what a [Client] receives. Its methods do not block.
 type Handler interface {
 	// Work gives a new job, and the name of the protocol that it came in.
@@ -55,6 +67,7 @@ type Handler interface {
 type ConnectionError struct {
 	Err  error
 	Code status.Code
+	Cure string // if empty, the usual one for a pool
 }
 
 func (e *ConnectionError) Error() string { return e.Err.Error() }

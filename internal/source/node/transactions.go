@@ -1,0 +1,108 @@
+package node
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/lodeminer/lode/work"
+)
+
+// transactions are those of a block, but for its coinbase. The IDs are the
+// node's, since coins differ in how they hash a transaction.
+type transactions struct {
+	data       []byte // all of them, in order
+	ids        []hash
+	witnessIDs []hash // the same, except for segwit transactions
+}
+
+// readTransactions decodes a template's list, which has at most size bytes of data.
+func readTransactions(decoder *jsontext.Decoder, size int) (transactions, error) {
+	list := transactions{data: make([]byte, 0, size)}
+	if token, _ := decoder.ReadToken(); token.Kind() != '[' {
+		return list, errors.New(`has "transactions" that are no list`)
+	}
+	for decoder.PeekKind() != ']' {
+		if err := list.read(decoder); err != nil {
+			return list, fmt.Errorf("has an invalid transaction, number %d: %w", len(list.ids)+1, err)
+		}
+	}
+	_, err := decoder.ReadToken()
+	return list, err
+}
+
+// read goes by tokens, which is three times as fast as filling a struct.
+func (t *transactions) read(decoder *jsontext.Decoder) error {
+	if token, _ := decoder.ReadToken(); token.Kind() != '{' {
+		return errors.New("it is not a JSON object")
+	}
+	var id, witnessID hash
+	start := len(t.data)
+	for decoder.PeekKind() != '}' {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		name := token.String()
+		value, err := decoder.ReadValue()
+		switch {
+		case err != nil, value.Kind() != '"':
+		case name == "data":
+			t.data, err = hex.AppendDecode(t.data[:start], unquoted(value))
+		case name == "txid":
+			err = id.UnmarshalText(unquoted(value))
+		case name == "hash":
+			err = witnessID.UnmarshalText(unquoted(value))
+		}
+		if err != nil {
+			return fmt.Errorf("its %.20q is not hex of the right length", name)
+		}
+	}
+	switch {
+	case len(t.data) == start:
+		return errors.New(`it has no "data"`)
+	case id == hash{} && witnessID == hash{}:
+		return errors.New(`it has neither "txid" nor "hash"`)
+	}
+	// A node from before segwit gives only "hash".
+	t.ids, t.witnessIDs = append(t.ids, cmp.Or(id, witnessID)), append(t.witnessIDs, cmp.Or(witnessID, id))
+	_, err := decoder.ReadToken()
+	return err
+}
+
+// unquoted returns the inside of a JSON string that has no escapes, as hex has none.
+func unquoted(text jsontext.Value) []byte { return text[1 : len(text)-1] }
+
+// merkleBranches returns the hashes that lead from the coinbase, which is the
+// first leaf, to the root of a tree with these other leaves.
+func merkleBranches(others []hash) (branches [][32]byte) {
+	for level := slices.Clone(others); len(level) > 0; {
+		branches = append(branches, level[0])
+		next := level[:0]
+		for i := 1; i < len(level); i += 2 {
+			next = append(next, join(level[i], level[min(i+1, len(level)-1)])) // an odd one is joined to itself
+		}
+		level = next
+	}
+	return branches
+}
+
+func join(left, right hash) hash {
+	var pair [64]byte
+	copy(pair[:32], left[:])
+	copy(pair[32:], right[:])
+	return work.DoubleSHA256(pair[:])
+}
+
+// witnessCommitment is BIP 141's. The coinbase's leaf is zero, and so is its witness.
+func (t *transactions) witnessCommitment() hash {
+	var root hash
+	for _, branch := range merkleBranches(t.witnessIDs) {
+		root = join(root, branch)
+	}
+	return join(root, hash{})
+}
