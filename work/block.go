@@ -16,7 +16,7 @@ const maxTimeRoll = 1200
 // maxSizeBits keeps sums of two rolls inside a uint64.
 const maxSizeBits = 62
 
-var blocks = description{Traits: Traits{DisputedFactor: true}, unit: bitcoinUnit, sample: sampleBlock}
+var blocks = description{Traits: Traits{DisputedFactor: true, BlockTemplates: true}, unit: bitcoinUnit, sample: sampleBlock}
 
 // sampleBlock has the size of a typical pool's job, which sets the cost of
 // each new header.

@@ -30,6 +30,8 @@ type Traits struct {
 	Minted bool
 	// DisputedFactor is whether pools disagree on an algorithm's [Rules.Factor].
 	DisputedFactor bool
+	// BlockTemplates is whether its coins' nodes give work by getblocktemplate.
+	BlockTemplates bool
 	// DifficultyInHashes is whether pools show a difficulty as the hashes that a
 	// share takes, such as 4 G, and not as a multiple of difficulty 1.
 	DifficultyInHashes bool

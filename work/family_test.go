@@ -24,7 +24,7 @@ func TestFamiliesDescribeThemselves(t *testing.T) {
 		messageSize int
 		seed        Seed
 	}{
-		Blocks: {Traits{DisputedFactor: true}, "*work.Block", 80, Seed{}},
+		Blocks: {Traits{DisputedFactor: true, BlockTemplates: true}, "*work.Block", 80, Seed{}},
 		Seals:  {Traits{DifficultyInHashes: true}, "*work.Seal", 32, Seed{7}},
 		Coins:  {Traits{Minted: true}, "*work.Coin", 55, Seed{}},
 

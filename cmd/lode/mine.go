@@ -11,7 +11,6 @@ import (
 	"github.com/lodeminer/lode/internal/app/rig"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/stratum"
 )
 
 type mineCmd struct {
@@ -50,7 +49,7 @@ func (c *mineCmd) settings(invocation *config.Invocation) (*agent.Settings, erro
 // plan checks all that can be checked without a device or a network, and
 // returns the algorithm and its pools.
 func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, error) {
-	targets, err := inv.Pools(c.Pool)
+	targets, err := inv.Pools(c.Pool, config.Algorithm{Name: c.Algo, HasNodes: hasNodes})
 	if c.Algo == "" && len(targets) > 0 {
 		c.Algo = targets[0].Algo
 	}
@@ -82,12 +81,8 @@ func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, 
 }
 
 func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target) failover.Config {
-	var pools []stratum.Pool
-	for _, target := range targets {
-		pools = append(pools, target.Pool)
-	}
 	return failover.Config{
-		Upstreams:       failover.Stratum(pools...),
+		Upstreams:       upstreams(spec, targets),
 		Rules:           spec.Rules,
 		Agent:           userAgent(),
 		ResponseTimeout: c.ResponseTimeout.Duration,

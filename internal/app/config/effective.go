@@ -17,7 +17,7 @@ func (inv *Invocation) WriteEffective(out io.Writer, targets []Target) error {
 
 	pools := []map[string]any{}
 	for _, target := range targets {
-		entry := target.settings
+		entry := target.Settings
 		entry.User, entry.Pass, entry.Worker, entry.Enabled = target.Login(), Secret(target.Password), "", false
 		pool := values(keysOf(&entry))
 		pool["url"] = target.String()

@@ -37,6 +37,12 @@ type Pool struct {
 	AnyRedirect    bool        `help:"Follow such a request even outside the pool's domain."`
 	WSBinary       bool        `help:"Send binary WebSocket frames."`
 	WSNoNewline    bool        `help:"End WebSocket messages without a newline."`
+
+	CoinbaseAddr string `group:"Nodes" placeholder:"ADDRESS" help:"Pay the blocks found at a node (-o http://HOST:PORT) to this address."`
+	CoinbaseSig  string `group:"Nodes" verbatim:"" placeholder:"TEXT" help:"Put this text in each block's coinbase."`
+	NoLongpoll   bool   `group:"Nodes" help:"Poll the node, even if it offers long polls."`
+	RPCCookie    string `group:"Nodes" placeholder:"FILE" help:"Log in to the node with its .cookie file."`
+	BlockDir     string `group:"Nodes" placeholder:"FOLDER" help:"Save found blocks here (default blocks)."`
 }
 
 // Failover says when to leave a pool, and when to try it again.

@@ -36,7 +36,6 @@ const (
 	noPower        = "lode sets no power limit; as root, run nvidia-smi -i CARD -pl WATTS before it starts"
 	noClocks       = "lode sets no clocks or voltages; as root, lock the core's with nvidia-smi -i CARD -lgc MHZ and the memory's with -lmc MHZ"
 	noFans         = "lode drives no fans; set them with nvidia-settings, cap the heat with nvidia-smi -i CARD -pl WATTS, and add --tstop"
-	noSolo         = "lode mines at pools, and speaks Stratum unless the URL says otherwise"
 	noTuning       = "lode sizes its own launches; -i overrides that"
 	noProfit       = "lode mines one algorithm at the first pool that works, whatever the network's difficulty"
 	noControl      = "--api-bind is read-only and open to whoever can reach its address; --api-token enables control over HTTP"
@@ -54,8 +53,7 @@ var foreignFlags = []foreignFlag{
 	ignored("--plimit=", noPower),
 	ignored("--keep-clocks", noClocks),
 	ignored("--tlimit=", noFans),
-	ignored("--no-gbt --no-getwork --no-longpoll --no-stratum", noSolo),
-	ignored("--coinbase-addr= --coinbase-sig=", noSolo),
+	ignored("--no-gbt --no-getwork --no-stratum", "lode takes the protocol from the URL and the algorithm"),
 	ignored("-s= --scantime= --pool-scantime=", "lode takes up each job as it arrives"),
 	ignored("-l=", "it is ccminer's launch config here; name a log with --log-file"),
 	ignored("--launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),

@@ -34,6 +34,10 @@ type Invocation struct {
 	pools   [][]setting
 	file    string            // the config file's path, if there is one
 	origins map[string]string // by flag: where it was set
+
+	replaced      []replacedList
+	targets       []Target
+	nodePasswords map[string]string // each with its node's URL
 }
 
 // Parse picks the command that args name, and sets its flags. Defaults,
@@ -55,7 +59,7 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 	if err := line.setOperands(); err != nil {
 		return nil, err
 	}
-	inv := &Invocation{Context: context, Warnings: line.warnings, origins: make(map[string]string)}
+	inv := &Invocation{Context: context, Warnings: line.warnings, origins: make(map[string]string), nodePasswords: make(map[string]string)}
 	own := flagsOf(context.Selected())
 	layers := []layer{inv.environment(environ, known), inv.commandLine(line.settings, own)}
 	if paths := named(append(layers[0].settings, layers[1].settings...), "--config"); len(paths) > 0 && own["--config"] != nil {
@@ -151,7 +155,7 @@ func (inv *Invocation) apply(l layer, own flagSet) error {
 		return err
 	}
 	if own["--url"] != nil {
-		if settings, err = inv.takePools(settings, l.pools); err != nil {
+		if settings, err = inv.takePools(settings, l.pools, own); err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,7 @@ func parse(args ...string) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	targets, err := invocation.Pools(grammar.Mine.Pool)
+	targets, err := invocation.Pools(grammar.Mine.Pool, Algorithm{grammar.Mine.Algo, func(name string) bool { return name == "sha256d" }})
 	return outcome{grammar.Mine, invocation, targets}, err
 }
 

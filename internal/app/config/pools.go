@@ -30,7 +30,7 @@ var poolFlags = keysOf(new(Pool))
 
 // takePools notes the pools that a source names, in place of any before, and
 // returns its other settings.
-func (inv *Invocation) takePools(settings []setting, entries [][]setting) ([]setting, error) {
+func (inv *Invocation) takePools(settings []setting, entries [][]setting, own flagSet) ([]setting, error) {
 	var pools [][]setting
 	for _, url := range named(settings, "--url") {
 		if strings.TrimSpace(url.value) != "" {
@@ -60,6 +60,7 @@ func (inv *Invocation) takePools(settings []setting, entries [][]setting) ([]set
 		pools = append(pools, expanded)
 	}
 	if len(pools) > 0 {
+		inv.replaced = append(inv.replaced, replacedList{inv.pools, Secret(own["--pass"].Target.String()), own["--algo"].Target.String()})
 		inv.pools = pools
 	}
 	return settings, nil
@@ -85,35 +86,62 @@ func (inv *Invocation) overrule(shared setting) {
 	}
 }
 
-// A Target is a pool with all its settings.
+// A Target is a pool or a node, with all its settings.
 type Target struct {
 	stratum.Pool
 	Algo string // empty unless the config file gives the pool its own
+	Node bool
 
-	settings poolEntry
+	Settings    poolEntry
+	urlHasLogin bool
+	sharedUser  bool // its user is that of all pools
 }
 
 // Pools returns the pools that are enabled, in order. Each has the shared
 // settings where neither its URL nor its entry in the file says otherwise.
-func (inv *Invocation) Pools(shared Pool) (targets []Target, _ error) {
+func (inv *Invocation) Pools(shared Pool, algorithm Algorithm) ([]Target, error) {
+	var enabled, disabled []Target
 	for _, own := range inv.pools {
-		entry := poolEntry{Pool: shared, Enabled: true}
-		keys := keysOf(&entry)
-		for _, s := range own {
-			if err := keys.set(s); err != nil {
-				return nil, err
-			}
+		switch target, err := newTarget(shared, own); {
+		case target.Settings.Disabled || !target.Settings.Enabled:
+			disabled = append(disabled, target)
+		case err != nil:
+			return nil, err
+		default:
+			algorithm.Name = cmp.Or(algorithm.Name, target.Algo)
+			enabled = append(enabled, target)
 		}
-		if entry.Disabled || !entry.Enabled {
-			continue
-		}
-		pool, err := entry.resolve()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", named(own, "--url")[0].origin, err)
-		}
-		targets = append(targets, Target{Pool: pool, Algo: entry.Algo, settings: entry})
 	}
-	return targets, nil
+	all := slices.Concat(enabled, disabled)
+	for i := range all {
+		all[i].classify(algorithm)
+	}
+	inv.targets = all[:len(enabled)]
+	inv.noteNodePasswords(all, algorithm)
+	inv.warnOfNodeFlags(shared)
+	return slices.Clone(inv.targets), inv.checkLogins()
+}
+
+func newTarget(shared Pool, own []setting) (t Target, err error) {
+	entry := poolEntry{Pool: shared, Enabled: true}
+	keys := keysOf(&entry)
+	for _, s := range own {
+		if err := keys.set(s); err != nil {
+			return Target{Settings: poolEntry{Enabled: true}}, err
+		}
+	}
+	t = Target{Algo: entry.Algo, Settings: entry}
+	if err := t.resolve(); err != nil {
+		return t, fmt.Errorf("%s: %w", named(own, "--url")[0].origin, err)
+	}
+	t.sharedUser = t.sharedUser && len(named(own, "--user")) == 0
+	return t, nil
+}
+
+func (t *Target) addWorker() {
+	if worker := t.Settings.Worker; worker != "" && t.User != "" && !strings.HasSuffix(t.User, "."+worker) {
+		t.User += "." + worker
+	}
 }
 
 // withTLS returns a URL with the scheme that is its own, but over TLS.
@@ -131,22 +159,21 @@ func withTLS(url string) string {
 	return scheme + "://" + rest
 }
 
-func (p Pool) resolve() (stratum.Pool, error) {
+func (t *Target) resolve() error {
+	p := t.Settings
 	url := p.URL[0]
 	if p.TLS {
 		url = withTLS(url)
 	}
 	pool, err := stratum.ParseURL(url)
 	if err != nil {
-		return pool, err
+		return err
 	}
+	t.urlHasLogin, t.sharedUser = pool.Password != "", pool.User == "" && p.User != ""
 	pool.User = cmp.Or(pool.User, p.User)
 	pool.Password = cmp.Or(pool.Password, string(p.Pass))
 	if pool.NeedsLogin() {
-		return pool, fmt.Errorf("%s needs a wallet or an account: add -u WALLET", pool)
-	}
-	if suffix := "." + p.Worker; p.Worker != "" && pool.User != "" && !strings.HasSuffix(pool.User, suffix) {
-		pool.User += suffix
+		return fmt.Errorf("%s needs a wallet or an account: add -u WALLET", pool)
 	}
 	pool.DiffFactor, pool.DiffMultiplier, pool.SuggestDifficulty = p.DiffFactor.rat, p.DiffMultiplier.rat, p.SuggestDiff
 	pool.Fingerprint, pool.Insecure, pool.Proxy = p.TLSFingerprint.sum, p.TLSInsecure, p.Proxy.url
@@ -157,5 +184,6 @@ func (p Pool) resolve() (stratum.Pool, error) {
 	case p.AnyRedirect:
 		pool.Redirects = stratum.Anywhere
 	}
-	return pool, nil
+	t.Pool = pool
+	return nil
 }

@@ -41,7 +41,7 @@ func TestEachPoolKeepsItsOwnFactorAndPin(t *testing.T) {
 	pools := mustParse(t, "-c", path).targets
 	if a, b := pools[0], pools[1]; a.DiffFactor.RatString() != "256" || len(a.Fingerprint) != 32 ||
 		b.DiffFactor.RatString() != "2" || b.Fingerprint != nil {
-		t.Errorf("got %+v and %+v", a.settings, b.settings)
+		t.Errorf("got %+v and %+v", a.Settings, b.Settings)
 	}
 }
 

@@ -15,11 +15,13 @@ import (
 	"fmt"
 	"net/url"
 	"reflect"
-	"strings"
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
 )
+
+// DefaultFolder is where found blocks go, unless the operator says otherwise.
+const DefaultFolder = "blocks"
 
 // A Node says where a node is, how to log in, and whom its blocks pay.
 type Node struct {
@@ -59,8 +61,6 @@ func (n Node) check() error {
 		return errors.New("a node needs an address to pay: add --coinbase-addr ADDRESS")
 	case len(n.Signature) > maxSignature:
 		return fmt.Errorf("--coinbase-sig has %d bytes, and a coinbase has room for %d", len(n.Signature), maxSignature)
-	case strings.TrimSpace(n.Folder) == "":
-		return errors.New("--block-dir must name a folder for found blocks")
 	}
 	return nil
 }

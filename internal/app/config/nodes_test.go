@@ -1,0 +1,81 @@
+package config
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestHTTPNamesANodeOnlyForSomeAlgorithms(t *testing.T) {
+	own := write(t, `{"pools": [{"url": "http://n:1", "algo": "sha256d"}]}`)
+	for line, want := range map[string]bool{
+		"-a sha256d -o http://n:1": true, "-a sha256d -o HTTPS://n": true, "-a sha256d -o http://n:1 --tls": true, "-c " + own: true,
+		"-a ethash -o http://n:1": false, "-a sha256d -o me@n:1": false, "-a sha256d -o ws://me@n:1": false,
+	} {
+		if got := mustParse(t, strings.Fields(line)...).targets[0].Node; got != want {
+			t.Errorf("%s: a node is %t", line, got)
+		}
+	}
+}
+
+func TestWhoseLoginANodeGets(t *testing.T) {
+	for line, want := range map[string]string{
+		"-o http://n:1 -u rpc -p secret -w rig":                       "n:1 rpc secret",
+		"-o http://n:1":                                               "n:1  ",
+		"-o http://rpc:secret@n:1 -o p:2 -u me -p pw -w rig":          "n:1 rpc secret; p:2 me.rig pw",
+		"-o http://n:1 -u rpc -p secret -o p:2 -u me -p pw":           "n:1 rpc secret; p:2 me pw",
+		"-o p:2 -O me:pw -o http://n:1 -O rpc:secret":                 "p:2 me pw; n:1 rpc secret",
+		"-o me:pw@p:2 -o http://n:1 -u rpc -p secret":                 "p:2 me pw; n:1 rpc secret",
+		"-o http://n:1 --rpc-cookie c -o p:2 -u me -p pw":             "n:1  ; p:2 me pw",
+		"-o http://n:1 -o http://m:1 -u rpc -p secret":                "n:1 rpc secret; m:1 rpc secret",
+		"-o http://n:1 -o http://rpc:secret@m:1 --rpc-cookie .cookie": "n:1  ; m:1 rpc secret",
+	} {
+		if got := mustParse(t, strings.Fields("-a sha256d "+line)...).logins(); got != want {
+			t.Errorf("%s gives %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestANodesPasswordNeverGoesToAPool(t *testing.T) {
+	const login = `"algo": "sha256d", "user": "rpc", "pass": "secret"`
+	alone := write(t, `{`+login+`, "url": "http://n:1"}`)
+	for _, line := range []string{
+		"-a sha256d -o http://n:1 -o p:2 -u rpc -p secret",
+		"-a sha256d -o p:2 -u me -o http://n:1 -u rpc -p secret",
+		"-a sha256d -o me@p:2 -o http://n:1 -O rpc:secret",
+		"-a sha256d -o http://rpc:secret@n:1 -o p:2 -u me -p secret",
+		"LODE_PASS=secret -a sha256d -o http://rpc@n:1 -o me@p:2",
+		"-c " + alone + " -o p:2 -u me",
+		"LODE_URL=p:2 -c " + alone + " -a ethash",
+		"-c " + write(t, `{`+login+`, "pools": [{"url": "http://n:1", "enabled": false}, {"url": "me@p:2"}]}`),
+		"-c " + write(t, `{"pass": "secret", "pools": [{"url": "me@p:2", "algo": "ethash"}, {"url": "http://rpc@n:1", "algo": "sha256d"}]}`),
+	} {
+		_, err := parse(strings.Fields(line)...)
+		if err == nil || !strings.Contains(err.Error(), "would be sent to the pool") || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+	mustParse(t, "-c", alone, "-o", "p:2", "-O", "me:pw")
+
+	_, err := parse(strings.Fields("-a sha256d -o http://n:1 -p secret -o p:2 -p pw -u me")...)
+	wantError(t, err, "one -u cannot serve both")
+}
+
+func TestAPasswordDoesNotFollowAReloadToAPool(t *testing.T) {
+	read := func(url string) *Invocation {
+		return mustParse(t, "-c", write(t, `{"url": "`+url+`"}`), "-a", "sha256d", "-p", "secret").Invocation
+	}
+	first, second := read("http://rpc@n:1"), read("me:pw@p:2")
+	if err := second.Follow(first); err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, read("me@p:2").Follow(second), "the password of the node http://n:1")
+}
+
+func TestFlagsForANodeOnlyWarnWithoutOne(t *testing.T) {
+	const flags = " --coinbase-addr A --coinbase-sig S --no-longpoll"
+	for line, want := range map[string]int{"-a sha256d -o me@p:2": 3, "-a ethash -o http://n:1": 3, "-a sha256d -o http://n:1": 0} {
+		if got := mustParse(t, strings.Fields(line+flags)...).Warnings; len(got) != want {
+			t.Errorf("%s warns %q", line, got)
+		}
+	}
+}

@@ -1,0 +1,294 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
+)
+
+const hashrate = 128
+
+// A rig is a miner at a stand-in, which finds a block when it is told to.
+type rig struct {
+	t        *testing.T
+	node     *standIn
+	settings Node
+	attempts int
+	source   *failover.Source
+	stop     func() error
+
+	mu       sync.Mutex
+	job      *work.Job
+	finds    uint64
+	verdicts []source.Verdict
+	log      bytes.Buffer
+}
+
+// withRig runs a test in fake time, and then checks what must always hold.
+func withRig(t *testing.T, f flavor, test func(*rig, *standIn)) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newStandIn(f)
+		server := http.Server{Handler: n}
+		go func() { _ = server.Serve(n) }()
+		r := &rig{t: t, node: n, stop: func() error { return nil }, settings: Node{
+			Spec: f.spec, URL: "http://node:8332", User: "rpc", Password: "secret", Address: f.address, Folder: filepath.Join(t.TempDir(), "blocks"),
+		}}
+		defer func() {
+			_ = r.stop()
+			server.Close()
+			if uint64(len(r.verdicts)) != r.finds {
+				t.Errorf("%d finds got %d verdicts", r.finds, len(r.verdicts))
+			}
+			if strings.Contains(r.logged(), "secret") {
+				t.Error("the log shows the password")
+			}
+			if t.Failed() {
+				t.Log(r.logged())
+			}
+		}()
+		test(r, n)
+	})
+}
+
+// start mines at a list, or at the node alone, for a second.
+func (r *rig) start(list ...failover.Upstream) {
+	if list == nil {
+		list = []failover.Upstream{r.settings}
+	}
+	var err error
+	r.source, err = failover.New(failover.Config{
+		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
+		Log:  slog.New(slog.NewTextHandler(r, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Dial: func(ctx context.Context, _, _ string) (net.Conn, error) { return r.node.dial(ctx) },
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	done, running := make(chan error, 1), r.source
+	go func() { done <- running.Run(ctx, r) }()
+	r.stop = sync.OnceValue(func() error { cancel(); return <-done })
+	wait(time.Second)
+}
+
+type secretFinder struct{ t *testing.T }
+
+func (f secretFinder) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("secret")) {
+		f.t.Errorf("the dump shows the password: %s", line)
+	}
+	return len(line), nil
+}
+
+func wait(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+func (r *rig) Write(line []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.Write(line)
+}
+
+func (r *rig) logged() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.String()
+}
+
+func (r *rig) SetJob(job *work.Job) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.job = job
+}
+
+func (r *rig) Judge(v source.Verdict) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.verdicts = append(r.verdicts, v)
+}
+
+func (*rig) Hashrate() float64 { return hashrate }
+
+func (r *rig) currentJob() *work.Job {
+	r.t.Helper()
+	job := locked(&r.mu, &r.job)
+	if job == nil {
+		r.t.Fatalf("there is no job: %+v", r.snapshot().Health.Problems)
+	}
+	return job
+}
+
+// find submits a new find for a job.
+func (r *rig) find(job *work.Job) {
+	r.finds++
+	share := work.Share{Template: &work.Template{Job: job, Ground: job.Ground, Roll: r.finds}}
+	message, _ := job.Ground.Template(r.finds)
+	for ; ; share.Nonce++ {
+		if share.Hash, _ = r.settings.Spec.Define(message, nil, share.Nonce); job.Target.Accepts(share.Hash) {
+			break
+		}
+	}
+	r.source.Submit(context.Background(), share)
+	synctest.Wait()
+}
+
+func (r *rig) snapshot() status.Snapshot {
+	snapshot := status.Snapshot{Devices: []status.Device{{Hashrate: hashrate}}}
+	r.source.Describe(&snapshot)
+	return snapshot
+}
+
+func (r *rig) figures() status.Node {
+	for _, pool := range r.snapshot().Pools {
+		if pool.Node != nil {
+			return *pool.Node
+		}
+	}
+	return status.Node{}
+}
+
+type counts struct{ found, accepted, refused, orphaned, unsent int }
+
+func (r *rig) wantBlocks(want counts) {
+	r.t.Helper()
+	n := r.figures()
+	if got := (counts{int(n.Found), int(n.Accepted), int(n.Refused), int(n.Orphaned), n.Unsent}); got != want {
+		r.t.Errorf("the blocks are %+v, want %+v", got, want)
+	}
+}
+
+func (r *rig) wantVerdicts(want ...status.Result) {
+	r.t.Helper()
+	for i, v := range locked(&r.mu, &r.verdicts) {
+		if i >= len(want) || v.Result != want[i] {
+			r.t.Errorf("verdict %d is %s (%s), want %v", i, v.Result, v.Reason, want)
+		}
+	}
+}
+
+func (r *rig) wantHeight(height int64) {
+	r.t.Helper()
+	if got := r.currentJob().Ground.(*candidate).height; got != height || r.figures().Height != height {
+		r.t.Errorf("mining at height %d, and showing %d; want %d", got, r.figures().Height, height)
+	}
+}
+
+func (r *rig) wantProblem(code status.Code, words string) {
+	r.t.Helper()
+	problems := r.snapshot().Health.Problems
+	for _, p := range problems {
+		if p.Code == code && strings.Contains(p.Text, words) && p.Cure == cures[code] && p.Subject.Name == r.settings.URL && !strings.Contains(p.Text, "secret") {
+			return
+		}
+	}
+	r.t.Errorf("the problems are %+v, want %s with %q", problems, code, words)
+}
+
+// wantRefusal wants a problem that keeps the rig from mining.
+func (r *rig) wantRefusal(code status.Code, words string) {
+	r.t.Helper()
+	if r.wantProblem(code, words); locked(&r.mu, &r.job) != nil {
+		r.t.Error("it has a job")
+	}
+}
+
+func (r *rig) wantHealthy() {
+	r.t.Helper()
+	if r.currentJob(); len(r.snapshot().Health.Problems) > 0 {
+		r.t.Errorf("the problems are %+v", r.snapshot().Health.Problems)
+	}
+}
+
+// saved returns what is in each file of the folder.
+func (r *rig) saved() (texts []string) {
+	files, _ := filepath.Glob(filepath.Join(r.settings.Folder, "*"))
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		texts = append(texts, strings.TrimSpace(string(text)))
+	}
+	return texts
+}
+
+// intercept has the stand-in answer one method so, or all for "". With nil it stops.
+func (r *rig) intercept(method string, answer http.HandlerFunc) {
+	r.node.change(func() {
+		r.node.intercept = func(w http.ResponseWriter, request *http.Request, called string) bool {
+			done := answer != nil && (method == "" || method == called)
+			if done {
+				answer(w, request)
+			}
+			return done
+		}
+	})
+}
+
+func saying(code int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(code)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+func result(value string) http.HandlerFunc { return saying(http.StatusOK, `{"result":`+value+`}`) }
+
+func refusing(code int, message string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { refuse(w, code, message) }
+}
+
+func hangingUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+
+func hanging(_ http.ResponseWriter, r *http.Request) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	<-r.Context().Done()
+}
+
+// A fakePool gives one job on each connection, unless it is down.
+type fakePool struct {
+	name    string
+	handler failover.Handler
+	mu      sync.Mutex
+	down    bool
+}
+
+func (p *fakePool) Info() failover.Info                { return failover.Info{URL: p.name} }
+func (p *fakePool) Equal(other failover.Upstream) bool { return other == p }
+func (*fakePool) Submit(context.Context, work.Share)   {}
+
+func (p *fakePool) NewClient(_ failover.Config, handler failover.Handler) (failover.Client, error) {
+	p.handler = handler
+	return p, nil
+}
+
+func (p *fakePool) Run(ctx context.Context, connection uint64) error {
+	if locked(&p.mu, &p.down) {
+		return errors.New("down")
+	}
+	p.handler.Work(&work.Job{ID: p.name, Connection: connection, Target: work.Target{0xff}}, "fake")
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func (p *fakePool) setDown(down bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.down = down
+}
