@@ -1,4 +1,4 @@
-module btcd
+module github.com/lodeminer/lode/cmd/lode/e2e/testdata/btcd
 
 go 1.26.8
 
