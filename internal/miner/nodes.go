@@ -15,7 +15,7 @@ func (m *Miner) logNodes(ctx context.Context, level slog.Level, pools []status.P
 		if node == nil || !pool.Active && node.Found == 0 {
 			continue
 		}
-		attrs := []slog.Attr{slog.String("pool", pool.URL), slog.Int64("height", node.Height), slog.Float64("difficulty", pool.Difficulty)}
+		attrs := []slog.Attr{slog.String("pool", pool.URL), slog.Int64("height", node.Height), slog.Any("difficulty", logs.Difficulty{Value: pool.Difficulty})}
 		if node.Expected > 0 {
 			attrs = append(attrs, slog.Any("block_expected_in", logs.Seconds(node.Expected)))
 		}

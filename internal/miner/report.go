@@ -64,6 +64,7 @@ func (m *Miner) logRates(ctx context.Context) {
 		}
 		m.log.LogAttrs(ctx, logs.LevelRoutine, "rate", attrs...)
 	}
+	m.logNodes(ctx, logs.LevelRoutine, snapshot.Pools)
 	if coins := snapshot.Coins; coins != nil {
 		m.log.LogAttrs(ctx, logs.LevelRoutine, "coins", coinAttrs(coins)...)
 	}
@@ -84,6 +85,7 @@ func (m *Miner) summarize() {
 		m.config.Source.Describe(&atMean)
 		m.log.LogAttrs(context.Background(), slog.LevelInfo, "coins", coinAttrs(atMean.Coins)...)
 	}
+	m.logNodes(context.Background(), slog.LevelInfo, snapshot.Pools)
 	attrs := append(shareAttrs(all.Shares),
 		slog.Any("hashrate", logs.Rate(rate)),
 		slog.Uint64("hashes", all.Hashes),

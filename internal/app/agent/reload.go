@@ -102,6 +102,10 @@ func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error
 		return plan{}, nil, r.err
 	}
 
+	if err := r.settings.Invocation.Follow(running.Invocation); err != nil {
+		return plan{}, nil, err
+	}
+
 	next := plan{r.settings, running.rig}
 	if next.Spec != running.Spec || !reflect.DeepEqual(next.Flags.DeviceFlags, running.Flags.DeviceFlags) {
 		next.rig, r.err = a.config.Backends.Open(ctx, next.Flags.DeviceFlags, next.Spec)

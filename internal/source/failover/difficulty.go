@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const (
-	hour, day, year = 3600.0, 24 * hour, 365 * day // in seconds, since a Duration holds only centuries
+	hour, day = 3600.0, 24 * hour // in seconds, since a Duration holds only centuries
 
 	// A difficulty is too high from one share an hour, until it gives two. At
 	// one a day the rig counts as not earning.
@@ -48,7 +49,7 @@ func (t *shareTime) tooLong(now time.Time, devices []status.Device) bool {
 func (t *shareTime) problem(difficulty float64) status.Problem {
 	problem := status.Problem{
 		Code: status.PoolDifficultyTooHigh, Impact: status.Reduces, Since: t.since,
-		Text: fmt.Sprintf("At the pool's difficulty of %.6g, this rig will find a share about every %s.", difficulty, roughly(t.seconds)),
+		Text: fmt.Sprintf("At the pool's difficulty of %.6g, this rig will find a share about every %s.", difficulty, logs.Seconds(t.seconds)),
 		Cure: fmt.Sprintf("Use a port of the pool with a lower difficulty, or ask for one with -p d=%.2g or --suggest-diff %.2[1]g.",
 			difficulty*usualShareTime/t.seconds),
 	}
@@ -60,15 +61,3 @@ func (t *shareTime) problem(difficulty float64) status.Problem {
 
 // usualShareTime is what the cure aims for, in seconds.
 const usualShareTime = 15
-
-func roughly(seconds float64) string {
-	switch {
-	case seconds >= 2*year:
-		return fmt.Sprintf("%.0f years", seconds/year)
-	case seconds >= 2*day:
-		return fmt.Sprintf("%.0f days", seconds/day)
-	case seconds >= 2*hour:
-		return fmt.Sprintf("%.0f hours", seconds/hour)
-	}
-	return fmt.Sprintf("%.0f minutes", seconds/60)
-}

@@ -43,7 +43,8 @@ type entry struct {
 	retryAt   time.Time // by the system's clock
 	lastError error
 
-	status *status.Pool // its record
+	status  *status.Pool // its record
+	counted status.Node  // what a node's client has added to that
 	symptoms
 }
 

@@ -1,7 +1,9 @@
 package failover
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +43,7 @@ func (e *entry) endDelivery(now time.Time) bool {
 	if e.stopDelivery != nil {
 		e.stopDelivery()
 	}
+	e.updateRecord()
 	return true
 }
 
@@ -52,18 +55,31 @@ func (e *entry) hasUnsent() bool {
 	return node.Unsent > 0
 }
 
-// describeNode reports a node's own problems, and returns its figures. It
-// returns nil for a pool.
-func (e *entry) describeNode(snapshot *status.Snapshot) *status.Node {
+// updateRecord brings a node's figures into its record, and returns its
+// problems. The counts are added, since a record outlasts a client.
+func (e *entry) updateRecord() []status.Problem {
 	if e.node == nil {
 		return nil
 	}
-	node, problems := e.node.Describe()
-	e.report(snapshot, problems...)
-	if hashrate := snapshot.Total().Hashrate; hashrate > 0 {
-		node.Expected = e.status.ShareHashes / hashrate
+	own, problems := e.node.Describe()
+	node, before := own, cmp.Or(e.status.Node, new(status.Node))
+	node.Found += before.Found - e.counted.Found
+	node.Accepted += before.Accepted - e.counted.Accepted
+	node.Refused += before.Refused - e.counted.Refused
+	node.Orphaned += before.Orphaned - e.counted.Orphaned
+	e.status.Node, e.counted = &node, own
+	return problems
+}
+
+// describeNodes updates the records of all nodes, and reports their own problems.
+// The listed ones come last, since one may share its record with one that has left.
+func (s *Source) describeNodes(snapshot *status.Snapshot) {
+	hashrate := snapshot.Total().Hashrate
+	for _, e := range slices.Concat(s.removed, s.entries) {
+		if e.report(snapshot, e.updateRecord()...); e.node != nil && hashrate > 0 {
+			e.status.Node.Expected = e.status.ShareHashes / hashrate
+		}
 	}
-	return &node
 }
 
 func (p *payment) nodeProblem() status.Problem {

@@ -143,15 +143,12 @@ func (s *Source) Switched(job *work.Job, after time.Duration) {
 func (s *Source) Describe(snapshot *status.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.describeNodes(snapshot)
 	for _, e := range s.entries {
 		pool := copyOf(e.status)
 		pool.User = e.upstream.Info().User
 		pool.Up, pool.Active = e.job != nil, e == s.active
-		pool.Node = e.describeNode(snapshot)
 		snapshot.Pools = append(snapshot.Pools, pool)
-	}
-	for _, e := range s.removed {
-		e.describeNode(snapshot) // for the problem of a block that it still holds
 	}
 	s.reportProblems(snapshot)
 }

@@ -229,14 +229,25 @@ func TestABlockOutlivesItsNodesPlaceInTheList(t *testing.T) {
 	withRig(t, knots, func(r *rig, n *standIn) {
 		r.start()
 		restore := findWhileDown(r, n)
-		if err := r.source.SetUpstreams([]failover.Upstream{&fakePool{name: "pool"}}); err != nil {
-			r.t.Fatal(err)
-		}
+		r.relist(&fakePool{name: "pool"})
 		wait(10 * time.Minute)
 		r.wantProblem(status.NodeBlockUnsent, "connection refused")
 		restore()
 		r.wantVerdicts(status.Accepted)
 		r.wantHealthy()
+	})
+}
+
+func TestANewAddressIsPaidAndTheCountsGoOn(t *testing.T) {
+	withRig(t, maxcoin, func(r *rig, n *standIn) {
+		r.start()
+		r.find(r.currentJob())
+		r.settings.Address = base58Address(112, keccak256)
+		n.change(func() { n.script = inkcoin.script })
+		r.relist(r.settings)
+		wait(time.Minute)
+		r.find(r.currentJob())
+		r.wantBlocks(counts{found: 2, accepted: 2})
 	})
 }
 

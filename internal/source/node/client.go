@@ -120,7 +120,7 @@ func (c *client) setTip(t *template) {
 
 func (c *client) logTip(job *work.Job, t *template) {
 	c.log.Log(context.Background(), logs.LevelRoutine, "new height",
-		"height", t.height, "difficulty", job.Difficulty, "transactions", len(t.ids), "reward", t.reward)
+		"height", t.height, "difficulty", logs.Difficulty{Value: job.Difficulty}, "transactions", len(t.ids), "reward", t.reward)
 }
 
 // signal never blocks, on a channel with room for one.

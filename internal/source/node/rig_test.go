@@ -72,13 +72,7 @@ func (r *rig) start(list ...failover.Upstream) {
 		list = []failover.Upstream{r.settings}
 	}
 	var err error
-	r.source, err = failover.New(failover.Config{
-		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
-		Log:  slog.New(slog.NewTextHandler(r, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		Dial: func(ctx context.Context, _, _ string) (net.Conn, error) { return r.node.dial(ctx) },
-	})
-	if err != nil {
+	if r.source, err = failover.New(r.config(list)); err != nil {
 		r.t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -86,6 +80,21 @@ func (r *rig) start(list ...failover.Upstream) {
 	go func() { done <- running.Run(ctx, r) }()
 	r.stop = sync.OnceValue(func() error { cancel(); return <-done })
 	wait(time.Second)
+}
+
+func (r *rig) config(list []failover.Upstream) failover.Config {
+	debug := &slog.HandlerOptions{Level: slog.LevelDebug}
+	return failover.Config{
+		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
+		Log: slog.New(slog.NewTextHandler(r, debug)), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
+		Dial: func(ctx context.Context, _, _ string) (net.Conn, error) { return r.node.dial(ctx) },
+	}
+}
+
+func (r *rig) relist(list ...failover.Upstream) {
+	if err := r.source.Configure(r.config(list)); err != nil {
+		r.t.Fatal(err)
+	}
 }
 
 type secretFinder struct{ t *testing.T }

@@ -31,6 +31,26 @@ func (b Bytes) String() string {
 	return fmt.Sprintf("%.4g %s", n, unit)
 }
 
+// Seconds is a rough time, which may be longer than a Duration can hold.
+type Seconds float64
+
+func (s Seconds) String() string {
+	const minute, hour, day, year = 60, 60 * 60, 24 * 60 * 60, 365 * 24 * 60 * 60
+	switch {
+	case s >= 1e6*year:
+		return fmt.Sprintf("%.2g years", float64(s/year))
+	case s >= 2*year:
+		return fmt.Sprintf("%.0f years", float64(s/year))
+	case s >= 2*day:
+		return fmt.Sprintf("%.0f days", float64(s/day))
+	case s >= 2*hour:
+		return fmt.Sprintf("%.0f hours", float64(s/hour))
+	case s >= 2*minute:
+		return fmt.Sprintf("%.0f minutes", float64(s/minute))
+	}
+	return fmt.Sprintf("%.3g seconds", float64(s))
+}
+
 // A Difficulty is a bare number in text and JSON. On a terminal it reads as the
 // coin's pools show it.
 type Difficulty struct {
@@ -75,7 +95,7 @@ func scale(n, base float64, units ...string) (float64, string) {
 
 func isQuantity(value slog.Value) bool {
 	switch value.Any().(type) {
-	case Rate, Bytes:
+	case Rate, Bytes, Seconds:
 		return true
 	}
 	return false
