@@ -2,11 +2,13 @@ package web
 
 import (
 	"context"
-	"html"
+	"errors"
+	"flag"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
-	"regexp"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,97 +16,285 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/statustest"
-	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/testenv/browser"
 )
 
-// browse returns the page as Chromium has it after three polls, of which the
-// miner answers those that it is told to.
-func browse(t *testing.T, snapshot status.Snapshot, answers ...bool) string {
-	t.Helper()
-	if _, err := exec.LookPath("chromium"); err != nil {
-		testenv.Missing(t, "chromium")
+var pictures = flag.String("pictures", "", "save screenshots of the page in this folder")
+
+// A visitor has the page open in a browser.
+type visitor struct {
+	*browser.Tab
+	polls atomic.Int32 // that the miner has seen end
+	down  atomic.Bool  // the miner answers nothing
+}
+
+// The cases share one Chromium, which takes longer to start than they to run.
+func TestPage(t *testing.T) {
+	tab := browser.Start(t)
+	tab.Do("Emulation.setTimezoneOverride", browser.Params{"timezoneId": "UTC"})
+	cases := map[string]func(*visitor){
+		"real miner":         watchRealMiner,
+		"outside text":       readOutsideText,
+		"lost contact":       loseContact,
+		"selection and rows": keepThePlace,
+		"freeze":             seeAFreeze,
+		"a day":              seeADay,
+		"another algorithm":  seeAnotherAlgorithm,
+		"control":            useControl,
+		"control is off":     findControlOff,
+		"every verdict":      seeEveryVerdict,
+		"lists have names":   findListNames,
 	}
-	var polls atomic.Int32
-	handler := withHeaders(routes(statustest.NewMiner(snapshot), Control{}, &history{}))
+	for name, scene := range scenes {
+		cases[name] = scene.check
+	}
+	for name, run := range cases {
+		t.Run(name, func(t *testing.T) {
+			tab.TB = t
+			tab.Resize(1280, 720)
+			run(&visitor{Tab: tab})
+		})
+	}
+}
+
+func (v *visitor) open(miner status.Miner, past *history, control Control) {
+	v.Helper()
+	handler := withHeaders(routes(miner, control, past))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/api/v1/status" && !answers[min(int(polls.Add(1)), len(answers))-1] {
-			panic(http.ErrAbortHandler)
+		if v.down.Load() {
+			http.Error(w, "", http.StatusBadGateway)
+			return
 		}
-		handler(w, r)
+		if handler(w, r); r.URL.Path == "/page/history.json" {
+			v.polls.Add(1)
+		}
 	}))
-	server.Config.SetKeepAlivesEnabled(false) // or Chromium would retry by itself
-	defer server.Close()
-
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer cancel()
-	var console strings.Builder
-	chromium := exec.CommandContext(ctx, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-		"--user-data-dir="+t.TempDir(), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--enable-logging=stderr", "--virtual-time-budget=5000", "--dump-dom", server.URL)
-	chromium.Stderr = &console
-	dom, err := chromium.Output()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, &console)
-	}
-	for _, complaint := range regexp.MustCompile(`CONSOLE.*`).FindAllString(console.String(), -1) {
-		t.Error(complaint)
-	}
-	return string(dom)
+	v.Cleanup(server.Close)
+	v.Do("Page.navigate", browser.Params{"url": server.URL})
+	v.Await(fmt.Sprintf(`location.origin === %q && document.querySelector("main")?.hidden === false`, server.URL))
 }
 
-func wantText(t *testing.T, dom string, wants ...string) {
-	t.Helper()
-	text := regexp.MustCompile(`(<[^>]*>|\s)+`).ReplaceAllString(dom, " ")
+func (v *visitor) see(snapshot status.Snapshot, past ...stretch) *statustest.Miner {
+	v.Helper()
+	miner := statustest.NewMiner(snapshot)
+	v.open(miner, live(past...), Control{})
+	return miner
+}
+
+// hurry makes the page poll at once, as it does when its tab comes to the front.
+const hurry = `document.dispatchEvent(new Event("visibilitychange"))`
+
+// awaitPoll returns once the page shows what the miner has now.
+func (v *visitor) awaitPoll() {
+	// The first may have begun already, and the third begins when the second is drawn.
+	for want := v.polls.Load() + 3; v.polls.Load() < want; {
+		v.Eval(hurry)
+	}
+}
+
+// text is what an element shows, with every kind of space as one plain one.
+func text(selector string) string {
+	return fmt.Sprintf(`document.querySelector(%q).innerText.replace(/\s+/g, " ")`, selector)
+}
+
+func (v *visitor) want(selector string, wants ...string) {
+	v.Helper()
+	got := v.Eval(text(selector))
 	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in: %s", want, text)
+		if !strings.Contains(got, want) {
+			v.Errorf("%s lacks %q: %s", selector, want, got)
 		}
 	}
 }
 
-func TestPageShowsTheMinerOnceItIsBack(t *testing.T) {
+func (v *visitor) await(selector, want string) {
+	v.Helper()
+	v.Await(fmt.Sprintf("(%s, %s.includes(%q))", hurry, text(selector), want))
+}
+
+func (v *visitor) wantValue(expression, want string) {
+	v.Helper()
+	if got := strings.ReplaceAll(v.Eval(expression), "\u00a0", " "); got != want {
+		v.Errorf("%s\n got %q\nwant %q", expression, got, want)
+	}
+}
+
+func (v *visitor) click(selector string) {
+	v.Eval(fmt.Sprintf("document.querySelector(%q).click()", selector))
+}
+
+func (v *visitor) photograph(name, scheme string) {
+	if *pictures == "" {
+		return
+	}
+	v.Do("Emulation.setEmulatedMedia", browser.Params{"features": []browser.Params{{"name": "prefers-color-scheme", "value": scheme}}})
+	if err := os.WriteFile(filepath.Join(*pictures, strings.ReplaceAll(name, " ", "-")+".png"), v.Screenshot(), 0o600); err != nil {
+		v.Error(err)
+	}
+}
+
+func readOutsideText(v *visitor) {
 	const markup = `<img src=x onerror=alert(1)><b>bold</b>`
-	snapshot := statustest.Rig()
+	s := statustest.Rig()
+	problem := &s.Health.Problems[1]
 	outside := []*string{
-		&snapshot.Events[0].Text, &snapshot.RecentShares[0].Reason, &snapshot.Pools[0].URL, &snapshot.Pools[0].User,
-		&snapshot.Devices[1].Model, &snapshot.Devices[1].Fault, &snapshot.Coins.Vault,
-		&snapshot.Health.Problems[1].Text, &snapshot.Health.Problems[1].Cure, &snapshot.Health.Problems[1].Subject.Name,
+		&s.Events[0].Text, &s.RecentShares[0].Reason, &s.Pools[0].URL, &s.Pools[0].User, &s.Pools[0].LastError,
+		&s.Devices[1].Model, &s.Devices[1].Fault, &s.Coins.Vault, &problem.Text, &problem.Cure, &problem.Subject.Name,
 	}
+	for i, text := range outside {
+		*text = fmt.Sprint(markup, i, "!")
+	}
+	v.see(s)
 	for _, text := range outside {
-		*text = markup
+		v.want("main", *text)
+	}
+	v.wantValue(`document.querySelectorAll("main img").length`, "0")
+}
+
+func loseContact(v *visitor) {
+	v.see(statustest.Cards(1))
+	v.down.Store(true)
+	v.await("body", "Lost contact with the miner. These figures are from")
+	v.wantValue("document.title", "rig1 · Offline · lode")
+	v.down.Store(false)
+	v.Await(`(` + hurry + `, document.getElementById("lost").hidden)`)
+	v.wantValue("document.title", "rig1 · 60 MH/s · lode")
+}
+
+func keepThePlace(v *visitor) {
+	s := statustest.Rig()
+	miner := v.see(s)
+	later := func(event string) {
+		s.Taken = s.Taken.Add(time.Second)
+		s.Events = append(s.Events, status.Event{Time: s.Taken, Level: "info", Text: event})
+		miner.Show(s)
+		v.awaitPoll()
+	}
+	selectText := func(selector string) {
+		v.Eval(fmt.Sprintf(`(n => getSelection().setBaseAndExtent(n, 0, n, n.length))(document.querySelector(%q).firstChild)`, selector))
 	}
 
-	dom := browse(t, snapshot, true, false, true)
-	wantText(t, dom, "923 MH/s · lode", "Accepted 240 94.9%", "Epoch 433", "Efficiency 3.65 MH/J",
-		"cuda1 building DAG", "Core 61 °C", "b.example:3333 active", "Last job 12 s ago", "Found 13")
-	wantText(t, dom, "The rig is earning less than it could. The pool refuses connections. Check its address and the network. "+
-		"stratum+ssl://a.example:443 · pool_down · began 1 min ago")
-	if !strings.Contains(dom, `<polyline class="hashed"`) || strings.Contains(dom, "NaN") {
-		t.Errorf("the chart is not drawn:\n%s", dom)
+	selectText("#sources p.quiet span") // beside figures that change
+	later("first")
+	v.wantValue("getSelection()", "WALLET")
+	selectText("#verdict .since") // which changes itself
+	later("second")
+	v.wantValue("getSelection()", "Since 15:03, for 1 min 2 s · pool_down")
+
+	selectText("#events .text")
+	later("third")
+	v.want("#events li", "2 Jan 15:04:07 second")
+	v.wantValue("getSelection()", "second")
+	v.Eval("getSelection().empty()")
+	v.await("#events li", "third")
+}
+
+// outsideTheChart counts the points that are above the top line or below the lowest.
+const outsideTheChart = `(ys => [...document.querySelectorAll("#chart polyline")].flatMap(line => [...line.points])
+	.filter(({y}) => !(y > Math.min(...ys) && y <= Math.max(...ys))).length)
+	([...document.querySelectorAll("#chart line")].map(line => line.y1.baseVal.value))`
+
+func seeAFreeze(v *visitor) {
+	earning := stretch{5 * time.Minute, status.RigEarning, 60e6, "etchash"}
+	past := live(earning, stretch{35 * time.Second, frozen, 0, "etchash"}, earning)
+	past.recent[200].Credited *= 200 // luck, which takes the credited line far above the other
+	v.open(statustest.NewMiner(statustest.Cards(1)), past, Control{})
+	v.want("#verdict", "Down 35 s since the start, last at 07:25")
+	v.want("#legend", "Frozen or asleep")
+	v.wantValue(outsideTheChart, "0")
+	v.wantValue(`(([before, after], gap) => [before.x + before.width - gap.x, after.x - gap.x - gap.width].map(n => Math.abs(n) < 0.5))(
+		[...document.querySelectorAll("polyline.hashed")].map(line => line.getBBox()), document.querySelector(".outage.frozen").getBBox())`, "true,true")
+	v.photograph("freeze", "light")
+}
+
+// night is nine hours with an outage, and a card that was down for a while.
+func night(rate float64) []stretch {
+	part := func(minutes int, state status.HealthState, of float64) stretch {
+		return stretch{time.Duration(minutes) * time.Minute, state, of * rate, "etchash"}
 	}
-	if !strings.Contains(dom, `role="alert" hidden`) {
-		t.Error("the page still says that it has lost the miner")
-	}
-	if shown := strings.Count(dom, html.EscapeString(markup)); shown != len(outside) || strings.Contains(dom, "<b>") {
-		t.Errorf("markup stays text in %d of %d places:\n%s", shown, len(outside), dom)
+	return []stretch{
+		part(1, status.RigStarting, 0), part(239, status.RigEarning, 1), part(12, status.RigNotEarning, 0),
+		part(128, status.RigEarning, 1), part(40, status.RigDegraded, 0.83), part(120, status.RigEarning, 1),
 	}
 }
 
-func TestPageHasAVerdictForEveryState(t *testing.T) {
-	script := get(status.Snapshot{}, "/page/view.js").Body.String()
+func seeADay(v *visitor) {
+	v.see(statustest.Cards(1), append([]stretch{{20 * time.Hour, status.RigEarning, 60e6, "etchash"}}, night(60e6)...)...)
+	v.want("#verdict", "Earning Down 12 min in 24 h, last at 02:42")
+	v.want("#rate", "60 MH/s credited over 1 h")
+	v.want("#spans [aria-pressed=true]", "24 h")
+	v.want("#legend", "Earning less", "Not earning")
+	v.wantValue(`document.querySelectorAll("#chart .outage").length`, "1")
+	v.wantValue(outsideTheChart, "0")
+	v.click(`[data-span="15 min"]`)
+	v.wantValue(`document.querySelectorAll("#chart .outage").length`, "0")
+}
+
+func seeAnotherAlgorithm(v *visitor) {
+	v.see(statustest.Cards(1), stretch{5 * time.Minute, status.RigEarning, 9e9, "keccak"}, stretch{5 * time.Minute, status.RigEarning, 60e6, "etchash"})
+	v.want("#legend", "Hashed, 60 MH/s on average")
+	v.want("#rate", "59.6 MH/s credited over 5 min")
+	v.wantValue(`document.getElementById("chart").textContent.includes("GH/s")`, "false")
+}
+
+func useControl(v *visitor) {
+	const token = "sécret"
+	var reloads atomic.Int32
+	v.open(statustest.NewMiner(statustest.Cards(2)), live(), Control{
+		Token: func() string { return token },
+		Reload: func(context.Context) (Reloaded, error) {
+			if reloads.Add(1) > 1 {
+				return Reloaded{}, errors.New("lode.json:3: no such key")
+			}
+			return Reloaded{Changed: []string{"pools"}, NeedsRestart: []string{"listen"}}, nil
+		},
+	})
+	v.click(`[data-post="pause"]`)
+	for _, typed := range []string{"wrong", token} {
+		v.Await(`document.getElementById("ask").open`)
+		v.wantValue(`document.getElementById("refused").hidden`, fmt.Sprint(typed == "wrong"))
+		v.photograph("token", "light")
+		v.Do("Input.insertText", browser.Params{"text": typed})
+		v.click(`[value="send"]`)
+	}
+	v.await("#tiles", "cuda0 58° paused cuda1 63° paused")
+
+	v.click(`[aria-label="Resume cuda1"]`)
+	v.await("#tiles", "cuda0 58° paused cuda1 63° 60.8 MH/s")
+	v.click(`[data-post="resume"]`)
+	v.await("#tiles", "cuda0 58° 60 MH/s")
+
+	v.click(`[data-post="reload"]`)
+	v.await("#answer", "Reloaded. Changed: pools. Only a restart will change: listen.")
+	v.click(`[data-post="reload"]`)
+	v.await("#answer", "Reload failed: lode.json:3: no such key")
+}
+
+func findControlOff(v *visitor) {
+	v.see(statustest.Cards(1))
+	v.click(`[data-post="pause"]`)
+	v.await("#answer", "Control is off. To turn it on, start lode with --api-token")
+	v.photograph("control-off", "dark")
+}
+
+func seeEveryVerdict(v *visitor) {
+	s := statustest.Cards(1)
+	miner := v.see(s)
+	seen := map[string]bool{"": true}
 	for _, state := range status.HealthStates {
-		if !strings.Contains(script, " "+string(state)+`: "The rig is `) {
-			t.Errorf("none for %s", state)
+		s.Health.State = state
+		miner.Show(s)
+		v.awaitPoll()
+		verdict := v.Eval(text("#verdict h2"))
+		if seen[verdict] {
+			v.Errorf("%s reads %q", state, verdict)
 		}
+		seen[verdict] = true
 	}
 }
 
-func TestPageSaysWhenItLosesTheMiner(t *testing.T) {
-	snapshot := status.Snapshot{Devices: []status.Device{{ID: "cpu", State: status.Starting}}}
-	snapshot.Assess()
-	dom := browse(t, snapshot, true, false)
-	wantText(t, dom, "offline · lode", "The rig is starting.", "cpu starting")
-	if !strings.Contains(dom, `role="alert">Lost contact with the miner.`) || strings.Contains(dom, "NaN") {
-		t.Errorf("got\n%s", dom)
-	}
+func findListNames(v *visitor) {
+	v.see(statustest.Rig())
+	v.wantValue(`[...document.querySelectorAll("ol")].map(list =>
+		list.ariaLabel ?? document.getElementById(list.getAttribute("aria-labelledby")).textContent)`, "Coins by value,Recent shares,Events")
 }

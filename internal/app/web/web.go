@@ -82,7 +82,7 @@ func routes(miner status.Miner, control Control, rates *history) http.Handler {
 		http.ServeFileFS(w, r, page, "page/index.html")
 	})
 	mux.Handle("GET /page/{file}", http.FileServerFS(page))
-	mux.Handle("GET /page/history.json", serveJSON(rates.recent))
+	mux.Handle("GET /page/history.json", rates)
 	return mux
 }
 

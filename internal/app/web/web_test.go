@@ -123,16 +123,6 @@ func TestControl(t *testing.T) {
 	}
 }
 
-func TestHistoryKeepsTheNewest(t *testing.T) {
-	var rates history
-	for second := range maxSamples + 5 {
-		rates.add(status.Snapshot{Taken: time.Time{}.Add(time.Duration(second) * time.Second)})
-	}
-	if samples := rates.recent(); len(samples) != maxSamples || samples[0].Uptime != 5 {
-		t.Errorf("%d samples, starting with %+v", len(samples), samples[0])
-	}
-}
-
 // A pipeListener accepts connections in memory, so that time can be faked.
 type pipeListener struct {
 	net.Listener

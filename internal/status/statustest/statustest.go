@@ -103,6 +103,13 @@ func (m *Miner) Snapshot() status.Snapshot {
 	return snapshot
 }
 
+// Show replaces the snapshot.
+func (m *Miner) Show(snapshot status.Snapshot) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.snapshot = snapshot
+}
+
 // SetPaused implements [status.Miner].
 func (m *Miner) SetPaused(id string, paused bool) error {
 	m.mu.Lock()

@@ -1,16 +1,20 @@
 // Polls the miner and keeps the page in step with it.
 
-import { CREDIT_WINDOW, creditedRate, drawChart, remember } from "./chart.js";
+import { chooseSpan, showChart } from "./chart.js";
+import { act, answer, showControls } from "./control.js";
+import { showDetails } from "./details.js";
 import { fill } from "./dom.js";
-import { duration, rate, timeOfDay } from "./format.js";
-import { badge, render } from "./view.js";
+import { date, dotted, duration, rate, timeOfDay } from "./format.js";
+import { fetchSamples } from "./history.js";
+import { showSummary } from "./summary.js";
+import { showVerdict, VERDICTS } from "./verdict.js";
 
 const POLL_MS = 2000;
 const TIMEOUT_MS = 4000;
 
 const lost = document.getElementById("lost");
-let samples = [];
-let lastHeard;
+let status, samples, lastHeard;
+let pollNow = () => {};
 
 async function get(path) {
   const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
@@ -19,40 +23,51 @@ async function get(path) {
 }
 
 async function refresh() {
-  const status = await get("api/v1/status");
-  // After a gap or a restart, the miner knows the past better than the page.
-  const gap = status.uptime_seconds - samples.at(-1)?.uptime_seconds;
-  const unbroken = lost.hidden && gap >= 0 && gap < 10;
-  samples = remember(unbroken ? samples : await get("page/history.json"), status);
-  return status;
+  const latest = await get("api/v1/status");
+  samples = await fetchSamples(latest, get);
+  [status, lastHeard, lost.hidden] = [latest, new Date(), true];
 }
 
-function show(status) {
-  lastHeard = new Date();
-  lost.hidden = true;
+function show() {
+  if (!status || !lost.hidden) return;
+  const { name, algorithm, epoch, health, hashes_per_second } = status;
+  const verdict = health.state !== "earning" && VERDICTS[health.state];
+  const earns = health.state === "earning" || health.state === "degraded";
+  document.title = dotted(name, verdict, earns && rate(hashes_per_second), "lode");
   document.querySelector("main").hidden = false;
-  document.title = `${rate(status.hashes_per_second)} · lode`;
-  const over = duration(Math.min(status.uptime_seconds, CREDIT_WINDOW));
-  fill("credited", [`Credited, ${rate(creditedRate(samples, samples.at(-1)))} over ${over}`]);
-  render(status);
-  drawChart(samples);
+  fill("name", name || "lode");
+  fill("about", dotted(algorithm, epoch !== undefined && `epoch ${epoch}`, `up ${duration(status.uptime_seconds)}`));
+  fill("version", `lode ${status.version}`);
+  showControls(status);
+  showVerdict(status, samples);
+  showSummary(status, samples);
+  showDetails(status);
+  showChart(status, samples);
 }
 
 function showLost() {
-  const since = lastHeard ? `These figures are from ${timeOfDay(lastHeard)}. ` : "";
+  const since = lastHeard ? `These figures are from ${date(lastHeard)} ${timeOfDay(lastHeard)}. ` : "";
   lost.hidden = false;
-  document.title = "offline · lode";
-  fill("lost", [`Lost contact with the miner. ${since}Trying again…`]);
-  fill("condition", [badge("offline")]);
+  document.title = dotted(status?.name, "Offline", "lode");
+  fill("lost", `Lost contact with the miner. ${since}Trying again…`);
 }
 
-async function poll() {
-  try {
-    await refresh().then(show, showLost);
-  } finally {
-    setTimeout(poll, POLL_MS);
+addEventListener("resize", show);
+document.addEventListener("visibilitychange", () => pollNow()); // a hidden tab's timers are slowed
+addEventListener("click", async ({ target }) => {
+  const { span, post, dismiss } = target.dataset;
+  if (span) {
+    chooseSpan(span);
+    show();
+  } else if (post) {
+    await act(post, target.ariaLabel ?? target.textContent);
+    pollNow();
+  } else if (dismiss !== undefined) {
+    answer("plain");
   }
-}
+});
 
-addEventListener("resize", () => samples.length && drawChart(samples));
-poll();
+for (;;) {
+  await refresh().then(show, showLost).catch(reportError);
+  await new Promise((resolve) => setTimeout((pollNow = resolve), POLL_MS));
+}

@@ -1,0 +1,128 @@
+// Below the first screen: the devices, the pools, the vault, and the two lists.
+
+import { breakable, el, fill, key, svg } from "./dom.js";
+import { age, celsius, count, date, difficulty, dotted, duration, moment, percent, rate, si, timeOfDay, withUnit, words } from "./format.js";
+import { address, badge, deviceStanding, fact, findsShares, minesAlone, poolStanding, problemsOf, tone } from "./parts.js";
+import { blockFacts } from "./summary.js";
+
+export function showDetails(status) {
+  fill("devices", deviceTable(status));
+  fill("sources", status.pools.map((pool, place) => poolCard(pool, place, status)), status.coins && vaultCard(status.coins));
+  fill("shares-title", `Recent ${findsName(status)}`);
+  fillLog("shares", status.recent_shares, (share) => shareRow(share, status));
+  fillLog("events", status.events, eventRow);
+}
+
+const findsName = (status) => (minesAlone(status) ? "coins" : findsShares(status) ? "shares" : "blocks");
+
+// Each column has a heading, a device's value and its format. One with no value is left out.
+const deviceColumns = (status) => [
+  ["Hashrate", (d) => d.hashes_per_second, rate],
+  ["Core", (d) => d.sensors.temperature_celsius, celsius],
+  ["Memory", (d) => d.sensors.memory_temperature_celsius, celsius],
+  ["Fan", (d) => d.sensors.fan_ratio, percent],
+  ["Clock", (d) => d.sensors.core_clock_hertz, (n) => withUnit(Math.round(n / 1e6), "MHz")],
+  ["Power", (d) => d.sensors.power_watts, (n) => si(n, "W")],
+  ["Efficiency", (d) => d.hashes_per_second / (d.sensors.power_watts || NaN), (n) => si(n, "H/J")],
+  [minesAlone(status) ? "Coins" : "Accepted", (d) => d.shares.accepted, count],
+  ["Rejected", (d) => (minesAlone(status) ? undefined : d.shares.rejected), count],
+  ["Invalid", (d) => d.shares.invalid, count],
+].filter(([, value]) => status.devices.some((device) => value(device) >= 0));
+
+function deviceTable(status) {
+  const columns = deviceColumns(status);
+  const headings = ["Device", "State", ...columns.map(([heading]) => heading)];
+  return [
+    el("thead", el("tr", headings.map((heading) => el("th", { scope: "col" }, heading)), el("td"))),
+    el("tbody", status.devices.map((device) => deviceRow(device, columns, status))),
+  ];
+}
+
+function deviceRow(device, columns, status) {
+  const [action, label] = device.state === "paused" ? ["resume", "Resume"] : ["pause", "Pause"];
+  const { memory_used_bytes: used } = device.sensors;
+  const fault = dotted(device.fault && `Last fault: ${device.fault}`, device.restarts && `Restarts: ${count(device.restarts)}`);
+  return el("tr", key(device.id),
+    el("th", { scope: "row" },
+      el("b", device.id), " ", el("span.quiet", device.model),
+      el("p.quiet.faint", dotted(device.pci, device.kernel, used && `${withUnit((used / 2 ** 30).toFixed(1), "GiB")} in use`)),
+      fault && el(device.state === "failed" ? "p.fault.bad" : "p.fault.plain", fault)),
+    el("td.state", badge(deviceStanding(device, status))),
+    columns.map(([heading, value, format]) => el("td", { "data-heading": heading }, value(device) >= 0 && format(value(device)))),
+    el("td.action", el("button", { "data-post": `devices/${encodeURIComponent(device.id)}/${action}`, "aria-label": `${label} ${device.id}` }, label)),
+  );
+}
+
+function poolCard(pool, place, status) {
+  const ago = (time) => `${age(time, status)} ago`;
+  const [problem] = problemsOf(status, pool.url);
+  const standing = poolStanding(pool, status);
+  const rejects = Object.entries(pool.rejects).filter(([, n]) => n > 0).map(([reason, n]) => `${count(n)} ${words(reason)}`);
+  return el("article.card", key(place),
+    el("h2", place > 0 ? `Backup ${place}` : pool.node ? "Node" : "Pool"),
+    el("div.title", el("h3", address(pool.url)), badge(standing)),
+    el("p.quiet", breakable(dotted(pool.dialect, pool.user))),
+    problem && el(`p.fault.${standing.tone}`, key("problem"), `Since ${moment(problem.since, status)}: `, breakable(problem.text)),
+    pool.last_error && !problem?.text.includes(pool.last_error) &&
+      el("p.fault.plain", key("error"), `Last error, ${ago(pool.last_error_time)}: `, breakable(pool.last_error)),
+    el("dl",
+      pool.node ? blockFacts(pool, status) : pool.last_job && shareFacts(pool, status),
+      fact("Last job", pool.last_job, ago),
+      fact("Reconnects", pool.reconnects || undefined, count),
+      fact("Failed attempts", pool.connection_failures || undefined, count),
+    ),
+    rejects.length > 0 && el("p.quiet.rejects", key("rejects"), `Rejected as: ${rejects.join(", ")}`),
+  );
+}
+
+const shareFacts = (pool, status) => [
+  fact("Accepted", pool.shares.accepted, count),
+  fact("Rejected", pool.shares.rejected, count),
+  fact("Stale", pool.shares.stale || undefined, count),
+  fact("Lost", pool.shares.lost || undefined, count),
+  fact("Difficulty", pool.difficulty, (n) => difficulty(n, status)),
+  fact("Best share", (pool.active && status.best_share_difficulty) || undefined, (n) => difficulty(n, status)),
+  fact("Latency", pool.mean_share_latency_seconds, duration),
+];
+
+function vaultCard({ vault, by_value }) {
+  const HEIGHT = 64;
+  const values = Object.keys(by_value).map(Number);
+  const bar = (_, value) => {
+    const found = by_value[value] ?? 0;
+    const height = Math.max((HEIGHT * found) / Math.max(...Object.values(by_value)), 1);
+    return el("li", count(found), svg("svg", { height }, svg("rect", { width: "100%", height, rx: 3 })), el("span.quiet", value));
+  };
+  return el("article.card", key("vault"),
+    el("h2", "Vault"),
+    el("h3", breakable(vault)),
+    el("p.quiet", values.length > 0 ? "This run's coins, by value" : "No coin yet in this run"),
+    values.length > 0 && el("ol.bars", { "aria-label": "Coins by value" }, Array.from({ length: Math.max(...values) + 1 }, bar)),
+  );
+}
+
+// fillLog shows the newest first. It holds a list still while it is being read,
+// since each new row would move all the others.
+function fillLog(id, entries, row) {
+  const list = document.getElementById(id);
+  const selection = getSelection();
+  const pointedAt = matchMedia("(hover: hover)").matches && list.matches(":hover");
+  const held = list.childElementCount > 0 && (list.scrollTop > 0 || pointedAt || (!selection.isCollapsed && selection.containsNode(list, true)));
+  list.parentElement.classList.toggle("held", held);
+  if (!held) fill(id, [...entries].reverse().map(row));
+}
+
+function shareRow(share, status) {
+  const alone = minesAlone(status);
+  const met = !alone && share.difficulty && `diff\u00a0${difficulty(share.difficulty, status)}`;
+  return el("li", key(share.time),
+    el("time.quiet", { datetime: share.time, title: date(share.time) }, timeOfDay(share.time)),
+    el(`span.result.${tone(share.result)}`, alone && share.result === "accepted" ? "stored" : share.result),
+    el("span.text", breakable(dotted(share.device, met, share.latency_seconds && duration(share.latency_seconds), share.reason))),
+  );
+}
+
+const eventRow = ({ time, level, text }) => el("li", key(time),
+  el("time.quiet", { datetime: time }, `${date(time)} ${timeOfDay(time)}`),
+  el(level === "info" ? "span.text" : `span.text.${tone(level)}`, breakable(text)),
+);

@@ -1,0 +1,89 @@
+// The top of the page: whether the rig earns, and if not, why.
+
+import { breakable, el, fill, key } from "./dom.js";
+import { age, dotted, duration, moment, percent, sum } from "./format.js";
+import { shortName, tone } from "./parts.js";
+
+export const VERDICTS = {
+  earning: "Earning",
+  degraded: "Earning less",
+  not_earning: "Not earning",
+  paused: "Paused",
+  starting: "Starting",
+};
+
+// Problems past these are folded, so that the summary stays on the first screen.
+const shownInFull = () => (matchMedia("(max-width: 700px)").matches ? 1 : 3);
+
+export function showVerdict(status, samples) {
+  const { state, problems } = status.health;
+  const groups = alike(problems);
+  const folded = groups.splice(shownInFull());
+  const list = (some) => some.length > 0 && el("ul", some.map((group) => problemRow(group, status)));
+  document.getElementById("verdict").className = `card ${tone(state)}`;
+  fill("verdict",
+    el("div.title", el("h2", VERDICTS[state]), el("p.quiet", outages(samples, status))),
+    list(groups),
+    folded.length > 0 && el("details", el("summary", `Also: ${foldedNames(folded)}`), list(folded)),
+    datasetNotes(status.devices),
+  );
+}
+
+// alike groups the problems that several subjects have in the same words.
+function alike(problems) {
+  const same = (a) => (b) => a.code === b.code && a.text === b.text;
+  return problems.filter((problem) => problems.find(same(problem)) === problem).map((first) => problems.filter(same(first)));
+}
+
+const named = (names, noun) => (names.length > 3 ? `${names.length} ${noun}s` : names.join(", "));
+const subjects = (group) => named(group.map(({ subject }) => subject?.replace(/^.*?:\/\//, "")).filter(Boolean), group[0].kind);
+
+function foldedNames(groups) {
+  const problems = groups.flat();
+  return [...new Set(problems.map(({ code }) => code))].map((code) => {
+    const group = problems.filter((problem) => problem.code === code);
+    if (group[0].kind === "device") return `${subjects(group)} ${shortName(group[0])}`;
+    return code === "pool_backup_in_use" ? shortName(group[0]) : code.replaceAll("_", " ");
+  }).join(", ");
+}
+
+function problemRow(group, status) {
+  const [{ code, subject, impact, since, text, cure }] = group;
+  return el("li", key(`${code} ${subject}`),
+    el(`p.text.${tone(impact)}`, subject && el("b", breakable(`${subjects(group)}: `)), breakable(text)),
+    el("p.cure", breakable(cure)),
+    el("p.quiet.since", dotted(`Since ${moment(since, status)}, for ${age(since, status)}`, code)),
+  );
+}
+
+// outages tells one who has been away whether the rig earned meanwhile.
+function outages(samples, status) {
+  if (samples.length === 0 || samples[0].start > -60) return "";
+  const period = samples[0].start <= -86400 ? "in 24 h" : "since the start";
+  const lost = sum(samples.map((sample) => sample.outage_seconds ?? 0));
+  if (lost === 0) return status.health.state === "earning" ? `No outage ${period}` : "";
+  const { end } = samples.findLast((sample) => sample.outage_seconds);
+  const last = status.health.state === "not_earning" ? "" : `, last at ${moment(Date.parse(status.time) + 1000 * end, status)}`;
+  return `Down ${duration(lost)} ${period}${last}`;
+}
+
+// datasetNotes explain a rate that is low, or 0, for want of a dataset.
+function datasetNotes(devices) {
+  const builds = (device) => device.dag_progress_ratio !== undefined;
+  return [
+    ["Building the dataset (DAG), which mining needs.", (device) => builds(device) && !device.mining_from_cache],
+    ["Building the dataset (DAG). Until it is done, mining from the cache is some 200 times slower.",
+      (device) => builds(device) && device.mining_from_cache],
+    ["Mining from the cache alone, some 200 times slower: memory is short, or --cpu-dataset is light.",
+      (device) => !builds(device) && device.mining_from_cache],
+  ].map(([text, applies]) => datasetNote(text, devices.filter(applies)));
+}
+
+function datasetNote(text, devices) {
+  if (devices.length === 0) return false;
+  const done = sum(devices.map((device) => device.dag_progress_ratio)) / devices.length;
+  return el("div.dataset", key(text),
+    el("p", el("b", `${named(devices.map(({ id }) => id), "device")}: `), text),
+    done >= 0 && el("p.progress", el("progress", { value: done, "aria-label": "The dataset's progress" }), percent(done)),
+  );
+}

@@ -1,0 +1,194 @@
+package web
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
+	"github.com/lodeminer/lode/internal/testenv/harness"
+	"github.com/lodeminer/lode/stratum"
+)
+
+// A scene is a state of a rig, and what the page must say of it.
+type scene struct {
+	cards  int
+	change func(*status.Snapshot)
+	wants  map[string][]string // by selector
+	never  string              // in any letter case
+}
+
+var scenes = map[string]scene{
+	"healthy": {12, func(s *status.Snapshot) {
+		s.Removed.Shares = status.Shares{status.Accepted: 9996 - s.Total().Shares[status.Accepted], status.Rejected: 4}
+	}, map[string][]string{
+		"#source":  {"etc.pool.example:11010 in use"},
+		"#totals":  {"Accepted 9,996 99.96% Rejected 4 0.04%", "A share every 5 s", "Power 1.52 kW Efficiency 478 kH/J"},
+		"#sources": {"Difficulty 4 GH", "192.168.100.200:44539 unused backup"},
+	}, "100%"},
+
+	"one card": {1, func(*status.Snapshot) {}, map[string][]string{"#devices": {"mining 60 MH/s 58 °C 78 °C 55%", "124 W 484 kH/J"}}, "coins"},
+
+	"failed and hot cards at a backup": {12, func(s *status.Snapshot) {
+		statustest.Fail(s, 3)
+		statustest.Fail(s, 10)
+		statustest.Overheat(s, 7)
+		statustest.LosePool(s)
+	}, map[string][]string{
+		"#verdict": {"Earning less", "cuda3, cuda10: The device failed", "Lower its clocks", "cuda7: The core reached 85 °C", "Also: backup in use"},
+		"#source":  {"192.168.100.200:44539 backup in use"},
+		"#tiles":   {"cuda3 failed", "cuda7 83° too hot"},
+	}, "unused"},
+
+	"the only pool is down": {12, func(s *status.Snapshot) {
+		s.Pools = s.Pools[:1]
+		statustest.LosePool(s)
+	}, map[string][]string{
+		"#verdict": {"Not earning", "connection refused. Check the pool's URL", "Since 07:28, for 1 min 58 s"},
+		"#source":  {"11010 down"},
+		"#sources": {"Failed attempts 28"},
+	}, "mining"},
+
+	"a refused login": {2, func(s *status.Snapshot) {
+		statustest.LosePool(s)
+		s.Health.Problems[0].Code = status.PoolLoginRefused
+	}, map[string][]string{"#sources": {"11010 login refused"}}, "11010 down"},
+
+	"the wrong algorithm": {6, func(s *status.Snapshot) {
+		s.Removed.Shares = status.Shares{status.Rejected: 34112}
+		s.Pools[0].Rejects = map[status.RejectReason]uint64{status.RejectLowDifficulty: 34112}
+		s.Report(status.Problem{
+			Code: status.PoolWrongAlgorithm, Subject: status.Subject{Kind: status.OfPool, Name: s.Pools[0].URL}, Impact: status.Stops,
+			Since: s.Started, Text: "The pool has rejected every share, or all but a lucky few.", Cure: "Try -a ethash.",
+		})
+		s.Assess()
+	}, map[string][]string{
+		"#verdict": {"Not earning", "a lucky few. Try -a ethash. Since 1 Jan 22:30, for 9 h"},
+		"#sources": {"Rejected as: 34,112 low difficulty"},
+	}, "mining"},
+
+	"a CPU mines from the cache": {1, func(s *status.Snapshot) {
+		s.Devices[0] = status.Device{ID: "cpu", Model: "Processor", State: status.Mining, Hashrate: 200, Light: true, Filling: true, Progress: 0.37}
+	}, map[string][]string{"#verdict": {"cpu: Building the dataset", "200 times slower. 37%"}}, "efficiency"},
+
+	"cards build their datasets": {12, func(s *status.Snapshot) {
+		for i := range s.Devices {
+			s.Devices[i].State, s.Devices[i].Hashrate, s.Devices[i].Progress = status.BuildingDAG, 0, float64(i%2)/2
+		}
+		s.Assess()
+	}, map[string][]string{"#verdict": {"Starting", "12 devices: Building the dataset", "25%"}, "#tiles": {"DAG 50%"}}, "slower"},
+
+	"coins": {1, func(s *status.Snapshot) {
+		s.Algorithm, s.Pools, s.Epoch, s.DifficultyHashes = "deti", nil, nil, 0
+		s.Coins = &status.Coins{Vault: "vault.txt", ByValue: map[int]uint64{0: 2, 3: 1}, InVault: new(uint64(1040)), Expected: 118 * time.Second}
+	}, map[string][]string{"#totals": {"Coins this run 3 In the vault 1,040 A coin every 1 min 58 s"}}, "share"},
+
+	"a node": {2, func(s *status.Snapshot) {
+		s.Algorithm, s.Pools, s.Epoch, s.DifficultyHashes = "sha256d", statustest.Rig().Pools[2:], nil, 0
+		s.Pools[0].Active, s.Pools[0].Node.Expected = true, 1e14
+	}, map[string][]string{
+		"#totals": {"Height 840,001 Network difficulty 520k A block every 3.2 million years Blocks found 4 Refused 1 Orphaned 1"},
+	}, "credited"},
+}
+
+func (c scene) check(v *visitor) {
+	s := statustest.Cards(c.cards)
+	s.Events = []status.Event{{Time: s.Started, Level: "info", Text: "connecting pool=stratum+tcp://192.168.100.200:44539"}}
+	s.RecentShares = []status.Share{{Time: s.Taken, Device: "cuda0", Result: status.Accepted, Difficulty: 3, Latency: 21 * time.Millisecond}}
+	c.change(&s)
+	v.see(s, stretch{10 * time.Minute, s.Health.State, s.Total().Hashrate, s.Algorithm})
+	for selector, wants := range c.wants {
+		v.want(selector, wants...)
+	}
+	page := strings.ToLower(v.Eval(`document.querySelector("main").innerText + document.getElementById("chart").innerHTML.match(/NaN|undefined/)`))
+	for _, never := range []string{c.never, "nan", "undefined"} {
+		if strings.Contains(page, never) {
+			v.Errorf("the page says %q: %q", never, page)
+		}
+	}
+	v.checkLayouts()
+}
+
+// splitWords lists the words and ports that are on two lines. A wallet may be.
+const splitWords = `(() => {
+	const split = [], range = new Range(), texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+	for (let node; node = texts.nextNode(); ) {
+		for (const {0: word, index} of node.data.matchAll(/\w+(:\d+)?/g)) {
+			range.setStart(node, index);
+			range.setEnd(node, index + word.length);
+			if (word.length < 30 && new Set([...range.getClientRects()].map(box => box.top)).size > 1) split.push(word);
+		}
+	}
+	return split;
+})()`
+
+// overflowing lists the elements whose content is wider than they are.
+const overflowing = `[...document.querySelectorAll("html, .card, #tiles li, .log")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.id || e.innerText)`
+
+// checkLayouts looks at the page in DejaVu Sans, the widest of the usual fallback fonts.
+func (v *visitor) checkLayouts() {
+	v.Helper()
+	v.Eval(`document.body.style.fontFamily = "DejaVu Sans"`)
+	for _, screen := range []struct {
+		width, height int
+		firstScreen   string // the last element that must be on it
+	}{{1280, 720, "#summary"}, {768, 1024, "#summary"}, {375, 667, "#summary"}, {320, 568, "#tiles"}} {
+		v.Resize(screen.width, screen.height)
+		v.Eval(`dispatchEvent(new Event("resize"))`)
+		v.wantValue(splitWords, "")
+		v.wantValue(overflowing, "")
+		v.wantValue(fmt.Sprintf(`Math.max(document.querySelector(%q).getBoundingClientRect().bottom - %d, 0)`, screen.firstScreen, screen.height), "0")
+		v.photograph(fmt.Sprint(strings.TrimPrefix(v.Name(), "TestPage/"), "-", screen.width), "light")
+	}
+	if *pictures != "" {
+		for _, width := range []int{1280, 320} {
+			v.Resize(width, 2000)
+			v.Eval(`dispatchEvent(new Event("resize"))`)
+			v.photograph(fmt.Sprint(strings.TrimPrefix(v.Name(), "TestPage/"), "-whole-", width), "dark")
+		}
+	}
+}
+
+// watchRealMiner has twelve fake cards, of which one fails and one is hot.
+func watchRealMiner(v *visitor) {
+	spec := fake.Spec()
+	pool := harness.StartPool(v, localpool.Config{Spec: spec, Difficulty: 1e-7})
+	address, err := stratum.ParseURL("stratum+tcp://wallet.shed@" + pool.Addr())
+	if err != nil {
+		v.Fatal(err)
+	}
+	source, err := failover.New(failover.Config{Pools: []stratum.Pool{address}, Rules: spec.Rules})
+	if err != nil {
+		v.Fatal(err)
+	}
+	settings := miner.Settings{ContinueOnFailure: true, Heat: map[string]miner.HeatLimits{"card7": {Stop: 80}}}
+	config := miner.Config{Spec: spec, Source: source, Settings: settings, Sensors: func(pci string) status.Sensors {
+		return status.Sensors{Celsius: new(map[bool]float64{false: 60, true: 90}[pci == "7"]), Watts: new(100.0)}
+	}}
+	for i := range 12 {
+		card := &fake.Device{ID: fmt.Sprint("card", i), PCI: fmt.Sprint(i), Rate: 500}
+		if i == 3 {
+			card.Break(fake.Search, fake.Error)
+		}
+		config.Devices = append(config.Devices, miner.Device{Device: card})
+	}
+	rig := miner.New(config)
+	var running sync.WaitGroup
+	v.Cleanup(running.Wait)
+	ctx := v.Context()
+	running.Go(func() { _ = rig.Run(ctx) })
+
+	v.open(rig, live(), Control{})
+	v.await("#verdict", "card3: The device")
+	v.await("#verdict", "reached 90 °C")
+	v.await("#verdict h2", "Earning less")
+	v.await("#totals", "Last share")
+	v.want("h1", "shed")
+	v.checkLayouts()
+}
