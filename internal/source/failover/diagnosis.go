@@ -21,6 +21,11 @@ const (
 	// doubtfulMargin is the most that a share can beat its target by and still
 	// be refused by a pool whose factor is half the miner's.
 	doubtfulMargin = 2.05
+	// At a target that takes fewer than luckyHashes, the pool's own hash of a share
+	// meets it now and then by chance, whatever the miner's algorithm. It then takes
+	// enoughAccepts of the recent verdicts to show that the algorithm is right.
+	luckyHashes   = 1 << 20
+	enoughAccepts = 4
 )
 
 // A diagnosis says why a pool rejects shares that the host has verified.
@@ -49,7 +54,7 @@ func (d *diagnosis) add(now time.Time, rules work.Rules, v source.Verdict, paid 
 	job := v.Share.Template.Job
 	margin := work.Target(v.Share.Hash).Hashes() / job.Target.Hashes()
 	d.recent = append(d.recent[max(len(d.recent)+1-recentVerdicts, 0):], judgedShare{rejected, margin})
-	if d.cured(paid) {
+	if d.cured(!rejected && job.Target.Hashes() >= luckyHashes) {
 		d.problem = status.Problem{}
 	}
 	if rejected && d.problem.Code == "" {
@@ -62,11 +67,20 @@ func hasOtherCause(words string) bool {
 	return reason == status.RejectDuplicate || reason == status.RejectUnauthorized || strings.Contains(strings.ToLower(words), "time")
 }
 
-func (d *diagnosis) cured(paid bool) bool {
+func (d *diagnosis) cured(acceptedBeyondLuck bool) bool {
 	if d.problem.Code == status.PoolWrongAlgorithm {
-		return paid
+		return acceptedBeyondLuck || d.accepts() >= enoughAccepts
 	}
 	return d.flips() == 0
+}
+
+func (d *diagnosis) accepts() (n int) {
+	for _, s := range d.recent {
+		if !s.rejected {
+			n++
+		}
+	}
+	return n
 }
 
 // diagnose tells the two usual mistakes apart. With the wrong algorithm every
@@ -79,7 +93,7 @@ func (d *diagnosis) diagnose(rules work.Rules, job *work.Job, paid bool) status.
 		}
 	}
 	traits := rules.Family.Traits()
-	switch accepts := len(d.recent) - rejects; {
+	switch accepts := d.accepts(); {
 	case rejects < enoughRejects:
 	case !paid && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
 		return wrongAlgorithm(rules)
@@ -112,7 +126,7 @@ func wrongAlgorithm(rules work.Rules) status.Problem {
 	}
 	return status.Problem{
 		Code: status.PoolWrongAlgorithm, Since: time.Now(),
-		Text: "The pool rejects every share, and has never accepted one.", Cure: cure,
+		Text: "The pool has rejected every share, or all but a lucky few.", Cure: cure,
 	}
 }
 

@@ -14,29 +14,37 @@ import (
 
 func TestDiagnoses(t *testing.T) {
 	const shares = 200
-	job := &work.Job{Difficulty: 2, Target: rules.Target(big.NewRat(1, 1))}
 	for name, c := range map[string]struct {
 		rejects func(n int, margin float64) bool
 		reason  string
 		want    string
 		cured   bool
+		easy    bool // a share takes some 8,000 hashes
 	}{
-		"wrong algorithm":  {rejects: func(int, float64) bool { return true }, reason: "Low difficulty share", want: "-a other"},
-		"wrong factor":     {rejects: func(_ int, margin float64) bool { return margin < 2 }, want: "is probably 256, not 512. Try --diff-factor 1 "},
-		"every other":      {rejects: func(n int, _ float64) bool { return n%2 == 0 }, want: "--diff-factor 1 "},
-		"factor put right": {rejects: func(n int, margin float64) bool { return n < shares/2 && margin < 2 }, want: "--diff-factor", cured: true},
-		"a bad start":      {rejects: func(n int, _ float64) bool { return n < shares/2 }, want: "-a other", cured: true},
-		"a few":            {rejects: func(n int, _ float64) bool { return n%20 == 19 }},
-		"after one good":   {rejects: func(n int, _ float64) bool { return n > 0 }},
-		"duplicates":       {rejects: func(int, float64) bool { return true }, reason: "Duplicate share"},
+		"wrong algorithm":   {rejects: func(int, float64) bool { return true }, reason: "Low difficulty share", want: "-a other"},
+		"wrong factor":      {rejects: func(_ int, margin float64) bool { return margin < 2 }, want: "is probably 256, not 512. Try --diff-factor 1 "},
+		"every other":       {rejects: func(n int, _ float64) bool { return n%2 == 0 }, want: "--diff-factor 1 "},
+		"factor put right":  {rejects: func(n int, margin float64) bool { return n < shares/2 && margin < 2 }, want: "--diff-factor", cured: true},
+		"a bad start":       {rejects: func(n int, _ float64) bool { return n < shares/2 }, want: "-a other", cured: true},
+		"a lucky few":       {rejects: func(n int, _ float64) bool { return n%20 != 19 }, want: "-a other", easy: true},
+		"an easy bad start": {rejects: func(n int, _ float64) bool { return n < shares/2 }, want: "-a other", cured: true, easy: true},
+		"one beyond luck":   {rejects: func(n int, _ float64) bool { return n != shares/2 }, want: "-a other", cured: true},
+		"a few":             {rejects: func(n int, _ float64) bool { return n%20 == 19 }},
+		"after one good":    {rejects: func(n int, _ float64) bool { return n > 0 }},
+		"duplicates":        {rejects: func(int, float64) bool { return true }, reason: "Duplicate share"},
 	} {
+		difficulty := 1.0
+		if c.easy {
+			difficulty = 1e-3
+		}
+		job := &work.Job{Difficulty: 2 * difficulty, Target: rules.Target(new(big.Rat).SetFloat64(difficulty))}
 		random := rand.New(rand.NewPCG(1, 2))
 		var d diagnosis
 		var paid bool
 		advice := []string{" "}
 		for n := range shares {
 			margin := 1 / random.Float64()
-			hash := work.Hash(rules.Target(new(big.Rat).SetFloat64(margin)))
+			hash := work.Hash(rules.Target(new(big.Rat).SetFloat64(difficulty * margin)))
 			v := source.Verdict{Result: status.Accepted, Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
 			if c.rejects(n, margin) {
 				v.Result, v.Reason = status.Rejected, c.reason
