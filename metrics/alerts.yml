@@ -135,6 +135,13 @@ groups:
         annotations:
           summary: "The memory of {{ $labels.device }} in {{ $labels.instance }} is at {{ $value }} °C."
 
+      # A card that is too hot rests and mines by turns, so no "for" would hold.
+      - alert: LodeDeviceTooHot
+        expr: max by (job, instance, device) (max_over_time(lode_device_state{state="too_hot"}[10m])) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} of {{ $labels.instance }} has been stopped for heat."
+
       - alert: LodeDeviceRestartLoop
         expr: increase(lode_device_restarts_total[30m]) >= 3
         labels: {severity: warning}

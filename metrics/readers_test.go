@@ -48,6 +48,12 @@ func TestDashboardDrawsEveryState(t *testing.T) {
 			t.Errorf("the rig dashboard does not draw %s", state)
 		}
 	}
+	drawn = found(`\* lode_health_state\{[^}]*state=\\"(\w+)`, read(t, "dashboards/farm.json"))
+	for _, state := range status.HealthStates {
+		if !slices.Contains(drawn, string(state)) {
+			t.Errorf("the farm dashboard does not draw %s", state)
+		}
+	}
 }
 
 func TestManualListsEverything(t *testing.T) {

@@ -53,4 +53,11 @@ func sharesByResult() *timeseries.PanelBuilder {
 		query("{{result}}", `60 * sum by (result) (rate(lode_shares_total{$chosen}[$__rate_interval]))`))
 }
 
+func rejectsByReason() *timeseries.PanelBuilder {
+	return graph("Rejects in an hour", plain,
+		query("{{reason}}", `sum by (reason) (increase(lode_pool_rejects_total{$chosen}[1h]))`)).Decimals(0)
+}
+
+const aboutThrottling = "Why cards run below their full clock. Being at the power cap is normal in mining."
+
 func row(title string) *dashboard.RowBuilder { return dashboard.NewRowBuilder(title) }

@@ -10,6 +10,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 	"github.com/grafana/grafana-foundation-sdk/go/stat"
+	"github.com/grafana/grafana-foundation-sdk/go/table"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
 )
 
@@ -96,19 +97,29 @@ func from(value float64, colour string) dashboard.Threshold {
 	return dashboard.Threshold{Value: &value, Color: colour}
 }
 
-// A look is how a device's state is drawn.
-type look struct{ state, colour string }
-
-var looks = []look{
-	{"mining", "green"}, {"starting", "light-blue"}, {"building_dag", "blue"},
-	{"paused", "purple"}, {"idle", "yellow"}, {"too_hot", "orange"}, {"failed", "red"},
+// list is a table with the lowest value at the top, whose rigs link to their dashboards.
+func list(title, valueColumn, expr string) *table.PanelBuilder {
+	columns := dashboard.DataTransformerConfig{Id: "organize", Options: map[string]any{
+		"excludeByName": map[string]bool{"Time": true},
+		"indexByName":   map[string]int{"instance": 0, "device": 1, "model": 2, "state": 3, "code": 4, "subject": 5, "impact": 6, "Value": 7},
+		"renameByName": map[string]string{
+			"instance": "Rig", "device": "Device", "model": "Model", "state": "State",
+			"code": "Problem", "subject": "With", "impact": "Impact", "Value": valueColumn,
+		},
+	}}
+	toRig := []map[string]string{{
+		"title": "Open this rig",
+		"url":   "/d/lode-rig?${datasource:queryparam}&var-rig=${__value.text}&${__url_time_range}",
+	}}
+	return table.NewPanelBuilder().Title(title).Height(10).Datasource(datasource).
+		WithTarget(query("", expr).Instant().Format(prometheus.PromQueryFormatTable)).WithTransformation(columns).
+		SortBy([]cog.Builder[common.TableSortByFieldState]{common.NewTableSortByFieldStateBuilder().DisplayName(valueColumn)}).
+		OverrideByName("Rig", []dashboard.DynamicConfigValue{{Id: "links", Value: toRig}})
 }
 
-// stateMappings names and paints states, each of which the data calls key(i).
-func stateMappings(key func(i int) string) []dashboard.ValueMapping {
-	results := map[string]dashboard.ValueMappingResult{}
-	for i, look := range looks {
-		results[key(i)] = dashboard.ValueMappingResult{Text: &look.state, Color: &look.colour}
+func painted(mappings []dashboard.ValueMapping) []dashboard.DynamicConfigValue {
+	return []dashboard.DynamicConfigValue{
+		{Id: "mappings", Value: mappings},
+		{Id: "custom.cellOptions", Value: map[string]string{"type": "color-text"}},
 	}
-	return []dashboard.ValueMapping{{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: results}}}
 }

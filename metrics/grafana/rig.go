@@ -2,13 +2,9 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/grafana/grafana-foundation-sdk/go/common"
-	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
-	"github.com/grafana/grafana-foundation-sdk/go/statetimeline"
 )
 
 func rig() *classic {
@@ -19,7 +15,9 @@ func rig() *classic {
 		WithPanel(totalPower()).
 		WithPanel(number("Energy used", kilowattHours,
 			query("", `sum(increase(lode_device_energy_joules_total{$chosen}[$__range])) / 3.6e6`))).
-		WithPanel(totalEfficiency())
+		WithPanel(totalEfficiency()).
+		WithPanel(healthLooks.timeline("Health", query("{{instance}}", health())).Span(10)).
+		WithPanel(problemTable().Span(14).Height(6))
 	addDevices(board)
 	addPools(board)
 	addSensors(board)
@@ -29,7 +27,7 @@ func rig() *classic {
 
 func addDevices(board *classic) {
 	board.WithRow(row("Devices")).
-		WithPanel(stateTimeline()).
+		WithPanel(deviceLooks.timeline("State", query("{{device}}", `max by (instance, device) (`+deviceLooks.index("lode_device_state", 0)+`)`))).
 		WithPanel(graph("Hashrate", hashrate, query("{{device}}", `rate(lode_hashes_total{$chosen}[$__rate_interval])`))).
 		WithPanel(graph("Hashes per joule", hashesPerJoule, query("{{device}}", efficiencyBy("instance, device")))).
 		WithPanel(graph("Faults in an hour", plain,
@@ -41,11 +39,12 @@ func addPools(board *classic) {
 	board.WithRow(row("Pools")).
 		WithPanel(hashedAndCredited()).
 		WithPanel(sharesByResult().Span(12)).
+		WithPanel(rejectsByReason()).
 		WithPanel(graph("Connection", plain,
 			query("{{pool}} up", `lode_pool_up{$chosen}`),
 			query("{{pool}} active", `lode_pool_active{$chosen}`),
-			query("{{pool}} reconnects in an hour", `increase(lode_pool_reconnects_total{$chosen}[1h])`)).Decimals(0).Span(12)).
-		WithPanel(graph("Difficulty", plain, query("{{pool}}", `lode_pool_difficulty{$chosen}`)).Span(12)).
+			query("{{pool}} reconnects in an hour", `increase(lode_pool_reconnects_total{$chosen}[1h])`)).Decimals(0)).
+		WithPanel(graph("Difficulty", plain, query("{{pool}}", `lode_pool_difficulty{$chosen}`))).
 		WithPanel(graph("Share latency", seconds, quantiles("lode_pool_share_latency_seconds")...)).
 		WithPanel(graph("Job switch", seconds, quantiles("lode_pool_job_switch_seconds")...)).
 		WithPanel(graph("Job age", seconds, query("{{pool}}", `lode_pool_job_age_seconds{$chosen} and lode_pool_active == 1`)))
@@ -59,8 +58,9 @@ func addSensors(board *classic) {
 		WithPanel(graph("Temperature", celsius, sensor("core", "temperature_celsius"), sensor("memory", "memory_temperature_celsius"))).
 		WithPanel(graph("Power", watts, sensor("", "power_watts"))).
 		WithPanel(graph("Fan", ratio, sensor("", "fan_ratio")).AxisSoftMax(1)).
-		WithPanel(graph("Clocks", hertz, sensor("core", "core_clock_hertz"), sensor("memory", "memory_clock_hertz")).Span(12)).
-		WithPanel(graph("Memory", bytes, sensor("used", "memory_used_bytes"), sensor("size", "memory_size_bytes")).Span(12))
+		WithPanel(graph("Clocks", hertz, sensor("core", "core_clock_hertz"), sensor("memory", "memory_clock_hertz"))).
+		WithPanel(graph("Throttling", plain, sensor("{{reason}}", "throttled")).Description(aboutThrottling).Decimals(0)).
+		WithPanel(graph("Memory", bytes, sensor("used", "memory_used_bytes"), sensor("size", "memory_size_bytes")))
 }
 
 func addFinds(board *classic) {
@@ -68,7 +68,11 @@ func addFinds(board *classic) {
 		WithPanel(number("Best share", plain, query("", `max(lode_best_share_difficulty{$chosen})`)).Span(6)).
 		WithPanel(number("Epoch", "none", query("", `max(lode_dag_epoch{$chosen})`)).Span(6)).
 		WithPanel(number("Coins", plain, query("", `sum(lode_coins_total{$chosen})`)).Span(6)).
-		WithPanel(number("A coin every", seconds, query("", `1 / sum(1 / lode_coin_expected_seconds{$chosen})`)).Span(6))
+		WithPanel(number("A coin every", seconds, query("", `1 / sum(1 / lode_coin_expected_seconds{$chosen})`)).Span(6)).
+		WithPanel(number("Height", "none", query("", `max(lode_node_height{$chosen})`)).Span(6)).
+		WithPanel(number("Network difficulty", plain, query("", `max(lode_node_difficulty{$chosen})`)).Span(6)).
+		WithPanel(number("Blocks", plain, query("{{result}}", `sum by (result) (lode_node_blocks_total{$chosen})`)).Span(6)).
+		WithPanel(number("A block every", seconds, query("", `1 / sum(1 / lode_node_block_expected_seconds{$chosen})`)).Span(6))
 }
 
 func quantiles(histogram string) []*prometheus.DataqueryBuilder {
@@ -77,18 +81,4 @@ func quantiles(histogram string) []*prometheus.DataqueryBuilder {
 		query("median", fmt.Sprintf(expr, 0.5, histogram)),
 		query("99th percentile", fmt.Sprintf(expr, 0.99, histogram)),
 	}
-}
-
-// stateTimeline draws a band for each device. A band can show only numbers, so
-// each state becomes one, and a mapping turns it back.
-func stateTimeline() *statetimeline.PanelBuilder {
-	terms := make([]string, len(looks))
-	for i, look := range looks {
-		terms[i] = fmt.Sprintf(`%d * lode_device_state{$chosen, state=%q}`, i, look.state)
-	}
-	return statetimeline.NewPanelBuilder().Title("State").Span(24).Height(6).Datasource(datasource).
-		WithTarget(query("{{device}}", `max by (instance, device) (`+strings.Join(terms, " or ")+`)`).Range()).
-		Mappings(stateMappings(strconv.Itoa)).MergeValues(true).FillOpacity(80).
-		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeSingle).Sort(common.SortOrderNone)).
-		ColorScheme(dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdFixed).FixedColor("gray"))
 }

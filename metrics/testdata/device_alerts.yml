@@ -104,3 +104,18 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: rig, device: hot}
             exp_annotations: {summary: The memory of hot in rig is at 102 °C.}
+
+  - name: cards are stopped for heat
+    interval: 1m
+    input_series:
+      - {series: 'lode_device_state{instance="rig", device="cool", state="too_hot"}', values: 0x40}
+      - {series: 'lode_device_state{instance="rig", device="cool", state="mining"}', values: 1x40}
+      - {series: 'lode_device_state{instance="rig", device="by-turns", state="too_hot"}', values: 0x4 1 0x4 1 0x4 1 0x22}
+    alert_rule_test:
+      - {alertname: LodeDeviceTooHot, eval_time: 4m}
+      - alertname: LodeDeviceTooHot
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: rig, device: by-turns}
+            exp_annotations: {summary: by-turns of rig has been stopped for heat.}
+      - {alertname: LodeDeviceTooHot, eval_time: 30m}

@@ -5,10 +5,12 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -34,12 +36,14 @@ type farm struct {
 	*harness.Prometheus
 	pool   *localpool.Pool
 	atPool []*harness.Miner
+	absent string              // the address of a target that has never been up
 	panels map[string][]string // the queries, by "dashboard: title"
 }
 
 func TestDashboards(t *testing.T) {
 	f := startFarm(t)
 	f.everyQueryHasData(t)
+	f.everyTargetIsListed(t)
 	f.ratesAgree(t)
 	f.totalsAgreeOncePaused(t)
 	f.stoppedRigIsNamed(t)
@@ -50,7 +54,8 @@ func TestDashboards(t *testing.T) {
 
 func startFarm(t *testing.T) farm {
 	f := farm{pool: harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, JobInterval: time.Second}), panels: readPanels(t)}
-	targets := []string{startRigWithSensors(t), harness.Mine(t, slices.Concat(oneThread, []string{"-a", "deti"})...).Addr}
+	f.absent = harness.FreeAddr(t)
+	targets := []string{f.absent, startRigWithSensors(t), showTroubledRig(t), harness.Mine(t, slices.Concat(oneThread, []string{"-a", "deti"})...).Addr}
 	for range 3 {
 		m := mineAt(t, keccak.Keccak, f.pool.Addr())
 		f.atPool, targets = append(f.atPool, m), append(targets, m.Addr)
@@ -71,27 +76,39 @@ func startRigWithSensors(t *testing.T) (addr string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
 	rig := miner.New(miner.Config{
 		Spec: spec, Source: source,
 		Settings: miner.Settings{Devices: []miner.Device{{Device: &fake.Device{ID: "card", PCI: "0000:0a:00.0", Rate: 10_000}}}},
 		Sensors:  func(string) status.Sensors { return statustest.Rig().Devices[0].Sensors },
 	})
+	runDuring(t, rig.Run)
+	return serveStatus(t, rig)
+}
 
+// showTroubledRig serves a snapshot that has problems and a node.
+func showTroubledRig(t *testing.T) (addr string) {
+	snapshot := statustest.Rig()
+	snapshot.Algorithm = "troubled"
+	return serveStatus(t, statustest.NewMiner(snapshot))
+}
+
+func serveStatus(t *testing.T, rig status.Miner) (addr string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runDuring(t, func(ctx context.Context) error { return web.Serve(ctx, listener, rig, web.Control{}) })
+	return listener.Addr().String()
+}
+
+func runDuring(t *testing.T, run func(context.Context) error) {
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
-	serve := func(ctx context.Context) error { return web.Serve(ctx, listener, rig, web.Control{}) }
-	for _, run := range []func(context.Context) error{rig.Run, serve} {
-		running.Go(func() {
-			if err := run(t.Context()); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	return listener.Addr().String()
+	running.Go(func() {
+		if err := run(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func readPanels(t *testing.T) map[string][]string {
@@ -180,9 +197,34 @@ func (f farm) totalsAgreeOncePaused(t *testing.T) {
 	})
 }
 
+// health returns the word that the farm's table has for a rig.
+func (f farm) health(t *testing.T, rig string) string {
+	text, err := os.ReadFile(filepath.Join(testenv.Root(), "metrics", "dashboards", "farm.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	index := onlyValue(f.draw(f.panels["farm: Rigs, worst first"][0], rig, ".*"))
+	if mapping := regexp.MustCompile(fmt.Sprintf(`"%v": \{\s*"text": "(\w+)"`, index)).FindSubmatch(text); mapping != nil {
+		return string(mapping[1])
+	}
+	return ""
+}
+
+func (f farm) everyTargetIsListed(t *testing.T) {
+	harness.Eventually(t, "a rig that was never up, and one that earns", func() bool {
+		return f.health(t, f.absent) == "down" && f.health(t, f.atPool[0].Addr) == "earning" && f.number("farm: Rigs down", ".*") == 1
+	})
+	if f.number("farm: Rigs down", "keccak") != 0 {
+		t.Error("a rig that was never up counts as one of an algorithm")
+	}
+}
+
 func (f farm) stoppedRigIsNamed(t *testing.T) {
-	harness.Eventually(t, "no rig to show as down", func() bool { return f.number("farm: Rigs down", ".*") == 0 })
-	f.atPool[0].Stop()
-	alert := `ALERTS{alertname="LodeRigDown", instance="` + f.atPool[0].Addr + `"}`
-	harness.Eventually(t, "the rig to show as down", func() bool { return f.number("farm: Rigs down", ".*") == 1 && len(f.Query(alert)) == 1 })
+	rig := f.atPool[0]
+	harness.Eventually(t, "the rig to show as paused", func() bool { return f.health(t, rig.Addr) == "paused" })
+	rig.Stop()
+	alert := `ALERTS{alertname="LodeRigDown", instance="` + rig.Addr + `"}`
+	harness.Eventually(t, "the rig to show as down", func() bool {
+		return f.health(t, rig.Addr) == "down" && f.number("farm: Rigs down", "keccak") == 1 && len(f.Query(alert)) == 1
+	})
 }
