@@ -26,13 +26,14 @@ func (a *app) openLog(stream io.Writer, flags config.Logging) (*logs.Log, error)
 // logSettings opens any log file afresh.
 func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options, []logs.Output, error) {
 	options := logs.Options{
-		JSON:     flags.LogFormat == "json",
-		NoColor:  flags.NoColor,
-		Quiet:    flags.Quiet,
-		Terse:    flags.Terse,
-		Debug:    flags.Debug,
-		Dump:     flags.ProtocolDump,
-		Problems: a.problems,
+		JSON:       flags.LogFormat == "json",
+		NoColor:    flags.NoColor,
+		Quiet:      flags.Quiet,
+		Terse:      flags.Terse,
+		Debug:      flags.Debug,
+		Dump:       flags.ProtocolDump,
+		TableEvery: flags.LogInterval.Duration,
+		Problems:   a.problems,
 	}
 	outputs := []logs.Output{{
 		Writer: stream,

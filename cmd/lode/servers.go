@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"net"
 	"sync"
 
@@ -13,6 +12,8 @@ import (
 	"github.com/lodeminer/lode/internal/app/systemd"
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/console"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const defaultListen = "127.0.0.1:9467"
@@ -57,7 +58,7 @@ func (s *servers) close() {
 }
 
 // start serves until ctx ends. No failure here stops the mining.
-func (s *servers) start(ctx context.Context, miner status.Miner, control web.Control, log *slog.Logger) (wait func()) {
+func (s *servers) start(ctx context.Context, miner status.Miner, control web.Control, log *logs.Log) (wait func()) {
 	var group sync.WaitGroup
 	if s.http != nil {
 		log.Info("status page and metrics", "url", "http://"+s.http.Addr().String()+"/")
@@ -77,5 +78,6 @@ func (s *servers) start(ctx context.Context, miner status.Miner, control web.Con
 			log.Warn(err.Error())
 		}
 	})
+	group.Go(func() { console.Run(ctx, log, miner.Snapshot) })
 	return group.Wait
 }

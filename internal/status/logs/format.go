@@ -12,45 +12,25 @@ import (
 // messageWidth lines up the attributes of short messages.
 const messageWidth = 18
 
-// A color is the parameter of a terminal's escape sequence.
-type color string
-
-const (
-	plain  color = ""
-	bold   color = "1"
-	dim    color = "2"
-	red    color = "1;31"
-	yellow color = "33"
-)
-
-// A palette paints text, if it is true.
-type palette bool
-
-func (p palette) paint(c color, text string) string {
-	if !p || c == plain {
-		return text
-	}
-	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
-}
-
 // A style is how a level is shown.
 type style struct {
-	name  string
-	color color
+	name     string
+	color    Color
+	priority int // as syslog numbers them
 }
 
 func styleOf(level slog.Level) style {
 	switch {
 	case level >= slog.LevelError:
-		return style{"error", red}
+		return style{"error", Red, 3}
 	case level >= slog.LevelWarn:
-		return style{"warn", yellow}
+		return style{"warn", Yellow, 4}
 	case level >= slog.LevelInfo:
-		return style{"info", bold}
+		return style{"info", Bold, 6}
 	case level >= LevelRoutine:
-		return style{"info", plain}
+		return style{"info", Plain, 6}
 	}
-	return style{"debug", dim}
+	return style{"debug", Dim, 7}
 }
 
 func jsonFormat(out io.Writer) func(slog.Record) {
@@ -66,26 +46,37 @@ func jsonFormat(out io.Writer) func(slog.Record) {
 // textFormat writes lines such as
 //
 //	2026-01-02 15:04:05 info  share accepted     device=cuda0 latency=21ms
-func textFormat(out io.Writer, colors palette) func(slog.Record) {
+func textFormat(out io.Writer) func(slog.Record) {
 	return func(record slog.Record) {
-		style, message := styleOf(record.Level), record.Message
-		if record.NumAttrs() > 0 {
-			message = fmt.Sprintf("%-*s", messageWidth, message)
-		}
-		_, _ = fmt.Fprintf(out, "%s %s%s\n",
-			colors.paint(dim, record.Time.Format(time.DateTime)),
-			colors.paint(style.color, fmt.Sprintf("%-5s %s", style.name, message)),
-			attributes(record, colors))
+		_, _ = fmt.Fprintf(out, "%s %-5s %s\n", record.Time.Format(time.DateTime), styleOf(record.Level).name, aligned(record))
 	}
 }
 
-// sentence is a record's line without its time, level or layout.
-func sentence(record slog.Record) string { return record.Message + attributes(record, false) }
+// journalFormat writes lines such as
+//
+//	<6>share accepted     device=cuda0 latency=21ms
+//
+// The journal takes the number for the line's priority, and adds the time itself.
+func journalFormat(out io.Writer) func(slog.Record) {
+	return func(record slog.Record) {
+		_, _ = fmt.Fprintf(out, "<%d>%s\n", styleOf(record.Level).priority, aligned(record))
+	}
+}
 
-func attributes(record slog.Record, colors palette) string {
+func aligned(record slog.Record) string {
+	if record.NumAttrs() == 0 {
+		return record.Message
+	}
+	return fmt.Sprintf("%-*s%s", messageWidth, record.Message, attributes(record))
+}
+
+// sentence is a record's line without its time, level or layout.
+func sentence(record slog.Record) string { return record.Message + attributes(record) }
+
+func attributes(record slog.Record) string {
 	var text strings.Builder
 	for attr := range record.Attrs {
-		text.WriteString(" " + colors.paint(dim, attr.Key+"=") + valueText(attr.Value.Resolve()))
+		text.WriteString(" " + attr.Key + "=" + valueText(attr.Value.Resolve()))
 	}
 	return text.String()
 }

@@ -1,4 +1,5 @@
-// Package logs writes the log that an operator reads, as text or as JSON.
+// Package logs writes the log that an operator reads, as text or as JSON. On a
+// terminal, text is laid out for 80 columns, and in the journal it has priorities.
 //
 // Any text may be logged, whoever wrote it: it is escaped and cut here. Lines
 // that repeat are folded. Logging never waits for an output, and an output that
@@ -42,6 +43,8 @@ type Options struct {
 	Terse   bool // leave out all but warnings and errors
 	Debug   bool
 	Dump    bool // show the lines of [Log.Dump]
+	// TableEvery is the time between a terminal's tables, or 0 for none.
+	TableEvery time.Duration
 
 	// Problems has one for each output while that fails. It may be nil.
 	Problems *status.Problems
@@ -64,6 +67,9 @@ type Log struct {
 	writers []*writer
 	folder  folder
 	events  []status.Event
+
+	tableEvery time.Duration
+	hidden     []string // the messages of the routine lines that terminals leave out
 }
 
 // New starts a log on some outputs. It must be closed.
@@ -91,6 +97,7 @@ func (l *Log) Configure(options Options, outputs ...Output) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.tableEvery = options.TableEvery
 	unused := slices.Clone(l.writers)
 	l.writers = nil
 	for _, output := range outputs {
@@ -190,8 +197,11 @@ func (l *Log) show(record slog.Record) {
 		event := status.Event{Time: record.Time, Level: styleOf(record.Level).name, Text: sentence(record)}
 		l.events = append(l.events[max(len(l.events)+1-keptEvents, 0):], event)
 	}
+	hidden := record.Level == LevelRoutine && slices.Contains(l.hidden, record.Message)
 	for _, w := range l.writers {
-		w.add(record)
+		if !hidden || w.screen == nil {
+			w.add(record)
+		}
 	}
 }
 

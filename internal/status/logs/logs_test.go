@@ -40,14 +40,6 @@ func TestLineAppearsAtOnce(t *testing.T) {
 	})
 }
 
-func TestColor(t *testing.T) {
-	var out strings.Builder
-	textFormat(&out, true)(slog.NewRecord(time.Now(), slog.LevelError, "failed", 0))
-	if want := "\x1b[1;31merror failed\x1b[0m"; !strings.Contains(out.String(), want) {
-		t.Errorf("%q lacks %q", out.String(), want)
-	}
-}
-
 func TestJSON(t *testing.T) {
 	text := capture(Options{JSON: true}, func(log *Log) {
 		log.Log(t.Context(), LevelRoutine, "rate", "hashrate", Rate(1500), "error", io.EOF)

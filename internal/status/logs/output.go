@@ -40,6 +40,7 @@ type writer struct {
 	log     *Log
 	queue   *queue
 	format  func(slog.Record) // writes a line to the queue
+	screen  *screen           // nil unless the output is a terminal that shows text
 	written atomic.Uint64     // bytes
 	stop    context.CancelFunc
 	retired atomic.Bool
@@ -58,10 +59,19 @@ func startWriter(ctx context.Context, log *Log, output Output, options Options) 
 }
 
 func (w *writer) setFormat(options Options) {
-	if options.JSON {
+	w.screen.setBar("")
+	w.screen = nil
+	file, isFile := w.Writer.(*os.File)
+	switch {
+	case options.JSON:
 		w.format = jsonFormat(w.queue)
-	} else {
-		w.format = textFormat(w.queue, palette(!options.NoColor && showsColor(w.Writer)))
+	case isFile && term.IsTerminal(int(file.Fd())):
+		w.screen = &screen{out: w.queue, colors: Palette(!options.NoColor && os.Getenv("NO_COLOR") == "" && enableColor(file))}
+		w.format = w.screen.log
+	case isFile && isJournal(file):
+		w.format = journalFormat(w.queue)
+	default:
+		w.format = textFormat(w.queue)
 	}
 }
 
@@ -75,11 +85,6 @@ func (w *writer) retire() {
 
 func (w *writer) subject() status.Subject {
 	return status.Subject{Kind: status.OfProcess, Name: w.Name}
-}
-
-func showsColor(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 func (w *writer) add(record slog.Record) {

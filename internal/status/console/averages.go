@@ -1,0 +1,45 @@
+package console
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+)
+
+const longestAverage = 15 * time.Minute
+
+// averages are the present algorithm's counts of hashes, as far back as is needed.
+type averages struct {
+	algorithm string
+	counts    []count // oldest first
+}
+
+type count struct {
+	at     time.Duration // of the algorithm's own time
+	hashes uint64
+}
+
+func (a *averages) add(s status.Snapshot) {
+	if s.Algorithm != a.algorithm {
+		*a = averages{algorithm: s.Algorithm}
+	}
+	a.counts = append(a.counts, count{s.AlgorithmTime(), s.Total().Hashes})
+	a.counts = slices.Delete(a.counts, 0, max(a.before(longestAverage), 0))
+}
+
+// before returns the index of the newest count that is at least so old, or -1.
+func (a *averages) before(age time.Duration) int {
+	now := a.counts[len(a.counts)-1].at
+	return slices.IndexFunc(a.counts, func(c count) bool { return now-c.at < age }) - 1
+}
+
+// over returns the mean rate of the last while, if the counts go back that far.
+func (a *averages) over(while time.Duration) (rate float64, ok bool) {
+	i := a.before(while)
+	if i < 0 {
+		return 0, false
+	}
+	from, to := a.counts[i], a.counts[len(a.counts)-1]
+	return (float64(to.hashes) - float64(from.hashes)) / (to.at - from.at).Seconds(), true
+}

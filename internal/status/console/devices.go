@@ -1,0 +1,119 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+// The columns of the devices. The first two are set to the left.
+const (
+	idColumn = iota
+	modelColumn
+	rateColumn
+	columns = 8
+)
+
+type row struct {
+	cells [columns]string
+	color logs.Color
+}
+
+// brands take room and tell no card of a rig from another.
+var brands = strings.NewReplacer("NVIDIA ", "", "GeForce ", "", "AMD ", "", "Radeon ", "", "Intel(R) ", "", "(R)", "", "(TM)", "")
+
+var stateColors = map[status.State]logs.Color{
+	status.Starting: logs.Cyan, status.BuildingDAG: logs.Cyan,
+	status.Idle: logs.Yellow, status.Paused: logs.Yellow, status.TooHot: logs.Yellow, status.Failed: logs.Red,
+}
+
+// deviceRows has a heading, a row for each device, and their total if there are several.
+func deviceRows(s status.Snapshot) []row {
+	rows := []row{{[...]string{"device", "model", "hashrate", "temp", "fan", "power", "efficiency", "acc/rej/inv"}, logs.Dim}}
+	total, meteredRate := s.Total(), 0.0
+	total.ID, total.State = "total", status.Mining
+	var watts float64
+	for _, device := range s.Devices {
+		rows = append(rows, deviceRow(device, device.Hashrate))
+		if device.Sensors.Watts != nil {
+			watts, meteredRate = watts+*device.Sensors.Watts, meteredRate+device.Hashrate
+			total.Sensors.Watts = &watts
+		}
+	}
+	if len(s.Devices) > 1 {
+		rows = append(rows, row{deviceRow(total, meteredRate).cells, logs.Bold})
+	}
+	return rows
+}
+
+// deviceRow takes the rate that the device's power goes to.
+func deviceRow(d status.Device, meteredRate float64) row {
+	rate := logs.Rate(d.Hashrate).String()
+	if d.State == status.BuildingDAG {
+		rate = fmt.Sprintf("DAG %d%%", int(100*d.Progress))
+	} else if d.State != status.Mining {
+		rate = strings.ReplaceAll(string(d.State), "_", " ")
+	}
+	var heat, fan, power, efficiency string
+	if celsius := d.Sensors.Celsius; celsius != nil {
+		heat = fmt.Sprintf("%.0fC", *celsius)
+		if memory := d.Sensors.MemoryCelsius; memory != nil {
+			heat = fmt.Sprintf("%.0f/%.0fC", *celsius, *memory)
+		}
+	}
+	if ratio := d.Sensors.Fan; ratio != nil {
+		fan = fmt.Sprintf("%.0f%%", 100**ratio)
+	}
+	if watts := d.Sensors.Watts; watts != nil {
+		if power = fmt.Sprintf("%.0f W", *watts); *watts > 0 && meteredRate > 0 {
+			efficiency = logs.SI(meteredRate / *watts, "H/J")
+		}
+	}
+	shares := shareCount(d.Shares[status.Accepted]) + "/" + shareCount(d.Shares[status.Rejected]) + "/" + shareCount(d.Shares[status.Invalid])
+	return row{[...]string{d.ID, logs.Escape(brands.Replace(d.Model)), rate, heat, fan, power, efficiency, shares}, stateColors[d.State]}
+}
+
+// shareCount keeps the counts of a long run within their column.
+func shareCount(n uint64) string {
+	if n < 100_000 {
+		return fmt.Sprint(n)
+	}
+	return strings.ReplaceAll(logs.SI(float64(n), ""), " ", "")
+}
+
+// layOut lines up the rows. It leaves out a column that has only its heading, and
+// cuts the models to the room that the others leave.
+func layOut(rows []row, colors logs.Palette) string {
+	var widths [columns]int
+	room := logs.Width + 1
+	for column := range columns {
+		if slices.ContainsFunc(rows[1:], func(r row) bool { return r.cells[column] != "" }) {
+			for _, r := range rows {
+				widths[column] = max(widths[column], utf8.RuneCountInString(r.cells[column]))
+			}
+			room -= widths[column] + 1
+		}
+	}
+	widths[modelColumn] = max(widths[modelColumn]+min(room, 0), 0)
+	gap := strings.Repeat(" ", 1+min(max(room, 0)/(columns-1), 2))
+
+	var text strings.Builder
+	for _, r := range rows {
+		var cells []string
+		for column, width := range widths {
+			switch {
+			case width == 0:
+			case column < rateColumn:
+				cells = append(cells, fmt.Sprintf("%-*.*s", width, width, r.cells[column]))
+			default:
+				cells = append(cells, fmt.Sprintf("%*s", width, r.cells[column]))
+			}
+		}
+		text.WriteString(colors.Paint(r.color, strings.Join(cells, gap)) + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,108 @@
+package logs
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+)
+
+// subjectWidth holds the longest ID of a usual device, such as opencl11.
+const subjectWidth = 8
+
+// wordings are how a terminal shows an attribute, where that is not as its key
+// and its value. An empty one leaves it out.
+var wordings = map[string]string{
+	"total": "#%s", "count": "x%s", "repeated": "(%s more times)", "difficulty": "diff %s", "percent": "%s%%", "took": "in %s",
+	"reason": "(%s)", "error": "(%s)", "cause": "(%s)", "code": "[%s]",
+	"latency": "%s", "url": "%s", "model": "%s", "size": "%s", "protocol": "%s", "dialect": "%s", "algorithm": "%s", "state": "%s", "coin": "%s",
+	"worker": "%s", "tls_fingerprint": "fingerprint %s",
+	"device": "", "pool": "%s", "side": "", "cure": "",
+}
+
+// resultColors are those of the messages that say by themselves whether they are bad.
+var resultColors = map[string]Color{
+	"accepted": Green, "stored": Green, "found": Green, "stale": Yellow, "lost": Yellow, "rejected": Red, "invalid": Red,
+}
+
+// shortLine gives a record for a terminal, as in
+//
+//	15:04:05 cuda0    share accepted  diff 4.29 GH  #241  21.3ms
+func shortLine(record slog.Record, colors Palette) string {
+	clock := colors.Paint(Dim, record.Time.Format(time.TimeOnly))
+	if record.Level <= slog.LevelDebug { // whole, since a line of protocol is for copying
+		return clock + " " + colors.Paint(Dim, sentence(record)) + "\n"
+	}
+
+	phrases, values := messagePhrases(record), map[string]string{}
+	for attr := range record.Attrs {
+		values[attr.Key] = shortValue(attr)
+		if wording, ok := wordings[attr.Key]; !ok {
+			phrases = append(phrases, Phrase{Plain, strings.ReplaceAll(attr.Key, "_", " ") + " " + values[attr.Key]})
+		} else if wording != "" && values[attr.Key] != "" {
+			phrases = append(phrases, Phrase{Plain, fmt.Sprintf(wording, values[attr.Key])})
+		}
+	}
+	subject := fmt.Sprintf("%-*s ", subjectWidth, subjectOf(values))
+	indent := len(time.TimeOnly) + 1 + len(subject)
+	line := clock + " " + colors.Paint(Cyan, subject) + colors.Wrap(indent, phrases...)
+	if cure := values["cure"]; cure != "" {
+		line += strings.Repeat(" ", indent) + colors.Wrap(indent, Phrase{Bold, cure})
+	}
+	return line
+}
+
+func subjectOf(values map[string]string) string {
+	switch {
+	case values["side"] != "": // the demo's own pool
+		return "server"
+	case values["pool"] != "":
+		return cmp.Or(values["device"], "pool")
+	}
+	return cmp.Or(values["device"], "lode")
+}
+
+// messagePhrases name the level where colour alone would show it. What follows
+// a colon is kept together, since it may be a coin's record.
+func messagePhrases(record slog.Record) []Phrase {
+	style := styleOf(record.Level)
+	_, rest, _ := strings.Cut(record.Message, " ")
+	if color, ok := resultColors[rest]; ok {
+		return []Phrase{{color, record.Message}}
+	}
+	if strings.HasPrefix(record.Message, "problem: ") {
+		return []Phrase{{style.color, record.Message}}
+	}
+	var label string
+	if record.Level >= slog.LevelWarn {
+		label = style.name + ": "
+	}
+	if lead, rest, ok := strings.Cut(record.Message, ": "); ok {
+		return []Phrase{{style.color, label + lead + ":"}, {style.color, rest}}
+	}
+	return []Phrase{{style.color, label + record.Message}}
+}
+
+func shortValue(attr slog.Attr) string {
+	if difficulty, ok := attr.Value.Any().(Difficulty); ok {
+		return difficulty.Shown()
+	}
+	switch {
+	case attr.Key == "pool":
+		return WithoutScheme(attr.Value.String())
+	case attr.Key == "state":
+		return strings.ReplaceAll(attr.Value.String(), "_", " ")
+	case attr.Value.Kind() == slog.KindString:
+		return attr.Value.String()
+	}
+	return valueText(attr.Value)
+}
+
+// WithoutScheme shortens a pool's URL to its host and port.
+func WithoutScheme(url string) string {
+	if _, address, ok := strings.Cut(url, "://"); ok {
+		return address
+	}
+	return url
+}
