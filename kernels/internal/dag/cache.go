@@ -29,13 +29,17 @@ func plainNextRow(next, previous, other, _ *row) {
 	*next = hashItem(&mix)
 }
 
-// NewCache builds the cache of a seed, which can take seconds.
+// NewCache builds the cache of a seed, which can take seconds. It fails if the host
+// lacks the memory.
 func NewCache(ctx context.Context, seed work.Seed, rows uint32) ([]item, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if rows >= CacheRows(0) {
 		debug.FreeOSMemory() // the collector would keep a past epoch's cache for minutes
+		if err := memory.Check(uint64(rows) * 4 * itemWords); err != nil {
+			return nil, err
+		}
 	}
 	cache := make([]item, rows)
 	memory.PreferHugePages(cache)
