@@ -121,7 +121,8 @@ func (e *epochs) lookAhead(from *epoch) *cache {
 	defer e.mu.Unlock()
 	number := from.cache.number + 1
 	seed, err := e.spec.Rules.Seed(number)
-	if from != e.epoch || err != nil {
+	pinned := e.spec.Rules.PinnedFrom > 0 && from.cache.number == e.spec.Rules.PinnedEpoch
+	if from != e.epoch || err != nil || pinned {
 		return nil
 	}
 	if e.next == nil {

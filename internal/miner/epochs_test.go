@@ -95,6 +95,16 @@ func TestForeseenEpochCostsNothing(t *testing.T) {
 	})
 }
 
+func TestNothingIsPreparedAfterAPinnedEpoch(t *testing.T) {
+	spec, caches := slowCaches()
+	spec.Rules.PinnedFrom, spec.Rules.PinnedEpoch = 1000, 5
+	inRig(t, spec, 1, func(t *testing.T, r *rig) {
+		r.start(newJob(0, 5, 16))
+		pass(cacheTime + time.Minute)
+		caches.want(t, 5)
+	})
+}
+
 func TestIdleDevicesKeepNoOldCache(t *testing.T) {
 	spec, caches := slowCaches()
 	inRig(t, spec, 3, func(t *testing.T, r *rig) {
