@@ -79,4 +79,4 @@ func TestBadSeedsAreRefusedCheaply(t *testing.T) {
 	}
 }
 
-func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, Ethash) }
+func TestGPUJob(t *testing.T) { kerneltest.Job[dag.GPUJob](t, Ethash) }

@@ -22,11 +22,12 @@ typedef struct {
   Launch launch;
   Modulus pages, cache_rows;
   Lane round_constants[24];
+  u32 parents, padding;  // of an item: ProgPoW builds its datasets with this kernel too
   u32 header[8];
 } Job;
 DECLARE_JOB
 
-enum { ITEM_QUADS = 4, PAGE_QUADS = 8, PAGE_READS = 64, PARENTS = 256 };
+enum { ITEM_QUADS = 4, PAGE_QUADS = 8, PAGE_READS = 64 };
 
 typedef struct {
   Quad items[THREADS][ITEM_QUADS];  // each thread's Keccak digest, for its group to read
@@ -154,7 +155,7 @@ INLINE void compute_item(CONSTANT Job *job, SHARED Shared *shared, GLOBAL const 
     mix[c] = shared->items[leader + c][member];
     seeds[c] = index - member + c;
   }
-  mix_reads(job, shared, one_buffer(rows), mix, seeds, ITEM_QUADS, PARENTS, job->cache_rows);
+  mix_reads(job, shared, one_buffer(rows), mix, seeds, ITEM_QUADS, job->parents, job->cache_rows);
   UNROLLED for (u32 c = 0; c < ITEM_QUADS; c++) shared->items[leader + c][member] = mix[c];
   sync_warp();
 
