@@ -34,6 +34,21 @@ type GPUKernel struct {
 	// Constants does the work that does not depend on the nonce. Its result
 	// is the source's struct Job, less the leading Launch.
 	Constants func(Puzzle) []uint32
+
+	// Periodic is nil unless the kernel's code changes with the height.
+	Periodic *Periodic
+}
+
+// A Periodic makes a kernel of each period's program, for an algorithm with a
+// PeriodLength in its rules. Its known answer is in period 0.
+type Periodic struct {
+	// Period returns the number of a message's period.
+	Period func(message []byte) uint64
+	// Files returns the kernel's Files with a period's program in them.
+	Files func(period uint64) fs.FS
+	// Builders have "fill" and "verify" in the kernel's stead, so that each
+	// period compiles only "search". A card uses the first that loads.
+	Builders []GPUKernel
 }
 
 // A BulkKernel hashes arbitrary messages on a graphics card, one per thread.

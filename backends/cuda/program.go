@@ -43,6 +43,10 @@ func (p *program) load(ptx string) error {
 		if p.instances[stream].job, err = getGlobal(m, "constant_job"); err != nil {
 			return err
 		}
+		// The driver loads a function at its first use, which waits for the launches in flight.
+		if _, err := getFunction(m, "search", p.kernel.SharedBytes); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -35,8 +35,11 @@ func TestKernels(t *testing.T) {
 		device.Traits.Capability = math.MaxInt // the compiler is still told 0
 		for _, spec := range catalog.Algorithms {
 			for i, kernel := range spec.GPU {
-				// Without warps a whole block takes a chunk, so it cannot be smaller.
-				spec.GPU[i].Chunk = max(kernel.Chunk, uint64(kernel.Threads))
+				// Without warps a whole block takes a chunk, so the two must fit.
+				if kernel.Periodic != nil {
+					spec.GPU[i].Threads = int(kernel.Chunk) // its hashes are too slow for a larger chunk
+				}
+				spec.GPU[i].Chunk = max(kernel.Chunk, uint64(spec.GPU[i].Threads))
 			}
 			if names := device.Kernels(spec); len(names) != len(spec.GPU) {
 				t.Errorf("of %s, only %q would be tested", spec.Name, names)

@@ -48,7 +48,7 @@ func (c *selftestCmd) Run(a *app) error {
 				} else {
 					passed++
 				}
-				fmt.Fprintf(a.Stdout, "%-8s %-9s %-14s %s\n", device.Info().ID, spec.Name, kernel, result)
+				fmt.Fprintf(a.Stdout, "%-8s %-10s %-14s %s\n", device.Info().ID, spec.Name, kernel, result)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 )
 
 func TestKnownAnswers(t *testing.T) {
@@ -43,6 +44,8 @@ func TestKernelsConform(t *testing.T) {
 		}
 	}
 }
+
+func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, KawPow) }
 
 func TestLargestHeights(t *testing.T) {
 	for spec, largest := range map[*kernels.Spec]uint64{

@@ -49,6 +49,7 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 		Known:     sync.OnceValue(v.known),
 		Datasets:  &kernels.Datasets{Load: v.load, Item: v.item},
 		CPU:       v.cpuKernels(),
+		GPU:       v.gpuKernels(),
 	}
 }
 

@@ -42,7 +42,7 @@ func eachKernel(t *testing.T, test func(t *testing.T, kernel kernels.GPUKernel))
 
 func readPTX(t *testing.T, kernel kernels.GPUKernel) string {
 	t.Helper()
-	ptx, err := fs.ReadFile(kernel.Files, gpu.PTXPath(kernel))
+	ptx, err := fs.ReadFile(gpu.InPeriod(kernel, 0).Files, gpu.PTXPath(kernel))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,7 @@ func checkStandard(t *testing.T, source string) error {
 
 func sourceOf(t *testing.T, kernel kernels.GPUKernel) string {
 	t.Helper()
-	source, err := gpu.Source(kernel)
+	source, err := gpu.Source(gpu.InPeriod(kernel, 0))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,6 +86,10 @@ const amdBuiltIns = `
 #define get_group_id(dimension) __builtin_amdgcn_workgroup_id_x()
 #define barrier(fence) (__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"), __builtin_amdgcn_s_barrier())
 #define rotate __builtin_rotateleft32
+#define popcount __builtin_popcount
+#define min __builtin_elementwise_min
+#define clz(x) ((x) ? __builtin_clz(x) : 32)
+#define mul_hi(a, b) (uint)((ulong)(a) * (b) >> 32)
 #define atomic_inc(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
 `
 

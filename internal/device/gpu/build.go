@@ -46,8 +46,8 @@ type span struct{ first, count uint32 }
 // finish fills and verifies as much of a table as is left, repairs it, and
 // returns how many items were wrong.
 func (e *engine) finish(ctx context.Context, t *table, progress func(float64)) (wrong uint64, err error) {
-	b := &builder{engine: e, table: t, constants: e.kernel.Constants(kernels.Puzzle{Dataset: t.dataset})}
-	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*e.kernel.Threads*e.kernel.Blocks*e.card.Traits.Units))
+	b := &builder{engine: e, table: t, constants: e.filler.Constants(kernels.Puzzle{Dataset: t.dataset})}
+	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*e.filler.Threads*e.filler.Blocks*e.card.Traits.Units))
 	if b.cache, err = e.upload(wordsOf(t.dataset.Cache)); err != nil {
 		return 0, err
 	}
@@ -104,12 +104,12 @@ func (b *builder) locate(index uint32) (part Buffer, offset uint32) {
 func (b *builder) launchOver(s span, entry string, output Buffer, inputs [MaxInputs]Buffer) Launch {
 	_, offset := b.locate(s.first)
 	h := header{base: uint64(s.first - offset), lead: offset, count: s.count}
-	return Launch{Entry: entry, Blocks: b.blocksFor(s.count), Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
+	return Launch{Entry: entry, Blocks: blocksFor(b.filler, s.count), Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
 }
 
 func (b *builder) fill(s span) error {
 	part, _ := b.locate(s.first)
-	return b.run(b.launchOver(s, "fill", part, [MaxInputs]Buffer{b.cache}))
+	return b.run(b.programs[b.filler.Name], b.launchOver(s, "fill", part, [MaxInputs]Buffer{b.cache}))
 }
 
 // verify has the card compute a span again. It returns how many items differ
@@ -120,7 +120,7 @@ func (b *builder) verify(s span) (count uint32, listed []uint32, err error) {
 	if err := b.driver.Write(b.results, 0, words[:firstSlot]); err != nil {
 		return 0, nil, err
 	}
-	if err := b.run(b.launchOver(s, "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
+	if err := b.run(b.programs[b.filler.Name], b.launchOver(s, "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
 		return 0, nil, err
 	}
 	if err := b.driver.Read(b.results, 0, words); err != nil {

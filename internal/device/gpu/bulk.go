@@ -30,8 +30,8 @@ func (e *engine) HashBulk(messages []uint32, count int) (_ []uint32, err error) 
 	defer func() { err = cmp.Or(err, e.driver.Free(output)) }()
 
 	job := header{count: uint32(count)}.appendTo(nil)
-	launch := Launch{Entry: "bulk", Blocks: e.blocksFor(uint32(count)), Job: job, Output: output, Inputs: [MaxInputs]Buffer{input}}
-	if err := e.run(launch); err != nil {
+	launch := Launch{Entry: "bulk", Blocks: blocksFor(e.kernel, uint32(count)), Job: job, Output: output, Inputs: [MaxInputs]Buffer{input}}
+	if err := e.run(e.programs[e.kernel.Name], launch); err != nil {
 		return nil, err
 	}
 	return digests, e.driver.Read(output, 0, digests)

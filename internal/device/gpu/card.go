@@ -89,16 +89,16 @@ func (c *Card) Kernels(spec *kernels.Spec) []string {
 		return nil
 	}
 	var names []string
-	for _, kernel := range card.runnable(spec) {
+	for _, kernel := range card.fitting(spec.GPU) {
 		names = append(names, kernel.Name)
 	}
 	return names
 }
 
-// runnable returns the kernels that fit the card, the likely fastest first.
-func (c *Card) runnable(spec *kernels.Spec) []kernels.GPUKernel {
+// fitting returns the kernels that fit the card, the likely fastest first.
+func (c *Card) fitting(all []kernels.GPUKernel) []kernels.GPUKernel {
 	var preferred, slow []kernels.GPUKernel
-	for _, kernel := range spec.GPU {
+	for _, kernel := range all {
 		switch t := c.Traits; {
 		case kernel.Threads > t.MaxThreads, kernel.SharedBytes > t.SharedBytes, kernel.Capability > t.Capability:
 		case kernel.FastDoubles && !t.FastDoubles:
@@ -112,7 +112,7 @@ func (c *Card) runnable(spec *kernels.Spec) []kernels.GPUKernel {
 
 // candidates returns the named kernel, or with no name all that fit the card.
 func (c *Card) candidates(spec *kernels.Spec, name string) ([]kernels.GPUKernel, error) {
-	named := slices.DeleteFunc(c.runnable(spec), func(kernel kernels.GPUKernel) bool { return name != "" && kernel.Name != name })
+	named := slices.DeleteFunc(c.fitting(spec.GPU), func(kernel kernels.GPUKernel) bool { return name != "" && kernel.Name != name })
 	if len(named) == 0 {
 		return nil, fmt.Errorf("%w: %s has no %s kernel %q; it has %s", backends.ErrUnfit,
 			c.About.Model, spec.Name, name, cmp.Or(strings.Join(c.Kernels(spec), ", "), "none"))

@@ -24,9 +24,14 @@ type engine struct {
 	log    *slog.Logger
 
 	kernel      kernels.GPUKernel  // the one in use
+	filler      kernels.GPUKernel  // builds the datasets: the same, or one of its builders
 	programs    map[string]Program // by kernel name; all that have been used
 	freeStreams chan int
 	lanes       []*lane
+
+	periods    *periods // nil unless the kernel is periodic
+	prover     prover
+	precompile int // as in backends.Options
 
 	loaded   table // its dataset can be searched once it is whole
 	prepared table
@@ -53,6 +58,7 @@ func newEngine(card *Card, driver Driver, spec *kernels.Spec, options backends.O
 		programs:    make(map[string]Program),
 		freeStreams: make(chan int, Streams),
 		intensity:   options.Intensity,
+		precompile:  options.Precompile,
 	}
 	for stream := range Streams {
 		e.freeStreams <- stream
@@ -61,7 +67,7 @@ func newEngine(card *Card, driver Driver, spec *kernels.Spec, options backends.O
 }
 
 // start makes the lanes, and uses the first of some kernels that loads.
-func (e *engine) start(candidates []kernels.GPUKernel) (err error) {
+func (e *engine) start(candidates []kernels.GPUKernel) error {
 	for range Streams {
 		results, err := e.driver.Allocate(4 * resultWords)
 		if err != nil {
@@ -69,11 +75,24 @@ func (e *engine) start(candidates []kernels.GPUKernel) (err error) {
 		}
 		e.lanes = append(e.lanes, &lane{engine: e, results: results, words: make([]uint32, resultWords)})
 	}
+	if periodic := candidates[0].Periodic; periodic != nil {
+		if err := firstToLoad(e.card.fitting(periodic.Builders), e.log, e.useFiller); err != nil {
+			return err
+		}
+		if err := e.startProver(); err != nil {
+			return err
+		}
+	}
+	return firstToLoad(candidates, e.log, e.use)
+}
+
+func firstToLoad(candidates []kernels.GPUKernel, log *slog.Logger, use func(kernels.GPUKernel) error) error {
+	err := fmt.Errorf("%w: no kernel fits the card", backends.ErrUnfit)
 	for i, kernel := range candidates {
 		if i > 0 {
-			e.log.Info("trying the next kernel", "kernel", kernel.Name, "cause", err)
+			log.Info("trying the next kernel", "kernel", kernel.Name, "cause", err)
 		}
-		if err = e.use(kernel); !errors.Is(err, backends.ErrUnfit) {
+		if err = use(kernel); !errors.Is(err, backends.ErrUnfit) {
 			break
 		}
 	}
@@ -90,15 +109,32 @@ func (e *engine) SwitchKernel(name string) error {
 }
 
 func (e *engine) use(kernel kernels.GPUKernel) error {
+	if err := e.load(kernel); err != nil {
+		return err
+	}
+	e.kernel = kernel
+	e.resetLanes()
+	if kernel.Periodic == nil {
+		return e.useFiller(kernel)
+	}
+	err := e.periods.close()
+	e.periods = startPeriods(e, kernel)
+	return err
+}
+
+func (e *engine) useFiller(kernel kernels.GPUKernel) error {
+	e.filler = kernel
+	return e.load(kernel)
+}
+
+func (e *engine) load(kernel kernels.GPUKernel) error {
 	if e.programs[kernel.Name] == nil {
-		program, err := e.driver.Load(kernel)
+		program, err := e.driver.Load(InPeriod(kernel, 0))
 		if err != nil {
 			return fmt.Errorf("kernel %s does not load: %w", kernel.Name, err)
 		}
 		e.programs[kernel.Name] = program
 	}
-	e.kernel = kernel
-	e.resetLanes()
 	return nil
 }
 
@@ -154,7 +190,7 @@ func (e *engine) upload(words []uint32) (Buffer, error) {
 // Close returns only the first error, since after a fault every call repeats it.
 func (e *engine) Close() error {
 	e.spare.Clear()
-	err := cmp.Or(e.drop(&e.loaded), e.drop(&e.prepared))
+	err := cmp.Or(e.periods.close(), e.stopProver(), e.drop(&e.loaded), e.drop(&e.prepared))
 	e.resetLanes()
 	for _, lane := range e.lanes {
 		err = cmp.Or(err, e.driver.Free(lane.results))

@@ -21,6 +21,7 @@ const rareFinds = 2
 type lane struct {
 	*engine
 	results Buffer
+	program Program // of the search in progress
 
 	puzzle    kernels.Puzzle
 	constants []uint32 // of the puzzle
@@ -38,7 +39,22 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 	if puzzle.Limit != l.puzzle.Limit || puzzle.Dataset != l.puzzle.Dataset || !bytes.Equal(puzzle.Message, l.puzzle.Message) {
 		l.puzzle, l.constants = puzzle, l.kernel.Constants(puzzle)
 	}
+	l.program = l.programs[l.kernel.Name]
+	if l.periods == nil {
+		return l.search(ctx, nonces, found)
+	}
+	if number := l.kernel.Periodic.Period(puzzle.Message); number > 0 {
+		period, err := l.periods.acquire(ctx, number)
+		if period == nil {
+			return found, 0, err
+		}
+		defer l.periods.release(period)
+		l.program = period.program
+	}
+	return l.search(ctx, nonces, found)
+}
 
+func (l *lane) search(ctx context.Context, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
 	rest := nonces
 	for most := uint64(maxLaunch); rest.Count > 0 && ctx.Err() == nil; {
 		// The other lane may have shrunk the size a little since this range was
@@ -118,11 +134,11 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 // launches be long, so that the host sleeps, and new jobs still start at once.
 func (l *lane) runUntil(ctx context.Context, launch Launch) error {
 	if !l.card.Traits.Interruptible {
-		return l.run(launch)
+		return l.run(l.program, launch)
 	}
 	stopped := make(chan error, 1)
 	cancelStop := context.AfterFunc(ctx, func() { stopped <- l.driver.Write(l.results, 4*enoughWord, []uint32{0}) })
-	err := l.run(launch)
+	err := l.run(l.program, launch)
 	if !cancelStop() {
 		err = cmp.Or(err, <-stopped) // a late write would stop the next launch
 	}

@@ -1,5 +1,7 @@
 package gpu
 
+import "github.com/lodeminer/lode/kernels"
+
 // maxLaunch lets a kernel count a launch's nonces in 32 bits.
 const maxLaunch = 1 << 31
 
@@ -28,14 +30,14 @@ const (
 	resultWords = firstSlot + slots
 )
 
-// run runs a launch of the kernel in use on the first stream to be free.
-func (e *engine) run(launch Launch) error {
+// run runs a launch on the first stream to be free.
+func (e *engine) run(program Program, launch Launch) error {
 	stream := <-e.freeStreams
 	defer func() { e.freeStreams <- stream }()
-	return e.programs[e.kernel.Name].Run(stream, launch)
+	return program.Run(stream, launch)
 }
 
 // blocksFor returns how many blocks give count threads.
-func (e *engine) blocksFor(count uint32) int {
-	return (int(count) + e.kernel.Threads - 1) / e.kernel.Threads
+func blocksFor(kernel kernels.GPUKernel, count uint32) int {
+	return (int(count) + kernel.Threads - 1) / kernel.Threads
 }

@@ -29,7 +29,7 @@ func Job[GoJob any](t *testing.T, spec *kernels.Spec) {
 }
 
 func compareJobs(t *testing.T, goJob reflect.Type, kernel kernels.GPUKernel) error {
-	source, err := gpu.Source(kernel)
+	source, err := gpu.Source(gpu.InPeriod(kernel, 0))
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,8 @@ import (
 // A tap is a real driver with its programs in the test's hands.
 type tap struct {
 	gpu.Driver
-	kernel   kernels.GPUKernel
-	programs [gpu.Streams]gpu.Program // each stream runs a program of its own
-	filled   gpu.Buffer               // the output of the last fill
+	loaded []*tappedProgram
+	filled gpu.Buffer // the output of the last fill
 }
 
 func openTapped(t *testing.T, spec *kernels.Spec, card *gpu.Card) (backends.Engine, *tap) {
@@ -29,26 +28,35 @@ func openTapped(t *testing.T, spec *kernels.Spec, card *gpu.Card) (backends.Engi
 	return enginetest.Open(t, spec, &tapped, backends.Options{}), d
 }
 
-func (d *tap) Load(kernel kernels.GPUKernel) (_ gpu.Program, err error) {
-	d.kernel = kernel
-	for i := range d.programs {
-		if d.programs[i], err = d.Driver.Load(kernel); err != nil {
-			return nil, err
-		}
-	}
-	return tappedProgram{d}, nil
+func (d *tap) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
+	p := &tappedProgram{tap: d, kernel: kernel}
+	d.loaded = append(d.loaded, p)
+	return p, p.load()
 }
 
-type tappedProgram struct{ *tap }
+type tappedProgram struct {
+	tap      *tap
+	kernel   kernels.GPUKernel
+	programs [gpu.Streams]gpu.Program // each stream runs a program of its own
+}
 
-func (p tappedProgram) Run(stream int, launch gpu.Launch) error {
+func (p *tappedProgram) load() (err error) {
+	for i := range p.programs {
+		if p.programs[i], err = p.tap.Driver.Load(p.kernel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *tappedProgram) Run(stream int, launch gpu.Launch) error {
 	if launch.Entry == "fill" {
-		p.filled = launch.Output
+		p.tap.filled = launch.Output
 	}
 	return p.programs[stream].Run(stream, launch)
 }
 
-func (p tappedProgram) Close() (err error) {
+func (p *tappedProgram) Close() (err error) {
 	for _, program := range p.programs {
 		err = cmp.Or(err, program.Close())
 	}
@@ -62,11 +70,10 @@ func testPrograms(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 		t.Fatal(err)
 	}
 	d.filled = 0
-	if err := (tappedProgram{d}).Close(); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := d.Load(d.kernel); err != nil {
-		t.Fatal(err)
+	for _, p := range d.loaded {
+		if err := errors.Join(p.Close(), p.load()); err != nil {
+			t.Fatal(err)
+		}
 	}
 	if err := selftest.Prove(t.Context(), spec, engine); err != nil || d.filled != 0 {
 		t.Errorf("with new programs: %v; built again: %v", err, d.filled != 0)

@@ -21,26 +21,32 @@ import (
 
 // Run tests every kernel of every algorithm that a device can run.
 func Run(t *testing.T, device backends.Device) {
-	var tested []*kernels.GPUKernel
+	tested := make(map[string][]string) // the kernels of each source, which algorithms may share
 	for _, spec := range catalog.Algorithms {
 		t.Run(spec.Name, func(t *testing.T) {
 			if spec.Datasets != nil && device.Info().GPU {
 				t.Run("real seals", func(t *testing.T) { testSeals(t, spec, device) })
 			}
-			if slices.Contains(tested, &spec.GPU[0]) {
-				return // it shares its kernels with an earlier one
+			source := spec.GPU[0].Source
+			earlier, shared := tested[source]
+			if spec.GPU[0].Periodic != nil {
+				// A processor takes seconds to compile each period.
+				t.Run("periods", func(t *testing.T) { testPeriods(t, spec, device, shared && !device.Info().GPU) })
 			}
-			tested = append(tested, &spec.GPU[0])
-			testKernels(t, spec, device)
-			if spec.Datasets != nil {
+			names := slices.DeleteFunc(device.Kernels(spec), func(name string) bool { return slices.Contains(earlier, name) })
+			if shared && len(names) == 0 {
+				return
+			}
+			tested[source] = append(earlier, names...)
+			testKernels(t, spec, device, names)
+			if spec.Datasets != nil && !shared {
 				testDatasets(t, spec, device.(*gpu.Card))
 			}
 		})
 	}
 }
 
-func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device) {
-	names := device.Kernels(spec)
+func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device, names []string) {
 	if len(names) == 0 {
 		t.Fatal("no kernel suits the device")
 	}
@@ -51,6 +57,9 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device) {
 	}
 	if spec.Datasets != nil {
 		nonces.Count /= 16
+	}
+	if spec.GPU[0].Periodic != nil {
+		nonces.Count = min(nonces.Count/2, 1<<15) // the CPU does some thousands a second
 	}
 	known := spec.Known()
 	puzzle := kernels.Puzzle{Message: known.Message, Dataset: known.Dataset, Limit: uint32(1000 * math.MaxUint32 / nonces.Count)}

@@ -14,22 +14,31 @@ import (
 )
 
 type sealVector struct {
-	ID, Kind string
-	Epoch    int
-	Seed     testenv.Hex `json:"seed_hash"`
-	Header   testenv.Hex `json:"header_hash"`
-	Nonce    testenv.Hex
-	Hash     testenv.Hex `json:"final_hash"`
+	ID, Kind, Variant string
+	Height            uint64
+	Epoch             int
+	Seed              testenv.Hex `json:"seed_hash"`
+	Header            testenv.Hex `json:"header_hash"`
+	Nonce             testenv.Hex
+	Hash              testenv.Hex `json:"final_hash"`
+}
+
+// sealsOf returns an algorithm's seals. Of ProgPoW's many, which take seconds an
+// epoch, it returns the latest epoch's.
+func sealsOf(t *testing.T, spec *kernels.Spec) []sealVector {
+	if spec.Rules.PeriodLength == 0 {
+		return slices.DeleteFunc(testenv.Vectors[sealVector](t, spec.Name), func(v sealVector) bool { return v.Kind != "seal" })
+	}
+	seals := slices.DeleteFunc(testenv.Vectors[sealVector](t, "progpow"), func(v sealVector) bool { return v.Kind != "seal" || v.Variant != spec.Name })
+	latest := slices.MaxFunc(seals, func(a, b sealVector) int { return a.Epoch - b.Epoch })
+	return slices.DeleteFunc(seals, func(v sealVector) bool { return v.Epoch != latest.Epoch })
 }
 
 // testSeals builds real epochs' whole datasets, and finds their seals again.
 func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 	engine := enginetest.Open(t, spec, device, backends.Options{})
 	var dataset *kernels.Dataset
-	for _, v := range testenv.Vectors[sealVector](t, spec.Name) {
-		if v.Kind != "seal" {
-			continue
-		}
+	for _, v := range sealsOf(t, spec) {
 		seed := work.Seed(v.Seed)
 		if epoch, err := spec.Rules.Epoch(seed); err != nil || epoch != v.Epoch {
 			continue // from before its chain took up this algorithm
@@ -51,7 +60,7 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 		// The hash's top is exactly this if it meets it and misses one less.
 		nonce, top := binary.BigEndian.Uint64(v.Nonce), work.Hash(v.Hash).Top()
 		finds := func(limit uint32) bool {
-			puzzle := kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: limit}
+			puzzle := kernels.Puzzle{Message: messageAt(spec, [32]byte(v.Header), v.Height), Dataset: dataset, Limit: limit}
 			found, err := selftest.SearchAll(t.Context(), engine.Lanes()[0], puzzle, work.Range{Start: nonce - 100, Count: 200})
 			if err != nil {
 				t.Fatal(err)
