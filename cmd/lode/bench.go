@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -19,14 +20,16 @@ import (
 	"github.com/lodeminer/lode/internal/miner/bench"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
 const defaultBenchTime = 10 * time.Second
 
 type benchCmd struct {
 	config.Common
-	Epoch int  `aliases:"benchmark-epoch" placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
-	JSON  bool `help:"Print one JSON object for each result."`
+	Epoch  int     `aliases:"benchmark-epoch" placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
+	Height *uint64 `placeholder:"N" help:"For ProgPoW, the height to start at, in place of --epoch. It moves on one period every half second."`
+	JSON   bool    `help:"Print one JSON object for each result."`
 
 	config.DeviceFlags `group:"Devices"`
 	config.Logging     `group:"Logging"`
@@ -43,13 +46,8 @@ func (c *benchCmd) Run(a *app) error {
 	if err = cmp.Or(err, allBackends.Check(c.Backend), c.CheckRanges()); err != nil {
 		return err
 	}
-	for _, spec := range specs {
-		if spec.Datasets == nil {
-			continue
-		}
-		if _, err := spec.Rules.Seed(c.Epoch); err != nil {
-			return fmt.Errorf("--epoch: %w", err)
-		}
+	if err := c.checkStart(specs); err != nil {
+		return err
 	}
 	everyKernel := strings.EqualFold(c.Kernel, "all")
 	if everyKernel {
@@ -87,6 +85,7 @@ func (c *benchCmd) Run(a *app) error {
 				Devices:   devices,
 				Duration:  cmp.Or(c.TimeLimit.Duration, defaultBenchTime),
 				Epoch:     c.Epoch,
+				Height:    c.height(spec.Rules),
 				Log:       log.Logger,
 				SerialDAG: c.SerialDAG,
 				Sensors:   read,
@@ -101,6 +100,38 @@ func (c *benchCmd) Run(a *app) error {
 		}
 	}
 	return outcome
+}
+
+// checkStart refuses an --epoch or a --height that the algorithms do not have.
+func (c *benchCmd) checkStart(specs []*kernels.Spec) error {
+	hasPeriods := func(spec *kernels.Spec) bool { return spec.Rules.PeriodLength > 0 }
+	switch {
+	case c.Height != nil && c.Epoch != 0:
+		return errors.New("give --height or --epoch, not both")
+	case c.Height != nil && !slices.ContainsFunc(specs, hasPeriods):
+		return fmt.Errorf("--height: %s does not depend on the height", specs[0].Name)
+	}
+	for _, spec := range specs {
+		if spec.Datasets == nil {
+			continue
+		}
+		if _, err := spec.Rules.Seed(c.Epoch); err != nil {
+			return fmt.Errorf("--epoch: %w", err)
+		}
+		if hasPeriods(spec) {
+			if _, err := spec.Rules.SeedAt(c.height(spec.Rules)); err != nil {
+				return fmt.Errorf("--height: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *benchCmd) height(rules work.Rules) uint64 {
+	if c.Height != nil {
+		return *c.Height
+	}
+	return uint64(c.Epoch) * rules.EpochLength
 }
 
 // runs returns the devices of each measurement of an algorithm: all of them
@@ -130,17 +161,20 @@ func (c *benchCmd) print(out io.Writer, results []bench.Result) error {
 		if r.Epoch != nil {
 			how += fmt.Sprintf(", epoch %d", *r.Epoch)
 		}
+		if r.Height != nil {
+			how += fmt.Sprintf(", from height %d", *r.Height)
+		}
 		if r.Dataset != "" {
 			how += ", " + r.Dataset + " dataset"
 		}
 		if r.Watts > 0 {
 			how += fmt.Sprintf("; %.0f W, %s", r.Watts, strings.Replace(logs.Rate(r.HashesPerJoule).String(), "/s", "/J", 1))
 		}
-		fmt.Fprintf(out, "%-9s %-8s %12v  %s, %s; %d shares checked in %.1f s\n",
+		fmt.Fprintf(out, "%-10s %-8s %12v  %s, %s; %d shares checked in %.1f s\n",
 			r.Algorithm, r.Device, logs.Rate(r.HashesPerSecond), r.Model, how, r.Shares, r.Seconds)
 	}
 	if len(results) > 1 && !c.JSON {
-		fmt.Fprintf(out, "%-9s %-8s %12v\n", results[0].Algorithm, "total", logs.Rate(total))
+		fmt.Fprintf(out, "%-10s %-8s %12v\n", results[0].Algorithm, "total", logs.Rate(total))
 	}
 	return nil
 }

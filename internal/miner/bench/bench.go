@@ -38,6 +38,7 @@ type Config struct {
 	Devices  []miner.Device
 	Duration time.Duration // of the measurement, after all set-up
 	Epoch    int           // if the algorithm has datasets
+	Height   uint64        // in place of Epoch, if it has periods: where the measurement starts
 	Log      *slog.Logger  // may be nil
 
 	SerialDAG bool                            // as for the miner
@@ -57,6 +58,7 @@ type Result struct {
 	Shares          uint64  `json:"shares"` // found, and confirmed by the host
 	ExpectedShares  float64 `json:"expected_shares"`
 	Epoch           *int    `json:"epoch,omitempty"`
+	Height          *uint64 `json:"height,omitempty"`  // at the start
 	Dataset         string  `json:"dataset,omitempty"` // on a CPU: "full" or "light"
 	// These are the card's alone, if it tells its power.
 	Watts          float64 `json:"watts,omitempty"`
@@ -68,6 +70,7 @@ type Result struct {
 // if there was any.
 func Run(ctx context.Context, config Config) ([]Result, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Devices = withPrecompile(config)
 	// Left to itself, a CPU would be timed while it built its dataset.
 	auto := slices.IndexFunc(config.Devices, func(d miner.Device) bool {
 		return config.Spec.Datasets != nil && !d.Info().GPU && d.Options.CPUDataset == backends.DatasetAuto
@@ -75,7 +78,6 @@ func Run(ctx context.Context, config Config) ([]Result, error) {
 	if auto < 0 {
 		return measure(ctx, config)
 	}
-	config.Devices = slices.Clone(config.Devices)
 	cpu := &config.Devices[auto]
 	cpu.Options.CPUDataset = backends.DatasetFull
 	results, err := measure(ctx, config)
@@ -95,7 +97,7 @@ type benchmark struct {
 }
 
 func measure(ctx context.Context, config Config) ([]Result, error) {
-	source, err := newJobs(config.Spec, config.Epoch)
+	source, err := newJobs(config)
 	if err != nil {
 		return nil, err
 	}
@@ -128,11 +130,13 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	}
 	sleep(ctx, warmUp)
 	shareHashes := b.source.post(b.miner.Hashrate() / b.shareRate())
-	sleep(ctx, warmUp)
+	sleep(ctx, b.lastWarmUp())
 
 	before, rates := b.miner.Snapshot(), b.miner.Stopwatch()
+	stopPeriods := b.startPeriods(ctx)
 	watts := b.runFor(ctx)
 	measured, after := rates(), b.miner.Snapshot()
+	stopPeriods()
 
 	var results []Result
 	var failures []error
@@ -180,6 +184,9 @@ func (b benchmark) result(device int, before, after status.Snapshot) Result {
 		Hashes:    is.Hashes - was.Hashes,
 		Shares:    is.Shares[status.Accepted] - was.Shares[status.Accepted],
 		Epoch:     after.Epoch,
+	}
+	if b.hasPeriods() {
+		result.Height = new(b.Height)
 	}
 	if hardware := b.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
 		result.Dataset = "full"

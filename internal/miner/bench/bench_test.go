@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -91,6 +93,37 @@ func TestOnlyTheGivenEpochIsBuilt(t *testing.T) {
 			t.Errorf("an unknown epoch gave %v, after %d openings", err, card.Count(fake.Open))
 		}
 	})
+}
+
+func TestPeriodsMoveOnEveryHalfSecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		spec := fake.DatasetSpec()
+		spec.Rules.Family, spec.Rules.PeriodLength, spec.Rules.EpochLength = work.ProgramSeals, 3, 1000
+		config := configure(spec)
+		config.Height, config.Duration = 7000, 2*time.Second
+		posted := new(heights)
+		stop := benchmark{Config: config, source: &jobs{sink: posted}}.startPeriods(t.Context())
+		time.Sleep(time.Minute)
+		stop()
+		if want := []uint64{7000, 7003, 7006, 7009}; !slices.Equal(posted.list, want) {
+			t.Errorf("the heights are %d, want %d", posted.list, want)
+		}
+
+		config.Devices = []miner.Device{{Device: &fake.Device{ID: "card"}}}
+		results, err := Run(t.Context(), config)
+		if err != nil || *results[0].Epoch != 7 || *results[0].Height != 7000 {
+			t.Errorf("got %+v, %v", results, err)
+		}
+	})
+}
+
+type heights struct {
+	source.Sink
+	list []uint64
+}
+
+func (h *heights) SetJob(job *work.Job) {
+	h.list = append(h.list, job.Ground.(*work.ProgramSeal).Height)
 }
 
 func TestCPUIsMeasuredOnTheFullDatasetIfItFits(t *testing.T) {

@@ -9,30 +9,33 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
 
-// jobs is the source of a benchmark. It has one made-up job, and accepts every share.
+// jobs is the source of a benchmark. It makes up its jobs, and accepts every share.
 type jobs struct {
 	sample *work.Job
+	target work.Target
 	sink   source.Sink // set before the miner runs
 }
 
-func newJobs(spec *kernels.Spec, epoch int) (*jobs, error) {
-	sample, err := spec.Rules.SampleJob(epoch)
+func newJobs(config Config) (*jobs, error) {
+	sample, err := config.firstJob()
 	return &jobs{sample: sample}, err
 }
 
 // post sets a job whose shares take about so many hashes, up to 2^32, and
 // returns the exact number.
 func (s *jobs) post(shareHashes float64) float64 {
-	target := work.Target(bytes.Repeat([]byte{0xff}, len(work.Target{})))
-	binary.BigEndian.PutUint32(target[:], uint32(math.MaxUint32/max(shareHashes, 1)))
-	job := *s.sample
-	job.ID, job.Target, job.Received = "bench", target, time.Now()
+	s.target = work.Target(bytes.Repeat([]byte{0xff}, len(work.Target{})))
+	binary.BigEndian.PutUint32(s.target[:], uint32(math.MaxUint32/max(shareHashes, 1)))
+	s.set(*s.sample)
+	return s.target.Hashes()
+}
+
+func (s *jobs) set(job work.Job) {
+	job.ID, job.Target, job.Received = "bench", s.target, time.Now()
 	s.sink.SetJob(&job)
-	return target.Hashes()
 }
 
 func (*jobs) Run(ctx context.Context, _ source.Sink) error {

@@ -1,0 +1,77 @@
+package bench
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/work"
+)
+
+const (
+	// periodTime is how long each period is mined. Their programs differ in speed
+	// by a tenth, so a fair figure takes several.
+	periodTime = 500 * time.Millisecond
+	// heatTime is the whole warm-up of an algorithm with periods. It takes a card to
+	// its power limit, and the clock takes that long to settle there.
+	heatTime = 2 * time.Second
+	// maxPrecompile bounds the wait before a long benchmark.
+	maxPrecompile = 120
+)
+
+func (c Config) hasPeriods() bool { return c.Spec.Rules.PeriodLength > 0 }
+
+// firstJob returns the job of the warm-up.
+func (c Config) firstJob() (*work.Job, error) {
+	rules := c.Spec.Rules
+	if !c.hasPeriods() {
+		return rules.SampleJob(c.Epoch)
+	}
+	// A card always has period 0, so that one would set off no compiling.
+	return rules.SampleJobAt(max(c.Height, rules.PeriodLength))
+}
+
+// withPrecompile returns a copy of the devices, which compile their periods before
+// the measurement. A pool's periods last a minute or more, so mining hides that time.
+func withPrecompile(config Config) []miner.Device {
+	devices := slices.Clone(config.Devices)
+	if config.hasPeriods() {
+		for i := range devices {
+			devices[i].Options.Precompile = min(int(config.Duration/periodTime)+2, maxPrecompile)
+		}
+	}
+	return devices
+}
+
+// lastWarmUp is the second of the two.
+func (b benchmark) lastWarmUp() time.Duration {
+	if b.hasPeriods() {
+		return heatTime - warmUp
+	}
+	return warmUp
+}
+
+// startPeriods takes the jobs through one period after another, up to the largest height.
+func (b benchmark) startPeriods(ctx context.Context) (stop func()) {
+	if !b.hasPeriods() {
+		return func() {}
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.Duration-time.Millisecond)
+	var running sync.WaitGroup
+	running.Go(func() {
+		next := time.Now()
+		for height := b.Height; ctx.Err() == nil; height += b.Spec.Rules.PeriodLength {
+			if job, err := b.Spec.Rules.SampleJobAt(height); err == nil {
+				b.source.set(*job)
+			}
+			next = next.Add(periodTime)
+			sleep(ctx, time.Until(next))
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
