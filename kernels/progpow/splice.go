@@ -86,12 +86,12 @@ var (
 // address or the entry's words.
 func (f periodFiles) ptx(steps []step, operands []string) string {
 	inputs := operands[maxRegisters:]
-	text := "{ .reg .b32 v, t; "
+	var text strings.Builder
 	for _, s := range steps {
 		template := strings.Replace(sources[s.source].ptx, "$address", f.address(inputs[0]), 1) + " " + merges[s.merge].ptx + " "
-		text += s.expand(template, operands[s.a], operands[s.b], operands[s.target], inputs[s.a%len(inputs)])
+		text.WriteString(s.expand(template, operands[s.a], operands[s.b], operands[s.target], inputs[s.a%len(inputs)]))
 	}
-	return text + "}"
+	return "{ .reg .b32 v, t; " + text.String() + "}"
 }
 
 // address sets t to the address of the table's word $a mod 4096.
@@ -106,12 +106,12 @@ func (f periodFiles) address(table string) string {
 // c writes steps in OpenCL C.
 func c(steps []step) string {
 	at := func(array string, i int) string { return fmt.Sprintf("%s[%d]", array, i) }
-	text := "u32 v; "
+	var text strings.Builder
 	for _, s := range steps {
 		template := "v = " + sources[s.source].c + "; $d = " + merges[s.merge].c + "; "
-		text += s.expand(template, at("m", s.a), at("m", s.b), at("m", s.target), at("g", s.a))
+		text.WriteString(s.expand(template, at("m", s.a), at("m", s.b), at("m", s.target), at("g", s.a)))
 	}
-	return text
+	return "u32 v; " + text.String()
 }
 
 func (s step) expand(template, a, b, target, word string) string {

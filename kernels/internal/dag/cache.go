@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 
 	"github.com/lodeminer/lode/internal/host/memory"
+	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -31,7 +32,7 @@ func plainNextRow(next, previous, other, _ *row) {
 
 // NewCache builds the cache of a seed, which can take seconds. It fails if the host
 // lacks the memory.
-func NewCache(ctx context.Context, seed work.Seed, rows uint32) ([]item, error) {
+func NewCache(ctx context.Context, seed work.Seed, rows uint32) ([]kernels.Item, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ func GPUConstants(puzzle kernels.Puzzle, parents int) []uint32 {
 		pages:     newModulus(puzzle.Dataset.Items / ItemsPerPage),
 		cacheRows: newModulus(uint32(len(puzzle.Dataset.Cache))),
 		parents:   uint32(parents),
+		padding:   0,
 	}
 	for round, constant := range keccakf.RoundConstants {
 		job.roundConstants[round] = [2]uint32{uint32(constant), uint32(constant >> 32)}

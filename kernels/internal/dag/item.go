@@ -18,7 +18,7 @@ const (
 type item = kernels.Item
 
 // Item is the definition of one item of a dataset.
-func Item(cache []item, parents int, index uint32) item {
+func Item(cache []item, parents int, index uint32) kernels.Item {
 	var items [1]item
 	plainCompute(cache, parents, []uint32{index}, items[:])
 	return items[0]
@@ -94,7 +94,7 @@ func Keccak256(message []byte) (digest [32]byte) {
 }
 
 // Keccak512 is its longer form.
-func Keccak512(message []byte) (digest item) {
+func Keccak512(message []byte) (digest kernels.Item) {
 	h := sha3.NewLegacyKeccak512()
 	h.Write(message)
 	sum := h.Sum(make([]byte, 0, itemBytes))
