@@ -150,7 +150,7 @@ func splitURLs(list string) (urls []string) {
 // apply lays one source over those before it.
 func (inv *Invocation) apply(l layer, own flagSet) error {
 	l.settings = slices.DeleteFunc(l.settings, func(s setting) bool { return own[s.name] == nil })
-	settings, err := expand(l.settings)
+	settings, err := inv.expand(l.settings)
 	if err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func (inv *Invocation) apply(l layer, own flagSet) error {
 
 // expand replaces the settings that stand for others, so that -p can overrule
 // half of a "userpass", or a "pass-file".
-func expand(settings []setting) (expanded []setting, _ error) {
+func (inv *Invocation) expand(settings []setting) (expanded []setting, _ error) {
 	for _, s := range settings {
 		switch s.name {
 		case "--userpass":
@@ -183,13 +183,9 @@ func expand(settings []setting) (expanded []setting, _ error) {
 			}
 			expanded = append(expanded, setting{"--user", user, s.origin}, setting{"--pass", pass, s.origin})
 		case "--pass-file", "--api-token-file":
-			text, err := readText(strings.TrimSpace(s.value))
+			secret, err := inv.readSecret(s)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", s.origin, err)
-			}
-			secret := strings.Trim(string(text), "\r\n")
-			if secret == "" || strings.ContainsAny(secret, "\r\n") {
-				return nil, fmt.Errorf("%s: %s must hold the secret alone, on one line", s.origin, s.value)
 			}
 			expanded = append(expanded, setting{strings.TrimSuffix(s.name, "-file"), secret, s.origin})
 		default:
@@ -197,6 +193,25 @@ func expand(settings []setting) (expanded []setting, _ error) {
 		}
 	}
 	return expanded, nil
+}
+
+// readSecret returns the one line of a file that is not blank.
+func (inv *Invocation) readSecret(path setting) (string, error) {
+	text, err := readText(strings.TrimSpace(path.value))
+	if err != nil {
+		return "", err
+	}
+	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\r' || r == '\n' })
+	if len(lines) > 1 {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	}
+	if len(lines) != 1 {
+		return "", fmt.Errorf("%s must hold the secret alone, on one line", path.value)
+	}
+	if path.name == "--pass-file" && lines[0] != strings.TrimSpace(lines[0]) { // as cmd's echo leaves it
+		inv.Warnings = append(inv.Warnings, "the password in "+path.value+" starts or ends with a space, which is sent as part of it")
+	}
+	return lines[0], nil
 }
 
 func named(settings []setting, name string) []setting {

@@ -171,10 +171,14 @@ func TestOtherCommandsIgnoreWhatTheyDoNotNeed(t *testing.T) {
 }
 
 func TestSecretFromAFile(t *testing.T) {
-	for _, text := range []string{" a,b ", " a,b \n", "\ufeff a,b \r\n\r\n"} {
-		if got := mustParse(t, "--pass-file", write(t, text)); got.Pass != " a,b " {
-			t.Errorf("%q gives %q", text, string(got.Pass))
+	for _, text := range []string{" a,b ", " a,b \n", "\ufeff a,b \r\n\r\n", "\t\n a,b \n  \n"} {
+		if got := mustParse(t, "--pass-file", write(t, text)); got.Pass != " a,b " || !strings.Contains(fmt.Sprint(got.Warnings), "space") {
+			t.Errorf("%q gives %q, and warns %q", text, string(got.Pass), got.Warnings)
 		}
+	}
+	path := write(t, "secret\n \n")
+	if got := mustParse(t, "--pass-file", path, "--api-token-file", path); got.Pass != "secret" || got.APIToken != "secret" || got.Warnings != nil {
+		t.Errorf("got %q and %q, and warnings %q", string(got.Pass), string(got.APIToken), got.Warnings)
 	}
 	for _, text := range []string{"", "hunter2\nhunter2\n"} {
 		_, err := parse("--api-token-file", write(t, text))

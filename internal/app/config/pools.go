@@ -53,7 +53,7 @@ func (inv *Invocation) takePools(settings []setting, entries [][]setting, own fl
 		}
 	}
 	for _, entry := range entries {
-		expanded, err := expand(entry)
+		expanded, err := inv.expand(entry)
 		if err != nil {
 			return nil, err
 		}
