@@ -24,7 +24,7 @@ func (f vaultFiles) paths() []string {
 	if len(f.Files) == 0 {
 		return []string{f.Vault}
 	}
-	return f.Files
+	return operandFiles(f.Files)
 }
 
 type vaultVerifyCmd struct{ vaultFiles }
@@ -49,5 +49,5 @@ func (c *vaultMergeCmd) Run(a *app) error {
 	if err != nil {
 		return failed(err)
 	}
-	return failed(vault.Merge(a.Stdout, into, c.Files))
+	return failed(vault.Merge(a.Stdout, into, operandFiles(c.Files)))
 }
