@@ -19,7 +19,8 @@ stage() {
 	STAGE=$scratch/lode-$VERSION-$1-$GOARCH
 	mkdir -p "$STAGE/completion"
 	GOOS=$1 make --silent BINARY="$STAGE/$2"
-	cp -R --parents LICENSE README.md docs deploy/{kubernetes,monitoring,systemd} metrics/{alerts.yml,dashboards} "$STAGE"
+	cp -R --parents LICENSE README.md docs deploy/{kubernetes,monitoring,systemd,hook-example.sh,logrotate.conf} \
+		metrics/{alerts.yml,dashboards} "$STAGE"
 	for shell in bash zsh fish; do
 		"$scratch/lode" completion "$shell" >"$STAGE/completion/lode.$shell"
 	done
@@ -38,6 +39,7 @@ done
 
 GOARCH=amd64
 stage windows lode.exe
+cp deploy/windows/mine.bat "$STAGE"
 (cd "$scratch" && zip --quiet --recurse-paths "$dist/${STAGE##*/}.zip" "${STAGE##*/}")
 
 # HiveOS takes what precedes the last hyphen of the file's name as the folder's.

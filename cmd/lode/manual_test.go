@@ -119,3 +119,17 @@ func TestTheManualListsEveryProblem(t *testing.T) {
 		t.Errorf("docs/troubleshooting.md has\n%v, and the codes are\n%v", listed, codes)
 	}
 }
+
+func TestTheTemplateUnitDiffersOnlyInItsPaths(t *testing.T) {
+	want := strings.NewReplacer(
+		"mining agent", "mining agent (%i)",
+		"/etc/default/lode", "/etc/default/lode-%i",
+		"/etc/lode/lode.json", "/etc/lode/%i.json",
+		"/var/cache/lode", "/var/cache/lode/%i",
+		"/var/lib/lode", "/var/lib/lode/%i",
+		"Directory=lode", "Directory=lode/%i",
+	).Replace(read(t, "deploy/systemd/lode.service"))
+	if read(t, "deploy/systemd/lode@.service") != want {
+		t.Errorf("lode@.service should be:\n%s", want)
+	}
+}

@@ -7,14 +7,15 @@ maintainer: The lode authors
 license: MIT
 description: |
   Stratum mining agent for CUDA, OpenCL and CPUs
-  lode mines Keccak, SHAvite, sha256d, Ethash and DETI coins at the pools that
-  its operator names, and reports to Prometheus. The service is installed
-  disabled.
+  lode mines Keccak, SHAvite, sha256d, Ethash, KawPow and DETI coins at the
+  pools that its operator names, and reports to Prometheus. The service is
+  installed disabled.
 depends:
   - ca-certificates
   - libc6
   - passwd
 suggests:
+  - logrotate
   - ocl-icd-libopencl1
 contents:
   - {src: "${STAGE}/lode", dst: /usr/bin/lode, expand: true}
@@ -22,6 +23,9 @@ contents:
   - {src: "${STAGE}/completion/lode.zsh", dst: /usr/share/zsh/vendor-completions/_lode, expand: true}
   - {src: "${STAGE}/completion/lode.fish", dst: /usr/share/fish/vendor_completions.d/lode.fish, expand: true}
   - {src: deploy/systemd/lode.service, dst: /lib/systemd/system/lode.service}
+  - {src: deploy/systemd/lode@.service, dst: /lib/systemd/system/lode@.service}
+  - {src: deploy/logrotate.conf, dst: /etc/logrotate.d/lode, type: config|noreplace}
+  - {src: deploy/hook-example.sh, dst: /usr/share/doc/lode/examples/hook-example.sh}
   - {src: LICENSE, dst: /usr/share/doc/lode/copyright}
   - {src: README.md, dst: /usr/share/doc/lode/README.md}
   - {src: docs, dst: /usr/share/doc/lode/docs, type: tree}

@@ -1,5 +1,6 @@
 #!/bin/sh
 set -e
 if [ "$1" = remove ] && [ -d /run/systemd/system ]; then
-	systemctl disable --now lode.service || true
+	systemctl stop lode.service 'lode@*.service' || true
+	systemctl disable lode.service lode@.service || true
 fi
