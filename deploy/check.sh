@@ -6,11 +6,20 @@
 #   clone        `go install` in a clone of this repository gives a binary that mines
 #   deb          the package installs, mines and is purged again; needs root and systemd-analyze
 #   hiveos       the scripts work when called as HiveOS calls them; needs curl and jq
+#   windows      the zip mines under Wine; needs wine, binutils-mingw-w64-x86-64 and unzip
+#   systemd      the units work under a live systemd; needs root, debootstrap and systemd-container
+#   container    the Dockerfile builds, and its image mines; needs root, debootstrap, buildah and jq
 #   arm64        that build mines; needs qemu-user and libc6-arm64-cross
 #   kubernetes   an API server takes the manifest; needs etcd, kube-apiserver, kubectl and openssl
+#
+# systemd and container share a Debian system that debootstrap downloads. To keep
+# it between runs, name a folder for it in DEBIAN_TREE.
 set -euo pipefail
 top=$(git rev-parse --show-toplevel)
 dist=$top/dist
+common=$(mktemp -d)
+trap 'rm -rf "$common"' EXIT
+tree=${DEBIAN_TREE:-$common/debian}
 
 fail() {
 	echo "FAILED: $*" >&2
@@ -38,6 +47,21 @@ logged() {
 	grep -Eo --max-count=1 "$2" "$1"
 }
 
+# make_tree fills $tree with the least that Debian can be, and a few packages.
+make_tree() {
+	[[ -e $tree/usr/bin/make && ! -e $tree/debootstrap ]] && return
+	debootstrap --variant=minbase --include=ca-certificates,logrotate,make,systemd bookworm "$tree" >debootstrap.log ||
+		fail "debootstrap: $(tail debootstrap.log)"
+	rm "$tree"/var/cache/apt/archives/*.deb
+}
+
+# shellcheck source=deploy/checks/windows.sh
+. "$top/deploy/checks/windows.sh"
+# shellcheck source=deploy/checks/systemd.sh
+. "$top/deploy/checks/systemd.sh"
+# shellcheck source=deploy/checks/container.sh
+. "$top/deploy/checks/container.sh"
+
 check_archive() {
 	(cd "$dist" && sha256sum --check --quiet SHA256SUMS)
 	tar -xf "$dist"/lode-*-linux-amd64.tar.gz --strip-components=1
@@ -55,10 +79,11 @@ check_deb() {
 	dpkg --install "$dist"/lode_*_amd64.deb
 	at_exit='dpkg --purge lode'
 	mines runuser -u lode -- /usr/bin/lode
+	dpkg-deb --contents "$dist"/lode_*_amd64.deb | grep '^-rwx.*/hook-example.sh$' || fail "the example hook cannot be run"
 
 	local complaints code=0
-	complaints=$(systemd-analyze verify /lib/systemd/system/lode.service 2>&1) || fail "$complaints"
-	! grep lode.service <<<"$complaints" || fail "systemd does not understand the unit"
+	complaints=$(systemd-analyze verify /lib/systemd/system/lode{,@etc}.service 2>&1) || fail "$complaints"
+	! grep 'lode.*service' <<<"$complaints" || fail "systemd does not understand the unit"
 	[[ $(systemctl is-enabled lode) == disabled ]] || fail "the unit is enabled"
 	runuser -u lode -- /usr/bin/lode -c /etc/lode/lode.json 2>refusal || code=$?
 	[[ $code == 2 && $(<refusal) == *"no pool"* ]] || fail "the shipped config gives $code: $(<refusal)"
@@ -122,15 +147,15 @@ check_kubernetes() {
 }
 
 # Each check has a shell and a folder of its own, and leaves nothing running.
-[[ $# -gt 0 ]] || set -- archive clone deb hiveos
+[[ $# -gt 0 ]] || set -- archive clone deb hiveos windows systemd container
 for check; do
-	echo "--- $check"
+	echo "--- $check (at ${SECONDS}s)"
 	(
 		scratch=$(mktemp -d) at_exit=
-		trap '{ jobs -pr | xargs -r kill -KILL; wait; } 2>/dev/null; $at_exit; rm -rf "$scratch"' EXIT
+		trap '$at_exit || true; { jobs -pr | xargs -r kill -KILL; wait; } 2>/dev/null; rm -rf "$scratch"' EXIT
 		cd "$scratch"
 		chmod go+x .
 		"check_$check"
 	)
 done
-echo "All checks passed: $*"
+echo "All checks passed in ${SECONDS}s: $*"
