@@ -17,7 +17,7 @@ var wordings = map[string]string{
 	"total": "#%s", "count": "x%s", "repeated": "(%s more times)", "difficulty": "diff %s", "percent": "%s%%", "took": "in %s",
 	"reason": "(%s)", "error": "(%s)", "cause": "(%s)", "code": "[%s]",
 	"latency": "%s", "url": "%s", "model": "%s", "size": "%s", "protocol": "%s", "dialect": "%s", "algorithm": "%s", "state": "%s", "coin": "%s",
-	"worker": "%s", "tls_fingerprint": "fingerprint %s",
+	"worker": "%s", "hash": "%s", "file": "%s", "tls_fingerprint": "fingerprint %s",
 	"device": "", "pool": "%s", "side": "", "cure": "",
 }
 
