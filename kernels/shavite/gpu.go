@@ -14,11 +14,19 @@ var gpuFiles embed.FS
 // The kernels are named after the shared memory that their tables take. The last
 // two have blocks small enough for AMD's cards.
 var gpuKernels = []kernels.GPUKernel{
+	bitsliced(withDotProducts(gpuKernel("128k-bitsliced", 32, 640, 1))),
 	gpuKernel("128k", 32, 768, 1),
 	gpuKernel("64k", 16, 768, 1),
 	withDotProducts(gpuKernel("32k-dp4a", 8, 768, 1)),
 	gpuKernel("32k", 8, 256, 2),
 	gpuKernel("4k", 1, 128, 4),
+}
+
+// bitsliced does two of each 24 AES rounds with no lookups. With four, or with
+// smaller tables, the extra instructions cost more than the lookups did.
+func bitsliced(kernel kernels.GPUKernel) kernels.GPUKernel {
+	kernel.Defines["BITSLICED_KEYS"] = 2
+	return kernel
 }
 
 func withDotProducts(kernel kernels.GPUKernel) kernels.GPUKernel {
@@ -32,7 +40,7 @@ func gpuKernel(name string, copies, threads, blocks int) kernels.GPUKernel {
 		Name:        name,
 		Files:       gpuFiles,
 		Source:      "gpu/shavite.cu",
-		Defines:     map[string]int64{"COPIES": int64(copies), "DOT_PRODUCTS": 0, "TEAM": int64(threads)},
+		Defines:     map[string]int64{"COPIES": int64(copies), "DOT_PRODUCTS": 0, "BITSLICED_KEYS": 0, "TEAM": int64(threads)},
 		Threads:     threads,
 		Blocks:      blocks,
 		Chunk:       4 * uint64(threads),

@@ -5,8 +5,12 @@
 // tables is held in many COPIES. With 32, every thread of a warp has its own bank.
 // With 16 or 8, the warp is cut into 2 or 4 GROUPS, which go through the tables in
 // different orders, so that no two read the same table at once.
+//
+// The lookups leave the ALU time to spare, so a few rounds can be bitsliced instead.
 
 #include <device.h>
+
+#include "bitsliced.h"
 
 typedef struct {
   Launch launch;
@@ -94,6 +98,16 @@ INLINE Block aes(SHARED Shared *shared, Block x, Block key) {
   return key;
 }
 
+// An AES round of two blocks with no key, and no lookup.
+INLINE void aes_of_pair(Block *result, Block x, Block y) {
+  x = shift_rows(shift_rows(x, 0x00ff00ff, 1), 0x0000ffff, 2);
+  y = shift_rows(shift_rows(y, 0x00ff00ff, 1), 0x0000ffff, 2);
+  u32 columns[8];
+  UNROLLED for (u32 i = 0; i < 4; i++) columns[i] = x.word[i], columns[4 + i] = y.word[i];
+  sub_and_mix(columns);
+  UNROLLED for (u32 i = 0; i < 8; i++) result[i / 4].word[i % 4] = columns[i];
+}
+
 // What x, as word i of a block, contributes to that block's AES round.
 INLINE Block aes_of_word(SHARED Shared *shared, u32 x, u32 i) {
   Block part;
@@ -128,11 +142,23 @@ INLINE Block counter_key(u32 row, u32 q, u32 bits) {
   return key;
 }
 
-// Makes the first count keys of an odd row.
+INLINE Block rotate_words(Block x) {
+  Block rotated = {{x.word[1], x.word[2], x.word[3], x.word[0]}};
+  return rotated;
+}
+
+// Makes the first count keys of an odd row. Each is an AES round of its old value,
+// xored with the new key before it. Those rounds do not depend on each other, so
+// the last BITSLICED_KEYS of them can be done in pairs.
 INLINE void odd_keys(SHARED Shared *shared, Block *keys, u32 count, u32 row, u32 bits) {
   EACH(q, count, 8) {
-    Block rotated = {{keys[q].word[1], keys[q].word[2], keys[q].word[3], keys[q].word[0]}};
-    keys[q] = aes(shared, rotated, xor_blocks(keys[(q + 7) % 8], counter_key(row, q, bits)));
+    Block before = xor_blocks(keys[(q + 7) % 8], counter_key(row, q, bits));
+    if (BITSLICED_KEYS > 0 && q >= 8 - BITSLICED_KEYS) {
+      if (q % 2 == 0) aes_of_pair(keys + q, rotate_words(keys[q]), rotate_words(keys[q + 1]));
+      keys[q] = xor_blocks(keys[q], before);
+    } else {
+      keys[q] = aes(shared, rotate_words(keys[q]), before);
+    }
   }
 }
 
