@@ -128,8 +128,7 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	for !b.settled() && ctx.Err() == nil {
 		sleep(ctx, pollEvery)
 	}
-	sleep(ctx, warmUp)
-	shareHashes := b.source.post(b.miner.Hashrate() / b.shareRate())
+	shareHashes := b.source.post(b.warmRate(ctx) / b.shareRate())
 	sleep(ctx, b.lastWarmUp())
 
 	before, rates := b.miner.Snapshot(), b.miner.Stopwatch()
@@ -155,6 +154,17 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 		}
 	}
 	return results, errors.Join(failures...)
+}
+
+// warmRate returns the devices' rate over the first warm-up. Their live rate
+// would count the wait for a compiler, but serves if no batch ends meanwhile.
+func (b benchmark) warmRate(ctx context.Context) (total float64) {
+	rates := b.miner.Stopwatch()
+	sleep(ctx, warmUp)
+	for _, rate := range rates() {
+		total += rate
+	}
+	return max(total, b.miner.Hashrate())
 }
 
 // settled reports whether every device is hashing or has failed.

@@ -78,6 +78,20 @@ func TestBadDeviceFailsAlone(t *testing.T) {
 	}
 }
 
+// A card's first search waits for its compiler.
+func TestASlowStartDoesNotMakeSharesEasier(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		card := &fake.Device{ID: "card", Rate: 4000, LoadTime: time.Second}
+		// By then it has proved the known answer, and is loading the job's dataset.
+		time.AfterFunc(time.Second/2, func() { card.Break(fake.Search, fake.Hang) })
+		time.AfterFunc(9*time.Second, card.Release)
+		results, err := Run(t.Context(), configure(fake.DatasetSpec(), card))
+		if err != nil || math.Abs(results[0].ExpectedShares/results[0].Seconds/slowSharesPerSecond-1) > 0.1 {
+			t.Errorf("got %+v, %v", results, err)
+		}
+	})
+}
+
 func TestOnlyTheGivenEpochIsBuilt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		card := &fake.Device{ID: "card"}
