@@ -14,7 +14,8 @@ type Job struct {
 	ID         string // the pool's name for it: opaque, untrusted and not unique
 	Connection uint64 // the connection that issued it, and the only one its shares may use
 	Ground     Ground
-	Seed       Seed // names the dataset, if the algorithm has one
+	Seed       Seed  // names the dataset, if the algorithm has one
+	PoolSeed   *Seed // the one that the pool stated, where the height decides and gives another
 	Target     Target
 	Difficulty float64 // as the pool states it, for display
 	Clean      bool    // earlier jobs are dead

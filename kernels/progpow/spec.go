@@ -43,6 +43,8 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 			PinnedFrom:   v.pinnedFrom,
 			PinnedEpoch:  v.pinnedEpoch,
 			PeriodLength: v.periodLength,
+			Relatives:    v.relatives,
+			EthProxy:     v.ethProxy,
 		},
 		Define:    v.define,
 		NonceBits: 64,

@@ -6,6 +6,7 @@ import "github.com/lodeminer/lode/work"
 type variant struct {
 	name, lookalike string
 	unit            work.Target // of difficulty, if not Bitcoin's
+	ethProxy        bool        // as in work.Rules
 	knownHash       string
 
 	periodLength, epochLength uint64 // in blocks
@@ -64,7 +65,7 @@ var meowpow = &variant{
 }
 
 var progpowz = &variant{
-	name: "progpowz", lookalike: "kawpow",
+	name: "progpowz", lookalike: "kawpow", ethProxy: true,
 	periodLength: 50, epochLength: 30000, firstDatasetBytes: 1 << 30, parents: 256,
 	registers: 32, lookups: 12, operations: 20, operationOffset: 9,
 	shortSeed: true,

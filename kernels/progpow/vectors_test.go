@@ -14,8 +14,6 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-var variants = []*variant{kawpow, firopow, evrprogpow, meowpow, progpowz}
-
 // A vector is a record of the reference data. Its kind says which fields it has.
 type vector struct {
 	ID, Kind, Variant string

@@ -30,7 +30,8 @@ const (
 
 // A diagnosis says why a pool rejects shares that the host has verified.
 type diagnosis struct {
-	recent []judgedShare // oldest first
+	recent      []judgedShare // oldest first
+	rejectedJob *work.Job     // of the last verdict, unless that was an acceptance
 
 	problem status.Problem // its code is empty if there is none
 	foundAt time.Time
@@ -54,6 +55,9 @@ func (d *diagnosis) add(now time.Time, rules work.Rules, v source.Verdict, paid 
 	job := v.Share.Template.Job
 	margin := work.Target(v.Share.Hash).Hashes() / job.Target.Hashes()
 	d.recent = append(d.recent[max(len(d.recent)+1-recentVerdicts, 0):], judgedShare{rejected, margin})
+	if d.rejectedJob = nil; rejected {
+		d.rejectedJob = job
+	}
 	if d.cured(!rejected && job.Target.Hashes() >= luckyHashes) {
 		d.problem = status.Problem{}
 	}
@@ -96,7 +100,7 @@ func (d *diagnosis) diagnose(rules work.Rules, job *work.Job, paid bool) status.
 	switch accepts := d.accepts(); {
 	case rejects < enoughRejects:
 	case !paid && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
-		return wrongAlgorithm(rules)
+		return wrongAlgorithm(rules.Mismatch(job))
 	case d.flips() <= outageFlips:
 	case bestMargin <= doubtfulMargin && !traits.Minted:
 		return wrongFactor(rules, job)
@@ -119,15 +123,40 @@ func (d *diagnosis) flips() (n int) {
 	return n
 }
 
-func wrongAlgorithm(rules work.Rules) status.Problem {
-	cure := "Check that -a names the pool's algorithm, and any --diff-factor or --diff-multiplier."
-	if other := rules.Lookalike; other != "" {
-		cure = fmt.Sprintf("It probably mines %s, so try -a %[1]s.", other)
-	}
-	return status.Problem{
+func wrongAlgorithm(mismatch work.Mismatch) status.Problem {
+	return withMismatch(status.Problem{
 		Code: status.PoolWrongAlgorithm, Since: time.Now(),
-		Text: "The pool has rejected every share, or all but a lucky few.", Cure: cure,
+		Text: "The pool has rejected every share, or all but a lucky few.",
+		Cure: "Check that -a names the pool's algorithm, and any --diff-factor or --diff-multiplier.",
+	}, mismatch)
+}
+
+// withMismatch adds to a problem what the pool's job says of the algorithm that it mines.
+func withMismatch(problem status.Problem, mismatch work.Mismatch) status.Problem {
+	if mismatch.Evidence != "" {
+		problem.Text = strings.TrimSuffix(problem.Text, ".") + ": " + mismatch.Evidence + "."
+		problem.Cure = "It mines a coin with other epochs, which lode does not have: use the pool's port for this algorithm's own coin."
 	}
+	if others := mismatch.Algorithms; len(others) > 0 {
+		problem.Cure = fmt.Sprintf("It probably mines %s, so try -a %[1]s", others[0])
+		if len(others) > 1 {
+			problem.Cure += ", or else " + strings.Join(others[1:], " or ")
+		}
+		problem.Cure += "."
+	}
+	return problem
+}
+
+// explain adds a cause to the problem of a pool that has stopped paying, if the last
+// rejected job shows one. A pool that switches coins may have moved to another variant.
+func (d *diagnosis) explain(problem status.Problem, rules work.Rules) status.Problem {
+	if d.rejectedJob == nil {
+		return problem
+	}
+	if mismatch := rules.Mismatch(d.rejectedJob); mismatch.Evidence != "" {
+		return withMismatch(problem, mismatch)
+	}
+	return problem
 }
 
 func wrongFactor(rules work.Rules, job *work.Job) status.Problem {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/kernels/progpow"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -61,6 +62,39 @@ func TestDiagnoses(t *testing.T) {
 		}
 		if len(advice) != 1+changes || !strings.Contains(strings.Join(advice, ""), c.want) {
 			t.Errorf("%s: the advice is %q", name, advice)
+		}
+	}
+}
+
+func TestTheLikelyVariantIsNamed(t *testing.T) {
+	const height = 1_300_000
+	kawpow, firo := progpow.KawPow.Rules, progpow.FiroPoW.Rules
+	for _, c := range []struct {
+		rules     work.Rules
+		poolEpoch int
+		want      string
+	}{
+		{kawpow, height / 7500, "lucky few. It probably mines meowpow, so try -a meowpow."},
+		{kawpow, 650, "seed is of epoch 650, but height 1300000 is in epoch 173. It probably mines firopow,"},
+		{kawpow, height / 12000, "try -a evrprogpow."},
+		{firo, height / 7500, "try -a kawpow, or else meowpow."},
+		{firo, height / 3240, "seed is of epoch 401, but height 1300000 is in epoch 650. It mines a coin with other epochs"},
+	} {
+		job, _ := c.rules.SampleJobAt(height)
+		job.Target = c.rules.Target(big.NewRat(1, 1))
+		if seed, _ := c.rules.Seed(c.poolEpoch); seed != job.Seed {
+			job.PoolSeed = &seed
+		}
+		var d diagnosis
+		for range recentVerdicts {
+			d.add(time.Now(), c.rules, source.Verdict{Result: status.Rejected, Share: work.Share{Template: &work.Template{Job: job}}}, false)
+		}
+		if advice := d.problem.Text + " " + d.problem.Cure; !strings.Contains(advice, c.want) {
+			t.Errorf("the advice is %q, want %q", advice, c.want)
+		}
+		// A pool that had paid before is blamed only if its seed disagrees.
+		if later := d.explain(status.Problem{}, c.rules); (later.Cure == d.problem.Cure) != (job.PoolSeed != nil) {
+			t.Errorf("%q: a pool that stops paying gets %+v", c.want, later)
 		}
 	}
 }

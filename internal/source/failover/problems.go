@@ -55,7 +55,7 @@ func (e *entry) failure(now time.Time) (status.Problem, bool) {
 	case e.payment.unpaid() && e.node != nil:
 		return e.payment.nodeProblem(), true
 	case e.payment.unpaid():
-		return e.payment.problem(), true
+		return e.diagnosis.explain(e.payment.problem(), e.source.config.Rules), true
 	}
 	return status.Problem{}, false
 }
