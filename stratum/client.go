@@ -25,13 +25,14 @@ type Client struct {
 	factor         factorTrial
 	enforcesAtOnce bool                   // the pool has rejected a share for a difficulty raised after its job
 	refusesAgent   bool                   // in mining.subscribe
+	seedDisagrees  bool                   // the last job's seed was not that of its height
 	calls          map[string]callHistory // of the optional calls
 }
 
 // NewClient returns a client that is not yet connected. It fails if the pool's
 // settings cannot work together, or with the rules.
 func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
-	candidates, err := dialectsFor(pool.scheme, options.Rules.Family)
+	candidates, err := dialectsFor(pool.scheme, options.Rules)
 	if err = cmp.Or(pool.check(), err); err != nil {
 		return nil, err
 	}

@@ -9,22 +9,28 @@ import (
 // dialects lists them all, in the order of detection. Those whose handshake
 // has a distinctive answer come before those that accept any answer.
 var dialects = []dialect{
-	{"Stratum v1", work.Blocks, "", newV1},
-	{"DETI Stratum", work.Coins, "", newDETI},
-	{"EthereumStratum/1.0.0", work.Seals, "stratum2", newNiceHash},
-	{"eth-proxy", work.Seals, "stratum1", newEthProxy},
-	{"EthereumStratum/2.0.0", work.Seals, "stratum3", newEIP1571},
-	{"Ethash Stratum", work.Seals, "", newEthStratum},
-	{"getwork", work.Seals, "http", newGetwork},
+	{"Stratum v1", work.Blocks, "", always, newV1},
+	{"DETI Stratum", work.Coins, "", always, newDETI},
+	{"EthereumStratum/1.0.0", work.Seals, "stratum2", always, newNiceHash},
+	{"eth-proxy", work.Seals, "stratum1", always, newEthProxy},
+	{"EthereumStratum/2.0.0", work.Seals, "stratum3", always, newEIP1571},
+	{"Ethash Stratum", work.Seals, "", always, newEthStratum},
+	{"getwork", work.Seals, "http", never, newGetwork},
+	{"KawPow Stratum", work.ProgramSeals, "", always, newKawPow},
+	{"ProgPoW eth-proxy", work.ProgramSeals, "stratum1", func(r work.Rules) bool { return r.EthProxy }, newProgramProxy},
 }
 
 // A dialect is one wire format for jobs and shares.
 type dialect struct {
-	name   string
-	family work.Family
-	scheme string // the URL scheme that selects it, if any
-	start  func(*session) protocol
+	name     string
+	family   work.Family
+	scheme   string                // the URL scheme that selects it, if any
+	detected func(work.Rules) bool // whether it is tried when the scheme selects none
+	start    func(*session) protocol
 }
+
+func always(work.Rules) bool { return true }
+func never(work.Rules) bool  { return false }
 
 // A protocol is a dialect's state and logic for one session. It touches no socket.
 type protocol interface {
@@ -56,15 +62,15 @@ type (
 )
 
 // dialectsFor returns those that a pool may speak.
-func dialectsFor(s scheme, family work.Family) ([]dialect, error) {
+func dialectsFor(s scheme, rules work.Rules) ([]dialect, error) {
 	var found []dialect
 	for _, d := range dialects {
-		if d.family == family && (d.scheme == s.dialect || s.dialect == "" && d.scheme != "http") {
+		if d.family == rules.Family && (d.scheme == s.dialect || s.dialect == "" && d.detected(rules)) {
 			found = append(found, d)
 		}
 	}
 	if len(found) == 0 && s.hint {
-		return dialectsFor(scheme{name: s.name}, family)
+		return dialectsFor(scheme{name: s.name}, rules)
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("%s:// names a protocol that lode does not speak for this algorithm: "+

@@ -75,9 +75,7 @@ func (s *session) setDifficulty(params *fields) error {
 }
 
 func (s *session) setTarget(params *fields) error {
-	// Other coins' pools send compact targets of up to 16 digits, in another byte order.
-	params.require(!params.more() || len(scalar(params.rest[0])) > 32, "target", "too short")
-	target := params.boundary()
+	target := params.fullTarget()
 	if params.err == nil {
 		s.setNext(s.explicitTarget(target))
 	}

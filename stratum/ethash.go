@@ -15,7 +15,8 @@ const nonceDigits = 16
 // names may have dots of their own.
 var addressAndWorker = regexp.MustCompile(`^(0[xX][0-9a-fA-F]{40})\.([^/]+)$`)
 
-// ethashBase is what the dialects of the [work.Seals] family have in common.
+// ethashBase is what the dialects of the [work.Seals] family have in common,
+// and those of [work.ProgramSeals] build on.
 type ethashBase struct {
 	*session
 	extranonce work.Seal // the next job's, without its header
@@ -30,13 +31,19 @@ func (e *ethashBase) issueSeal(params *fields, id jobID, job work.Job, header [3
 		err = e.checkSeed(job.Seed)
 	}
 	if err != nil {
-		e.suspectDialect(fmt.Errorf("it sent a job, but %w; is it a pool for another algorithm?", err))
-		return err
+		return e.refuseJob(err)
 	}
 	job.Ground = &work.Seal{Header: header, Prefix: e.extranonce.Prefix, PrefixBits: e.extranonce.PrefixBits}
 	e.next = target
 	e.issue(id, job)
 	return nil
+}
+
+// refuseJob notes the fault of a job, and returns it.
+func (e *ethashBase) refuseJob(fault error) error {
+	e.jobFault = fault
+	e.suspectDialect(fmt.Errorf("it sent a job, but %w; is it a pool for another algorithm?", fault))
+	return fault
 }
 
 func (e *ethashBase) checkSeed(seed work.Seed) (err error) {
@@ -60,6 +67,13 @@ func (e *ethashBase) suspectDialect(fault error) {
 	})
 }
 
+func (e *ethashBase) setExtranonce(params *fields) error {
+	if extranonce := readExtranonce(params); params.err == nil {
+		e.extranonce = extranonce
+	}
+	return params.err
+}
+
 // readExtranonce counts digits rather than bytes, since there may be three.
 func readExtranonce(params *fields) work.Seal {
 	digits := params.digits("extranonce")
@@ -79,7 +93,8 @@ func nonceSuffix(share work.Share) string {
 
 // solution returns a share's nonce, header and mix hash.
 func solution(share work.Share) []string {
-	return []string{fmt.Sprintf("0x%016x", share.Nonce), fmt.Sprintf("%#x", share.Template.Message), fmt.Sprintf("%#x", share.Proof)}
+	header := share.Template.Message[:len(work.Seal{}.Header)]
+	return []string{fmt.Sprintf("0x%016x", share.Nonce), fmt.Sprintf("%#x", header), fmt.Sprintf("%#x", share.Proof)}
 }
 
 // account splits the login into the two members that some pools want.

@@ -78,16 +78,21 @@ func (e *ethProxy) workAnswered(reply *message) {
 // that has none yet.
 func lacksGetWork(reply *message) bool { return reply.succeeded() || reply.refusal().unknownMethod() }
 
-// filterReply reads any list as a job, since pools push them under any id.
 func (e *ethProxy) filterReply(reply *message) bool {
+	return e.takeList(reply, func(result *fields) error {
+		if !e.hasSeedAt(result, 1) && e.hasSeedAt(result, 2) {
+			result.next("job id")
+		}
+		return e.readJob(result)
+	})
+}
+
+// takeList reads any list in a reply as a job, since pools push them under any id.
+func (e *ethProxy) takeList(reply *message, readJob method) bool {
 	if !isList(reply.Result) {
 		return false
 	}
-	result := readFields(reply.Result)
-	if !e.hasSeedAt(result, 1) && e.hasSeedAt(result, 2) {
-		result.next("job id")
-	}
-	if err := e.readJob(result); err != nil {
+	if err := readJob(readFields(reply.Result)); err != nil {
 		e.ignore("a job", err)
 	} else if i := e.requestOf(reply); i >= 0 && e.pending[i].share == nil {
 		e.complete(i, reply) // the job is the answer to the login or to eth_getWork

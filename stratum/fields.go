@@ -21,6 +21,9 @@ const (
 	maxBranches = 1024
 )
 
+// maxCompactTarget is more digits than a compact target has, and fewer than a whole one.
+const maxCompactTarget = 32
+
 // decimalPattern keeps an exponent from asking for a number of any size.
 var decimalPattern = regexp.MustCompile(`^[0-9.]{1,1000}([eE][+-]?[0-9]{1,4})?$`)
 
@@ -72,6 +75,15 @@ func (f *fields) orEmpty() *fields {
 		f.rest[0] = json.RawMessage(`""`)
 	}
 	return f
+}
+
+// skipEmpty passes over the next field if it is null or "", and reports whether it did.
+func (f *fields) skipEmpty() bool {
+	empty := f.more() && isEmpty(f.rest[0])
+	if empty {
+		f.rest = f.rest[1:]
+	}
+	return empty
 }
 
 // A jobID is a pool's name for a job, which must go back as the type it came in.
@@ -145,6 +157,13 @@ func (f *fields) boundary() work.Target {
 	}
 	f.require(target != work.Target{}, "target", "zero or longer than 256 bits")
 	return target
+}
+
+// fullTarget is boundary for a place where the pools of other coins send compact
+// targets, in another byte order.
+func (f *fields) fullTarget() work.Target {
+	f.require(!f.more() || len(scalar(f.rest[0])) > maxCompactTarget, "target", "too short")
+	return f.boundary()
 }
 
 // difficulty reads a positive decimal exactly.

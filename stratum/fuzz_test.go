@@ -85,9 +85,17 @@ var conversations = map[string][]string{
 		notice("mining.notify", `["j","0x`+someHash+`","0x`+zeroHash+`","0xff",false]`), `{"id":3,"result":true}`,
 	},
 	"getwork": {pushed(someHash, zeroHash, `"0xff"`), `{"id":2,"result":true}`},
+	"KawPow Stratum": {
+		`{"id":1,"result":[null,"23fe"]}`, notice("mining.set_target", `["`+easyTarget+`"]`), kawpowJob("j", zeroHash, 7499),
+		`{"id":2,"result":true}`, `{"id":4,"result":true}`, notice("mining.set_target", `["`+hardTarget+`"]`),
+		notice("mining.set_extranonce", `["12"]`), kawpowJob("k", someHash, 7500), notice("client.mining.unknown", `["a"]`),
+	},
+	"ProgPoW eth-proxy": {`{"id":1,"result":true}`, pushed(someHash, zeroHash, `"0x`+easyTarget+`","0x1f"`), `{"id":3,"result":true}`},
 }
 
-var rulesOf = map[work.Family]work.Rules{work.Blocks: blockRules, work.Seals: sealRules, work.Coins: coinRules}
+var rulesOf = map[work.Family]work.Rules{
+	work.Blocks: blockRules, work.Seals: sealRules, work.Coins: coinRules, work.ProgramSeals: programRules,
+}
 
 // converse submits a share for each job that a dialect makes of a stream.
 func converse(t *testing.T, d dialect, stream string) *testSession {

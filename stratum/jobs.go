@@ -3,6 +3,7 @@ package stratum
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -15,6 +16,7 @@ type jobState struct {
 	lastJob    time.Time // when the pool last sent one, by the session's clock
 	liveSince  time.Time // the Received of the last clean one
 	numericIDs bool      // the pool writes their ids as numbers
+	jobFault   error     // why the last one was ignored, if it was
 	onFirstJob func()    // may be nil
 }
 
@@ -34,8 +36,16 @@ func (j *jobState) jobIDParam(share work.Share) []json.RawMessage {
 
 // issue takes a job from the pool, at the difficulty that is now in force.
 func (s *session) issue(id jobID, job work.Job) {
-	job.ID, s.numericIDs, s.lastJob = id.text, id.numeric, s.now()
+	job.ID, s.numericIDs, s.lastJob, s.jobFault = id.text, id.numeric, s.now(), nil
 	s.issueAt(job, s.next)
+}
+
+// failForNoJob ends a session that has waited too long for a job that it can mine.
+func (s *session) failForNoJob(what string, limit time.Duration) {
+	if s.jobFault != nil {
+		s.fail(fmt.Errorf("%w; in its last, %w", &timeoutError{"sent no usable job", limit}, s.jobFault))
+	}
+	s.fail(&timeoutError{what, limit})
 }
 
 // reissue gives out the latest job again with another target. Its search goes on

@@ -17,6 +17,29 @@ const (
 // ban miners that try again too soon.
 var ErrLogin = errors.New("the pool refused the login")
 
+// subscribe gives the agent, and does without if the pool refuses it, as old ones do.
+func (s *session) subscribe(then func(reply *message)) {
+	if s.refusesAgent {
+		s.subscribeWithoutAgent(then)
+		return
+	}
+	s.sendRequest(call("mining.subscribe", s.options.Agent), func(reply *message) {
+		otherDialect := s.detecting() && reply.refusal().unknownMethod()
+		if s.refusesAgent = reply.refused() && !otherDialect; s.refusesAgent {
+			s.subscribeWithoutAgent(then)
+		} else {
+			then(reply)
+		}
+	})
+}
+
+func (s *session) subscribeWithoutAgent(then func(reply *message)) {
+	s.sendRequest(call("mining.subscribe"), func(reply *message) {
+		s.refusesAgent = !reply.refused() // or else the agent was not the cause
+		then(reply)
+	})
+}
+
 // finishHandshake records that the pool speaks the dialect, and handles the
 // calls that came before that was known.
 func (s *session) finishHandshake() {

@@ -46,13 +46,6 @@ func (n *niceHash) subscribed(reply *message) {
 	n.authorize("", n.subscribeToExtranonce)
 }
 
-func (n *niceHash) setExtranonce(params *fields) error {
-	if extranonce := readExtranonce(params); params.err == nil {
-		n.extranonce = extranonce
-	}
-	return params.err
-}
-
 func (n *niceHash) notify(params *fields) error {
 	id, seed, header := params.jobID(), params.hash("seed"), params.hash("header")
 	clean, _ := params.cleanFlag()

@@ -114,7 +114,7 @@ func (r refusal) stale() bool {
 	if r.mentions("duplicate", "difficulty", "target") {
 		return false
 	}
-	return r.code == 21 || r.mentions("stale", "expired", "job not found", "invalid job", "unknown job")
+	return r.code == 21 || r.mentions("stale", "expired", "job is too old", "job not found", "invalid job", "unknown job")
 }
 
 // lowDifficulty reports whether the pool says that a share missed its target.

@@ -109,9 +109,9 @@ func (s *session) tick() {
 	}
 	switch limits := s.options; {
 	case s.job != nil && now.Sub(s.lastJob) >= limits.JobTimeout:
-		s.fail(&timeoutError{"sent no new job", limits.JobTimeout})
+		s.failForNoJob("sent no new job", limits.JobTimeout)
 	case s.job == nil && !s.loggedIn.IsZero() && now.Sub(s.loggedIn) >= limits.FirstJobTimeout:
-		s.fail(&timeoutError{"took the login but sent no job", limits.FirstJobTimeout})
+		s.failForNoJob("took the login but sent no job", limits.FirstJobTimeout)
 	}
 }
 

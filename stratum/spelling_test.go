@@ -17,6 +17,9 @@ const (
 	eip1571Name  = "EthereumStratum/2.0.0"
 	ethStratName = "Ethash Stratum"
 	getworkName  = "getwork"
+
+	kawpowName       = "KawPow Stratum"
+	programProxyName = "ProgPoW eth-proxy"
 )
 
 func dialectNamed(name string) (found dialect) {
@@ -87,6 +90,35 @@ var respellings = []respelling{
 	{ethStratName, `3,"result":true`, `3,"result":{"status":"OK"}`},
 
 	{getworkName, `2,"result":true`, `2,"result":1`},
+
+	{kawpowName, `[null,"23fe"]`, `[[["mining.notify","1"]],"0x23FE",6]`},
+	{kawpowName, `[null,"23fe"]}`, `[null,null]}` + notice("mining.set_extranonce", `["23fe"]`)},
+	{kawpowName, `[null,"23fe"]}`, `true}` + notice("mining.set_extranonce", `"23fe"`)},
+	{kawpowName, `{"id":1,"result":[null,"23fe"]}` + "\n" + notice("mining.set_target", `["`+easyTarget+`"]`) + "\n" + kawpowJob("j", zeroHash, 7499),
+		kawpowJob("j", zeroHash, 7499) + `{"id":1,"result":[null,"23fe"]}`},
+	{kawpowName, `"params":["j","`, `"result":["j","0x`},
+	{kawpowName, `"` + zeroHash + `"`, `null`},
+	{kawpowName, zeroHash, ``},
+	{kawpowName, easyTarget + `",false`, easyTarget[2:] + `",false`},
+	{kawpowName, `"` + easyTarget + `",false`, `null,false`},
+	{kawpowName, `false,7500`, `1,7500`},
+	{kawpowName, `false,7500`, `"false",7500`},
+	{kawpowName, `false,7500`, `null,7500`},
+	{kawpowName, `false,7500`, `7500`},
+	{kawpowName, `false,7500,"1b05fc31"`, `7500`},
+	{kawpowName, `7499,`, `7.499e3,`},
+	{kawpowName, `7499,`, `"7499",`},
+	{kawpowName, `7499,`, `"0x1d4b",`},
+	{kawpowName, `7499,"1b05fc31"`, `7499`},
+	{kawpowName, `4,"result":true`, `4,"result":{"status":"OK"}`},
+	{kawpowName, `["` + hardTarget + `"]`, `"0x` + hardTarget + `"`},
+
+	{programProxyName, `"0x1f"`, `31`},
+	{programProxyName, `"0x1f"`, `"000000000000001f"`},
+	{programProxyName, `"0x1f"`, `true,"0x1f"`},
+	{programProxyName, zeroHash + `","0x`, zeroHash + `","`},
+	{programProxyName, `{"id":0,"result":[`, `{"result":["0x` + zeroHash + `",`},
+	{programProxyName, `{"id":0,"result":[`, `{"id":null,"method":"mining.notify","params":[7,`},
 }
 
 func (r respelling) stream(t testing.TB) string {
@@ -133,7 +165,7 @@ func TestCleanFlagOfStratumV1(t *testing.T) {
 }
 
 func TestNumericJobIDGoesBackAsANumber(t *testing.T) {
-	for name, id := range map[string]string{v1Name: `["1",`, detiName: `["1",`, niceHashName: `["j",`, eip1571Name: `["j",`, ethStratName: `["j",`} {
+	for name, id := range map[string]string{v1Name: `["1",`, detiName: `["1",`, niceHashName: `["j",`, eip1571Name: `["j",`, ethStratName: `["j",`, kawpowName: `["j",`} {
 		k := converse(t, dialectNamed(name), respelling{name, id, `[18446744073709551617,`}.stream(t))
 		if sent := strings.Join(k.sent, ""); !strings.Contains(sent, `18446744073709551617,`) {
 			t.Errorf("%s sent %s", name, sent)

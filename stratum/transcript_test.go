@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
+	"github.com/lodeminer/lode/kernels/progpow"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/kernels/shavite"
 	"github.com/lodeminer/lode/work"
@@ -26,7 +28,8 @@ import (
 const maxHashedEpoch = 2
 
 // The counts leave out shares that lode cannot make: those for an unknown job,
-// or with a short extranonce2, a rolled version or a time far ahead.
+// or with a short extranonce2, a rolled version, a time far ahead, a false mix hash,
+// no 0x or another miner's extranonce.
 var transcripts = map[string]struct {
 	spec   *kernels.Spec
 	scheme string
@@ -51,6 +54,7 @@ var transcripts = map[string]struct {
 	"openetcpool-etchash":            {ethash.Etchash, "stratum1+tcp", tally{accepted: 2, rejected: 2}},
 	"openetcpool-ethash-getwork":     {ethash.Ethash, "http", tally{accepted: 2, rejected: 2}},
 	"geth-ethash-getwork":            {ethash.Ethash, "http", tally{accepted: 3, rejected: 1}},
+	"progpow/foundation-kawpow":      {progpow.KawPow, "stratum", tally{accepted: 6, rejected: 2, stale: 1}},
 }
 
 type tally struct {
@@ -58,30 +62,34 @@ type tally struct {
 	unearned                  int // accepted, though over the target
 }
 
+type datasetKey struct {
+	family work.Family
+	seed   work.Seed
+}
+
 // A replay gives a session a recorded pool's lines, and makes it hand in the
 // recorded miner's shares.
 type replay struct {
 	*testSession
 	spec     *kernels.Spec
-	datasets map[work.Seed]*kernels.Dataset
+	datasets map[datasetKey]*kernels.Dataset
 	ids      map[string][]json.RawMessage // the recorded miner's, to the session's
 }
 
 func TestTranscripts(t *testing.T) {
-	files, _ := os.ReadDir(testenv.Path(t, "transcripts"))
-	datasets := map[work.Seed]*kernels.Dataset{}
-	for _, file := range files {
-		name, ok := strings.CutSuffix(file.Name(), ".jsonl")
-		if !ok {
-			continue
-		}
+	folder := os.DirFS(testenv.Path(t, "transcripts"))
+	files, _ := fs.Glob(folder, "*.jsonl")
+	programFiles, _ := fs.Glob(folder, "progpow/*.jsonl")
+	datasets := map[datasetKey]*kernels.Dataset{}
+	for _, file := range append(files, programFiles...) {
+		name := strings.TrimSuffix(file, ".jsonl")
 		t.Run(name, func(t *testing.T) {
 			c, ok := transcripts[name]
 			if !ok {
 				t.Fatal("the table lacks it")
 			}
 			r := replay{newTestSession(t, c.scheme+"://h:1", c.spec.Rules), c.spec, datasets, map[string][]json.RawMessage{}}
-			for line := range bytes.Lines(testenv.Read(t, "transcripts/"+file.Name())) {
+			for line := range bytes.Lines(testenv.Read(t, "transcripts/"+file)) {
 				r.play(line)
 			}
 			r.wantAlive()
@@ -166,6 +174,12 @@ func (r *replay) rebuild(params []string) (share work.Share, ok bool) {
 			share.Nonce, _ = strconv.ParseUint(params[2], 16, 64)
 			share.Nonce |= ground.Prefix
 		}
+	case *work.ProgramSeal:
+		nonce, prefixed := strings.CutPrefix(params[2], "0x")
+		share.Nonce, _ = strconv.ParseUint(nonce, 16, 64)
+		if _, nonces := ground.Template(0); !prefixed || !nonces.Contains(share.Nonce) || params[4] == "0x"+zeroHash {
+			return share, false
+		}
 	}
 	template.Message, _ = template.Ground.Template(template.Roll)
 	r.hash(&share)
@@ -174,7 +188,8 @@ func (r *replay) rebuild(params []string) (share work.Share, ok bool) {
 
 func (r *replay) hash(share *work.Share) {
 	seed := share.Template.Job.Seed
-	if r.spec.Datasets != nil && r.datasets[seed] == nil {
+	key := datasetKey{r.spec.Rules.Family, seed}
+	if r.spec.Datasets != nil && r.datasets[key] == nil {
 		if epoch, _ := r.spec.Rules.Epoch(seed); epoch > maxHashedEpoch {
 			return
 		}
@@ -182,9 +197,9 @@ func (r *replay) hash(share *work.Share) {
 		if err != nil {
 			r.t.Fatal(err)
 		}
-		r.datasets[seed] = dataset
+		r.datasets[key] = dataset
 	}
-	share.Hash, share.Proof = r.spec.Define(share.Template.Message, r.datasets[seed], share.Nonce)
+	share.Hash, share.Proof = r.spec.Define(share.Template.Message, r.datasets[key], share.Nonce)
 }
 
 func (r *replay) tally() (got tally) {

@@ -43,27 +43,7 @@ func (v *v1) methods() map[string]method {
 	}
 }
 
-// startHandshake subscribes without the agent if the pool refuses it, as old ones do.
-func (v *v1) startHandshake() {
-	if v.refusesAgent {
-		v.subscribeWithoutAgent()
-		return
-	}
-	v.sendRequest(call("mining.subscribe", v.options.Agent), func(reply *message) {
-		if v.refusesAgent = reply.refused(); v.refusesAgent {
-			v.subscribeWithoutAgent()
-		} else {
-			v.subscribed(reply)
-		}
-	})
-}
-
-func (v *v1) subscribeWithoutAgent() {
-	v.sendRequest(call("mining.subscribe"), func(reply *message) {
-		v.refusesAgent = !reply.refused() // or else the agent was not the cause
-		v.subscribed(reply)
-	})
-}
+func (v *v1) startHandshake() { v.subscribe(v.subscribed) }
 
 func (v *v1) subscribed(reply *message) {
 	result := readFields(reply.Result)
