@@ -18,7 +18,8 @@ type jobFlags struct {
 	ShareInterval config.Seconds `default:"${shareInterval}" placeholder:"SECONDS" help:"Vary it to give each miner a share this often (default ${default})."`
 	JobInterval   config.Seconds `default:"${jobInterval}" placeholder:"SECONDS" help:"The time between jobs (default ${default})."`
 	Epoch         int            `placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
-	EpochInterval config.Seconds `placeholder:"SECONDS" help:"Move to the next epoch this often (default: never)."`
+	EpochInterval config.Seconds `placeholder:"SECONDS" help:"Move to the next epoch this often (default: never, or for ProgPoW when the height does)."`
+	Height        uint64         `placeholder:"N" help:"For ProgPoW, the height to start at, in place of --epoch. It rises with every fourth job."`
 }
 
 func (f jobFlags) config(spec *kernels.Spec, coins config.Coins, log *slog.Logger) localpool.Config {
@@ -29,6 +30,7 @@ func (f jobFlags) config(spec *kernels.Spec, coins config.Coins, log *slog.Logge
 		JobInterval:   f.JobInterval.Duration,
 		Epoch:         f.Epoch,
 		EpochInterval: f.EpochInterval.Duration,
+		Height:        f.Height,
 		Vault:         coins.Vault,
 		Tag:           coins.Tag,
 		Log:           log,

@@ -3,13 +3,9 @@ package localpool
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/work"
 )
 
 // templatesPerBlock makes one job in four a clean one, which ends those before it.
@@ -27,26 +23,6 @@ type template struct {
 	replaced chan struct{} // closed once there is a newer template
 }
 
-// An epoch is a stretch of blocks with one dataset, or with none.
-type epoch struct {
-	number int
-	seed   work.Seed
-
-	loaded  chan struct{} // closed once dataset is set
-	dataset *kernels.Dataset
-}
-
-// await returns the epoch's dataset. Jobs go out before it is loaded, so that
-// the pool and its miners build their caches at the same time.
-func (e *epoch) await(ctx context.Context) (*kernels.Dataset, error) {
-	select {
-	case <-e.loaded:
-		return e.dataset, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
 // A chain makes up templates, as a coin's node would give them to a real pool.
 type chain struct {
 	config Config
@@ -58,7 +34,7 @@ type chain struct {
 
 func newChain(config Config) *chain {
 	c := &chain{config: config}
-	first, _ := c.newEpoch(config.Epoch) // the config has been checked
+	first, _ := c.newEpoch(config.firstHeight()) // the config has been checked
 	c.startEpoch(first)
 	return c
 }
@@ -80,57 +56,12 @@ func (c *chain) run(ctx context.Context) error {
 	return nil
 }
 
-// runEpochs loads the first epoch's cache, and then each later one's before its
-// epoch begins.
-func (c *chain) runEpochs(ctx context.Context) error {
-	current := c.latest.Load().epoch
-	if err := c.load(ctx, current); err != nil || c.config.EpochInterval == 0 {
-		return err
-	}
-	for {
-		due := time.After(c.config.EpochInterval)
-		next, err := c.newEpoch(current.number + 1)
-		if err != nil {
-			return err
-		}
-		if err := c.load(ctx, next); err != nil {
-			return err
-		}
-		select {
-		case <-due:
-		case <-ctx.Done():
-			return nil
-		}
-		c.config.Log.Info("pool has a new epoch", "epoch", next.number)
-		c.startEpoch(next)
-		current = next
-	}
-}
-
-func (c *chain) newEpoch(number int) (_ *epoch, err error) {
-	e := &epoch{number: number, loaded: make(chan struct{})}
-	if c.config.Spec.Datasets == nil {
-		close(e.loaded)
-		return e, nil
-	}
-	e.seed, err = c.config.Spec.Rules.Seed(number)
-	return e, err
-}
-
-func (c *chain) load(ctx context.Context, e *epoch) (err error) {
-	if e.dataset, err = c.config.Spec.Datasets.Load(ctx, e.seed); err != nil {
-		return fmt.Errorf("the pool's cache for epoch %d: %w", e.number, err)
-	}
-	close(e.loaded)
-	return nil
-}
-
 // startEpoch starts the first block of an epoch.
 func (c *chain) startEpoch(e *epoch) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.inBlock = 0
-	c.publish(template{height: uint64(e.number)*c.config.Spec.Rules.EpochLength + 1, previous: random(), epoch: e})
+	c.publish(template{height: e.firstHeight, previous: random(), epoch: e})
 }
 
 // endBlock makes every job so far stale.
@@ -148,13 +79,24 @@ func (c *chain) nextTemplate() {
 	// Coins belong to no block, so work on them never goes stale.
 	if c.inBlock >= templatesPerBlock && !c.config.minted() {
 		c.inBlock = 0
-		next.previous = random()
-		// The height must not stray into the next epoch.
-		if length := c.config.Spec.Rules.EpochLength; length == 0 || (next.height+1)%length != 0 {
-			next.height++
-		}
+		next.previous, next.height = random(), c.heightAfter(&next)
 	}
 	c.publish(next)
+}
+
+// heightAfter never strays into the next epoch, which only startEpoch begins. For an
+// algorithm with periods, it asks for that when the epoch has no height left.
+func (c *chain) heightAfter(last *template) uint64 {
+	rules, next := c.config.Spec.Rules, last.height+1
+	if c.config.hasPeriods() {
+		if seed, err := rules.SeedAt(next); err != nil || seed != last.epoch.seed {
+			last.epoch.end()
+			return last.height
+		}
+	} else if rules.EpochLength > 0 && next%rules.EpochLength == 0 {
+		return last.height
+	}
+	return next
 }
 
 func (c *chain) publish(next template) {

@@ -32,7 +32,8 @@ type Config struct {
 	JobInterval   time.Duration
 
 	Epoch         int           // the first, if the algorithm has a dataset
-	EpochInterval time.Duration // 0 stays in that epoch
+	EpochInterval time.Duration // 0 stays in that epoch, unless the algorithm has periods
+	Height        uint64        // the first, in place of Epoch, if the algorithm has periods
 
 	Vault string // the file that keeps true coins
 	Tag   string // the text in every coin
@@ -63,6 +64,8 @@ func (c Config) check() error {
 		return fmt.Errorf("the difficulty is %v, but that of %s never goes above 1, a whole coin", c.Difficulty, c.Spec.Name)
 	case min(c.ShareInterval, c.JobInterval, c.ReportInterval, c.EpochInterval) < 0:
 		return errors.New("an interval is negative: give a time such as 10s")
+	case c.Height != 0 && !c.hasPeriods():
+		return fmt.Errorf("%s does not depend on the height, so give none", c.Spec.Name)
 	case (c.CertFile == "") != (c.KeyFile == ""):
 		return errors.New("a TLS certificate and its key go together: give both, or neither for a self-signed one")
 	}
@@ -70,6 +73,22 @@ func (c Config) check() error {
 		return check(c)
 	}
 	return nil
+}
+
+// hasPeriods reports whether the hash depends on the height, which must then move
+// on as a real chain's does.
+func (c Config) hasPeriods() bool { return c.Spec.Rules.PeriodLength > 0 }
+
+func (c Config) firstHeight() uint64 { return cmp.Or(c.Height, c.startOf(uint64(c.Epoch))) }
+
+// startOf returns the first height that the chain has in an epoch. Without periods
+// it leaves out the epoch's own first, since a height of 0 may be taken for none.
+func (c Config) startOf(epoch uint64) uint64 {
+	height := epoch * c.Spec.Rules.EpochLength
+	if !c.hasPeriods() {
+		height++
+	}
+	return height
 }
 
 func isDifficulty(d float64) bool { return d > 0 && !math.IsInf(d, 0) }

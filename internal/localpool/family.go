@@ -7,6 +7,8 @@ var families = map[work.Family]family{
 	work.Blocks: blockFamily,
 	work.Seals:  sealFamily,
 	work.Coins:  coinFamily,
+
+	work.ProgramSeals: programFamily,
 }
 
 // A family is how the pool serves one [work.Family], beyond what the family's

@@ -37,6 +37,9 @@ func TestBadConfigNamesItsFault(t *testing.T) {
 		{Config{Spec: deti.DETI, Difficulty: 2}, "above 1"},
 		{Config{Spec: deti.DETI, Tag: "two\nlines"}, "newline"},
 		{Config{Spec: ethash.Ethash, Epoch: 1 << 20}, "largest"},
+		{Config{Spec: ethash.Ethash, Height: 9}, "does not depend on the height"},
+		{Config{Spec: toyKawPow(), Height: 1 << 30}, "too great"},
+		{Config{Spec: toyKawPow(), Height: 9, Epoch: 1}, "not both"},
 	} {
 		if _, err := New(test.config); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got error %v, want one with %q", err, test.want)
@@ -160,10 +163,13 @@ func FuzzSession(f *testing.F) {
 	f.Add(`{"method":"mining.hello","params":{}}` + "\n" + `{"method":"mining.authorize"}` + "\n" + `{"method":"mining.submit","params":"x"}`)
 
 	var pools []*Pool
-	for _, spec := range []*kernels.Spec{sha256d.SHA256d, toyEtchash(), deti.DETI} {
-		pools = append(pools, newPool(f, Config{Spec: spec}))
+	for _, spec := range []*kernels.Spec{sha256d.SHA256d, toyEtchash(), toyKawPow(), deti.DETI} {
+		p := newPool(f, Config{Spec: spec})
+		if spec.Datasets != nil {
+			check(f, p.chain.load(f.Context(), p.chain.latest.Load().epoch))
+		}
+		pools = append(pools, p)
 	}
-	check(f, pools[1].chain.runEpochs(f.Context()))
 	f.Fuzz(func(t *testing.T, input string) {
 		for _, p := range pools {
 			s := p.newSession("fuzz")

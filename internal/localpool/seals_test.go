@@ -20,12 +20,7 @@ import (
 
 var toyDataset = ethash.Etchash.Known().Dataset
 
-// toyEtchash has real seeds, but one tiny dataset for every epoch.
-func toyEtchash() *kernels.Spec {
-	spec := *ethash.Etchash
-	spec.Datasets = &kernels.Datasets{Load: func(context.Context, work.Seed) (*kernels.Dataset, error) { return toyDataset, nil }}
-	return &spec
-}
+func toyEtchash() *kernels.Spec { return toy(*ethash.Etchash) }
 
 const (
 	testEpoch      = 3

@@ -12,7 +12,7 @@ import (
 // How many hashes a miner's first shares take: a second or so for a slow thread.
 const (
 	firstShareHashes        = 1 << 17
-	firstDatasetShareHashes = 1 << 9 // each reads 128 items, which it may have to compute
+	firstDatasetShareHashes = 1 << 9 // each reads 128 items or more, which it may have to compute
 )
 
 const (

@@ -25,7 +25,7 @@ type Choice struct {
 type Tuning struct {
 	Intensity   Intensities `short:"i" placeholder:"N" help:"2^N nonces a launch, for all cards or as a list (default: sized by time)."`
 	Threads     int         `short:"t" placeholder:"N" help:"CPU threads (default, and at most: one for each processor)."`
-	CPUDataset  Word        `default:"auto" words:"auto,light,full" placeholder:"HOW" help:"Mine Ethash on the CPU from the cache (light), from the whole dataset (full), or from one and then the other (auto, the default)."`
+	CPUDataset  Word        `default:"auto" words:"auto,light,full" placeholder:"HOW" help:"Mine Ethash or ProgPoW on the CPU from the cache (light), from the whole dataset (full), or from one and then the other (auto, the default)."`
 	CPUAffinity Mask        `placeholder:"MASK" help:"Run only on these processors: 0x3 is the first two (Linux)."`
 	CPUPriority int         `default:"2" placeholder:"N" help:"From 0, idle, to 5; the default, 2, changes nothing (Linux)."`
 	SerialDAG   bool        `name:"serial-dag" help:"Build the DAG on one card at a time, to spare a weak power supply."`
