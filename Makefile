@@ -23,6 +23,7 @@ race:
 	go test -count=1 -race -short ./...
 
 # Mines at third-party peers. Needs npm, websockify, prometheus and pocl-opencl-icd.
+# One peer is compiled, with g++, libboost-system-dev, libsodium-dev and libssl-dev.
 interop:
 	go test -count=1 -timeout 20m -tags interop ./cmd/lode/e2e
 
