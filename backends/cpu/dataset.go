@@ -148,7 +148,7 @@ func (e *engine) announceTable() {
 }
 
 func (e *engine) warnLight(cause error) {
-	e.log.Warn("the CPU will mine this epoch from the cache alone, some 200 times slower", "cause", cause)
+	e.log.Warn("the CPU will mine this epoch from the cache alone, far slower", "cause", cause)
 }
 
 func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {

@@ -61,7 +61,7 @@ type Device struct {
 	Fault    string  // why it last failed
 	Restarts uint64
 	// Light is whether it computes each item of the DAG from the cache, which is
-	// some 200 times slower, and Filling whether it builds the DAG meanwhile.
+	// far slower, and Filling whether it builds the DAG meanwhile.
 	Light, Filling bool
 
 	// Hashes are those of the snapshot's algorithm. Shares are those of every

@@ -75,7 +75,7 @@ var scenes = map[string]scene{
 
 	"a CPU mines from the cache": {1, func(s *status.Snapshot) {
 		s.Devices[0] = status.Device{ID: "cpu", Model: "Processor", State: status.Mining, Hashrate: 200, Light: true, Filling: true, Progress: 0.37}
-	}, map[string][]string{"#verdict": {"cpu: Building the dataset", "200 times slower. 37%"}}, "efficiency"},
+	}, map[string][]string{"#verdict": {"cpu: Building the dataset", "far slower. 37%"}}, "efficiency"},
 
 	"cards build their datasets": {12, func(s *status.Snapshot) {
 		for i := range s.Devices {

@@ -141,9 +141,9 @@ func difficulty(s status.Snapshot, pool status.Pool, name string) logs.Phrase {
 func (t *sheet) lightDevices(devices []status.Device) {
 	for _, d := range devices {
 		if d.Filling {
-			t.line("note", plain("%s mines from the cache, some 200 times slower, until its DAG is built (%d%%).", d.ID, int(100*d.Progress)))
+			t.line("note", plain("%s mines from the cache, far slower, until its DAG is built (%d%%).", d.ID, int(100*d.Progress)))
 		} else if d.Light {
-			t.line("note", plain("%s mines from the cache alone, some 200 times slower: memory is short, or --cpu-dataset is light.", d.ID))
+			t.line("note", plain("%s mines from the cache alone, far slower: memory is short, or --cpu-dataset is light.", d.ID))
 		}
 	}
 }

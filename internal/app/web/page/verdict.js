@@ -72,9 +72,9 @@ function datasetNotes(devices) {
   const builds = (device) => device.dag_progress_ratio !== undefined;
   return [
     ["Building the dataset (DAG), which mining needs.", (device) => builds(device) && !device.mining_from_cache],
-    ["Building the dataset (DAG). Until it is done, mining from the cache is some 200 times slower.",
+    ["Building the dataset (DAG). Until it is done, mining from the cache is far slower.",
       (device) => builds(device) && device.mining_from_cache],
-    ["Mining from the cache alone, some 200 times slower: memory is short, or --cpu-dataset is light.",
+    ["Mining from the cache alone, far slower: memory is short, or --cpu-dataset is light.",
       (device) => !builds(device) && device.mining_from_cache],
   ].map(([text, applies]) => datasetNote(text, devices.filter(applies)));
 }
