@@ -35,11 +35,14 @@ func TestKernels(t *testing.T) {
 		device.Traits.Capability = math.MaxInt // the compiler is still told 0
 		for _, spec := range catalog.Algorithms {
 			for i, kernel := range spec.GPU {
-				// Without warps a whole block takes a chunk, so the two must fit.
-				if kernel.Periodic != nil {
-					spec.GPU[i].Threads = int(kernel.Chunk) // its hashes are too slow for a larger chunk
+				// A block of ProgPoW's hashes is slow on a processor, so only the last
+				// kernel keeps its size.
+				if kernel.Periodic != nil && i < len(spec.GPU)-1 {
+					kernel.Threads, kernel.Chunk = 32, 32
 				}
-				spec.GPU[i].Chunk = max(kernel.Chunk, uint64(spec.GPU[i].Threads))
+				// Without warps a whole block takes a chunk, so it cannot be smaller.
+				kernel.Chunk = max(kernel.Chunk, uint64(kernel.Threads))
+				spec.GPU[i] = kernel
 			}
 			if names := device.Kernels(spec); len(names) != len(spec.GPU) {
 				t.Errorf("of %s, only %q would be tested", spec.Name, names)
