@@ -30,7 +30,7 @@ func Spec() *kernels.Spec {
 func DatasetSpec() *kernels.Spec {
 	return &kernels.Spec{
 		Name:      "fakehard",
-		Rules:     work.Rules{Family: work.Seals, Factor: 1, Epoch: epochOf, Seed: seedOf},
+		Rules:     work.Rules{Family: work.Seals, Factor: 1, EpochLength: 30_000, Epoch: epochOf, Seed: seedOf},
 		Define:    define,
 		NonceBits: 64,
 		Known:     func() kernels.KnownAnswer { return known(&kernels.Dataset{Epoch: -1}) },
