@@ -107,7 +107,23 @@ func ask[Result any](ctx context.Context, r *rpc, method string, params ...any) 
 }
 
 // call returns the result of a call. With a limit of 0 it waits for ever.
-func (r *rpc) call(ctx context.Context, limit time.Duration, method string, params ...any) (jsontext.Value, error) {
+func (r *rpc) call(ctx context.Context, limit time.Duration, method string, params ...any) (result jsontext.Value, _ error) {
+	err := r.callWith(ctx, limit, func(d *jsontext.Decoder) error { return json.UnmarshalDecode(d, &result) }, method, params...)
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// A resultReader consumes a call's result while the answer is being parsed, so
+// that a template's megabytes are scanned only once. It fails only for bad JSON.
+type resultReader func(*jsontext.Decoder) error
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (read *resultReader) UnmarshalJSONFrom(d *jsontext.Decoder) error { return (*read)(d) }
+
+// callWith is call with a reader, whose work counts only if there is no error.
+func (r *rpc) callWith(ctx context.Context, limit time.Duration, read resultReader, method string, params ...any) error {
 	body, err := json.Marshal(struct {
 		Version string `json:"jsonrpc"` // without it, btcd answers with nothing
 		ID      uint64 `json:"id"`
@@ -115,7 +131,7 @@ func (r *rpc) call(ctx context.Context, limit time.Duration, method string, para
 		Params  []any  `json:"params"`
 	}{"1.0", r.lastID.Add(1), method, params}, lenient)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ctx, cancel := withRunningTimeout(ctx, limit)
 	defer cancel()
@@ -124,15 +140,15 @@ func (r *rpc) call(ctx context.Context, limit time.Duration, method string, para
 	switch _, known := errors.AsType[*failover.ConnectionError](err); {
 	case err == nil:
 		r.dumpMessage("<<", answer)
-		return r.result(method, code, answer)
+		return r.readAnswer(method, code, answer, read)
 	case errors.Is(context.Cause(ctx), errTimeout):
-		return nil, failure(status.PoolSilent, "the node did not answer %s in %v", method, limit)
+		return failure(status.PoolSilent, "the node did not answer %s in %v", method, limit)
 	case errors.Is(err, errTooLong):
-		return nil, failure(status.NodeTemplateRefused, "the node's answer to %s %w", method, err)
+		return failure(status.NodeTemplateRefused, "the node's answer to %s %w", method, err)
 	case known:
-		return nil, err
+		return err
 	}
-	return nil, failure(status.PoolDown, "the request failed (%q); if the node has TLS, use https://, and for a pool, stratum+tcp://",
+	return failure(status.PoolDown, "the request failed (%q); if the node has TLS, use https://, and for a pool, stratum+tcp://",
 		r.excerpt([]byte(dial.RootCause(err, errHungUp).Error())))
 }
 
@@ -210,31 +226,36 @@ func (r *rpc) login() (user, password string, _ error) {
 	return user, password, err
 }
 
-// result reads an answer whatever its HTTP status, which for a refusal is 500
+// readAnswer reads an answer whatever its HTTP status, which for a refusal is 500
 // or 404 at some nodes and 200 at others.
-func (r *rpc) result(method string, code int, body []byte) (jsontext.Value, error) {
+func (r *rpc) readAnswer(method string, code int, body []byte, read resultReader) error {
 	var answer struct {
-		Result jsontext.Value `json:"result"`
-		Error  *rpcError      `json:"error"`
+		Result resultReader `json:"result"`
+		Error  *rpcError    `json:"error"`
+	}
+	hasResult := false
+	answer.Result = func(d *jsontext.Decoder) error {
+		hasResult = true
+		return read(d)
 	}
 	isJSON := json.Unmarshal(body, &answer, lenient) == nil
 	switch refusal := answer.Error; {
 	case code == http.StatusUnauthorized:
-		return nil, failure(status.NodeLoginRefused, "the node refuses the RPC user or password")
+		return failure(status.NodeLoginRefused, "the node refuses the RPC user or password")
 	case code == http.StatusForbidden:
-		return nil, failure(status.NodeLoginRefused, "the node forbids %s to this user or host (see its rpcallowip and rpcwhitelist)", method)
+		return failure(status.NodeLoginRefused, "the node forbids %s to this user or host (see its rpcallowip and rpcwhitelist)", method)
 	case isJSON && refusal != nil:
 		refusal.method, refusal.Message = method, r.excerpt([]byte(refusal.Message))
 		if state, passes := passingStates[refusal.Code]; passes {
-			return nil, failure(status.NodeNotReady, "the node %s (%q)", state, refusal.Message)
+			return failure(status.NodeNotReady, "the node %s (%q)", state, refusal.Message)
 		}
-		return nil, refusal
-	case isJSON && answer.Result != nil && code == http.StatusOK:
-		return answer.Result, nil
+		return refusal
+	case isJSON && hasResult && code == http.StatusOK:
+		return nil
 	case code == http.StatusServiceUnavailable || code == http.StatusTooManyRequests:
-		return nil, failure(status.NodeNotReady, "%w (%q)", errBusy, r.excerpt(body))
+		return failure(status.NodeNotReady, "%w (%q)", errBusy, r.excerpt(body))
 	}
-	return nil, failure(status.PoolDown, "the answer is not JSON-RPC, but HTTP %d with %q", code, r.excerpt(body))
+	return failure(status.PoolDown, "the answer is not JSON-RPC, but HTTP %d with %q", code, r.excerpt(body))
 }
 
 // excerpt returns the start of a node's words.

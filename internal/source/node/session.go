@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
@@ -60,6 +62,18 @@ type arrival struct {
 	err error
 }
 
+// read is a [resultReader]. It skips the rest of a faulty template, since the
+// answer may go on with an error that explains it.
+func (a *arrival) read(d *jsontext.Decoder) (err error) {
+	depth := d.StackDepth()
+	a.at = time.Now()
+	a.template, a.err = readTemplate(d)
+	for d.StackDepth() > depth && err == nil {
+		_, err = d.ReadToken()
+	}
+	return err
+}
+
 // Run implements [failover.Client].
 func (c *client) Run(ctx context.Context, connection uint64) error {
 	defer c.setTip(nil)
@@ -97,16 +111,16 @@ func (c *client) fetch(ctx context.Context, longPollID string) arrival {
 	if longPollID != "" {
 		limit = 0
 	}
-	answer, err := c.rpc.call(ctx, limit, "getblocktemplate",
+	var a arrival
+	err := c.rpc.callWith(ctx, limit, a.read, "getblocktemplate",
 		templateRequest{Rules: requestRules, Capabilities: []string{"coinbasevalue", "longpoll"}, LongPollID: longPollID})
-	if isRefusal(err) && longPollID == "" {
+	switch {
+	case isRefusal(err) && longPollID == "":
 		return arrival{err: failure(status.NodeTemplateRefused, "%w", err)}
-	} else if err != nil {
+	case err != nil:
 		return arrival{err: err}
-	}
-	a := arrival{at: time.Now()}
-	if a.template, err = decodeTemplate(answer); err != nil {
-		a.err = failure(status.NodeTemplateRefused, "the template %s", c.rpc.excerpt([]byte(err.Error())))
+	case a.err != nil:
+		a.err = failure(status.NodeTemplateRefused, "the template %s", c.rpc.excerpt([]byte(a.err.Error())))
 	}
 	return a
 }

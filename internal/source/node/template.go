@@ -78,11 +78,11 @@ func decodeHex(to, text []byte) error {
 	return err
 }
 
-// decodeTemplate reads the result of getblocktemplate. Its errors go on from
+// readTemplate reads the result of getblocktemplate. Its errors go on from
 // the words "the template".
-func decodeTemplate(result []byte) (*template, error) {
+func readTemplate(decoder *jsontext.Decoder) (*template, error) {
 	t := new(template)
-	f, err := t.split(result)
+	f, err := t.split(decoder)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +105,8 @@ func decodeTemplate(result []byte) (*template, error) {
 
 // split decodes the transactions, which are nearly all of a template, and
 // returns the other fields.
-func (t *template) split(result []byte) (*fields, error) {
+func (t *template) split(decoder *jsontext.Decoder) (*fields, error) {
 	f := &fields{values: make(map[string]jsontext.Value)}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(result), lenient)
 	if token, _ := decoder.ReadToken(); token.Kind() != '{' {
 		return nil, errors.New("is not a JSON object")
 	}
@@ -119,7 +118,7 @@ func (t *template) split(result []byte) (*fields, error) {
 		}
 		name := token.String()
 		if name == "transactions" {
-			if t.transactions, err = readTransactions(decoder, len(result)/2); err != nil {
+			if t.transactions, err = readTransactions(decoder); err != nil {
 				return nil, err
 			}
 			listed = true
@@ -137,7 +136,8 @@ func (t *template) split(result []byte) (*fields, error) {
 	if !listed {
 		return nil, errors.New(`has no "transactions"`)
 	}
-	return f, nil
+	_, err := decoder.ReadToken()
+	return f, err
 }
 
 var errNotJSON = errors.New("is not valid JSON")

@@ -12,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/work"
@@ -23,6 +26,10 @@ func encode(value object) []byte {
 		panic(err)
 	}
 	return text
+}
+
+func decodeTemplate(text []byte) (*template, error) {
+	return readTemplate(jsontext.NewDecoder(bytes.NewBuffer(text), lenient))
 }
 
 // templateWith returns a good template, but for some fields.
@@ -79,6 +86,25 @@ func TestABadTemplateIsRefusedWithTheReason(t *testing.T) {
 	want(templateWith(`"note":"`+strings.Repeat("a", maxFields)+`"`), "more than 1 MiB")
 	want([]byte("null"), "not a JSON object")
 	want([]byte("{}"), `has no "transactions"`)
+}
+
+func TestAFaultyTemplateHidesNothingElseInTheAnswer(t *testing.T) {
+	const syncing = `{"code":-10,"message":"wait"}`
+	for _, result := range []string{"null", "[[]]", string(templateWith(`"transactions":[{"data":"0","depends":[1]},{}]`)), string(templateWith(`"height":0`))} {
+		read := func(rest string) (a arrival, err error) {
+			err = new(rpc).readAnswer("getblocktemplate", http.StatusOK, []byte(`{"result":`+result+rest), a.read)
+			return a, err
+		}
+		if a, err := read(`,"error":null}`); err != nil || a.err == nil {
+			t.Errorf("%.40s gives %v, and the fault %v", result, err, a.err)
+		}
+		if _, err := read(`,"error":` + syncing + `}`); !hasCode(err, status.NodeNotReady) {
+			t.Errorf("%.40s with an error gives %v", result, err)
+		}
+		if _, err := read(`,"err`); !hasCode(err, status.PoolDown) {
+			t.Errorf("%.40s in an answer that is cut short gives %v", result, err)
+		}
+	}
 }
 
 func TestWhatDemandsNothingIsTaken(t *testing.T) {
@@ -224,15 +250,11 @@ func BenchmarkFullTemplate(b *testing.B) {
 			answer, manager, spec := fullTemplate(size), work.NewManager(), sha256d.SHA256d
 			b.SetBytes(int64(len(answer)))
 			for b.Loop() {
-				result, err := new(rpc).result("getblocktemplate", http.StatusOK, answer)
-				if err != nil {
-					b.Fatal(err)
+				var a arrival
+				if err := new(rpc).readAnswer("getblocktemplate", http.StatusOK, answer, a.read); err != nil || a.err != nil {
+					b.Fatal(err, a.err)
 				}
-				template, err := decodeTemplate(result)
-				if err != nil {
-					b.Fatal(err)
-				}
-				job := &work.Job{Ground: newCandidate(template, unhex(keyScript), "", spec.Rules)}
+				job := &work.Job{Ground: newCandidate(a.template, unhex(keyScript), "", spec.Rules)}
 				manager.Set(job)
 				batch, _ := manager.Take(job, 1)
 				spec.Define(batch.Template.Message, nil, batch.Nonces.Start)

@@ -20,9 +20,9 @@ type transactions struct {
 	witnessIDs []hash // the same, except for segwit transactions
 }
 
-// readTransactions decodes a template's list, which has at most size bytes of data.
-func readTransactions(decoder *jsontext.Decoder, size int) (transactions, error) {
-	list := transactions{data: make([]byte, 0, size)}
+// readTransactions decodes a template's list.
+func readTransactions(decoder *jsontext.Decoder) (transactions, error) {
+	list := transactions{data: make([]byte, 0, hex.DecodedLen(len(decoder.UnreadBuffer())))}
 	if token, _ := decoder.ReadToken(); token.Kind() != '[' {
 		return list, errors.New(`has "transactions" that are no list`)
 	}
