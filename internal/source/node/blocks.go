@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -72,8 +71,8 @@ func (c *client) Submit(ctx context.Context, share work.Share) {
 	}
 }
 
-// add starts to save and send a block from a template that came at some time,
-// unless it returns another on the same parent.
+// add starts to save and send a block, whose template came at the time received.
+// If lode already has a block on that parent, it returns that one instead.
 func (c *client) add(b *block, received time.Time, data func() []byte, judge func(outcome)) (rival *block) {
 	c.mu.Lock()
 	for _, other := range slices.Backward(c.blocks) {
@@ -89,7 +88,7 @@ func (c *client) add(b *block, received time.Time, data func() []byte, judge fun
 	c.blocks = append(c.blocks, b)
 	c.status.Found++
 
-	if c.closed { // the caller is all that is left to do it
+	if c.closed { // Deliver has ended, so the caller sends the block itself
 		ctx, cancel := context.WithTimeout(context.Background(), settleTime)
 		defer cancel()
 		b.abandon = cancel
@@ -175,7 +174,8 @@ func (c *client) resendSaved(t *template, payout []byte) {
 		proof := proofOfWork(c.node.Spec, data[:headerSize])
 		b := &block{height: t.height, parent: t.parent, id: hash(work.LittleEndianHash(proof)), found: now}
 		if t.target.Accepts(proof) && !c.wasRefused(b.id) {
-			// Whatever the node accepted before, it has not got it now.
+			// The node is on the parent, so it has lost any block that it accepted
+			// there. The late time keeps add from taking that one for a rival.
 			c.add(b, now.Add(templateLag), func() []byte { return data }, func(outcome) {})
 		}
 	})
@@ -186,5 +186,3 @@ func (c *client) wasRefused(id hash) bool {
 	defer c.mu.Unlock()
 	return slices.ContainsFunc(c.blocks, func(b *block) bool { return b.id == id && b.state == refused })
 }
-
-var errNoAnswer = errors.New("it has not answered yet")

@@ -33,7 +33,7 @@ type client struct {
 	jobs    uint64 // how many all sessions have given
 
 	lookNow chan struct{} // tells the session that the tip may have moved
-	newTip  chan struct{} // tells watch that it has
+	newTip  chan struct{} // tells watch that the tip has moved
 
 	// The blocks' goroutines belong to Deliver, which ends their context.
 	sending     sync.WaitGroup
@@ -121,12 +121,4 @@ func (c *client) setTip(t *template) {
 func (c *client) logTip(job *work.Job, t *template) {
 	c.log.Log(context.Background(), logs.LevelRoutine, "new height",
 		"height", t.height, "difficulty", logs.Difficulty{Value: job.Difficulty}, "transactions", len(t.ids), "reward", t.reward)
-}
-
-// signal never blocks, on a channel with room for one.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

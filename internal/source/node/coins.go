@@ -12,8 +12,9 @@ type coin struct {
 	name, algorithm string
 	checksum        func([]byte) [32]byte
 	keys, scripts   []byte // the version bytes of the two kinds of address
-	// statesKind is whether its nodes always say which kind an address is. One
-	// that does not is another coin's, where a script's version may be a key's.
+	// statesKind is whether its nodes always answer with "isscript". A node that
+	// does not then serves another coin, which may use one of these script
+	// versions for keys, so such an address is refused.
 	statesKind bool
 }
 

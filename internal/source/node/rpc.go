@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -29,11 +26,7 @@ const (
 	// maxAnswer is six times the template of a full 4 MB block.
 	maxAnswer  = 64 << 20
 	maxHeaders = 64 << 10
-	maxCookie  = 1 << 10
-	maxExcerpt = 200     // bytes of a node's words that are passed on
 	maxDump    = 2 << 10 // bytes of a message that are dumped
-	// clockStep is how finely a call is timed.
-	clockStep = 250 * time.Millisecond
 )
 
 var (
@@ -79,7 +72,7 @@ func newRPC(n Node, config failover.Config) (*rpc, error) {
 			DisableCompression:     true,
 			MaxResponseHeaderBytes: maxHeaders,
 			DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-				// The library lets a dial outlive its call, which would pile up sockets.
+				// net/http lets a dial outlive its request, which would pile up sockets.
 				ctx, cancel := context.WithCancel(ctx)
 				defer cancel()
 				defer context.AfterFunc(ctx.Value(callKey{}).(context.Context), cancel)()
@@ -115,14 +108,8 @@ func (r *rpc) call(ctx context.Context, limit time.Duration, method string, para
 	return result, nil
 }
 
-// A resultReader consumes a call's result while the answer is being parsed, so
-// that a template's megabytes are scanned only once. It fails only for bad JSON.
-type resultReader func(*jsontext.Decoder) error
-
-// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (read *resultReader) UnmarshalJSONFrom(d *jsontext.Decoder) error { return (*read)(d) }
-
-// callWith is call with a reader, whose work counts only if there is no error.
+// callWith is like call, but gives the result to read. After an error, whatever
+// that has read must be ignored.
 func (r *rpc) callWith(ctx context.Context, limit time.Duration, read resultReader, method string, params ...any) error {
 	body, err := json.Marshal(struct {
 		Version string `json:"jsonrpc"` // without it, btcd answers with nothing
@@ -150,31 +137,6 @@ func (r *rpc) callWith(ctx context.Context, limit time.Duration, read resultRead
 	}
 	return failure(status.PoolDown, "the request failed (%q); if the node has TLS, use https://, and for a pool, stratum+tcp://",
 		r.excerpt([]byte(dial.RootCause(err, errHungUp).Error())))
-}
-
-// withRunningTimeout counts only the time in which the process runs, so that an
-// answer which came during SIGSTOP or a suspend is still read.
-func withRunningTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	if limit > 0 {
-		go func() {
-			for left := limit; left > 0 && sleep(ctx, min(left, clockStep)); left -= clockStep {
-				continue
-			}
-			cancel(errTimeout)
-		}()
-	}
-	return ctx, func() { cancel(nil) }
-}
-
-// sleep reports whether it slept for all of d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // post follows no redirect, which could take the password elsewhere.
@@ -205,71 +167,6 @@ func (r *rpc) post(ctx context.Context, body []byte) (code int, answer []byte, _
 		return 0, nil, errTooLong
 	}
 	return response.StatusCode, answer, err
-}
-
-// login reads any cookie afresh, since it changes whenever the node starts.
-func (r *rpc) login() (user, password string, _ error) {
-	if r.node.Cookie == "" {
-		return r.node.User, r.node.Password, nil
-	}
-	file, err := os.Open(r.node.Cookie)
-	if err != nil {
-		return "", "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxCookie))
-	login := strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF"))
-	user, password, ok := strings.Cut(login, ":")
-	if err == nil && (!ok || strings.ContainsAny(login, "\r\n")) {
-		err = fmt.Errorf("%s does not hold USER:PASSWORD on one line", r.node.Cookie)
-	}
-	return user, password, err
-}
-
-// readAnswer reads an answer whatever its HTTP status, which for a refusal is 500
-// or 404 at some nodes and 200 at others.
-func (r *rpc) readAnswer(method string, code int, body []byte, read resultReader) error {
-	var answer struct {
-		Result resultReader `json:"result"`
-		Error  *rpcError    `json:"error"`
-	}
-	hasResult := false
-	answer.Result = func(d *jsontext.Decoder) error {
-		hasResult = true
-		return read(d)
-	}
-	isJSON := json.Unmarshal(body, &answer, lenient) == nil
-	switch refusal := answer.Error; {
-	case code == http.StatusUnauthorized:
-		return failure(status.NodeLoginRefused, "the node refuses the RPC user or password")
-	case code == http.StatusForbidden:
-		return failure(status.NodeLoginRefused, "the node forbids %s to this user or host (see its rpcallowip and rpcwhitelist)", method)
-	case isJSON && refusal != nil:
-		refusal.method, refusal.Message = method, r.excerpt([]byte(refusal.Message))
-		if state, passes := passingStates[refusal.Code]; passes {
-			return failure(status.NodeNotReady, "the node %s (%q)", state, refusal.Message)
-		}
-		return refusal
-	case isJSON && hasResult && code == http.StatusOK:
-		return nil
-	case code == http.StatusServiceUnavailable || code == http.StatusTooManyRequests:
-		return failure(status.NodeNotReady, "%w (%q)", errBusy, r.excerpt(body))
-	}
-	return failure(status.PoolDown, "the answer is not JSON-RPC, but HTTP %d with %q", code, r.excerpt(body))
-}
-
-// excerpt returns the start of a node's words.
-func (r *rpc) excerpt(text []byte) string { return r.redacted(text, maxExcerpt) }
-
-// redacted returns the start of a text, without the password where a server
-// repeats it. One of a letter or two is in too many words.
-func (r *rpc) redacted(text []byte, length int) string {
-	start := string(text[:min(len(text), length+2*maxCookie)])
-	if user, password, _ := r.login(); len(password) >= 3 {
-		header := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
-		start = strings.NewReplacer(password, "***", header, "***").Replace(start)
-	}
-	return strings.TrimSpace(start[:min(len(start), length)])
 }
 
 func (r *rpc) dumpMessage(direction string, message []byte) {

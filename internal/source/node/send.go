@@ -7,9 +7,6 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -39,8 +36,9 @@ var nodeFaults = []int{-32603, -7, -20}
 var notAgainstBlock = regexp.MustCompile(`^$|^duplicate$|inconclusive|^stale|prev-?blk|already have`)
 
 var (
-	errBehind  = errors.New("it has not reached the block's parent")
-	errIgnored = errors.New("it took the block, but has not put it on its chain")
+	errNoAnswer = errors.New("it has not answered yet")
+	errBehind   = errors.New("it has not reached the block's parent")
+	errIgnored  = errors.New("it took the block, but has not put it on its chain")
 )
 
 // send submits a block, given in hex, until the node has shown what became of
@@ -104,12 +102,3 @@ func (c *client) sendOnce(ctx context.Context, b *block, text string, limit time
 }
 
 const lostRace = "another block has its height"
-
-// reason returns a node's objection to a block, or "" if it has none.
-func (r *rpc) reason(result jsontext.Value) string {
-	var words string
-	if json.Unmarshal(result, &words, lenient) == nil || string(result) == "true" {
-		return r.excerpt([]byte(words))
-	}
-	return r.excerpt(result)
-}

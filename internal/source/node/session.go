@@ -17,13 +17,13 @@ import (
 // dialect is the protocol's name in the log and the status.
 const dialect = "getblocktemplate"
 
-// A pace says how often a session asks for the tip's height, which is cheap,
+// A schedule says how often a session asks for the tip's height, which is cheap,
 // and for a new template with the latest transactions.
-type pace struct{ probe, refresh time.Duration }
+type schedule struct{ probe, refresh time.Duration }
 
 var (
-	polling     = pace{probe: 500 * time.Millisecond, refresh: 5 * time.Second}
-	longPolling = pace{probe: 5 * time.Second, refresh: time.Minute}
+	polling     = schedule{probe: 500 * time.Millisecond, refresh: 5 * time.Second}
+	longPolling = schedule{probe: 5 * time.Second, refresh: time.Minute}
 )
 
 // minLongPoll is the least time between long polls on one parent, so that a node
@@ -55,8 +55,8 @@ type session struct {
 	answered time.Time // when the node last did
 }
 
-// An arrival is the answer to a request for a template.
-type arrival struct {
+// A fetchResult is a template, or the error that a request for one ended in.
+type fetchResult struct {
 	*template
 	at  time.Time // of its last byte
 	err error
@@ -64,10 +64,10 @@ type arrival struct {
 
 // read is a [resultReader]. It skips the rest of a faulty template, since the
 // answer may go on with an error that explains it.
-func (a *arrival) read(d *jsontext.Decoder) (err error) {
+func (f *fetchResult) read(d *jsontext.Decoder) (err error) {
 	depth := d.StackDepth()
-	a.at = time.Now()
-	a.template, a.err = readTemplate(d)
+	f.at = time.Now()
+	f.template, f.err = readTemplate(d)
 	for d.StackDepth() > depth && err == nil {
 		_, err = d.ReadToken()
 	}
@@ -106,47 +106,47 @@ func (s *session) start(ctx context.Context) (err error) {
 }
 
 // fetch asks for a template. With an ID it is a long poll, and has no time limit.
-func (c *client) fetch(ctx context.Context, longPollID string) arrival {
+func (c *client) fetch(ctx context.Context, longPollID string) fetchResult {
 	limit := c.config.FirstJobTimeout
 	if longPollID != "" {
 		limit = 0
 	}
-	var a arrival
-	err := c.rpc.callWith(ctx, limit, a.read, "getblocktemplate",
+	var got fetchResult
+	err := c.rpc.callWith(ctx, limit, got.read, "getblocktemplate",
 		templateRequest{Rules: requestRules, Capabilities: []string{"coinbasevalue", "longpoll"}, LongPollID: longPollID})
 	switch {
 	case isRefusal(err) && longPollID == "":
-		return arrival{err: failure(status.NodeTemplateRefused, "%w", err)}
+		return fetchResult{err: failure(status.NodeTemplateRefused, "%w", err)}
 	case err != nil:
-		return arrival{err: err}
-	case a.err != nil:
-		a.err = failure(status.NodeTemplateRefused, "the template %s", c.rpc.excerpt([]byte(a.err.Error())))
+		return fetchResult{err: err}
+	case got.err != nil:
+		got.err = failure(status.NodeTemplateRefused, "the template %s", c.rpc.excerpt([]byte(got.err.Error())))
 	}
-	return a
+	return got
 }
 
 // take makes a job of a template.
-func (s *session) take(ctx context.Context, a arrival) (err error) {
-	if a.err != nil {
-		return a.err
+func (s *session) take(ctx context.Context, got fetchResult) (err error) {
+	if got.err != nil {
+		return got.err
 	}
-	next := newCandidate(a.template, s.payout, s.node.Signature, s.config.Rules)
-	if a.proposals && !s.proposed {
+	next := newCandidate(got.template, s.payout, s.node.Signature, s.config.Rules)
+	if got.proposals && !s.proposed {
 		if s.proposed, err = s.propose(ctx, next); err != nil {
 			return err
 		}
 	}
 	s.jobs++
 	job := &work.Job{
-		ID: fmt.Sprintf("%d/%d", a.height, s.jobs), Connection: s.connection, Ground: next,
-		Target: a.target, Difficulty: networkRules.Difficulty(work.Hash(a.target)),
-		Clean: s.current == nil || s.current.parent != a.parent, Received: a.at,
+		ID: fmt.Sprintf("%d/%d", got.height, s.jobs), Connection: s.connection, Ground: next,
+		Target: got.target, Difficulty: networkRules.Difficulty(work.Hash(got.target)),
+		Clean: s.current == nil || s.current.parent != got.parent, Received: got.at,
 	}
 	s.current, s.taken, s.answered = next, time.Now(), time.Now()
 	s.handler.Work(job, dialect)
 	if job.Clean {
-		s.setTip(a.template)
-		s.logTip(job, a.template)
+		s.setTip(got.template)
+		s.logTip(job, got.template)
 	}
 	return nil
 }
@@ -159,23 +159,23 @@ func (s *session) follow(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	polled, waiting := make(chan arrival, 1), false
+	polled, waiting := make(chan fetchResult, 1), false
 	for {
-		pace := polling
+		every := polling
 		if from := s.current.template; from.longPollID != "" && !s.node.NoLongPoll {
-			if pace = longPolling; !waiting {
+			if every = longPolling; !waiting {
 				waiting = true
 				running.Go(func() { s.longPoll(ctx, from, polled) })
 			}
 		}
 		var err error
 		select {
-		case a := <-polled:
-			waiting, err = false, s.takePolled(ctx, a, pace)
+		case got := <-polled:
+			waiting, err = false, s.takePolled(ctx, got, every)
 		case <-s.lookNow:
-			err = s.probe(ctx, pace)
-		case <-time.After(pace.probe):
-			err = s.probe(ctx, pace)
+			err = s.probe(ctx, every)
+		case <-time.After(every.probe):
+			err = s.probe(ctx, every)
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -186,32 +186,32 @@ func (s *session) follow(ctx context.Context) error {
 	}
 }
 
-// longPoll sends one arrival. One that brings no new tip is held back for what
+// longPoll sends one result. One that brings no new tip is held back for what
 // is left of minLongPoll.
-func (s *session) longPoll(ctx context.Context, from *template, polled chan<- arrival) {
+func (s *session) longPoll(ctx context.Context, from *template, polled chan<- fetchResult) {
 	began := time.Now()
-	a := s.fetch(ctx, from.longPollID)
-	if a.err != nil || a.parent == from.parent {
+	got := s.fetch(ctx, from.longPollID)
+	if got.err != nil || got.parent == from.parent {
 		sleep(ctx, minLongPoll-time.Since(began))
 	}
-	polled <- a
+	polled <- got
 }
 
-func (s *session) takePolled(ctx context.Context, a arrival, pace pace) error {
+func (s *session) takePolled(ctx context.Context, got fetchResult, every schedule) error {
 	switch {
-	case hasCode(a.err, status.NodeTemplateRefused):
-		return a.err
-	case a.err != nil: // a proxy may cut a long poll short while the node is well
-		return s.probe(ctx, pace)
-	case a.parent != s.current.parent && a.height <= s.current.height: // a later answer may have overtaken it
+	case hasCode(got.err, status.NodeTemplateRefused):
+		return got.err
+	case got.err != nil: // a proxy may cut a long poll short while the node is well
+		return s.probe(ctx, every)
+	case got.parent != s.current.parent && got.height <= s.current.height: // a later answer may have overtaken it
 		return s.take(ctx, s.fetch(ctx, ""))
 	}
-	return s.take(ctx, a)
+	return s.take(ctx, got)
 }
 
 // probe fetches a template if the tip has moved, or the last one is old.
-func (s *session) probe(ctx context.Context, pace pace) error {
-	if time.Since(s.taken) < pace.refresh {
+func (s *session) probe(ctx context.Context, every schedule) error {
+	if time.Since(s.taken) < every.refresh {
 		tip, err := ask[int64](ctx, s.rpc, "getblockcount")
 		if err != nil && !isRefusal(err) {
 			return err

@@ -91,7 +91,7 @@ func TestABadTemplateIsRefusedWithTheReason(t *testing.T) {
 func TestAFaultyTemplateHidesNothingElseInTheAnswer(t *testing.T) {
 	const syncing = `{"code":-10,"message":"wait"}`
 	for _, result := range []string{"null", "[[]]", string(templateWith(`"transactions":[{"data":"0","depends":[1]},{}]`)), string(templateWith(`"height":0`))} {
-		read := func(rest string) (a arrival, err error) {
+		read := func(rest string) (a fetchResult, err error) {
 			err = new(rpc).readAnswer("getblocktemplate", http.StatusOK, []byte(`{"result":`+result+rest), a.read)
 			return a, err
 		}
@@ -250,7 +250,7 @@ func BenchmarkFullTemplate(b *testing.B) {
 			answer, manager, spec := fullTemplate(size), work.NewManager(), sha256d.SHA256d
 			b.SetBytes(int64(len(answer)))
 			for b.Loop() {
-				var a arrival
+				var a fetchResult
 				if err := new(rpc).readAnswer("getblocktemplate", http.StatusOK, answer, a.read); err != nil || a.err != nil {
 					b.Fatal(err, a.err)
 				}

@@ -52,7 +52,7 @@ func checkAlgorithm(ctx context.Context, r *rpc, tip hash) error {
 		case err != nil, !described, past.Root == hash{}:
 			return nil
 		}
-		// A block that was merge-mined has its work elsewhere, but still has its ID.
+		// A merge-mined block misses the target, but its ID is still its hash.
 		if proof := proofOfWork(r.node.Spec, past.header()); target.Accepts(proof) || proof == work.LittleEndianHash(id) {
 			return nil
 		}
