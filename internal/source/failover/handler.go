@@ -27,7 +27,7 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	case previous == nil:
 		e.since = s.clock.now()
 		if s.selectPool(e.since); s.active != e && e.down && !e.payment.failing() {
-			e.log.Info("the pool is back, and will be used if it stays up", "for", e.backoff.upFor)
+			e.log.Info("the "+e.noun()+" is back, and will be used if it stays up", "for", e.backoff.upFor)
 		}
 		s.requestUpdate()
 	case s.active == e:

@@ -48,6 +48,7 @@ type rpc struct {
 	dump      *slog.Logger
 	transport *http.Transport
 	lastID    atomic.Uint64
+	spokeHTTP atomic.Bool // the node has answered once, so the URL has the right scheme
 }
 
 func newRPC(n Node, config failover.Config) (*rpc, error) {
@@ -126,6 +127,7 @@ func (r *rpc) callWith(ctx context.Context, limit time.Duration, read resultRead
 	code, answer, err := r.post(ctx, body)
 	switch _, known := errors.AsType[*failover.ConnectionError](err); {
 	case err == nil:
+		r.spokeHTTP.Store(true)
 		r.dumpMessage("<<", answer)
 		return r.readAnswer(method, code, answer, read)
 	case errors.Is(context.Cause(ctx), errTimeout):
@@ -135,8 +137,11 @@ func (r *rpc) callWith(ctx context.Context, limit time.Duration, read resultRead
 	case known:
 		return err
 	}
-	return failure(status.PoolDown, "the request failed (%q); if the node has TLS, use https://, and for a pool, stratum+tcp://",
-		r.excerpt([]byte(dial.RootCause(err, errHungUp).Error())))
+	cause := r.excerpt([]byte(dial.RootCause(err, errHungUp).Error()))
+	if r.spokeHTTP.Load() {
+		return failure(status.PoolDown, "the request failed (%q)", cause)
+	}
+	return failure(status.PoolDown, "the request failed (%q); if the node has TLS, use https://, and for a pool, stratum+tcp://", cause)
 }
 
 // post follows no redirect, which could take the password elsewhere.

@@ -171,6 +171,21 @@ func TestEachFaultIsNamedAndMiningResumes(t *testing.T) {
 	})
 }
 
+func TestTheSchemeIsBlamedOnlyUntilTheNodeHasAnswered(t *testing.T) {
+	withRig(t, knots, func(r *rig, _ *standIn) {
+		r.intercept("", hangingUp)
+		r.start()
+		wait(30 * time.Second)
+		r.wantRefusal(status.PoolDown, "if the node has TLS")
+		r.intercept("", nil)
+		wait(15 * time.Second)
+		r.wantHealthy()
+		r.intercept("", hangingUp)
+		wait(30 * time.Second)
+		r.wantRefusal(status.PoolDown, `("the node closed the connection").`)
+	})
+}
+
 func TestAMomentOfBusynessKeepsTheJob(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, _ *standIn) {
 		r.start()
