@@ -87,9 +87,10 @@ func appendNew(list []string, item string) []string {
 // find returns nil if no device has that number, ID or address.
 func (r *Rig) find(item string) backends.Device {
 	number, err := strconv.Atoi(item)
+	address := longDomain.ReplaceAllString(item, "$1")
 	for i, device := range r.Devices {
 		info := device.Info()
-		byAddress := strings.Contains(item, ":") && strings.HasSuffix(":"+info.PCI, ":"+item)
+		byAddress := strings.Contains(item, ":") && strings.HasSuffix(":"+info.PCI, ":"+address)
 		if err == nil && number == i || item == info.ID || byAddress {
 			return device
 		}
@@ -99,7 +100,9 @@ func (r *Rig) find(item string) backends.Device {
 
 var (
 	numberOrID = regexp.MustCompile(`^([a-z]*)\d+$`)
-	pciAddress = regexp.MustCompile(`^([[:xdigit:]]{4}:)?[[:xdigit:]]{2}:[[:xdigit:]]{2}\.\d$`)
+	pciAddress = regexp.MustCompile(`^([[:xdigit:]]{4,8}:)?[[:xdigit:]]{2}:[[:xdigit:]]{2}\.\d$`)
+	// nvidia-smi pads an address's domain to eight digits, where Linux has four.
+	longDomain = regexp.MustCompile(`^0{1,4}([[:xdigit:]]{4,}:)`)
 )
 
 // couldBeCard tells the name of a card that has gone from a mistake in typing.

@@ -116,22 +116,28 @@ func (r *Rig) addBackend(backend backends.Backend) error {
 	return err
 }
 
-// list returns a backend's devices, and ranks them: by PCI address, then cards
-// that have none, then the rest. A broken driver is a problem and no error.
+// A card's rank is its PCI address. These two sort after every address.
+const (
+	rankNoAddress = "y"
+	rankProcessor = "z"
+)
+
+// list returns a backend's devices, and ranks them. A broken driver is a problem
+// and no error.
 func (r *Rig) list(backend backends.Backend) ([]backends.Device, error) {
 	devices, err := backend.Devices()
 	if errors.Is(err, fault.ErrDriver) {
 		r.report(driverFailed(backend.Name, err))
 		return nil, nil
 	}
-	// A card too sick to give its address stays ahead of the one that follows it.
-	following := "y"
+	// A card that gives no address takes the rank of the next in its driver's list.
+	following := rankNoAddress
 	for _, device := range slices.Backward(devices) {
 		info := device.Info()
 		following = cmp.Or(info.PCI, following)
 		r.ranks[info.ID] = following
 		if !info.GPU {
-			r.ranks[info.ID] = "z"
+			r.ranks[info.ID] = rankProcessor
 		}
 	}
 	return devices, err

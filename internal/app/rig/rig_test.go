@@ -83,6 +83,7 @@ func TestChoose(t *testing.T) {
 		{mixed, "opencl cuda", "", "opencl0 opencl1 opencl2"},
 		{mixed, "", "2 0 2", "cuda1 cuda0"},
 		{mixed, "", "opencl1 0a:00.0 0000:01:00.0", "opencl1 cuda1 cuda0"},
+		{mixed, "", "00000000:0a:00.0 00000001:01:00.0", "cuda1 device_missing:00000001:01:00.0"},
 		{mixed, "cuda cpu", "1", "cuda1 cpu0"},
 		{mixed, "cuda", "all", "cuda0 cuda1"},
 		{noAddresses, "", "", "cuda0 opencl1 opencl2"},
