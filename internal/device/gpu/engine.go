@@ -42,15 +42,6 @@ type engine struct {
 	sizer     batch.Sizer
 }
 
-// A KernelSwitcher is an engine that can change its kernel and keep its context
-// and datasets, which is much quicker than opening the device again.
-type KernelSwitcher interface {
-	// SwitchKernel puts another of the device's kernels in use. No other call
-	// may be running. The lanes stay valid, and after a backends.ErrUnfit so does
-	// the kernel that was in use.
-	SwitchKernel(name string) error
-}
-
 func newEngine(card *Card, driver Driver, spec *kernels.Spec, options backends.Options) *engine {
 	e := &engine{
 		card: card, driver: driver, spec: spec,
@@ -99,7 +90,8 @@ func firstToLoad(candidates []kernels.GPUKernel, log *slog.Logger, use func(kern
 	return err
 }
 
-// SwitchKernel implements [KernelSwitcher].
+// SwitchKernel implements autotune.Switcher. It keeps the context and the datasets,
+// which is much quicker than opening the device again. The lanes stay valid.
 func (e *engine) SwitchKernel(name string) error {
 	named, err := e.card.candidates(e.spec, name)
 	if err != nil {

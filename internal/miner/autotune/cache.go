@@ -78,12 +78,11 @@ func (c *Cache) path(spec *kernels.Spec, info backends.Info) string {
 	key := sha256.New()
 	fmt.Fprintf(key, "%q %q %q\n", info.Backend, info.Model, info.Driver)
 	for _, kernel := range spec.GPU {
-		fmt.Fprintln(key, kernel.Name, kernel.Defines, kernel.Threads, kernel.Blocks, kernel.Chunk, kernel.SharedBytes)
-		// The PTX is compiled from the source and every header, so it stands for them too.
+		// CUDA runs the PTX. OpenCL compiles the source, with its macros and headers.
 		ptx, _ := fs.ReadFile(kernel.Files, gpu.PTXPath(kernel))
-		source, _ := fs.ReadFile(kernel.Files, kernel.Source)
+		source, _ := gpu.Source(kernel)
+		fmt.Fprintln(key, kernel.Name, source)
 		key.Write(ptx)
-		key.Write(source)
 	}
 	return filepath.Join(c.Dir, fmt.Sprintf("%s-%x.json", spec.Name, key.Sum(nil)[:8]))
 }
