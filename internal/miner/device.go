@@ -38,7 +38,7 @@ type device struct {
 	kernel   string
 	lanes    []*lane
 	progress float64
-	light    lightEngine // nil if the engine is none
+	light    lightEngine // nil unless the engine can mine from the cache
 	fault    string
 	opened   bool // at least once
 	outage   outage
@@ -104,10 +104,14 @@ func (d *device) fail(err error) {
 	if !waiting || !slices.ContainsFunc(d.problems.List(), problem.Same) {
 		d.log.Error("device failed", "model", d.info.Model, "error", err)
 	}
-	d.update(func() { d.phase, d.fault, d.lanes = status.Failed, logs.Escape(err.Error()), nil })
+	d.update(func() { d.phase, d.fault = status.Failed, logs.Escape(err.Error()) })
+	d.forgetEngine()
 	d.raise(problem)
 	d.clear(slices.DeleteFunc(slices.Clone(failureCodes), func(code status.Code) bool { return code == problem.Code })...)
 }
+
+// forgetEngine lets the memory of an engine that has stopped be collected.
+func (d *device) forgetEngine() { d.update(func() { d.lanes, d.light = nil, nil }) }
 
 // setRest sets or clears one of the reasons for the device to rest, and reports
 // whether that changed it.

@@ -65,8 +65,8 @@ func (r *Runner) Replace(config Config) error {
 		<-next.ended
 		return err
 	}
+	r.current.Store(next) // first, so that no pause can go to the old miner unseen
 	next.takeDevices()
-	r.current.Store(next)
 	return nil
 }
 

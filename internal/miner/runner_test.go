@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/miner/fake"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
@@ -134,5 +135,20 @@ func TestNewSettingsLeaveUnchangedCardsHashing(t *testing.T) {
 		r.Configure(Settings{Devices: all})
 		pass(5 * time.Second)
 		r.want(status.Paused, status.Paused, status.Paused, status.Paused)
+	})
+}
+
+// A reload's reply waits while the miner is starting.
+func TestDeviceThatWasReleasedIsNotStarting(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
+		r.start(newJob(1, 0, 10))
+		r.pause("", true)
+		r.Configure(Settings{Devices: []Device{{Device: r.cards[0], Options: backends.Options{Intensity: 20}}}})
+		pass(2 * releaseAfter)
+		if r.Starting() {
+			t.Error("the miner is still starting")
+		}
+		r.pause("", false)
+		r.want(status.Mining)
 	})
 }

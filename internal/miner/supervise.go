@@ -135,10 +135,11 @@ func (s *supervisor) awaitEpoch(ctx context.Context, err error, epochOver <-chan
 
 // awaitResume reports whether the operator's pause ended before ctx did.
 func (s *supervisor) awaitResume(ctx context.Context) bool {
-	s.update(func() { s.phase, s.lanes = status.Starting, nil })
+	s.forgetEngine()
 	for {
 		restScope, _ := s.mayMine()
 		if !s.isPaused() {
+			s.update(func() { s.phase = status.Starting })
 			return true
 		}
 		select {
