@@ -43,17 +43,28 @@ func (m *meter) resume(now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if now.Sub(m.last.at) > overdue {
-		m.last.at = now
-		for i := range m.samples {
-			m.samples[i] = m.last
-		}
+		m.restart(now)
+	}
+}
+
+func (m *meter) restart(now time.Time) {
+	m.last.at = now
+	for i := range m.samples {
+		m.samples[i] = m.last
 	}
 }
 
 func (m *meter) add(now time.Time, hashes uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.last, m.batchTime = sample{now, m.last.hashes + hashes}, now.Sub(m.last.at)
+	m.last.hashes += hashes
+	// The watchdog allows no batch this long, so the process was stopped. Counting
+	// that time would give a rate near 0, and make the difficulty seem too high.
+	if now.Sub(m.last.at) > searchTimeout {
+		m.restart(now)
+		return
+	}
+	m.last.at, m.batchTime = now, now.Sub(m.last.at)
 	if now.Sub(m.samples[0].at) >= sampleEvery {
 		copy(m.samples[1:], m.samples[:])
 		m.samples[0] = m.last

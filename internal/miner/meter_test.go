@@ -19,3 +19,16 @@ func TestRateIsExactForLaunchesOfAnyLength(t *testing.T) {
 		}
 	}
 }
+
+func TestRateLeavesOutATimeInWhichTheProcessWasStopped(t *testing.T) {
+	var m meter
+	now := time.Now()
+	m.resume(now)
+	for _, took := range []time.Duration{time.Second, time.Hour, time.Second} {
+		now = now.Add(took)
+		m.add(now, 1000)
+	}
+	if rate := m.rate(now); rate != 1000 {
+		t.Errorf("the rate is %v", rate)
+	}
+}
