@@ -32,8 +32,6 @@ func (m *Miner) logHealth(health status.Health) {
 		i := slices.IndexFunc(h.logged.Problems, problem.Same)
 		if i < 0 || h.logged.Problems[i].Impact < problem.Impact {
 			m.logProblem(problem, slog.LevelWarn, "problem: "+problem.Text, slog.String("cure", problem.Cure))
-		}
-		if i < 0 {
 			m.tell(Observer.ProblemBegins, problem)
 		}
 	}

@@ -166,7 +166,6 @@ func (m *Miner) mine(mining, submitting context.Context) {
 	if !m.config.Benchmark {
 		running.Go(func() { m.monitor(mining) })
 	}
-	m.announceStart(mining)
 	m.runDevices(mining, submitting)
 }
 

@@ -91,6 +91,7 @@ func (m *Miner) runDevices(mining, submitting context.Context) {
 	var started []*device
 	for mining.Err() == nil {
 		lineup := m.lineup.Load()
+		m.announceStart(mining, lineup.devices, started)
 		for _, d := range lineup.devices {
 			if !slices.Contains(started, d) {
 				running.Go(func() { d.run(mining, submitting) })

@@ -1,0 +1,76 @@
+package miner
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// A recorder is an observer that lists the starts and the problems.
+type recorder struct {
+	Observer
+	mu     sync.Mutex
+	events []string
+}
+
+func (r *recorder) add(words ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.events = append(r.events, strings.Join(words, " "))
+}
+
+func (r *recorder) AlgorithmStarts(_ context.Context, _ string, devices []backends.Info) {
+	words := []string{"start"}
+	for _, device := range devices {
+		words = append(words, device.ID)
+	}
+	r.add(words...)
+}
+
+func (r *recorder) ProblemBegins(_ string, p status.Problem) { r.add("begin", p.Impact.String()) }
+func (r *recorder) ProblemEnds(_ string, p status.Problem)   { r.add("end", p.Impact.String()) }
+
+func (r *recorder) want(t *testing.T, events ...string) {
+	t.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Equal(r.events, events) {
+		t.Errorf("the observer heard %q, want %q", r.events, events)
+	}
+}
+
+func TestObserverHearsOfEachDeviceThatJoins(t *testing.T) {
+	inRig(t, fake.Spec(), 3, func(t *testing.T, r *rig) {
+		heard, all := new(recorder), r.config.Devices
+		r.config.Observer, r.config.Devices = heard, all[:2]
+		r.start(newJob(1, 0, 10))
+		all[1].Options.Intensity = 20
+		for _, devices := range [][]Device{all[:2], all, all[1:], all} {
+			r.Configure(Settings{Devices: devices})
+			pass(time.Second)
+		}
+		heard.want(t, "start card0 card1", "start card2", "start card0")
+	})
+}
+
+func TestObserverHearsOfAProblemThatGetsWorse(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
+		heard := new(recorder)
+		r.config.Observer, r.config.Problems = heard, new(status.Problems)
+		r.start(newJob(1, 0, 10))
+		for _, impact := range []status.Impact{status.Reduces, status.Reduces, status.Stops, status.Reduces} {
+			r.config.Problems.Raise(status.Problem{Code: status.PoolDown, Subject: process, Impact: impact})
+			pass(2 * reviewEvery)
+		}
+		r.config.Problems.Clear(status.PoolDown, process)
+		pass(2 * reviewEvery)
+		heard.want(t, "start card0", "begin reduces", "begin stops", "end reduces")
+	})
+}
