@@ -186,3 +186,43 @@ func TestDamageIsAProblemUntilTheVaultIsReplaced(t *testing.T) {
 		wantHealth(t, alone, status.RigEarning)
 	})
 }
+
+// A reload starts a new source before it stops the old one, or after a spell of
+// another algorithm.
+func TestACoinSavedLateIsAcceptedAfterAReload(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path, got := fileWith(t, ""), newVerdicts()
+		v := open(t, path)
+		_, _, stop := runAlone(t, v, got.judge)
+		stop()
+
+		unlock := holdLock(t, path)
+		second, _, stop := runAlone(t, v, got.judge)
+		second.Submit(t.Context(), shareOf(recordA))
+		third, _, stopThird := runAlone(t, v, got.judge)
+		synctest.Wait()
+		stop()
+		third.Submit(t.Context(), shareOf(recordB))
+		time.Sleep(time.Minute)
+		unlock()
+		time.Sleep(2 * retryPause)
+		stopThird()
+		got.want(t, status.Shares{status.Accepted: 2})
+	})
+}
+
+func TestFinishStoresWhatAnEarlierSourceCouldNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := fileWith(t, "")
+		v := open(t, path)
+		alone, _, stop := runAlone(t, v, newVerdicts().judge)
+		repair := removeFolder(t, path)
+		alone.Submit(t.Context(), shareOf(recordA))
+		stop()
+		repair()
+		if err := v.Finish(); err != nil {
+			t.Error(err)
+		}
+		wantFile(t, path, recordA)
+	})
+}

@@ -117,11 +117,12 @@ func (b *beside) Describe(snapshot *status.Snapshot) {
 
 // serve runs a source's writes and the vault's retries until ctx ends.
 func (v *Vault) serve(ctx context.Context, writes *queue) {
+	detach := v.attach()
+	defer detach()
 	var retrying sync.WaitGroup
 	retrying.Go(func() { v.Retry(ctx) })
 	writes.run(ctx)
 	retrying.Wait()
-	v.settle()
 }
 
 // describe takes the impact of a vault that cannot be written.
