@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/lodeminer/lode/internal/host/freeze"
 )
 
 var (
@@ -25,7 +27,7 @@ type session struct {
 	send             func(line []byte)
 	handshakeTimeout time.Duration // for the answer to the handshake
 
-	clock
+	clock freeze.Clock
 	pendingRequests
 	pendingShares
 	jobState
@@ -45,7 +47,7 @@ type session struct {
 
 func newSession(c *Client, d dialect, connection uint64, send func([]byte)) *session {
 	s := &session{Client: c, connection: connection, dialect: d, send: send, logBudget: logBurst}
-	s.handshakeTimeout = c.options.ResponseTimeout
+	s.clock.MaxStep, s.handshakeTimeout = maxClockStep, c.options.ResponseTimeout
 	s.next = s.targetAt(unitDifficulty)
 	s.protocol = d.start(s)
 	s.methods = s.protocol.methods()

@@ -118,7 +118,7 @@ func (e *entry) stopped() {
 	e.stop, e.job, e.down, e.use = nil, nil, false, use{}
 	e.hangUp, e.outage, e.payment.refusals = nil, nil, 0
 	if s.active == e {
-		s.setActive(s.clock.now(), nil)
+		s.setActive(s.clock.Now(), nil)
 	}
 	s.requestUpdate()
 }
@@ -128,7 +128,7 @@ func (e *entry) disconnected(err error) {
 	s := e.source
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := s.clock.now()
+	now := s.clock.Now()
 	pause, down := firstPause, false
 	if !errors.Is(err, errNotPaying) {
 		pause, down = e.backoff.next(now, e.use, err)

@@ -25,7 +25,7 @@ func (e *entry) Work(job *work.Job, dialect string) {
 
 	switch {
 	case previous == nil:
-		e.since = s.clock.now()
+		e.since = s.clock.Now()
 		if s.selectPool(e.since); s.active != e && e.down && !e.payment.failing() {
 			e.log.Info("the "+e.noun()+" is back, and will be used if it stays up", "for", e.backoff.upFor)
 		}
@@ -61,7 +61,7 @@ func (e *entry) count(v source.Verdict) source.Sink {
 		e.status.Rejects[rejectReason(v.Reason)]++
 	}
 	if !v.Corrected && v.Share.Template.Job.Connection == e.connection() && e.hangUp != nil {
-		e.observe(e.source.clock.now(), v)
+		e.observe(e.source.clock.Now(), v)
 	}
 	return e.source.sink
 }

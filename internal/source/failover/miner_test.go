@@ -81,7 +81,7 @@ func (m *testMiner) start(s setup) {
 	if m.Source, err = New(s.Config); err != nil {
 		m.t.Fatal(err)
 	}
-	m.clock.read = func() time.Time { return time.Now().Add(locked(&m.mu, &m.frozen)) }
+	m.clock.Read = func() time.Time { return time.Now().Add(locked(&m.mu, &m.frozen)) }
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() { done <- m.Run(ctx, m) }()

@@ -17,7 +17,7 @@ func (s *Source) current() *entry {
 // reportProblems adds those of the pool in use, and of the pools that would be
 // used if they worked. The others are not connected, so nothing is known of them.
 func (s *Source) reportProblems(snapshot *status.Snapshot) {
-	now, current := s.clock.now(), s.current()
+	now, current := s.clock.Now(), s.current()
 	impact := status.Reduces // that of a pool which earns nothing
 	if current == nil {
 		impact = status.Stops

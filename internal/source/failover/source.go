@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lodeminer/lode/internal/host/freeze"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
@@ -22,6 +23,9 @@ const (
 	maxHandover = 10 * time.Second
 	// updatePeriod is how finely those are timed.
 	updatePeriod = 200 * time.Millisecond
+	// maxClockStep between two updates means that the process was frozen, which
+	// counts neither for a pool nor against it.
+	maxClockStep = 5 * updatePeriod
 )
 
 // ErrGaveUp is in the error of a [Source] whose attempts have run out.
@@ -39,7 +43,7 @@ type Source struct {
 	records Records
 	lastID  uint32
 	active  *entry // whose job the devices have; nil while they idle
-	clock   clock
+	clock   freeze.Clock
 
 	lastActive  *entry    // the one that is active, or was last
 	activeSince time.Time // when that took over from another, by the system's clock
@@ -47,7 +51,7 @@ type Source struct {
 
 // New checks the configuration, and connects to nothing until Run.
 func New(config Config) (*Source, error) {
-	s := &Source{wake: make(chan struct{}, 1), clock: newClock(), records: config.Records.clone()}
+	s := &Source{wake: make(chan struct{}, 1), clock: freeze.Clock{MaxStep: maxClockStep}, records: config.Records.clone()}
 	if err := s.Configure(config); err != nil {
 		return nil, err
 	}
@@ -83,7 +87,7 @@ func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 func (s *Source) update(ctx context.Context, hashrate float64, running *sync.WaitGroup) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := s.clock.now()
+	now := s.clock.Now()
 	s.selectPool(now)
 	earlierDown := true
 	for _, e := range s.entries {
