@@ -102,7 +102,7 @@ func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error
 		return plan{}, nil, r.err
 	}
 
-	if err := r.settings.Invocation.Follow(running.Invocation); err != nil {
+	if err := r.settings.Invocation.CheckReload(running.Invocation); err != nil {
 		return plan{}, nil, err
 	}
 

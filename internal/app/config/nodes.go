@@ -72,9 +72,9 @@ func (inv *Invocation) checkLogins() error {
 	return nil
 }
 
-// Follow checks that settings which were read again give no pool the password of
+// CheckReload checks that settings which were read again give no pool the password of
 // a node in the earlier ones, as a -p would that outlasts the node's URL.
-func (inv *Invocation) Follow(earlier *Invocation) error {
+func (inv *Invocation) CheckReload(earlier *Invocation) error {
 	for password, node := range earlier.nodePasswords {
 		inv.nodePasswords[password] = cmp.Or(inv.nodePasswords[password], node)
 	}

@@ -65,10 +65,10 @@ func TestAPasswordDoesNotFollowAReloadToAPool(t *testing.T) {
 		return mustParse(t, "-c", write(t, `{"url": "`+url+`"}`), "-a", "sha256d", "-p", "secret").Invocation
 	}
 	first, second := read("http://rpc@n:1"), read("me:pw@p:2")
-	if err := second.Follow(first); err != nil {
+	if err := second.CheckReload(first); err != nil {
 		t.Fatal(err)
 	}
-	wantError(t, read("me@p:2").Follow(second), "the password of the node http://n:1")
+	wantError(t, read("me@p:2").CheckReload(second), "the password of the node http://n:1")
 }
 
 func TestFlagsForANodeOnlyWarnWithoutOne(t *testing.T) {
