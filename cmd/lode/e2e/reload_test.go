@@ -190,7 +190,8 @@ func TestHookHearsOfEachEventAndNoPassword(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	program, heard := filepath.Join(dir, "hook"), filepath.Join(dir, "heard")
-	script := "#!/bin/sh\necho $HOOK_EVENT $HOOK_ALGORITHM $HOOK_DEVICES $HOOK_EPOCH $HOOK_RESULT $HOOK_CODE $LODE_PASS >>" + heard + "\n"
+	script := "#!/bin/sh\necho $HOOK_EVENT $HOOK_ALGORITHM $HOOK_DEVICES $HOOK_EPOCH $HOOK_RESULT $HOOK_CODE $LODE_PASS >>" + heard + "\n" +
+		"sh -c 'kill -PIPE $$; echo SIGPIPE is ignored' >>" + heard + " || true\n"
 	if err := os.WriteFile(program, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}

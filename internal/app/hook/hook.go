@@ -12,6 +12,10 @@ import (
 // maxWaiting is how many events may wait in one queue. Any more are dropped.
 const maxWaiting = 64
 
+// closeWait lets the program undo, for a build that a stop has cancelled, what it
+// did before that build.
+const closeWait = time.Second
+
 // A Hook runs the program for each event. A device's dataset builds have a queue
 // of their own, the start of an algorithm has one, and so have all the problems.
 // Each queue runs one program at a time, in order.
@@ -110,8 +114,12 @@ func (h *Hook) Wait(ctx context.Context) {
 	waiting.Wait()
 }
 
-// Close kills the programs that are running, and drops the events that wait.
+// Close gives the last events closeWait. It then kills the programs that are
+// running, and drops the events that wait.
 func (h *Hook) Close() {
+	ctx, cancel := context.WithTimeout(h.ctx, closeWait)
+	defer cancel()
+	h.Wait(ctx)
 	h.mu.Lock()
 	h.stop()
 	h.mu.Unlock()

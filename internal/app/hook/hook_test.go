@@ -3,6 +3,7 @@
 package hook
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -111,5 +112,14 @@ func TestEventsDoNotPileUp(t *testing.T) {
 	f.Close()
 	if started, skipped := len(f.read("started")), strings.Count(f.logged(), "hook skipped"); started != 1 || skipped != 10 {
 		t.Errorf("%d programs were started, and %d events skipped", started, skipped)
+	}
+}
+
+func TestBuildThatAStopCancelsStillEnds(t *testing.T) {
+	f := start(t, `echo $HOOK_EVENT $HOOK_RESULT >>heard`, time.Minute)
+	f.DatasetBegins(t.Context(), "ethash", backends.Info{ID: "card"}, 1)(context.Canceled)
+	f.Close()
+	if heard := f.read("heard"); heard != "dag_begin\ndag_end cancelled\n" {
+		t.Errorf("the program heard %q", heard)
 	}
 }

@@ -20,7 +20,7 @@ const hangupDelay = 500 * time.Millisecond
 // under nohup none does. From then on, a write to a closed standard output is an
 // error, and not the end of the process.
 func UntilStopped(parent context.Context) (context.Context, context.CancelFunc) {
-	signal.Ignore(syscall.SIGPIPE)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // not Ignore, which a hook would inherit
 	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
 	if signal.Ignored(syscall.SIGHUP) {
 		return ctx, stop
