@@ -76,6 +76,8 @@ type Agent struct {
 	// fallback is the last plan known to work, for when a newer one does not.
 	fallback *plan
 	pending  *pendingReload
+	// maxBlocked is the constant, but for tests.
+	maxBlocked time.Duration
 }
 
 // Start begins to mine on a rig, until ctx ends. Run must follow, unless it fails.
@@ -87,6 +89,8 @@ func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*
 		stopped:  make(chan struct{}),
 		sources:  newSources(c.Log),
 		sensors:  sensors.Reader(),
+
+		maxBlocked: maxBlocked,
 	}
 	a.gcPercent = debug.SetGCPercent(100) // the only way to read it; adopt sets it
 	first := plan{settings, found}
@@ -122,6 +126,8 @@ func (a *Agent) step(ctx context.Context) bool {
 	var poll <-chan time.Time
 	if a.pending != nil {
 		poll = time.After(pollEvery)
+	} else if a.onTrial() {
+		poll = time.After(time.Second)
 	}
 	select {
 	case <-a.config.Hangups:
@@ -129,6 +135,7 @@ func (a *Agent) step(ctx context.Context) bool {
 	case asker := <-a.requests:
 		a.reload(ctx, asker)
 	case <-poll:
+		a.fallBackIfBlocked()
 	case <-a.runner.Ended():
 		err := a.runner.Err()
 		noDevice := errors.Is(err, miner.ErrUnfit) || errors.Is(err, miner.ErrRestart)

@@ -22,6 +22,7 @@ import (
 	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
+	"github.com/lodeminer/lode/work"
 )
 
 // A fixture is an agent with one fake card, and a pool for each algorithm.
@@ -59,6 +60,7 @@ func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
+	f.maxBlocked = 100 * time.Millisecond
 	go func() { f.ended <- errors.Join(f.Run(ctx)) }()
 	f.stop = stop
 	t.Cleanup(func() {
@@ -120,6 +122,21 @@ func TestSettingsThatCannotStartAreTakenBack(t *testing.T) {
 	}
 	if err := f.reloadAs(plain, "alice"); err != nil || len(f.Snapshot().Health.Problems) > 0 {
 		t.Errorf("a good reload gave %v, and left %v", err, f.Snapshot().Health.Problems)
+	}
+}
+
+func TestAlgorithmThatWaitsForMemoryIsTakenBack(t *testing.T) {
+	f := start(t, &fake.Device{ID: "card"}, plain)
+	f.earns(plain, "alice")
+	f.card.Break(fake.Load, fake.Busy)
+	huge := fake.DatasetSpec()
+	huge.Datasets.Load = func(context.Context, work.Seed) (*kernels.Dataset, error) { return nil, errors.New("no room") }
+	f.pools[huge] = f.pools[hard]
+	for spec, says := range map[*kernels.Spec]string{hard: "out of memory", huge: "no room"} {
+		if err := f.reloadAs(spec, "bob"); err == nil || !strings.Contains(err.Error(), "the old settings are back") || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+		f.earns(plain, "alice")
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
@@ -139,11 +138,7 @@ func (a *Agent) apply(next plan) error {
 		next.rig.Announce(next.Flags.Tuning, a.config.Log.Logger)
 	}
 	if !previous.sameSource(next.Settings) {
-		err := a.replaceMiner(next)
-		if err != nil {
-			a.adopt(previous)
-		}
-		return err
+		return a.replaceMiner(next)
 	}
 	if err := a.sources.configure(next.Settings); err != nil {
 		return err
@@ -158,8 +153,10 @@ func (a *Agent) replaceMiner(next plan) error {
 	if err != nil {
 		return err
 	}
+	previous := a.current
 	a.adopt(next)
 	if err := a.runner.Replace(a.minerConfig(next, jobs)); err != nil {
+		a.adopt(previous)
 		return err
 	}
 	a.sources.use(jobs)
@@ -174,23 +171,6 @@ func (a *Agent) configureLog(p plan) error {
 		a.config.Log.Configure(options, outputs...)
 	}
 	return err
-}
-
-// fallBack returns to the last settings that worked, since no device could start
-// on the present ones, and reports whether it did.
-func (a *Agent) fallBack(cause error) bool {
-	failed, old := a.current, *a.fallback
-	a.fallback = nil
-	_ = a.configureLog(old) // at worst it stays as it is
-	if a.replaceMiner(old) != nil {
-		return false
-	}
-	cause = fmt.Errorf("%s cannot start, so the old settings are back: %w", failed.Spec.Name, cause)
-	if failed.Spec != old.Spec {
-		cause = failed.Invocation.Locate(config.Wrong("algo", cause))
-	}
-	a.fail(cause)
-	return true
 }
 
 // fail reports that a reload has changed nothing.

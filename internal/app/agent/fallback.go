@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// maxBlocked is how long a new algorithm may lack memory. The miner tries twice
+// more in that time, after the old algorithm has freed its own.
+const maxBlocked = 12 * time.Second
+
+// fallBack returns to the last settings that worked, since no device could start
+// on the present ones, and reports whether it did.
+func (a *Agent) fallBack(cause error) bool {
+	failed, old := a.current, *a.fallback
+	a.fallback = nil
+	_ = a.configureLog(old) // at worst it stays as it is
+	if a.replaceMiner(old) != nil {
+		return false
+	}
+	cause = fmt.Errorf("%s cannot start, so the old settings are back: %w", failed.Spec.Name, cause)
+	if failed.Spec != old.Spec {
+		cause = failed.Invocation.Locate(config.Wrong("algo", cause))
+	}
+	a.fail(cause)
+	return true
+}
+
+// onTrial reports whether a reload has brought an algorithm that no device has
+// started on yet.
+func (a *Agent) onTrial() bool {
+	return a.fallback != nil && a.fallback.Spec != a.current.Spec && !a.runner.Miner().Proven()
+}
+
+// fallBackIfBlocked gives up a new algorithm that waits for memory, as its miner
+// would do for ever.
+func (a *Agent) fallBackIfBlocked() {
+	if !a.onTrial() {
+		return
+	}
+	if cause := blocked(a.Snapshot(), a.maxBlocked); cause != nil {
+		a.fallBack(cause)
+	}
+}
+
+// blocked returns an error if for some time the host has had no room for the
+// cache, or every device has been busy or unfit.
+func blocked(snapshot status.Snapshot, atLeast time.Duration) error {
+	devices := 0
+	for _, p := range snapshot.Health.Problems {
+		if snapshot.Taken.Sub(p.Since) < atLeast {
+			continue
+		}
+		if p.Code == status.DeviceBusy || p.Code == status.DeviceUnfit {
+			devices++
+		}
+		if p.Code == status.OutOfMemory || devices == len(snapshot.Devices) {
+			return errors.New(strings.TrimSuffix(p.Text, "."))
+		}
+	}
+	return nil
+}
