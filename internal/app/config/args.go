@@ -1,29 +1,12 @@
 package config
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 )
-
-// commandFlags are the flags that other miners have in place of commands.
-// One that is also a setting stands for its command only if no other is named.
-var commandFlags = map[string][]string{
-	"-V":             {"version"},
-	"--version":      {"version"},
-	"-n":             {"devices"},
-	"--ndevs":        {"devices"},
-	"--list-devices": {"devices"},
-	"--devices-info": {"devices"},
-	"--device-info":  {"devices"},
-	"--benchmark":    {"bench"},
-	"--dry-run":      {"config", "check"},
-}
 
 // A commandLine is the only reader of the arguments. It follows getopt, as the
 // start scripts of the cpuminer family need and kong's parser does not: flags
@@ -85,28 +68,6 @@ func (c *commandLine) read(arg string) error {
 		return c.read(c.retype(arg))
 	}
 	return c.word(arg)
-}
-
-// typesetDashes are what web pages and word processors make of - and --.
-const typesetDashes = "\u2010\u2011\u2012\u2013\u2014\u2212"
-
-func isTypeset(arg string) bool {
-	name := strings.TrimLeft(arg, typesetDashes)
-	return name != arg && strings.Trim(name, "-") != ""
-}
-
-// retype gives a typeset flag the one hyphen or two that it had.
-func (c *commandLine) retype(arg string) string {
-	arg = strings.TrimLeft(arg, typesetDashes+"-")
-	name, _, _ := strings.Cut(arg, "=")
-	long := "--" + tidyName(name)
-	if c.known[long] != nil || commandFlags[long] != nil || findForeign(long) != nil || borrowedAs(long) != nil {
-		return "--" + arg
-	}
-	if _, near := c.known.closest(long); near && len(name) > 3 {
-		return "--" + arg // a slip, which must not be read as letters
-	}
-	return "-" + arg
 }
 
 // looseWord returns the next argument if it could be nothing but the value of
@@ -197,112 +158,9 @@ func (c *commandLine) isFlag(arg string) bool {
 	return c.known[name] != nil || letter != nil && verbatim(letter)
 }
 
-func (c *commandLine) foreignFlag(spelling string, attached bool) error {
-	other := findForeign(spelling)
-	if other == nil {
-		if forms := borrowedAs(spelling); forms != nil {
-			return fmt.Errorf("%s takes %s", spelling, OneOf(forms))
-		}
-		if right, near := c.known.closest(spelling); near {
-			return fmt.Errorf("unknown flag %q: did you mean --%s?", spelling, right)
-		}
-		return fmt.Errorf("unknown flag %q: lode --help lists the flags", spelling)
-	}
-	if !other.harmless {
-		return fmt.Errorf("lode has no %s: %s", spelling, other.advice)
-	}
-	if !attached && (other.valued && len(c.rest) > 0 || other.optional && c.looseWord() != "") {
-		c.next()
-	}
-	if other.valued || other.optional {
-		c.restOfList()
-	}
-	c.warn(other.ignoring(spelling))
-	return nil
-}
-
 // warn says a thing once, however often its flag is given.
 func (c *commandLine) warn(warning string) {
 	if !slices.Contains(c.warnings, warning) {
 		c.warnings = append(c.warnings, warning)
 	}
-}
-
-// selectCommand replaces the command that has been named so far.
-func (c *commandLine) selectCommand(path []string) {
-	for c.command.Parent != nil {
-		c.command = c.command.Parent
-	}
-	for _, name := range path {
-		c.command = child(c.command, name)
-	}
-}
-
-// word reads an argument that is not a flag: a command, or an operand of one.
-func (c *commandLine) word(word string) error {
-	next := child(c.command, word)
-	switch {
-	case next != nil:
-		c.command = next
-	case len(c.command.Positional) > 0:
-		c.operands = append(c.operands, word)
-	case c.previous != "":
-		return fmt.Errorf("a stray word follows %s: quote a value that holds spaces, and give each value its flag%s",
-			c.previous, clashes[c.previous])
-	case strings.EqualFold(word, "help"):
-		c.help = true
-	case strings.ContainsAny(word, ":@"):
-		return errors.New("a pool needs its flag, as in lode -a ALGO -o URL -u WALLET")
-	case c.command.Leaf():
-		return fmt.Errorf("%s takes only flags, not %q: see %[1]s --help", c.command.FullPath(), word)
-	default:
-		return fmt.Errorf("unknown command %q: use %s", word, OneOf(CommandNames(c.command)))
-	}
-	return nil
-}
-
-// open returns kong's context for the command, with every flag at its default.
-func (c *commandLine) open(parser *kong.Kong) (*kong.Context, error) {
-	context, err := kong.Trace(parser, strings.Fields(c.command.Path()))
-	if err != nil {
-		return nil, err
-	}
-	return context, cmp.Or(context.Error, context.Reset())
-}
-
-// setOperands fills the command's positional fields. Each is a string, but for
-// the last, which is a list of the rest.
-func (c *commandLine) setOperands() error {
-	rest := c.operands
-	for _, field := range c.command.Positional {
-		switch {
-		case len(rest) == 0 && field.Required:
-			return fmt.Errorf("%s needs a %s: %s", c.command.FullPath(), field.Name, field.Help)
-		case len(rest) == 0:
-		case field.IsSlice():
-			field.Target.Set(reflect.ValueOf(rest))
-		default:
-			field.Target.SetString(rest[0])
-			rest = rest[1:]
-		}
-	}
-	return nil
-}
-
-func child(command *kong.Node, name string) *kong.Node {
-	i := slices.IndexFunc(command.Children, func(n *kong.Node) bool {
-		return strings.EqualFold(n.Name, strings.TrimSpace(name))
-	})
-	if i < 0 {
-		return nil
-	}
-	return command.Children[i]
-}
-
-// CommandNames lists the commands below one.
-func CommandNames(command *kong.Node) (names []string) {
-	for _, child := range command.Children {
-		names = append(names, child.Name)
-	}
-	return names
 }

@@ -159,3 +159,27 @@ func findForeign(spelling string) *foreignFlag {
 func (f *foreignFlag) ignoring(origin string) string {
 	return fmt.Sprintf("ignoring %s: %s", origin, f.advice)
 }
+
+func (c *commandLine) foreignFlag(spelling string, attached bool) error {
+	other := findForeign(spelling)
+	if other == nil {
+		if forms := borrowedAs(spelling); forms != nil {
+			return fmt.Errorf("%s takes %s", spelling, OneOf(forms))
+		}
+		if right, near := c.known.closest(spelling); near {
+			return fmt.Errorf("unknown flag %q: did you mean --%s?", spelling, right)
+		}
+		return fmt.Errorf("unknown flag %q: lode --help lists the flags", spelling)
+	}
+	if !other.harmless {
+		return fmt.Errorf("lode has no %s: %s", spelling, other.advice)
+	}
+	if !attached && (other.valued && len(c.rest) > 0 || other.optional && c.looseWord() != "") {
+		c.next()
+	}
+	if other.valued || other.optional {
+		c.restOfList()
+	}
+	c.warn(other.ignoring(spelling))
+	return nil
+}
