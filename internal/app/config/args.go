@@ -62,6 +62,8 @@ func (c *commandLine) read(arg string) error {
 		return c.flag("--"+tidyName(name), value, attached)
 	case findForeign(arg) != nil, findBorrowed(arg, c.looseWord()) != nil:
 		return c.flag(arg, "", false)
+	case c.lacksADash(arg):
+		return c.read("-" + arg)
 	case len(arg) > 1 && arg[0] == '-':
 		return c.letters(arg[1:])
 	case isTypeset(arg) && len(c.command.Positional) == 0:
@@ -78,7 +80,8 @@ func (c *commandLine) looseWord() string {
 		return ""
 	}
 	word := c.rest[0]
-	if strings.TrimSpace(word) == "" || word[0] == '-' || isTypeset(word) || child(c.command, word) != nil {
+	isFlag := strings.HasPrefix(word, "-") && !signedNumbers.matches(word) || isTypeset(word)
+	if strings.TrimSpace(word) == "" || isFlag || child(c.command, word) != nil {
 		return ""
 	}
 	return word
@@ -87,7 +90,7 @@ func (c *commandLine) looseWord() string {
 // restOfList returns the numbers that follow a value, each after a comma.
 // GMiner parts its lists with spaces.
 func (c *commandLine) restOfList() (rest string) {
-	for numbers.matches(c.looseWord()) {
+	for signedNumbers.matches(c.looseWord()) {
 		rest += "," + c.next()
 	}
 	return rest
@@ -127,13 +130,13 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 		c.selectCommand(path)
 		return nil
 	case flag == nil:
-		return c.foreignFlag(spelling, attached)
+		return c.foreignFlag(spelling, value, attached)
 	case flag.Name == "help":
 		c.help = true
 		return nil
 	case attached:
-	case flag.IsBool() && len(c.rest) > 0 && isOnOrOff(c.rest[0]): // as in lolMiner's --tls on
-		value = c.next()
+	case flag.IsBool() && len(c.rest) > 0 && isOnOrOff(c.rest[0]), flag.IsBool() && aBit.matches(c.looseWord()):
+		value = c.next() // as in lolMiner's --tls on and --tls 1
 	case flag.IsBool():
 		value = "true"
 	case len(c.rest) == 0 || !verbatim(flag) && c.isFlag(c.rest[0]):

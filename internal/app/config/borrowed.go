@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ type borrowedFlag struct {
 var borrowedFlags = []borrowedFlag{
 	// The algorithm
 	{"-k --kernel", digits, "--tune"},
+	{"--kernel", words("keccak", "maxcoin", "inkcoin"), "--algo"},
 	{"-k --a1", aName, "--algo"},
 	{"-k", nothing, "--keepalive"},
 	{"--keccak", nothing, "--algo=keccak"},
@@ -61,15 +61,13 @@ var borrowedFlags = []borrowedFlag{
 	{"--eth-stagger --prog-stagger", nothing, "--serial-dag=on"},
 	{"--gpu-init-mode --dag-gen-limit", words("0"), ""},
 	{"--gpu-init-mode --dag-gen-limit", aNumber, "--serial-dag=on"},
-	{"-pl", aName, "--pl"},
-	{"-cclock -mclock", aName, "--cclock"},
 
 	// Heat
 	{"--temp-limit", coreRange, "--tstop=${stop} --tstart=${start}"},
 	{"--temp-limit", memoryRange, "--tstop-memory=${memory}"},
 	{"--temp-limit", bothRanges, "--tstop=${stop} --tstart=${start} --tstop-memory=${memory}"},
-	{"--temp-limit --templimit --temp-cutoff --tl -tl", numbers, "--tstop"},
-	{"--temp-resume --ts -ts", numbers, "--tstart"},
+	{"--temp-limit --templimit --temp-cutoff --tl", numbers, "--tstop"},
+	{"--temp-resume --ts", numbers, "--tstart"},
 	{"--templimit-mem --mem-temp-limit -tm", numbers, "--tstop-memory"},
 
 	// Monitoring and logging
@@ -80,7 +78,7 @@ var borrowedFlags = []borrowedFlag{
 	{"--cm-api-listen", nothing, "--api-bind=3333"},
 	{"--logfile", aName, "--log-file"},
 	{"--log-network --pool-debug", nothing, "--protocol-dump=on"},
-	{"--log-stratum", words("0", "1"), "--protocol-dump"},
+	{"--log-stratum", aBit, "--protocol-dump"},
 	{"--no-colour --disable-colors", nothing, "--no-color=on"},
 	{"--color", words("0"), "--no-color=on"},
 	{"--color", words("1"), ""},
@@ -130,6 +128,9 @@ var (
 	coreRange   = newForm("tc[60-70]", rigelCore)
 	memoryRange = newForm("tm[90-100]", rigelMemory)
 	bothRanges  = newForm("both", rigelCore+rigelMemory)
+
+	aBit          = words("0", "1")
+	signedNumbers = newForm("numbers", `-?\d[\d.,-]*`)
 )
 
 func (b borrowedFlag) is(spelling string) bool {
@@ -185,10 +186,8 @@ func (c *commandLine) borrow(spelling, value string, attached bool) (taken bool,
 
 func (c *commandLine) addBorrowed(s setting) error {
 	switch other := findForeign(s.name); {
-	case other != nil && other.harmless:
-		c.warn(other.ignoring(s.origin))
 	case other != nil:
-		return fmt.Errorf("lode has no %s: %s", s.origin, other.advice)
+		return c.ignoreOrRefuse(other, s.origin)
 	case !strings.HasPrefix(s.name, "--"):
 		c.pieces = append(c.pieces, s)
 	case slices.Contains(yielding, s.origin):

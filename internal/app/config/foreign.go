@@ -80,7 +80,8 @@ var foreignFlags = []foreignFlag{
 	ignored("--farm-recheck=", "lode polls getwork pools by itself"),
 	ignored("--report-hashrate --report-hr --no-hashrate-report --prog-hash-report", "lode reports its rate to every pool that takes it"),
 	ignored("--failover-only", "lode uses a backup only while the pools before it fail"),
-	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error", ownWatchdog),
+	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error --exit-on-connection-lost", ownWatchdog),
+	ignored("--disablewatchdog=? --eth-hashwatch=? --min-rig-speed=? --rebuild-defect=?", ownWatchdog),
 	ignored("--watchdog=? --watchdog-restart-delay=? --share-check=? --reconnect-on-fail-shares=? --pool-max-rejects=?", ownWatchdog),
 	ignored("--log=?", "lode logs to standard output; name a file with --log-file"),
 	ignored("--stdout", noSyslog),
@@ -88,27 +89,37 @@ var foreignFlags = []foreignFlag{
 		"--no-new-block-info --short-stats --high-score --force-colors --eth-no-job-logs --verbose", noLogStyle),
 	ignored("--log-date=? --log-newjob=? --pec=? --timeprint=? --compactaccept=? --basecolor=? --digits=? --statsformat=? "+
 		"--shortstats=? --hashrate-avr=? --hashrate-avg=? --sharerate-avr=? --temperature-color=?", noLogStyle),
+	ignored("--temperature-color-mem=? --gpu-report-interval-s=? --power-avg=? --electricity-cost=? --silence=? --hstats=? --vstats=?", noLogStyle),
+	ignored("--log-rotate=", "rotate --log-file with logrotate's copytruncate"),
 	ignored("--extra-dag-epoch=", oneDAG),
 	ignored("--enable-dag-cache=? -enable-dag-cache=? --enablezilcache=? --cache-dag=? --eth-dag-cache=? "+
 		"--ethash-cache-dag=? --kawpow-cache-dag=?", oneDAG),
-	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --keepfree= --ergodicity=",
+	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --keepfree= --ergodicity= "+
+		"--4g-alloc-size= --zombie-tune= --eth-4g-max-alloc= --eth-4g-alloc-adjust= --eth-alloc-epoch= --eth-dag-buf= --eth-big-mode-adjust=",
 		"lode lays out the DAG by itself; --serial-dag builds it on one card at a time"),
 	ignored("--validate-shares --cpu-check --no-cpu-check --noeval", "lode checks every share on the host"),
 	ignored("--send-stales --no-stale-submit", "lode sends every share whose job the pool has not ended"),
 	ignored("-I= --xintensity= --rawintensity= -g= --gpu-threads= --worksize= --thread-concurrency= --shaders= --tune= "+
 		"--cuda-block-size= --cuda-grid-size= --cuda-streams= --cuda-parallel-hash= --cu-block-size= --cu-grid-size= --cu-streams= "+
-		"--cu-parallel-hash= --cu-schedule= --cl-global-work= --cl-local-work= --eth-config= --prog-config= --mode=", noTuning),
-	ignored("--lhr= --lhr-tune= --lhrtune= --lhr-mode= --lhr-autotune=", "NVIDIA's current drivers have no hash rate limiter"),
-	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=?", "lode always reads the cards' sensors"),
+		"--cu-parallel-hash= --cu-schedule= --cl-global-work= --cl-local-work= --eth-config= --prog-config= --mode= "+
+		"--workmulti= --prog-micro-tune=", noTuning),
+	ignored("--eth-aggr-mode", noTuning),
+	ignored("--lhr= --lhr-tune= --lhrtune= --lhr-mode= --lhr-autotune= --lhr-low-power= --lhr-autotune-mode= "+
+		"--lhr-autotune-interval= --lhr-autotune-step= --lhr-autotune-step-size=", "NVIDIA's current drivers have no hash rate limiter"),
+	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=? --no-gpu-monitor=?", "lode always reads the cards' sensors"),
 	ignored("--pci-indexing --bus-reorder", "lode always numbers cards in PCI order"),
-	ignored("--pool-force-ensub --strict-ssl --api-read-only", "it is what lode does by default"),
+	ignored("--pool-force-ensub --strict-ssl --api-read-only --eth-no-stagger --prog-no-stagger --eth-no-ramp-up --prog-no-ramp-up --prog-strict",
+		"it is what lode does by default"),
+	ignored("--autoupdate", "lode never updates itself"),
 	ignored("--fee=", "lode takes no fee"),
 
 	// To ignore these could overload a rig.
 	refused("--pl --power-limit --gpu-powertune --exit-on-high-power", noPower),
+	refused("--low-load --no-interrupt --dagdelay --eth-dag-slowdown --prog-dag-slowdown --eth-ramp-up --prog-ramp-up --eth-smooth-power "+
+		"--eth-micro-delay", "lode drives each card at full load; cap it with nvidia-smi -i CARD -pl WATTS, and see --serial-dag"),
 	refused("--cclock --mclock --lock-cclock --lock-mclock --cclk --mclk --coff --moff --gpu-engine --gpu-memclock --auto-gpu "+
 		"--clk-core-mhz --clk-mem-mhz --cv --lock-cv --cvddc --lock-voltage --gpu-vddc --clk-core-mv --clk-mem-mv "+
-		"--mt --memory-tweak --clk-timing --p2state", noClocks),
+		"--mt --memory-tweak --clk-timing --p2state --dag-reset-mclock --reset-oc", noClocks),
 	refused("--fan --fan-control --gpu-fan --auto-fan --temp-target --tfan --tfan-min --tfan-max", noFans),
 	refused("--temp-overheat --tmode --mem-temp-resume", "use --tstop and --tstart, or --tstop-memory"),
 
@@ -133,11 +144,12 @@ var foreignFlags = []foreignFlag{
 	refused("-epsw", "use -p PASSWORD"),
 	refused("--difficulty-multiplier", "use -m"),
 	refused("--load-balance --balance --rotate --round-robin --quota --pool-strategy", noProfit),
-	refused("--dualmode --dualpool --dualuser --dual-mode --dual-algo --a2 --pass2 --worker2", noDual),
+	refused("--dualmode --dualpool --dualuser --dualpass --dualworker --dualtls --zil --dual-mode --dual-algo --a2 --pass2 --worker2", noDual),
 	refused("--tor --dns-over-https --dns-https --dns-https-server --secure-dns --no-sni",
 		"lode connects and resolves names in the open, unless -x names a SOCKS5 proxy, such as Tor's"),
 	refused("--watchdogscript --watchdog-script --watchdog-mode --watchdog-exit-mode --event-script --script-start --script-exit "+
 		"--script-crash --script-epoch-change", "use --hook PROGRAM"),
+	refused("--fork-at --enable-fork", "change the algorithm in the config file, and run lode reload"),
 	refused("--nicehash", "lode detects the dialect, or takes it from the URL's scheme"),
 	refused("--donate-level --donate-over-proxy --maintenance-server --maintenance-user --maintenance-fee", "lode takes no fee"),
 }
@@ -160,7 +172,7 @@ func (f *foreignFlag) ignoring(origin string) string {
 	return fmt.Sprintf("ignoring %s: %s", origin, f.advice)
 }
 
-func (c *commandLine) foreignFlag(spelling string, attached bool) error {
+func (c *commandLine) foreignFlag(spelling, value string, attached bool) error {
 	other := findForeign(spelling)
 	if other == nil {
 		if forms := borrowedAs(spelling); forms != nil {
@@ -171,14 +183,18 @@ func (c *commandLine) foreignFlag(spelling string, attached bool) error {
 		}
 		return fmt.Errorf("unknown flag %q: lode --help lists the flags", spelling)
 	}
+	if !attached && (other.valued && len(c.rest) > 0 || other.optional && c.looseWord() != "") {
+		value = c.next()
+	}
+	if signedNumbers.matches(value) {
+		c.restOfList()
+	}
+	return c.ignoreOrRefuse(other, spelling)
+}
+
+func (c *commandLine) ignoreOrRefuse(other *foreignFlag, spelling string) error {
 	if !other.harmless {
 		return fmt.Errorf("lode has no %s: %s", spelling, other.advice)
-	}
-	if !attached && (other.valued && len(c.rest) > 0 || other.optional && c.looseWord() != "") {
-		c.next()
-	}
-	if other.valued || other.optional {
-		c.restOfList()
 	}
 	c.warn(other.ignoring(spelling))
 	return nil

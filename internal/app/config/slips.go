@@ -16,6 +16,7 @@ var curlyQuotes = regexp.MustCompile(`(^|://)[“”‘’„]|[“”‘’]($|
 func (inv *Invocation) warnOfSlips(layers []layer) {
 	for _, l := range layers {
 		inv.warnOfTwoAlgorithms(named(l.settings, "--algo"))
+		inv.warnOfTLSForEachPool(l)
 		for _, s := range slices.Concat(l.settings, slices.Concat(l.pools...)) {
 			login := slices.Contains([]string{"--url", "--user", "--pass", "--userpass", "--worker"}, s.name)
 			if login && curlyQuotes.MatchString(strings.TrimSpace(s.value)) {
@@ -33,5 +34,14 @@ func (inv *Invocation) warnOfTwoAlgorithms(algorithms []setting) {
 			inv.Warnings = append(inv.Warnings,
 				fmt.Sprintf("ignoring %s %.32q: the algorithm is %.32q, from %s", s.origin, s.value, last.value, last.origin))
 		}
+	}
+}
+
+// warnOfTLSForEachPool is for lolMiner's lines, in which each pool has its own --tls.
+func (inv *Invocation) warnOfTLSForEachPool(l layer) {
+	switches := named(l.settings, "--tls")
+	off := func(s setting) bool { return s.value == "0" || strings.EqualFold(s.value, "off") }
+	if len(l.urls()) > 1 && slices.ContainsFunc(switches, func(s setting) bool { return off(s) != off(switches[0]) }) {
+		inv.Warnings = append(inv.Warnings, "the last --tls holds for every pool: for TLS at only some, begin their URLs with stratum+ssl://")
 	}
 }
