@@ -78,6 +78,7 @@ func (s *servers) start(ctx context.Context, miner status.Miner, control web.Con
 			log.Warn(err.Error())
 		}
 	})
+	console.Adapt(log, miner.Snapshot())
 	group.Go(func() { console.Run(ctx, log, miner.Snapshot) })
 	return group.Wait
 }

@@ -25,6 +25,20 @@ type Log interface {
 	Print(lines func(logs.Palette) string)
 	SetBar(bar string)
 	Hide(messages ...string)
+	SetNodes(urls ...string)
+}
+
+// Adapt fits the log's lines to what is being mined. [Run] keeps that up to date,
+// but may start after the first lines.
+func Adapt(log Log, s status.Snapshot) {
+	var nodes []string
+	for _, pool := range s.Pools {
+		if pool.Node != nil {
+			nodes = append(nodes, pool.URL)
+		}
+	}
+	log.SetNodes(nodes...)
+	log.Hide(replaced(s)...)
 }
 
 // Run draws until ctx ends. It takes no snapshot while there is no terminal.
@@ -42,7 +56,7 @@ func Run(ctx context.Context, log Log, snapshot func() status.Snapshot) {
 		}
 		s := snapshot()
 		past.add(s)
-		log.Hide(replaced(s)...)
+		Adapt(log, s)
 		log.SetBar(bar(s.Devices))
 		if !shown {
 			every = min(every, firstTable)
@@ -64,7 +78,7 @@ func await(ctx context.Context, ticker *time.Ticker) {
 // replaced lists the messages of the log that the table and the bar stand in for.
 func replaced(s status.Snapshot) []string {
 	messages := []string{"rate", "coins", "node", "building dataset"}
-	if minesAlone(s) { // each coin has a line of its own
+	if minesAlone(s) || s.CurrentPool().Node != nil { // each coin or block has a line of its own
 		messages = append(messages, "share accepted", "shares accepted")
 	}
 	return messages

@@ -127,6 +127,8 @@ type terminal struct {
 	every  time.Duration
 	tables []string
 	bars   []string
+	hidden []string
+	nodes  []string
 }
 
 func (t *terminal) Terminal() (time.Duration, bool) {
@@ -137,7 +139,8 @@ func (t *terminal) Terminal() (time.Duration, bool) {
 
 func (t *terminal) Print(lines func(logs.Palette) string) { t.tables = append(t.tables, lines(false)) }
 func (t *terminal) SetBar(bar string)                     { t.bars = slices.Compact(append(t.bars, bar)) }
-func (*terminal) Hide(...string)                          {}
+func (t *terminal) Hide(messages ...string)               { t.hidden = messages }
+func (t *terminal) SetNodes(urls ...string)               { t.nodes = urls }
 
 // watch runs a console for a time, on a rig that is a function of its uptime.
 func watch(t *testing.T, screen *terminal, length time.Duration, rig func(uptime time.Duration) status.Snapshot) {
@@ -202,5 +205,17 @@ func TestBarFollowsTheBuildAndGoes(t *testing.T) {
 	}
 	if !slices.Equal(screen.bars, want) {
 		t.Errorf("got %q", screen.bars)
+	}
+}
+
+func TestSharesAreHiddenOnlyWhileANodeIsMined(t *testing.T) {
+	for _, atNode := range []bool{true, false} {
+		screen := new(terminal)
+		Adapt(screen, status.Snapshot{Pools: []status.Pool{
+			{URL: "http://node:1", Node: new(status.Node), Active: atNode}, {URL: "stratum+tcp://pool:2", Active: !atNode},
+		}})
+		if slices.Contains(screen.hidden, "share accepted") != atNode || !slices.Equal(screen.nodes, []string{"http://node:1"}) {
+			t.Errorf("at a node: %t; hides %q, with the nodes %q", atNode, screen.hidden, screen.nodes)
+		}
 	}
 }

@@ -15,9 +15,10 @@ type screen struct {
 	out    io.Writer
 	colors Palette
 	bar    string
+	nodes  []string // see [Log.SetNodes]
 }
 
-func (s *screen) log(record slog.Record) { s.write(shortLine(record, s.colors), s.bar) }
+func (s *screen) log(record slog.Record) { s.write(shortLine(record, s.colors, s.nodes...), s.bar) }
 
 func (s *screen) setBar(bar string) {
 	if s != nil && bar != s.bar {
@@ -56,6 +57,17 @@ func (l *Log) Hide(messages ...string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.hidden = messages
+}
+
+// SetNodes tells terminals which of the pools' URLs are those of nodes.
+func (l *Log) SetNodes(urls ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, w := range l.writers {
+		if w.screen != nil {
+			w.screen.nodes = urls
+		}
+	}
 }
 
 func (l *Log) eachScreen(draw func(*screen)) {

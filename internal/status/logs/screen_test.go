@@ -15,6 +15,7 @@ func newRecord(level slog.Level, message string, attrs ...slog.Attr) slog.Record
 }
 
 func TestShortLines(t *testing.T) {
+	const node = "http://b.example:8332"
 	ethash := slog.Any("difficulty", Difficulty{Value: 1.16e-7, Hashes: 1 << 32})
 	pool, digest := slog.String("pool", "stratum+tcp://a.example:3333"), strings.Repeat("0f", 32)
 	for want, record := range map[string]slog.Record{
@@ -23,6 +24,8 @@ func TestShortLines(t *testing.T) {
 
 		"15:04:05 pool     new difficulty  a.example:3333  diff 65.5k\n": newRecord(LevelRoutine, "new difficulty",
 			pool, slog.Any("difficulty", Difficulty{Value: 65536})),
+
+		"15:04:05 node     connecting  b.example:8332\n": newRecord(slog.LevelInfo, "connecting", slog.String("pool", node)),
 
 		"15:04:05 lode     error: failed  (a\\x1b[2J)  exit code 3\n": newRecord(slog.LevelError, "failed",
 			slog.Any("error", errors.New("a\x1b[2J")), slog.Int("exit_code", 3)),
@@ -35,7 +38,7 @@ func TestShortLines(t *testing.T) {
 		"15:04:05 lode     listening  fingerprint\n               " + digest + "\n": newRecord(slog.LevelInfo, "listening",
 			slog.String("tls_fingerprint", digest)),
 	} {
-		if got := shortLine(record, false); got != want {
+		if got := shortLine(record, false, node); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}

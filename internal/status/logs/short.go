@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 )
@@ -29,14 +30,17 @@ var resultColors = map[string]Color{
 // shortLine gives a record for a terminal, as in
 //
 //	15:04:05 cuda0    share accepted  diff 4.29 GH  #241  21.3ms
-func shortLine(record slog.Record, colors Palette) string {
+func shortLine(record slog.Record, colors Palette, nodes ...string) string {
 	clock := colors.Paint(Dim, record.Time.Format(time.TimeOnly))
 	if record.Level <= slog.LevelDebug { // whole, since a line of protocol is for copying
 		return clock + " " + colors.Paint(Dim, sentence(record)) + "\n"
 	}
 
-	phrases, values := messagePhrases(record), map[string]string{}
+	phrases, values, source := messagePhrases(record), map[string]string{}, "pool"
 	for attr := range record.Attrs {
+		if attr.Key == "pool" && slices.Contains(nodes, attr.Value.String()) {
+			source = "node"
+		}
 		values[attr.Key] = shortValue(attr)
 		if wording, ok := wordings[attr.Key]; !ok {
 			phrases = append(phrases, Phrase{Plain, strings.ReplaceAll(attr.Key, "_", " ") + " " + values[attr.Key]})
@@ -44,7 +48,7 @@ func shortLine(record slog.Record, colors Palette) string {
 			phrases = append(phrases, Phrase{Plain, fmt.Sprintf(wording, values[attr.Key])})
 		}
 	}
-	subject := fmt.Sprintf("%-*s ", subjectWidth, subjectOf(values))
+	subject := fmt.Sprintf("%-*s ", subjectWidth, subjectOf(values, source))
 	indent := len(time.TimeOnly) + 1 + len(subject)
 	line := clock + " " + colors.Paint(Cyan, subject) + colors.Wrap(indent, phrases...)
 	if cure := values["cure"]; cure != "" {
@@ -53,12 +57,12 @@ func shortLine(record slog.Record, colors Palette) string {
 	return line
 }
 
-func subjectOf(values map[string]string) string {
+func subjectOf(values map[string]string, source string) string {
 	switch {
 	case values["side"] != "": // the demo's own pool
 		return "server"
 	case values["pool"] != "":
-		return cmp.Or(values["device"], "pool")
+		return cmp.Or(values["device"], source)
 	}
 	return cmp.Or(values["device"], "lode")
 }
