@@ -49,6 +49,11 @@ const (
 	Stops                  // the devices may be hashing, but nothing comes of it
 )
 
+// String returns the name by which the API and the metrics show an impact.
+func (i Impact) String() string {
+	return [...]string{Harmless: "harmless", Reduces: "reduces", Stops: "stops"}[i]
+}
+
 // Problems is a set of current problems, one for each code and subject. The
 // zero value is empty, and a nil one ignores all. It is safe for concurrent use.
 type Problems struct {
