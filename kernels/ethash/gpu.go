@@ -10,7 +10,12 @@ import (
 //go:embed gpu
 var gpuFiles embed.FS
 
-const blockThreads = 64
+const (
+	blockThreads = 64
+	// threadBytes is a thread's part of struct Shared in gpu/ethash.cu: an item, a
+	// compressed mix, a word to broadcast, and room for a claim.
+	threadBytes = 64 + 32 + 4 + 4
+)
 
 // A chunk is a warp's nonces on an NVIDIA card, and otherwise a block's.
 var gpuKernels = []kernels.GPUKernel{
@@ -27,7 +32,7 @@ func gpuKernel(name string, capability int, hints int64, team uint64) kernels.GP
 		Threads:     blockThreads,
 		Blocks:      10,
 		Chunk:       team,
-		SharedBytes: 104 * blockThreads,
+		SharedBytes: threadBytes * blockThreads,
 		Capability:  capability,
 		Constants:   gpuConstants,
 	}

@@ -4,10 +4,12 @@
 // thread expands one coin, and then tries 32 values of its last free byte. Each
 // value has a row in a table, which says what it changes in the schedule.
 //
-// The change is a xor, which only the ALU can do. But a group of 32 threads
-// differ in just one other byte, and in most words that byte reaches other bits,
-// so the xor adds the same number for the whole group. Each group therefore has
-// a table of its own, of which each of its threads makes one row.
+// The change is a xor, which only the ALU can do, while an add can run on the FMA
+// pipe. w ^ row equals w plus a number that depends only on the bits of w that row
+// flips. The coins of a group of 32 threads differ in just one other byte, and in
+// most words of the schedule that byte does not affect those bits, so the number
+// is the same for the whole group. Each group therefore has a table of those
+// numbers, of which each of its threads makes one row.
 
 #include <device.h>
 
@@ -56,11 +58,11 @@ INLINE void load_row(u32 w[80], SHARED const Quad *row) {
   }
 }
 
-// The padded coin of a nonce.
+// The padded coin of a nonce, each five bits of which are xored into one byte.
 INLINE void make_coin(CONSTANT Job *job, u32 w[], u32 nonce) {
   const u32 digit_bytes[7] = {53, 51, 52, 50, 49, 48, 47};
   UNROLLED for (u32 t = 0; t < 14; t++) w[t] = job->block[t];
-  w[14] = 0, w[15] = 440;
+  w[14] = 0, w[15] = 440;  // the length in bits
   UNROLLED for (u32 i = 0; i < 7; i++) w[digit_bytes[i] / 4] ^= (nonce >> 5 * i & 31) << 8 * (3 - digit_bytes[i] % 4);
 }
 
@@ -81,6 +83,7 @@ INLINE void make_row(SHARED Shared *shared, u32 w[80]) {
 
 // Rounds 14 to 79. Each has three instructions that only the ALU can run, so its
 // three adds go to the FMA pipe. The result is 0 if the hash has the signature.
+// packed is the table's row for the last byte, and one is OPAQUE_ONE.
 INLINE u32 top_of_hash(CONSTANT Job *job, State s, const u32 w[80], SHARED const Quad *packed, u32 one) {
   u32 row[80];
   load_row(row, packed);

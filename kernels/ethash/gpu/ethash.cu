@@ -22,7 +22,8 @@ typedef struct {
   Launch launch;
   Modulus pages, cache_rows;
   Lane round_constants[24];
-  u32 parents, padding;  // of an item: ProgPoW builds its datasets with this kernel too
+  u32 parents;  // rows of the cache in an item; ProgPoW uses this kernel with its own number
+  u32 padding;
   u32 header[8];
 } Job;
 DECLARE_JOB
@@ -137,8 +138,8 @@ ENTRY(search, GLOBAL Results *results, INPUTS) {
   }
 }
 
-// Computes the item at an offset of the launch. A group's threads all call this,
-// with consecutive offsets, even those that are past the launch's end.
+// Computes the item at an offset of the launch. A group's threads work together, so
+// all must call this, with consecutive offsets, even if some are past the launch's end.
 INLINE void compute_item(CONSTANT Job *job, SHARED Shared *shared, GLOBAL const Quad *rows, u32 offset, u32 words[16]) {
   u32 member = thread_index() % ITEM_QUADS, leader = thread_index() - member;
   u32 index = job->launch.base_low + offset;

@@ -8,7 +8,8 @@ typedef struct {
 } Parts;
 
 // Whether the dataset is known to be in one buffer. Choosing among four costs 1.5% on
-// an H100, so a card has the reads compiled both ways.
+// an H100, so under OpenCL a card has the reads compiled both ways. A CPU has only
+// the general way, which compiles sooner, and CUDA never splits a dataset.
 INLINE bool in_one_buffer(CONSTANT Job *job) {
 #if ON_PROCESSOR
   return false;
@@ -21,7 +22,8 @@ INLINE bool in_one_buffer(CONSTANT Job *job) {
 
 #if CAPABILITY >= 60
 
-// Copies the count values of one member to all of its group of count threads.
+// Copies the count values of one member to all of its group of count threads. This is
+// __shfl_sync with a width of count, which the last operand encodes.
 INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member) {
   EACH(i, count, PAGE_QUADS) {
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, %2, 0xffffffff;"

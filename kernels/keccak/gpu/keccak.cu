@@ -22,8 +22,8 @@ typedef struct {
 } Job;
 DECLARE_JOB
 
-// A double takes two instructions. Multiplies take two for whole bytes, which
-// spares the FP64 pipe, and otherwise three.
+// rotate_by_double takes two instructions, and rotate_by_multiplies three. For whole
+// bytes the latter also takes two, and is preferred, to spare the FP64 pipe.
 INLINE u32 rotate_word(CONSTANT Job *job, u32 x, u32 n) {
   if (n == 0) return x;
   if (n <= LONGEST_BY_DOUBLE && n % 8 != 0) return rotate_by_double(x, n);

@@ -33,16 +33,19 @@ INLINE u32 round_constant(u32 t) {
 
 INLINE u32 rotate_right(u32 x, u32 n) { return x >> n | x << (32 - n); }
 
+// Here and below, one is OPAQUE_ONE.
 INLINE u32 add(u32 a, u32 b, bool by_multiply, u32 one) { return by_multiply ? add_by_multiply(a, b, one) : a + b; }
 
-// With DOUBLES, the FP64 pipe does the shift and each rotation that it can reach.
+// With DOUBLES, the FP64 pipe does the shift and each rotation that it can reach:
+// those to the right by 11 or more, which are to the left by at most 21.
 INLINE u32 small_sigma(u32 x, u32 first, u32 second, u32 shift, bool varies) {
   if (!DOUBLES || !varies) return rotate_right(x, first) ^ rotate_right(x, second) ^ x >> shift;
   u32 rotated = first < 11 ? rotate_right(x, first) : rotate_by_double(x, 32 - first);
   return rotated ^ rotate_by_double(x, 32 - second) ^ shift_by_double(x, shift);
 }
 
-// The first rotation is factored out, since it and the caller's add are then one LEA.
+// The first rotation is factored out, since it and the caller's add then compile to
+// one LEA, the machine instruction that shifts and adds.
 INLINE u32 big_sigma(u32 x, u32 first, u32 second, u32 third) {
   return rotate_right(x ^ rotate_right(x, second - first) ^ rotate_right(x, third - first), first);
 }
@@ -59,11 +62,12 @@ INLINE void expand(u32 w[64], u32 t, u64 *varying, u32 one) {
   *varying |= (u64)(v2 || v7 || v15 || v16) << t;
 }
 
+// Bit i of varying says whether w[i] of the block depends on the nonce.
 INLINE State compress(const State from, u32 w[64], u64 varying, u32 one) {
   State s = from;
   UNROLLED for (u32 t = 0; t < 64; t++) {
     if (t >= 16) expand(w, t, &varying, one);
-    // The nonce reaches a and e a round after it enters, and h three later.
+    // The nonce reaches a and e a round after it enters, and h three rounds after that.
     bool ae_vary = varying & (((u64)1 << t) - 1);
     bool h_varies = t >= 4 && varying & (((u64)1 << (t - 3)) - 1);
     u32 a = s.word[0], b = s.word[1], c = s.word[2], d = s.word[3];

@@ -31,7 +31,8 @@ typedef struct {
 DECLARE_JOB
 
 // The entries of SIDE_BY_SIDE tables for one byte make a line, which spans all the
-// banks. Without dot products, a line of 256 bytes is the cheapest to address.
+// banks. Without dot products, a line of 256 bytes is the cheapest to address, since
+// one byte permutation then gives an entry's offset.
 enum {
   GROUPS = COPIES == 1 ? 1 : 32 / COPIES,
   LINE_SHIFT = COPIES == 1 ? 2 : COPIES == 8 ? 7 : DOT_PRODUCTS ? 7 : 8,  // log2 of its bytes
@@ -66,7 +67,8 @@ INLINE Block xor_blocks(Block x, Block y) {
   return x;
 }
 
-// The T-table entry for the byte of x in row step ^ group, from this thread's copy.
+// The T-table entry for one byte of x, from this thread's copy. At each of four steps
+// a thread takes row step ^ group, so that the groups of a warp read different tables.
 INLINE u32 lookup(SHARED Shared *shared, u32 x, u32 step, u32 group) {
   u32 row = step ^ group, first_row = step - step % GROUPS;
   SHARED char *table = (SHARED char *)shared->tables[first_row / SIDE_BY_SIDE][0][first_row % SIDE_BY_SIDE];
