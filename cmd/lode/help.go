@@ -12,6 +12,7 @@ const overview = `lode mines %s.
 
   lode -a keccak -o stratum+tcp://HOST:PORT -u WALLET.rig1 -p x
   lode -a etchash -o HOST:PORT -o BACKUP:PORT -u WALLET -d 0,1 --tstop 80
+  lode -a sha256d -o http://NODE:PORT --rpc-cookie FILE --coinbase-addr ADDR
   lode -c lode.json     take the settings from a file
   lode -a deti          mine DETI coins into a vault, with no pool
   lode demo             try it now, with no pool or wallet

@@ -19,7 +19,7 @@ import (
 
 // commands is the grammar of the command line.
 type commands struct {
-	Mine       mineCmd       `cmd:"" default:"1" help:"Mine at a pool, or DETI coins alone (the default)."`
+	Mine       mineCmd       `cmd:"" default:"1" help:"Mine at a pool or a node, or DETI coins alone (the default)."`
 	Demo       demoCmd       `cmd:"" help:"Mine at a local pool in the same process."`
 	Pool       poolCmd       `cmd:"" help:"Run a local pool that checks shares and pays nothing."`
 	Status     statusCmd     `cmd:"" group:"remote" help:"Show the health and the devices of a running miner."`
