@@ -18,7 +18,8 @@ const (
 	// one's period, and the next.
 	keptPeriods = 4
 	// compileWait is how long a search waits for its program before it returns
-	// with nothing searched, as a sign of life. After compileTimeout it fails.
+	// with nothing searched, as a sign of life. It fails if one compile, of any
+	// period, has taken compileTimeout.
 	compileWait    = 10 * time.Second
 	compileTimeout = 2 * time.Minute
 )
@@ -40,7 +41,7 @@ type periods struct {
 	list       []*period // the least recently used first
 	current    uint64    // the one last asked for; 0 before any
 	beforehand uint64    // how many to finish, from the first that is asked for, before a search
-	progressed time.Time // when a compile last began or ended
+	busySince  time.Time // when the compile in progress began; zero if there is none
 	changed    chan struct{}
 	err        error // of unloading a program
 }
@@ -89,7 +90,7 @@ func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ erro
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if number != p.current {
-		p.current, p.progressed = number, time.Now()
+		p.current = number
 		select {
 		case p.wake <- struct{}{}:
 		default:
@@ -97,8 +98,8 @@ func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ erro
 	}
 	i := p.index(number)
 	switch waiting := i < 0 || p.beforehand > 0; {
-	case waiting && time.Since(p.progressed) > compileTimeout:
-		return nil, nil, fmt.Errorf("the driver has not compiled period %d in %v", number, compileTimeout)
+	case waiting && !p.busySince.IsZero() && time.Since(p.busySince) > compileTimeout:
+		return nil, nil, fmt.Errorf("period %d has no program: the driver's compiler has hung for %v", number, compileTimeout)
 	case waiting:
 		return nil, p.changed, p.err
 	}
@@ -149,12 +150,13 @@ func (p *periods) run(ctx context.Context) {
 func (p *periods) missing() (number uint64, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.busySince = time.Time{}
 	if p.current == 0 {
 		return 0, false
 	}
 	for ahead := range max(p.beforehand, 2) {
 		if p.index(p.current+ahead) < 0 {
-			p.progressed = time.Now()
+			p.busySince = time.Now()
 			return p.current + ahead, true
 		}
 	}
@@ -186,7 +188,7 @@ func (p *periods) compile(number uint64) *period {
 func (p *periods) add(compiled *period) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.list, p.progressed = append(p.list, compiled), time.Now()
+	p.list = append(p.list, compiled)
 	p.announce()
 }
 

@@ -57,6 +57,7 @@ type compiler struct {
 	fakeDriver
 	takes          time.Duration
 	wrong, refused uint64 // periods, if not 0
+	onCompile      func() // of a period after 0; may be nil
 
 	counting       sync.Mutex
 	compiled, live int
@@ -72,6 +73,8 @@ func (c *compiler) Load(kernel kernels.GPUKernel) (Program, error) {
 		return nil, backends.ErrUnfit
 	case files.period == c.wrong:
 		files.period++
+	case c.onCompile != nil:
+		c.onCompile()
 	default:
 		time.Sleep(c.takes)
 	}
@@ -224,6 +227,19 @@ func TestASearchDoesNotWaitLongForTheCompiler(t *testing.T) {
 		if took := time.Since(began); took < compileTimeout || took > compileTimeout+compileWait {
 			t.Errorf("after %v: %v", took, err)
 		}
+	})
+}
+
+func TestAHungCompilerIsNoticedWhileHeightsChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		lane := (&compiler{takes: time.Hour}).open(t, backends.Options{})
+		began := time.Now()
+		for period := uint64(5); time.Since(began) <= compileTimeout+compileWait; period++ {
+			if _, _, err := searchPeriod(t.Context(), lane, period); err != nil {
+				return
+			}
+		}
+		t.Errorf("no error after %v", time.Since(began))
 	})
 }
 
