@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -131,7 +132,11 @@ func (p *periods) index(number uint64) int {
 	return slices.IndexFunc(p.list, func(known *period) bool { return known.number == number })
 }
 
+// run keeps to one thread, since the driver's compiler allocates with malloc, and
+// glibc holds on to what is freed in an arena for each thread.
 func (p *periods) run(ctx context.Context) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	defer close(p.ended)
 	for ctx.Err() == nil {
 		if number, ok := p.missing(); ok {
