@@ -57,7 +57,7 @@ type Result struct {
 	Hashes          uint64  `json:"hashes"`
 	Shares          uint64  `json:"shares"` // found, and confirmed by the host
 	ExpectedShares  float64 `json:"expected_shares"`
-	Epoch           *int    `json:"epoch,omitempty"`
+	Epoch           *int    `json:"epoch,omitempty"`   // at the start
 	Height          *uint64 `json:"height,omitempty"`  // at the start
 	Dataset         string  `json:"dataset,omitempty"` // on a CPU: "full" or "light"
 	// These are the card's alone, if it tells its power.
@@ -193,7 +193,7 @@ func (b benchmark) result(device int, before, after status.Snapshot) Result {
 		Seconds:   after.Taken.Sub(before.Taken).Seconds(),
 		Hashes:    is.Hashes - was.Hashes,
 		Shares:    is.Shares[status.Accepted] - was.Shares[status.Accepted],
-		Epoch:     after.Epoch,
+		Epoch:     before.Epoch,
 	}
 	if b.hasPeriods() {
 		result.Height = new(b.Height)

@@ -124,9 +124,11 @@ func TestPeriodsMoveOnEveryHalfSecond(t *testing.T) {
 		}
 
 		config.Devices = []miner.Device{{Device: &fake.Device{ID: "card"}}}
-		results, err := Run(t.Context(), config)
-		if err != nil || *results[0].Epoch != 7 || *results[0].Height != 7000 {
-			t.Errorf("got %+v, %v", results, err)
+		for _, config.Height = range []uint64{7000, 7995} { // the second runs into epoch 8
+			results, err := Run(t.Context(), config)
+			if err != nil || *results[0].Epoch != 7 || *results[0].Height != config.Height {
+				t.Errorf("from height %d: got %+v, %v", config.Height, results, err)
+			}
 		}
 	})
 }
