@@ -2,7 +2,6 @@ package progpow
 
 import (
 	"embed"
-	"encoding/binary"
 	"io/fs"
 	"math"
 	"slices"
@@ -22,9 +21,9 @@ type form struct {
 	name            string
 	copies          int // of the table, of 16 KiB each
 	threads, blocks int
-	team            uint64 // a warp, or on any card a block
+	team            uint64 // threads that claim nonces together: a warp, or in a form for any card a block
 	capability      int
-	batch           int // hashes whose first draws are made together, if any
+	batch           int // BATCH in gpu/progpow.cu: 4, or 0 for each lane to make its own draws
 }
 
 var forms = []form{
@@ -98,12 +97,12 @@ type gpuJob struct {
 
 func (v *variant) gpuConstants(puzzle kernels.Puzzle) []uint32 {
 	entries := puzzle.Dataset.Items / entryItems
-	job := gpuJob{minusEntries: -entries, reciprocal: math.MaxUint32 / entries, firstPadding: v.firstPadding, lastPadding: v.lastPadding}
+	job := gpuJob{
+		minusEntries: -entries, reciprocal: math.MaxUint32 / entries,
+		header: headerOf(puzzle.Message), firstPadding: v.firstPadding, lastPadding: v.lastPadding,
+	}
 	for round := range job.roundConstants {
 		job.roundConstants[round] = uint32(keccakf.RoundConstants[round])
-	}
-	for i := range job.header {
-		job.header[i] = binary.LittleEndian.Uint32(puzzle.Message[4*i:])
 	}
 	return gpujob.Words(&job)
 }

@@ -51,6 +51,14 @@ func (v *variant) define(message []byte, dataset *kernels.Dataset, nonce uint64)
 	return work.Hash(dag.AppendWords(nil, final[:])), dag.AppendWords(nil, mix[:])
 }
 
+// headerOf returns the header hash, with which a message starts.
+func headerOf(message []byte) (header digest) {
+	for i := range header {
+		header[i] = binary.LittleEndian.Uint32(message[4*i:])
+	}
+	return header
+}
+
 // A state is a hash in progress.
 type state struct {
 	header, seed digest
@@ -58,9 +66,7 @@ type state struct {
 }
 
 func (s *state) begin(v *variant, message []byte, nonce uint64) {
-	for i := range s.header {
-		s.header[i] = binary.LittleEndian.Uint32(message[4*i:])
-	}
+	s.header = headerOf(message)
 	s.seed = keccak(s.header[:], []uint32{uint32(nonce), uint32(nonce >> 32)}, v.firstPadding[:])
 	if v.shortSeed {
 		s.seed = digest{bits.ReverseBytes32(s.seed[1]), bits.ReverseBytes32(s.seed[0])}
