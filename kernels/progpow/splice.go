@@ -68,7 +68,7 @@ var (
 		and:          {"$a & $b", "and.b32 v, $a, $b;"},
 		or:           {"$a | $b", "or.b32 v, $a, $b;"},
 		xor:          {"$a ^ $b", "xor.b32 v, $a, $b;"},
-		// The card counts from the other end, so clz would cost a subtraction each.
+		// A card computes clz as 31 - bfind, so summing first saves a subtraction.
 		leadingZeros: {"clz($a) + clz($b)", "bfind.u32 v, $a; bfind.u32 t, $b; add.u32 v, v, t; sub.u32 v, 62, v;"},
 		ones:         {"popcount($a) + popcount($b)", "popc.b32 v, $a; popc.b32 t, $b; add.u32 v, v, t;"},
 		fromTable:    {"table[$a % TABLE_WORDS * COPIES]", "$address ld.shared.u32 v, [t];"},
@@ -99,7 +99,8 @@ func (f periodFiles) address(table string) string {
 	if stride := 4 * f.copies; stride < 16 {
 		return fmt.Sprintf("and.b32 t, $a, %d; mad.lo.u32 t, t, %d, %s;", tableWords-1, stride, table)
 	}
-	// The low half of 16 * $a needs no mask, and neither instruction uses the ALU.
+	// The low 16 bits of 16 * $a are 16 * ($a mod 4096), and dp2a multiplies just those
+	// by copies/4 and adds the table. Both run on the FMA pipe, and spare the busier ALU.
 	return fmt.Sprintf("mul.lo.u32 t, $a, 16; dp2a.lo.u32.u32 t, t, %d, %s;", f.copies/4, table)
 }
 

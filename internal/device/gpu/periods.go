@@ -212,7 +212,8 @@ func (p *periods) unloadOldest() {
 	}
 }
 
-// takeOldest removes a period that is not wanted, if there are too many.
+// takeOldest removes a period, if there are too many: never one in use, the current
+// one or the next. The difference wraps for an earlier one.
 func (p *periods) takeOldest() *period {
 	p.mu.Lock()
 	defer p.mu.Unlock()

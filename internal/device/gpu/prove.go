@@ -8,8 +8,8 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// proofNonces each meet the proof's limit or not, as by the toss of a coin, so a
-// wrong program passes once in 2^32 times.
+// proofNonces are searched at a limit that half of all hashes meet, so a wrong
+// program finds the same ones as the host once in 2^32 times.
 const proofNonces = 32
 
 // A prover holds the buffers in which periods' programs are tried. Its dataset is

@@ -10,8 +10,9 @@ typedef struct {
   bool split;  // over more than the first
 } Parts;
 
-// Whether the dataset is known to be in one buffer. A card has the rounds compiled
-// both ways, since choosing among four is slower.
+// Whether the dataset is known to be in one buffer, as it always is in CUDA. OpenCL
+// on a card compiles the rounds both ways, since choosing among four is slower. On a
+// processor, where compiling is what takes time, it has only the general way.
 INLINE bool in_one_buffer(CONSTANT Job *job) {
 #if ON_PROCESSOR
   return false;
@@ -39,13 +40,14 @@ INLINE u32 minimum(u32 a, u32 b) {
   return a;
 }
 
-// The value that lane round mod 16 has.
+// The value that the group's lane number round mod 16 has. In the shuffle, 0x101f
+// sets a width of 16.
 INLINE u32 broadcast(SHARED Shared *shared, u32 value, u32 round) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 0x101f, 0xffffffff;" : "+r"(value) : "r"(round));
   return value;
 }
 
-// The value that the lane 8 away has.
+// The value that lane own_lane() ^ 8 has.
 INLINE u32 from_other_half(SHARED Shared *shared, u32 value) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, 8, 0x1f, 0xffffffff;" : "+r"(value));
   return value;
@@ -85,10 +87,12 @@ INLINE Quad read_quad(GLOBAL const Quad *address) { return *address; }
 
 #endif
 
-// One of the 16 quads of the entry that a word chooses.
+// One of the 16 quads of entry number word mod entries. A multiply by the reciprocal
+// stands in for the division.
 INLINE Quad read_entry(CONSTANT Job *job, Parts parts, u32 word, u32 quad) {
   u32 index = word + (u32)((u64)word * job->reciprocal >> 32) * job->minus_entries;
-  index = minimum(index, index + job->minus_entries);  // the quotient may be one short
+  // The quotient may be one short. If it is not, this subtraction wraps, and is the greater.
+  index = minimum(index, index + job->minus_entries);
 
   GLOBAL const Quad *part = parts.first;
   if (parts.split) {

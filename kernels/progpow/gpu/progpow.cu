@@ -1,10 +1,15 @@
-// ProgPoW's search. Ethash's kernel builds the dataset.
+// ProgPoW's search. The definition is ../progpow.go, and ../gpu.go sets the macros
+// COPIES, BATCH, THREADS and CHUNK. Ethash's kernel builds the dataset.
+//
+// A hash is a Keccak, 64 rounds on 16 lanes of registers, and another Keccak. A
+// round reads an entry, 256 bytes of the dataset, and runs the period's program.
 //
 // A thread does the two Keccaks of its own nonce. Between them, a group of 16
-// threads works through its 16 hashes in turn, with each thread as one lane.
+// threads, its members, works through their 16 hashes in turn, each as one lane.
 //
-// The table is in shared memory, COPIES times over. Threads that read different
-// copies never meet in a bank, so each doubling saves a few bank conflicts.
+// The program looks words up in a table, the dataset's first 16 KiB. Shared memory
+// holds COPIES of it, interleaved word by word, and thread t reads copy t mod COPIES.
+// Threads on different copies never conflict in a bank.
 
 #define TEAM CHUNK  // a nonce for each thread of a warp or a block
 #include <device.h>
@@ -13,7 +18,7 @@ enum { LANES = 16, ROUNDS = 64, MAX_REGISTERS = 32, TABLE_WORDS = 4096, ENTRY_IT
 
 typedef struct {
   Launch launch;
-  u32 minus_entries;  // negated, to save an instruction a round
+  u32 minus_entries;  // the dataset's entries, negated to save an instruction a round
   u32 reciprocal;     // (2^32 - 1) / entries
   u32 round_constants[KECCAK_ROUNDS];
   u32 header[8], first_padding[15], last_padding[9];
@@ -22,9 +27,9 @@ DECLARE_JOB
 
 typedef struct {
   u32 table[TABLE_WORDS][COPIES];
-  u32 slots[THREADS][8];  // each thread's seed, for its group to read, and later its mix hash
+  u32 slots[THREADS][8];  // each thread's z and w, for its group to read, and later its mix hash
 #if BATCH
-  Quad draws[THREADS / LANES][BATCH][MAX_REGISTERS / 4];
+  Quad draws[THREADS / LANES][BATCH][MAX_REGISTERS / 4];  // the common draws of each group's next hashes
 #endif
 #if CAPABILITY < 60
   u32 exchange[2][THREADS];  // for want of a shuffle
@@ -39,7 +44,8 @@ typedef struct {
 #define FNV_BASIS 0x811c9dc5u
 INLINE u32 fnv1a(u32 hash, u32 word) { return (hash ^ word) * 0x01000193u; }
 
-// The half of KISS99 that is the same in every lane: two multiply-with-carry generators.
+// A lane's registers start as draws from KISS99, whose state is z, w, x and y. This
+// is the half of a draw that comes from z and w, and so is common to a hash's lanes.
 INLINE u32 draw_common(u32 *z, u32 *w) {
   *z = 36969 * (*z & 0xffff) + (*z >> 16);
   *w = 18000 * (*w & 0xffff) + (*w >> 16);
@@ -48,11 +54,12 @@ INLINE u32 draw_common(u32 *z, u32 *w) {
 
 #if BATCH
 
-// A group makes those draws once, and not in all 16 lanes. Each hash's 32 are cut
-// into four runs, so that the 16 lanes can make a batch of four hashes' at a time.
+// Here a group makes the common draws once, and shares them. A hash needs 32, which
+// are cut into 4 runs of 8. Each lane makes one run, so the 16 lanes serve 4 hashes
+// at a time: BATCH must be 4.
 enum { RUNS = 4, RUN_DRAWS = 8 };
 
-// Leaves in a slot the state at the start of each run.
+// Leaves in a slot the z and w at the start of each run.
 INLINE void write_seed(SHARED u32 *slot, u32 z, u32 w) {
   slot[0] = z, slot[1] = w;
   ROLLED for (u32 run = 1; run < RUNS; run++) {
@@ -95,8 +102,9 @@ INLINE void fill_registers(SHARED Shared *shared, u32 member, u32 m[MAX_REGISTER
   }
 }
 
-// The program runs while a round's entry is on its way. The loop is cut just before
-// the entry is merged, so that no compiler can move the wait for it any earlier.
+// The program runs while a round's entry is being loaded. The loop is rotated, so
+// that an entry is first used in the next iteration: no compiler can then move that
+// use, and the wait for the load, ahead of the program.
 INLINE void run_rounds(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u32 m[MAX_REGISTERS]) {
   SHARED const u32 *table = &shared->table[0][thread_index() % COPIES];
   Quad entry = read_entry(job, parts, broadcast(shared, m[0], 0), own_lane());
@@ -109,12 +117,12 @@ INLINE void run_rounds(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u3
   merge_entry(m, entry);
 }
 
-// Hashes for one member of the group, and leaves the mix hash in its slot.
+// The whole group runs one member's rounds, and leaves the mix hash in its slot.
 INLINE void mix_for(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u32 member) {
   u32 m[MAX_REGISTERS];
   fill_registers(shared, member, m);
   if (in_one_buffer(job)) {
-    parts.split = false;
+    parts.split = false;  // a constant, so this copy of the rounds has no choice of buffer
     run_rounds(job, shared, parts, m);
   } else {
     run_rounds(job, shared, parts, m);
@@ -125,10 +133,12 @@ INLINE void mix_for(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u32 m
   if (register_count() == MAX_REGISTERS) {
     UNROLLED for (u32 i = MAX_REGISTERS / 2; i < MAX_REGISTERS; i++) sum = fnv1a(sum, m[i]);
   }
+  // Word j of the mix hash joins the sums of lanes j and j + 8.
   u32 upper = from_other_half(shared, sum);
   if (own_lane() < 8) slot_of(shared, member)[own_lane()] = fnv1a(fnv1a(FNV_BASIS, sum), upper);
 }
 
+// The top 32 bits of a nonce's final hash. All of a team's threads call it together.
 INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u64 nonce) {
   u32 state[25], seed[8];
   UNROLLED for (u32 i = 0; i < 8; i++) state[i] = job->header[i];

@@ -10,6 +10,7 @@ INLINE u32 register_count(void) {
   return count;
 }
 
+// Whether the variant is ProgPowZ's kind: see shortSeed in ../variant.go.
 INLINE bool has_short_seed(void) {
   u32 flag;
   asm("/* splice short_seed %0 */" : "=r"(flag));
@@ -27,7 +28,8 @@ INLINE u32 shared_address(SHARED const u32 *word) {
 #endif
 }
 
-// All of the program but the steps that take the entry. Table is the thread's copy.
+// All of the program but its last four steps, which are merge_entry. Table points
+// at the first word of the thread's copy.
 INLINE void run_program(u32 m[MAX_REGISTERS], SHARED const u32 *table) {
   asm volatile(
       "/* splice program %0 %1 %2 %3 %4 %5 %6 %7 %8 %9 %10 %11 %12 %13 %14 %15 %16 %17 %18 %19 %20 %21 %22 %23 %24 %25 %26 %27 %28 %29 %30 %31 %32 */"
