@@ -30,6 +30,14 @@ func periodOf(message []byte) uint64 { return binary.LittleEndian.Uint64(message
 // solves is the made-up hash: of the nonces under 32, those whose bit is set in the period.
 func solves(period, nonce uint64) bool { return period>>nonce&1 == 1 }
 
+// periodFound returns the period whose program finds these nonces.
+func periodFound(nonces []uint64) (period uint64) {
+	for _, nonce := range nonces {
+		period |= 1 << nonce
+	}
+	return period
+}
+
 func periodicSpec() *kernels.Spec {
 	kernel, toy := madeUpKernel("periodic"), epoch(0)
 	toy.Items = 16
@@ -145,11 +153,7 @@ func minePeriod(t *testing.T, lane backends.Lane, period uint64) time.Duration {
 	began := time.Now()
 	found, _, err := searchPeriod(t.Context(), lane, period)
 	took := time.Since(began)
-	var ran uint64
-	for _, nonce := range found {
-		ran |= 1 << nonce
-	}
-	if err != nil || ran != period {
+	if ran := periodFound(found); err != nil || ran != period {
 		t.Fatalf("for period %d it ran %d, with error %v", period, ran, err)
 	}
 	time.Sleep(time.Minute)
@@ -191,6 +195,30 @@ func TestTheProgramFollowsTheHeight(t *testing.T) {
 		if want := []time.Duration{1, 1, 0, 0, 0, 0, 0, 1}; !slices.Equal(waits, want) {
 			t.Errorf("it waited %d seconds, want %d", waits, want)
 		}
+	})
+}
+
+// One lane may still be on the last job when the other has the new one.
+func TestLanesAtDifferentHeightsEachRunTheirOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var lanes sync.WaitGroup
+		for i, l := range (&compiler{takes: time.Second}).open(t, backends.Options{}).(*lane).Lanes() {
+			lanes.Go(func() {
+				for step := range uint64(200) {
+					period := 1 + step*uint64(3+4*i)%23
+					ctx, cancel := context.WithTimeout(t.Context(), time.Duration(1+step%5)*time.Second)
+					found, searched, err := searchPeriod(ctx, l, period)
+					cancel()
+					if err != nil || searched > 0 && periodFound(found) != period {
+						t.Errorf("for period %d it ran %d, with error %v", period, periodFound(found), err)
+					}
+				}
+				if found, _, err := searchPeriod(t.Context(), l, 99); periodFound(found) != 99 {
+					t.Errorf("at the end it ran %d, with error %v", periodFound(found), err)
+				}
+			})
+		}
+		lanes.Wait()
 	})
 }
 
