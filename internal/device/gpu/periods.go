@@ -92,6 +92,8 @@ func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ erro
 	defer p.mu.Unlock()
 	if number != p.current {
 		p.current = number
+		// If it failed when compiled ahead, the cause may have passed since.
+		p.list = slices.DeleteFunc(p.list, func(old *period) bool { return old.number == number && old.err != nil })
 		select {
 		case p.wake <- struct{}{}:
 		default:

@@ -237,6 +237,17 @@ func TestABadProgramIsNeverSearched(t *testing.T) {
 	}
 }
 
+func TestAPeriodThatFailedAheadIsCompiledAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &compiler{refused: 8}
+		lane := c.open(t, backends.Options{})
+		minePeriod(t, lane, 7)
+		synctest.Wait()
+		c.refused = 0
+		minePeriod(t, lane, 8)
+	})
+}
+
 func TestASearchDoesNotWaitLongForTheCompiler(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		lane := (&compiler{takes: time.Hour}).open(t, backends.Options{})
