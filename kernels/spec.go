@@ -58,6 +58,9 @@ type Datasets struct {
 	Load func(ctx context.Context, seed work.Seed) (*Dataset, error)
 	// Item is the plain Go definition of one item.
 	Item func(dataset *Dataset, index uint32) Item
+	// Bytes, if set, gives the size of an epoch's whole table, so that a card
+	// which is too small is told before the cache is built.
+	Bytes func(epoch int) uint64
 }
 
 // An Item is 64 bytes of a dataset or of its cache.

@@ -29,6 +29,11 @@ type lightEngine interface {
 	Light() (light, filling bool, done float64)
 }
 
+// A sizeChecker can refuse a dataset by its size alone, as a card's engine does.
+type sizeChecker interface {
+	CheckSize(epoch int, bytes uint64) error
+}
+
 // datasetState is what a worker knows of its engine's datasets.
 type datasetState struct {
 	loaded   *cache
@@ -52,6 +57,9 @@ func (s *datasetState) keepsBoth() bool { return s.reloaded && s.reloads[1] < sl
 // for an epoch that will be over too soon to be worth the build.
 func (w *worker) load(ctx context.Context, epoch *epoch) (*kernels.Dataset, error) {
 	w.epochOver = epoch.Done()
+	if err := w.checkSize(epoch.cache.number); err != nil {
+		return nil, err
+	}
 	if w.loaded != epoch.cache && w.sitsOut(ctx, epoch) {
 		return nil, ctx.Err()
 	}
@@ -76,6 +84,15 @@ func (w *worker) load(ctx context.Context, epoch *epoch) (*kernels.Dataset, erro
 		err = w.repair(ctx)
 	}
 	return dataset, err
+}
+
+// checkSize spares a card that is too small the wait for the cache.
+func (w *worker) checkSize(epoch int) error {
+	engine, ok := w.engine.(sizeChecker)
+	if bytes := w.miner.config.Spec.Datasets.Bytes; ok && w.info.GPU && bytes != nil {
+		return engine.CheckSize(epoch, bytes(epoch))
+	}
+	return nil
 }
 
 // sitsOut waits for the end of an epoch that, by the pool's last stay in it,

@@ -212,6 +212,20 @@ func TestSmallCardSitsOutAnEpoch(t *testing.T) {
 	})
 }
 
+func TestSmallCardIsToldBeforeTheCacheIsBuilt(t *testing.T) {
+	spec := fake.DatasetSpec()
+	spec.Datasets.Load = func(ctx context.Context, _ work.Seed) (*kernels.Dataset, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	inRig(t, spec, 2, func(_ *testing.T, r *rig) {
+		r.cards[0].Memory = 4 * 64 << 20 // up to epoch 3
+		r.start(newJob(1, 4, 16))
+		pass(time.Second)
+		r.want(status.Failed, status.BuildingDAG)
+	})
+}
+
 func TestUnknownSeedLeavesTheJobAlone(t *testing.T) {
 	inRig(t, fake.DatasetSpec(), 1, func(_ *testing.T, r *rig) {
 		r.start(newJob(1, fake.LastEpoch, 16))

@@ -52,9 +52,11 @@ func (c epochRule) load(ctx context.Context, seed work.Seed) (*kernels.Dataset, 
 }
 
 // toyDataset returns a dataset whose sizes are too small to be any epoch's.
-func toyDataset(seed work.Seed, cacheBytes, datasetBytes uint32) *kernels.Dataset {
+func toyDataset(seed work.Seed, cacheBytes, tableBytes uint32) *kernels.Dataset {
 	cache, _ := dag.NewCache(context.Background(), seed, cacheBytes/itemBytes) // it fails only if cancelled
-	return &kernels.Dataset{Seed: seed, Cache: cache, Items: datasetBytes / itemBytes}
+	return &kernels.Dataset{Seed: seed, Cache: cache, Items: tableBytes / itemBytes}
 }
 
 func datasetItems(epoch int) uint32 { return dag.Items(1<<30, epoch) }
+
+func datasetBytes(epoch int) uint64 { return itemBytes * uint64(datasetItems(epoch)) }

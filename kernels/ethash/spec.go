@@ -36,7 +36,7 @@ func newSpec(name, lookalike string, epochs epochRule, aliases ...string) *kerne
 		Define:    define,
 		NonceBits: 64,
 		Known:     known,
-		Datasets:  &kernels.Datasets{Load: epochs.load, Item: datasetItem},
+		Datasets:  &kernels.Datasets{Load: epochs.load, Item: datasetItem, Bytes: datasetBytes},
 		CPU:       append(simdKernels(), plainKernel),
 		GPU:       gpuKernels,
 	}

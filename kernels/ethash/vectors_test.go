@@ -87,7 +87,7 @@ func (v vector) checkEpoch(t *testing.T, rules work.Rules) {
 	if seed != work.Seed(v.Seed) || epoch != v.Epoch || err != nil || v.Height/rules.EpochLength != uint64(v.Epoch) {
 		t.Errorf("%s: seed %x, epoch %d (%v) of %d blocks; want %x and %d", v.ID, seed, epoch, err, rules.EpochLength, v.Seed, v.Epoch)
 	}
-	cache, dataset := itemBytes*uint64(dag.CacheRows(v.Epoch)), itemBytes*uint64(datasetItems(v.Epoch))
+	cache, dataset := itemBytes*uint64(dag.CacheRows(v.Epoch)), datasetBytes(v.Epoch)
 	if v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
 		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, cache, dataset, v.CacheBytes, v.DatasetBytes)
 	}

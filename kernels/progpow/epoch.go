@@ -40,6 +40,11 @@ func (v *variant) sizes(epoch int) (rows, items uint32) {
 	return dag.CacheRows(epoch), dag.Items(v.firstDatasetBytes, epoch)
 }
 
+func (v *variant) datasetBytes(epoch int) uint64 {
+	_, items := v.sizes(epoch)
+	return 4 * itemWords * uint64(items)
+}
+
 func (v *variant) load(ctx context.Context, seed work.Seed) (*kernels.Dataset, error) {
 	epoch, err := v.epoch(seed)
 	if err != nil {

@@ -49,7 +49,7 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 		Define:    v.define,
 		NonceBits: 64,
 		Known:     sync.OnceValue(v.known),
-		Datasets:  &kernels.Datasets{Load: v.load, Item: v.item},
+		Datasets:  &kernels.Datasets{Load: v.load, Item: v.item, Bytes: v.datasetBytes},
 		CPU:       v.cpuKernels(),
 		GPU:       v.gpuKernels(),
 	}

@@ -80,8 +80,8 @@ func (v vector) checkEpoch(t *testing.T, of *variant) {
 	if epoch, err := rules.Epoch(seed); seed != work.Seed(v.Seed) || epoch != v.Epoch || err != nil {
 		t.Errorf("%s: seed %x, epoch %d (%v); want %x and %d", v.ID, seed, epoch, err, v.Seed, v.Epoch)
 	}
-	rows, items := of.sizes(v.Epoch)
-	if cache, dataset := 64*uint64(rows), 64*uint64(items); v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
+	rows, _ := of.sizes(v.Epoch)
+	if cache, dataset := 64*uint64(rows), of.datasetBytes(v.Epoch); v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
 		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, cache, dataset, v.CacheBytes, v.DatasetBytes)
 	}
 }

@@ -144,6 +144,9 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e, _ := test.driver.open(t, backends.Options{})
 			dataset := epoch(1)
+			if err := e.CheckSize(dataset.Epoch, dataset.Bytes()); errors.Is(err, backends.ErrUnfit) == test.busy {
+				t.Errorf("by its size alone, got %v", err)
+			}
 			err := e.Load(t.Context(), dataset, ignore)
 			if errors.Is(err, fault.ErrBusy) != test.busy || errors.Is(err, backends.ErrUnfit) == test.busy || fault.Cure(err) == "" {
 				t.Errorf("got %v", err)

@@ -62,15 +62,36 @@ func (e *engine) freeMemory() (uint64, error) {
 	return min(free, e.card.About.Memory-min(held, e.card.About.Memory)), err
 }
 
+// CheckSize refuses an epoch whose dataset alone is more than the card could
+// ever hold. It does not call the driver.
+func (e *engine) CheckSize(epoch int, bytes uint64) error {
+	if bytes+driverBytes > e.card.About.Memory || bytes > e.capacity() {
+		return e.tooSmall(epoch, bytes)
+	}
+	return nil
+}
+
 // explainNoRoom tells a card that is too small from one that is in use.
 func (e *engine) explainNoRoom(dataset *kernels.Dataset) error {
-	total := min(e.card.About.Memory, MaxInputs*e.maxPartItems()*itemBytes)
-	sizes := fmt.Sprintf("%s has %.2f GiB of memory, and epoch %d needs %.2f GiB of it free",
-		e.card.About.Model, gibibytes(total), dataset.Epoch, gibibytes(footprint(dataset)))
-	if footprint(dataset)+driverBytes > e.card.About.Memory || dataset.Bytes() > total {
-		return fault.New(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, sizes), "Mine an algorithm or a coin with a smaller dataset on this card.")
+	need := footprint(dataset)
+	if need+driverBytes > e.card.About.Memory || dataset.Bytes() > e.capacity() {
+		return e.tooSmall(dataset.Epoch, need)
 	}
-	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but too much of it is in use", sizes), CureBusy)
+	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but too much of it is in use", e.sizes(dataset.Epoch, need)), CureBusy)
+}
+
+func (e *engine) tooSmall(epoch int, need uint64) error {
+	return fault.New(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, e.sizes(epoch, need)), "Mine an algorithm or a coin with a smaller dataset on this card.")
+}
+
+func (e *engine) sizes(epoch int, need uint64) string {
+	return fmt.Sprintf("%s has %.2f GiB of memory, and epoch %d needs %.2f GiB of it free",
+		e.card.About.Model, gibibytes(e.capacity()), epoch, gibibytes(need))
+}
+
+// capacity is the card's memory, or as much of it as a kernel's inputs can reach.
+func (e *engine) capacity() uint64 {
+	return min(e.card.About.Memory, MaxInputs*e.maxPartItems()*itemBytes)
 }
 
 // footprint is the memory that building a dataset takes.

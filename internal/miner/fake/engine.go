@@ -122,9 +122,17 @@ func (e *engine) Repair(context.Context, func(float64)) (wrong uint64, err error
 	return wrong, nil
 }
 
+// CheckSize refuses a dataset that exceeds the device's memory.
+func (e *engine) CheckSize(_ int, bytes uint64) error {
+	if !e.fits(bytes) {
+		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, bytes, e.device.Memory)
+	}
+	return nil
+}
+
 func (e *engine) build(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
-	if !e.fits(dataset.Bytes()) {
-		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, dataset.Bytes(), e.device.Memory)
+	if err := e.CheckSize(dataset.Epoch, dataset.Bytes()); err != nil {
+		return err
 	}
 	for step := range loadSteps {
 		select {

@@ -34,10 +34,13 @@ func DatasetSpec() *kernels.Spec {
 		Define:    define,
 		NonceBits: 64,
 		Known:     func() kernels.KnownAnswer { return known(&kernels.Dataset{Epoch: -1}) },
-		Datasets: &kernels.Datasets{Load: func(_ context.Context, seed work.Seed) (*kernels.Dataset, error) {
-			epoch, err := epochOf(seed)
-			return &kernels.Dataset{Seed: seed, Epoch: epoch, Items: uint32(epoch+1) << 20}, err
-		}},
+		Datasets: &kernels.Datasets{
+			Load: func(_ context.Context, seed work.Seed) (*kernels.Dataset, error) {
+				epoch, err := epochOf(seed)
+				return &kernels.Dataset{Seed: seed, Epoch: epoch, Items: uint32(epoch+1) << 20}, err
+			},
+			Bytes: func(epoch int) uint64 { return uint64(epoch+1) * 64 << 20 },
+		},
 	}
 }
 
