@@ -196,7 +196,7 @@ func TestACoinSavedLateIsAcceptedAfterAReload(t *testing.T) {
 		_, _, stop := runAlone(t, v, got.judge)
 		stop()
 
-		unlock := holdLock(t, path)
+		repair := removeFolder(t, path)
 		second, _, stop := runAlone(t, v, got.judge)
 		second.Submit(t.Context(), shareOf(recordA))
 		third, _, stopThird := runAlone(t, v, got.judge)
@@ -204,7 +204,7 @@ func TestACoinSavedLateIsAcceptedAfterAReload(t *testing.T) {
 		stop()
 		third.Submit(t.Context(), shareOf(recordB))
 		time.Sleep(time.Minute)
-		unlock()
+		repair()
 		time.Sleep(2 * retryPause)
 		stopThird()
 		got.want(t, status.Shares{status.Accepted: 2})
