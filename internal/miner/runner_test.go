@@ -44,7 +44,9 @@ func (r *rig) replace(spec *kernels.Spec, source *lateSource) (time.Duration, er
 	config, began := r.config, time.Now()
 	config.Spec, config.Source = spec, source
 	err := r.runner.Replace(config)
-	r.Miner = r.runner.Miner()
+	if err == nil { // or else the old one's lanes are still reading the field
+		r.Miner = r.runner.Miner()
+	}
 	return time.Since(began), err
 }
 
