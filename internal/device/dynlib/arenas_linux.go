@@ -1,0 +1,16 @@
+package dynlib
+
+// LimitArenas has the threads that start from now on share the arenas that
+// glibc's malloc already has. A goroutine calls a driver from any thread, and
+// with an arena for each, every one keeps some megabytes of what opening a card
+// has freed.
+//
+// Call it first in main. It has no effect once there are more than eight arenas,
+// as there may be by then on a host with dozens of processors.
+func LimitArenas() {
+	const arenaMax = -8 // M_ARENA_MAX
+	var mallopt func(parameter, value int32) int32
+	if libc, err := Open("libc.so.6"); err == nil && libc.Bind(Symbols{"mallopt": &mallopt}) == nil {
+		mallopt(arenaMax, 1)
+	}
+}
