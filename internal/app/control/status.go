@@ -56,12 +56,13 @@ func (s *Status) Earning() bool {
 // Print writes the verdict, the problems and a table of the devices.
 func (s *Status) Print(out io.Writer) {
 	summary := strings.ReplaceAll(string(s.Health.State), "_", " ") + ": " + s.Algorithm
+	where := ""
 	for _, pool := range s.Pools {
 		if pool.Active {
-			summary += " at " + pool.URL
+			where = " at " + pool.URL
 		}
 	}
-	fmt.Fprintf(out, "%s, up %v\n", logs.Escape(summary), time.Duration(s.Uptime)*time.Second)
+	fmt.Fprintf(out, "%s, up %v\n", logs.Escape(summary+where), time.Duration(s.Uptime)*time.Second)
 	for _, p := range s.Health.Problems {
 		fmt.Fprintf(out, "\n%s, for %v\n  %s\n  %s\n", logs.Escape(strings.TrimSpace(p.Code+" "+p.Subject)),
 			s.Time.Sub(p.Since).Round(time.Second), logs.Escape(p.Text), logs.Escape(p.Cure))

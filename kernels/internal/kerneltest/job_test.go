@@ -8,6 +8,7 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
+//nolint:unused // reflection reads the types
 func TestOnlyAJobWithTheSameLayoutPasses(t *testing.T) {
 	type pair struct{ low, high uint32 }
 	type job struct {
