@@ -7,7 +7,7 @@ MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/node_
 # in-modules runs a command in the main module and in each generator's or test peer's.
 in-modules = set -e; for module in $(MODULES); do echo "$$module: $1"; (cd $$module && $1); done
 
-.PHONY: build demo test race interop soak lint generate tidy check-released dist check-dist clean
+.PHONY: build demo test race test-kernels interop soak lint generate tidy check-released dist check-dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/lode
@@ -22,14 +22,22 @@ test:
 race:
 	go test -count=1 -race -short ./...
 
+# Runs every GPU kernel through OpenCL, on a card or else on pocl-opencl-icd.
+test-kernels:
+	go test -count=1 -timeout 20m -run TestKernels ./backends/opencl -every-kernel
+
+# The end-to-end tests that make test has run already, as a pattern.
+quick-e2e = ^($(shell go test -list ^Test ./cmd/lode/e2e | grep ^Test | paste -sd '|'))$$
+
 # Mines at third-party peers. Needs npm, websockify, prometheus and pocl-opencl-icd.
 # One peer is compiled, with g++, libboost-system-dev, libsodium-dev and libssl-dev.
 interop:
-	go test -count=1 -timeout 20m -tags interop ./cmd/lode/e2e
+	go test -count=1 -timeout 20m -tags interop -skip '$(quick-e2e)' ./cmd/lode/e2e
 
-SOAK ?= 20m
+SOAK  ?= 20m
+SOAKS ?= TestSoak
 soak:
-	go test -count=1 -v -timeout 0 -tags interop -run TestSoak ./cmd/lode/e2e -soak $(SOAK) $(if $(SEED),-seed $(SEED))
+	go test -count=1 -v -timeout 0 -tags interop -run '$(SOAKS)' ./cmd/lode/e2e -soak $(SOAK) $(if $(SEED),-seed $(SEED))
 
 # Needs golangci-lint v2 and shellcheck.
 lint:

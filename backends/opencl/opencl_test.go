@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"errors"
+	"flag"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
+var everyKernel = flag.Bool("every-kernel", false, "on a processor too, test every kernel, which takes minutes")
+
 // testDevice returns a card if there is one, and otherwise a processor.
 func testDevice(t *testing.T) *gpu.Card {
 	all, err := Backend.Devices()
@@ -27,13 +30,16 @@ func testDevice(t *testing.T) *gpu.Card {
 	return all[max(slices.IndexFunc(all, func(d backends.Device) bool { return d.Info().GPU }), 0)].(*gpu.Card)
 }
 
-// On a processor this runs the variants for NVIDIA's cards too, through the plain
-// C forms of their instructions, which checks each against its host half.
+// On a processor, -every-kernel runs the variants for NVIDIA's cards too, through
+// the plain C forms of their instructions, which checks each against its host half.
 func TestKernels(t *testing.T) {
 	device := *testDevice(t)
 	if !device.About.GPU {
 		device.Traits.Capability = math.MaxInt // the compiler is still told 0
 		for _, spec := range catalog.Algorithms {
+			if !*everyKernel {
+				spec.GPU = spec.GPU[len(spec.GPU)-1:] // the one for any card
+			}
 			for i, kernel := range spec.GPU {
 				// A block of ProgPoW's hashes is slow on a processor, so only the last
 				// kernel keeps its size.
