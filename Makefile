@@ -7,7 +7,7 @@ MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/node_
 # in-modules runs a command in the main module and in each generator's or test peer's.
 in-modules = set -e; for module in $(MODULES); do echo "$$module: $1"; (cd $$module && $1); done
 
-.PHONY: build demo test race test-kernels interop soak lint generate tidy check-released dist check-dist clean
+.PHONY: build demo test race test-kernels interop soak lint lint-gorgonia generate tidy check-released dist check-dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/lode
@@ -39,11 +39,20 @@ SOAKS ?= TestSoak
 soak:
 	go test -count=1 -v -timeout 0 -tags interop -run '$(SOAKS)' ./cmd/lode/e2e -soak $(SOAK) $(if $(SEED),-seed $(SEED))
 
+# golangci-lint caches findings by a package's content, with the paths of the checkout
+# that it saw first, and reads //nolint from those paths. So no two checkouts share a cache.
+lint lint-gorgonia: export GOLANGCI_LINT_CACHE = $(shell go env GOCACHE)-lint$(CURDIR)
+
 # Needs golangci-lint v2 and shellcheck.
 lint:
 	@$(call in-modules,go vet -tags interop ./...)
 	@$(call in-modules,golangci-lint run --config $(CURDIR)/.golangci.yml --build-tags interop ./...)
 	shellcheck --external-sources .ci/run .ci/released/check $$(git ls-files '*.sh' '*.bash' deploy/hiveos)
+
+# Needs cgo and the CUDA headers too.
+lint-gorgonia:
+	go vet -tags gorgonia ./backends/cuda/...
+	golangci-lint run --build-tags gorgonia ./backends/cuda/...
 
 # Rewrites the assembly, the PTX and the dashboards. Needs clang-16.
 generate:
