@@ -2561,8 +2561,13 @@ step:
 	XORQ R13, R13
 
 middle:
+	MOVQ (SP)(R13*8), DX
+
+	// word = fnv(mix[step%words], row[step%words])
+	IMUL3L $0x01000193, (R11)(R12*4), R14
+	XORL   (DX)(R12*4), R14
+
 	// mix = fnv(mix, row)
-	MOVQ      (SP)(R13*8), DX
 	VPMULLD   (R11), Z0, Z1
 	VPXORD    (DX), Z1, Z1
 	VMOVDQU32 Z1, (R11)
@@ -2571,7 +2576,7 @@ middle:
 	MOVL       (CX)(R13*4), DX
 	XORL       R10, DX
 	IMUL3L     $0x01000193, DX, DX
-	XORL       (R11)(R12*4), DX
+	XORL       R14, DX
 	IMULQ      R8, DX
 	MULXQ      DI, DX, R14
 	SHLQ       $0x06, R14
@@ -2590,8 +2595,9 @@ middle:
 	XORQ       CX, CX
 
 last:
+	MOVQ (SP)(CX*8), DX
+
 	// mix = fnv(mix, row)
-	MOVQ      (SP)(CX*8), DX
 	VPMULLD   (AX), Z0, Z1
 	VPXORD    (DX), Z1, Z1
 	VMOVDQU32 Z1, (AX)
@@ -2648,8 +2654,13 @@ step:
 	XORQ R13, R13
 
 middle:
+	MOVQ (SP)(R13*8), DX
+
+	// word = fnv(mix[step%words], row[step%words])
+	IMUL3L $0x01000193, (R11)(R12*4), R14
+	XORL   (DX)(R12*4), R14
+
 	// mix = fnv(mix, row)
-	MOVQ      (SP)(R13*8), DX
 	VPMULLD   (R11), Z0, Z1
 	VPXORD    (DX), Z1, Z1
 	VMOVDQU32 Z1, (R11)
@@ -2661,7 +2672,7 @@ middle:
 	MOVL       (CX)(R13*4), DX
 	XORL       R10, DX
 	IMUL3L     $0x01000193, DX, DX
-	XORL       (R11)(R12*4), DX
+	XORL       R14, DX
 	IMULQ      R8, DX
 	MULXQ      DI, DX, R14
 	SHLQ       $0x07, R14
@@ -2681,8 +2692,9 @@ middle:
 	XORQ       CX, CX
 
 last:
+	MOVQ (SP)(CX*8), DX
+
 	// mix = fnv(mix, row)
-	MOVQ      (SP)(CX*8), DX
 	VPMULLD   (AX), Z0, Z1
 	VPXORD    (DX), Z1, Z1
 	VMOVDQU32 Z1, (AX)
@@ -2738,8 +2750,13 @@ step:
 	XORQ R13, R13
 
 middle:
+	MOVQ (SP)(R13*8), DX
+
+	// word = fnv(mix[step%words], row[step%words])
+	IMUL3L $0x01000193, (R11)(R12*4), R14
+	XORL   (DX)(R12*4), R14
+
 	// mix = fnv(mix, row)
-	MOVQ    (SP)(R13*8), DX
 	VPMULLD (R11), Y0, Y1
 	VPXOR   (DX), Y1, Y1
 	VMOVDQU Y1, (R11)
@@ -2751,7 +2768,7 @@ middle:
 	MOVL       (CX)(R13*4), DX
 	XORL       R10, DX
 	IMUL3L     $0x01000193, DX, DX
-	XORL       (R11)(R12*4), DX
+	XORL       R14, DX
 	IMULQ      R8, DX
 	MULXQ      DI, DX, R14
 	SHLQ       $0x06, R14
@@ -2770,8 +2787,9 @@ middle:
 	XORQ       CX, CX
 
 last:
+	MOVQ (SP)(CX*8), DX
+
 	// mix = fnv(mix, row)
-	MOVQ    (SP)(CX*8), DX
 	VPMULLD (AX), Y0, Y1
 	VPXOR   (DX), Y1, Y1
 	VMOVDQU Y1, (AX)
@@ -2828,8 +2846,13 @@ step:
 	XORQ R13, R13
 
 middle:
+	MOVQ (SP)(R13*8), DX
+
+	// word = fnv(mix[step%words], row[step%words])
+	IMUL3L $0x01000193, (R11)(R12*4), R14
+	XORL   (DX)(R12*4), R14
+
 	// mix = fnv(mix, row)
-	MOVQ    (SP)(R13*8), DX
 	VPMULLD (R11), Y0, Y1
 	VPXOR   (DX), Y1, Y1
 	VMOVDQU Y1, (R11)
@@ -2847,7 +2870,7 @@ middle:
 	MOVL       (CX)(R13*4), DX
 	XORL       R10, DX
 	IMUL3L     $0x01000193, DX, DX
-	XORL       (R11)(R12*4), DX
+	XORL       R14, DX
 	IMULQ      R8, DX
 	MULXQ      DI, DX, R14
 	SHLQ       $0x07, R14
@@ -2867,8 +2890,9 @@ middle:
 	XORQ       CX, CX
 
 last:
+	MOVQ (SP)(CX*8), DX
+
 	// mix = fnv(mix, row)
-	MOVQ    (SP)(CX*8), DX
 	VPMULLD (AX), Y0, Y1
 	VPXOR   (DX), Y1, Y1
 	VMOVDQU Y1, (AX)

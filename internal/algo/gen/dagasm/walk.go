@@ -68,14 +68,19 @@ func (w walk) emit() {
 	VPBROADCASTD(primeData(), w.prime)
 
 	XORQ(w.step, w.step)
-	w.eachMix("first", w.chooseRow)
+	w.eachMix("first", func(at cursor) { w.chooseRow(at, at.word(at.mix)) })
 	INCQ(w.step)
 	Label("step")
-	w.eachMix("middle", w.absorbRow, w.chooseRow)
+	w.eachMix("middle", func(at cursor) {
+		row := at.loadRow()
+		word := absorbWord(at, row)
+		w.absorbRow(at, row)
+		w.chooseRow(at, word)
+	})
 	INCQ(w.step)
 	CMPQ(w.step, w.steps)
 	JB(LabelRef("step"))
-	w.eachMix("last", w.absorbRow)
+	w.eachMix("last", func(at cursor) { w.absorbRow(at, at.loadRow()) })
 	VZEROUPPER()
 	RET()
 }
@@ -84,51 +89,60 @@ var primeData = sync.OnceValue(func() Mem { return ConstData("fnvPrime", U32(fnv
 
 // A cursor is the addresses of one mix's state.
 type cursor struct {
-	mix     Mem
-	word    Mem // of the mix: the one that chooses this step's row
-	key     Mem
-	pending Mem
+	mix, key, pending Mem
+	wordIndex         Register // step % words
 }
 
-func (w walk) eachMix(label string, actions ...func(cursor)) {
+// word returns the word of a mix or a row that chooses this step's row.
+func (at cursor) word(of Mem) Mem { return of.Idx(at.wordIndex, 4) }
+
+func (at cursor) loadRow() Mem {
+	row := GP64()
+	MOVQ(at.pending, row)
+	return Mem{Base: row}
+}
+
+func (w walk) eachMix(label string, body func(cursor)) {
 	mix, word, i := GP64(), GP64(), GP64()
 	MOVQ(w.mixes, mix)
 	MOVQ(w.step, word)
 	ANDQ(U8(w.words-1), word)
 	XORQ(i, i)
 	Label(label)
-	for _, act := range actions {
-		act(cursor{
-			mix:     Mem{Base: mix},
-			word:    Mem{Base: mix}.Idx(word, 4),
-			key:     Mem{Base: w.keys}.Idx(i, 4),
-			pending: w.pending.Idx(i, 8),
-		})
-	}
+	body(cursor{mix: Mem{Base: mix}, key: Mem{Base: w.keys}.Idx(i, 4), pending: w.pending.Idx(i, 8), wordIndex: word})
 	ADDQ(U32(4*w.words), mix)
 	INCQ(i)
 	CMPQ(i, w.count)
 	JB(LabelRef(label))
 }
 
-func (w walk) absorbRow(at cursor) {
+// absorbWord computes the one word of the next mix that chooses a row. To read it
+// back from absorbRow's store would stall Intel's Ice Lake, which does not forward
+// every part of a 64-byte store to a narrower load.
+func absorbWord(at cursor, row Mem) Register {
+	Comment("word = fnv(mix[step%words], row[step%words])")
+	word := GP32()
+	IMUL3L(U32(fnvPrime), at.word(at.mix), word)
+	XORL(at.word(row), word)
+	return word
+}
+
+func (w walk) absorbRow(at cursor, row Mem) {
 	Comment("mix = fnv(mix, row)")
-	row := GP64()
-	MOVQ(at.pending, row)
 	for offset := 0; offset < 4*w.words; offset += w.bytes {
 		v := w.register()
 		VPMULLD(at.mix.Offset(offset), w.prime, v)
-		w.xor(Mem{Base: row}.Offset(offset), v, v)
+		w.xor(row.Offset(offset), v, v)
 		w.move(v, at.mix.Offset(offset))
 	}
 }
 
-func (w walk) chooseRow(at cursor) {
+func (w walk) chooseRow(at cursor, word Op) {
 	Comment("row = table[fnv(key^step, word) % rows]")
 	MOVL(at.key, EDX)
 	XORL(w.step.As32(), EDX)
 	IMUL3L(U32(fnvPrime), EDX, EDX)
-	XORL(at.word, EDX)
+	XORL(word, EDX)
 
 	// Lemire's remainder: the fraction of x/rows, times rows.
 	row := GP64()
