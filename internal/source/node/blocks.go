@@ -1,7 +1,6 @@
 package node
 
 import (
-	"bytes"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -160,29 +159,4 @@ func (c *client) settle(b *block, o outcome) {
 	default:
 		log.Error("block not delivered: start lode again, or submit it by hand", "file", c.folder.file(b.height, b.parent), "reason", o.reason)
 	}
-}
-
-// resendSaved sends a block that an earlier run saved, if the node is still on
-// its parent. That run may have ended before it could, or the node have crashed.
-func (c *client) resendSaved(t *template, payout []byte) {
-	now := time.Now()
-	c.folder.load(t.height, t.parent, func(data []byte) {
-		const coinbaseEnd = 500 // at the latest
-		if len(data) < headerSize || !bytes.Contains(data[:min(len(data), coinbaseEnd)], payout) {
-			return
-		}
-		proof := proofOfWork(c.node.Spec, data[:headerSize])
-		b := &block{height: t.height, parent: t.parent, id: hash(work.LittleEndianHash(proof)), found: now}
-		if t.target.Accepts(proof) && !c.wasRefused(b.id) {
-			// The node is on the parent, so it has lost any block that it accepted
-			// there. The late time keeps add from taking that one for a rival.
-			c.add(b, now.Add(templateLag), func() []byte { return data }, func(outcome) {})
-		}
-	})
-}
-
-func (c *client) wasRefused(id hash) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.ContainsFunc(c.blocks, func(b *block) bool { return b.id == id && b.state == refused })
 }

@@ -280,6 +280,33 @@ func TestABlockOutlivesLode(t *testing.T) {
 	})
 }
 
+func TestABlockOutlivesLodeThoughItsNodeIsAnIdleBackup(t *testing.T) {
+	eachFlavor(t, func(r *rig, n *standIn) {
+		r.start()
+		restore := findWhileDown(r, n)
+		_ = r.stop()
+		r.start(&fakePool{name: "pool"}, r.settings)
+		wait(time.Hour)
+		restore()
+		r.wantBlocks(counts{found: 1, accepted: 1})
+		r.wantHealthy()
+
+		templates := n.count("getblocktemplate")
+		if wait(time.Hour); n.count("getblocktemplate") != templates {
+			r.t.Error("the idle node is still being asked")
+		}
+	})
+}
+
+func TestAnIdleBackupNodeIsNotCalledWithoutASavedBlock(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		r.start(&fakePool{name: "pool"}, r.settings)
+		if wait(time.Hour); n.count("validateaddress")+n.count("getblocktemplate") > 0 {
+			r.t.Error("it was called")
+		}
+	})
+}
+
 func TestABlockThatANodeLostInACrashIsSentAgain(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, n *standIn) {
 		r.start()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/source/failover"
@@ -31,6 +32,8 @@ type client struct {
 	rpc     *rpc
 	folder  *folder
 	jobs    uint64 // how many all sessions have given
+
+	lookedForSaved atomic.Bool // resendSaved has been called
 
 	lookNow chan struct{} // tells the session that the tip may have moved
 	newTip  chan struct{} // tells watch that the tip has moved
@@ -65,7 +68,9 @@ func newClient(n Node, config failover.Config, handler failover.Handler) (*clien
 
 // Deliver implements [failover.NodeClient].
 func (c *client) Deliver(ctx context.Context) {
-	go c.folder.run(c.sendContext) // is not waited for, since a disk can hang
+	// These two are not waited for, since a disk can hang.
+	go c.folder.run(c.sendContext)
+	go c.resendAtStart(ctx)
 	c.watch(ctx)
 
 	c.mu.Lock()

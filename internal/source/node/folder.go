@@ -25,7 +25,7 @@ const (
 )
 
 // A folder keeps found blocks, one for each parent, in the form that submitblock
-// takes. One goroutine does all its work, so that a slow disk holds up nothing else.
+// takes. One goroutine loads and saves them, so that a slow disk holds up nothing else.
 type folder struct {
 	path     string
 	log      *slog.Logger
@@ -46,6 +46,12 @@ func newFolder(path string, log *slog.Logger, problems *status.Problems) (*folde
 
 func (f *folder) file(height int64, parent hash) string {
 	return filepath.Join(f.path, fmt.Sprintf("%d-on-%s.hex", height, parent))
+}
+
+// hasBlocks reads the folder on the caller's goroutine.
+func (f *folder) hasBlocks() bool {
+	files, _ := fs.Glob(os.DirFS(f.path), "*-on-*.hex") // fails only on a bad pattern
+	return len(files) > 0
 }
 
 // run does the tasks until ctx ends. While the folder fails, it keeps trying.

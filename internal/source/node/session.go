@@ -58,8 +58,9 @@ type session struct {
 // A fetchResult is a template, or the error that a request for one ended in.
 type fetchResult struct {
 	*template
-	at  time.Time // of its last byte
-	err error
+	asked time.Time // when the request began
+	at    time.Time // of its last byte
+	err   error
 }
 
 // read is a [resultReader]. It skips the rest of a faulty template, since the
@@ -101,7 +102,7 @@ func (s *session) start(ctx context.Context) (err error) {
 		return err
 	}
 	s.setPayout(s.payout)
-	s.resendSaved(first.template, s.payout)
+	s.resendSaved(first, s.payout)
 	return s.take(ctx, first)
 }
 
@@ -111,7 +112,7 @@ func (c *client) fetch(ctx context.Context, longPollID string) fetchResult {
 	if longPollID != "" {
 		limit = 0
 	}
-	var got fetchResult
+	got := fetchResult{asked: time.Now()}
 	err := c.rpc.callWith(ctx, limit, got.read, "getblocktemplate",
 		templateRequest{Rules: requestRules, Capabilities: []string{"coinbasevalue", "longpoll"}, LongPollID: longPollID})
 	switch {
