@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/lodeminer/lode/internal/host/dial"
+	"github.com/lodeminer/lode/internal/host/freeze"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 )
@@ -121,7 +122,7 @@ func (r *rpc) callWith(ctx context.Context, limit time.Duration, read resultRead
 	if err != nil {
 		return err
 	}
-	ctx, cancel := withRunningTimeout(ctx, limit)
+	ctx, cancel := freeze.WithTimeout(ctx, limit, errTimeout)
 	defer cancel()
 	r.dumpMessage(">>", body)
 	code, answer, err := r.post(ctx, body)
