@@ -195,3 +195,17 @@ func TestWrongAlgorithmIsSaidOnlyOfAPoolThatNeverPaid(t *testing.T) {
 		m.wantHealth("not_earning a:1/pool_not_paying/stops", 2*second, time.Minute)
 	})
 }
+
+func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
+	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
+	pools[0].refuse(always(`[23,"Low difficulty share"]`))
+	mine(t, setup{}, pools, func(m *testMiner) {
+		m.wantHealth("not_earning a:1/pool_wrong_algorithm/stops", 4*second, 0)
+		m.wantSaid("try -a other")
+		m.wantMining(pools[1], 30*second)
+		m.wantHealth("degraded a:1/pool_wrong_algorithm/reduces b:1/pool_backup_in_use/reduces", second, 0)
+		if m.wantSaid("check this pool's address and port"); strings.Contains(m.health().Problems[0].Cure, "try -a") {
+			t.Error("it advises what would end the backup's pay")
+		}
+	})
+}

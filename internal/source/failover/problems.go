@@ -31,6 +31,9 @@ func (s *Source) reportProblems(snapshot *status.Snapshot) {
 			impact = status.Harmless
 		} else if problem, ok := e.failure(now); ok && e.needed {
 			problem.Impact = impact
+			if problem.Code == status.PoolWrongAlgorithm && current != nil && current.use.accepted {
+				problem.Cure = "The pool in use accepts this algorithm's shares, so check this pool's address and port before you change -a."
+			}
 			e.report(snapshot, problem)
 		}
 	}
