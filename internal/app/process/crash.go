@@ -73,17 +73,14 @@ func runChild() (int, error) {
 	if err := startTied(child); err != nil {
 		return 0, err
 	}
-	exited := make(chan error)
-	go func() { exited <- child.Wait() }()
+	exited := make(chan int)
+	go func() { exited <- waitFor(child) }()
 	for {
 		select {
 		case received := <-signals:
 			_ = child.Process.Signal(received) // fails on Windows, whose console tells both processes
-		case <-exited:
-			if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-				return 128 + int(status.Signal()), nil // as a shell reports it
-			}
-			return child.ProcessState.ExitCode(), nil
+		case code := <-exited:
+			return code, nil
 		}
 	}
 }

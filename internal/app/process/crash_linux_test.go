@@ -1,6 +1,7 @@
 package process
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
 	"testing"
@@ -22,4 +23,13 @@ func TestNoCrashDumpsCore(t *testing.T) {
 	}
 	defer func() { _ = syscall.Setrlimit(syscall.RLIMIT_CORE, &usual) }()
 	checkEndings(t, func(*exec.Cmd) {})
+}
+
+func TestOrphansAreReapedInAContainer(t *testing.T) {
+	cmd := exec.Command(os.Args[0])
+	cmd.Env = append(os.Environ(), endingVariable+"=orphan")
+	harness.AsFirstProcess(t)(cmd)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v, after: %s", err, output)
+	}
 }

@@ -49,10 +49,25 @@ var endings = map[string]struct {
 func recurse() int { return recurse() + 1 } //nolint:staticcheck // it is meant to overflow the stack
 
 func TestMain(m *testing.M) {
-	if name := os.Getenv(endingVariable); name != "" {
+	switch name := os.Getenv(endingVariable); name {
+	case "":
+		os.Exit(m.Run())
+	case "orphan":
+		os.Exit(Run(crashCode, leaveOrphan))
+	default:
 		os.Exit(Run(crashCode, endings[name].main))
 	}
-	os.Exit(m.Run())
+}
+
+// leaveOrphan does what a hook may, and returns 0 once the orphan has been reaped.
+func leaveOrphan() int {
+	pid, err := exec.Command("sh", "-c", "sleep 0.1 & echo $!").Output()
+	for deadline := time.Now().Add(10 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if exec.Command("sh", "-c", "kill -0 "+string(pid)).Run() != nil { // a zombie still takes signals
+			return 0
+		}
+	}
+	return 1
 }
 
 func TestNoCrashExitsWith2(t *testing.T) {

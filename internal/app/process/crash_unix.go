@@ -26,3 +26,16 @@ func disableCoreDumps() {
 // startTied starts a child that ends when this process does, as every process of
 // a container ends with the first.
 func startTied(child *exec.Cmd) error { return child.Start() }
+
+// waitFor returns a child's exit code. It reaps every other process that ends
+// meanwhile, since the first of a container inherits all orphans, such as a hook's.
+func waitFor(child *exec.Cmd) int {
+	var status syscall.WaitStatus
+	for ended := 0; ended != child.Process.Pid; {
+		ended, _ = syscall.Wait4(-1, &status, 0, nil) // while the child is there, only a signal fails it
+	}
+	if status.Signaled() {
+		return 128 + int(status.Signal()) // as a shell reports it
+	}
+	return status.ExitStatus()
+}

@@ -32,3 +32,9 @@ func startTied(child *exec.Cmd) error {
 	}
 	return child.Start()
 }
+
+// waitFor returns a child's exit code.
+func waitFor(child *exec.Cmd) int {
+	_ = child.Wait() // its error is the code
+	return child.ProcessState.ExitCode()
+}
