@@ -42,7 +42,10 @@ func digest(t *testing.T, printed, defaults string) string {
 	var all, usual map[string]json.RawMessage
 	var named struct {
 		Algo  string
-		Pools []struct{ URL, User string }
+		Pools []struct {
+			URL, User  string
+			NoRedirect bool `json:"no-redirect"`
+		}
 	}
 	for _, err := range []error{
 		json.Unmarshal([]byte(printed), &all), json.Unmarshal([]byte(printed), &named), json.Unmarshal([]byte(defaults), &usual),
@@ -53,7 +56,11 @@ func digest(t *testing.T, printed, defaults string) string {
 	}
 	parts := []string{named.Algo}
 	for _, pool := range named.Pools {
-		parts = append(parts, strings.TrimSpace(pool.URL+" "+pool.User))
+		part := strings.TrimSpace(pool.URL + " " + pool.User)
+		if pool.NoRedirect {
+			part += " no-redirect"
+		}
+		parts = append(parts, part)
 	}
 	var others []string
 	for _, key := range slices.Sorted(maps.Keys(all)) {

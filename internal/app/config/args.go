@@ -22,7 +22,7 @@ type commandLine struct {
 	command  *kong.Node
 	operands []string
 	settings []setting // named as they were spelled
-	pieces   []setting // of pools; see [joinPools]
+	pieces   []setting // of URLs and addresses; see [joinPieces]
 	help     bool
 	warnings []string
 }

@@ -12,7 +12,7 @@ type borrowedFlag struct {
 	spellings string // separated by spaces
 	takes     form
 	// means is lode's flag, with "=VALUE" if the value is not the one given; a
-	// flag in [foreignFlags]; the name of a piece of a pool; or "" for a default.
+	// flag in [foreignFlags]; the name of a piece of an address; or "" for a default.
 	means string
 }
 
@@ -28,7 +28,7 @@ var borrowedFlags = []borrowedFlag{
 	{"--coin", aName, "--algo"},
 
 	// Pools
-	{"--server", anAddress, "--url"},
+	{"--server --pool-url", anAddress, "--url"},
 	{"-P", aURL, "--url"},
 	{"-s", aHost, onlyPool},
 	{"--port -n", aNumber, portPiece},
@@ -40,7 +40,8 @@ var borrowedFlags = []borrowedFlag{
 	{"--ethstratum --eth-stratum --eth-stratum-mode", words("ethproxy"), dialectPiece + "=ethproxy"},
 	{"--ethstratum --eth-stratum --eth-stratum-mode", words("ethv1", "nicehash"), dialectPiece + "=nicehash"},
 	{"--eth-stratum --eth-stratum-mode", words("stratum"), dialectPiece + "=stratum"},
-	{"--wallet", aName, "--user"},
+	{"--wallet --pool-user", aName, "--user"},
+	{"--pool-pass", aPassword, "--pass"},
 	{"--eth-worker", aName, "--worker"},
 	{"-o1 --url1", anAddress, "url1"},
 	{"-u1 --user1", aName, "user1"},
@@ -48,7 +49,9 @@ var borrowedFlags = []borrowedFlag{
 	{"-o2 --url2", anAddress, "url2"},
 	{"-u2 --user2", aName, "user2"},
 	{"-p2 --password2", aPassword, "pass2"},
-	{"--pool-no-ensub", nothing, "--no-extranonce=on"},
+	{"--pool-no-ensub --pool-no-extranonce", nothing, "--no-extranonce=on"},
+	{"--no-client-reconnect", nothing, "--no-redirect=on"},
+	{"--pool-rpc-to", aNumber, "--response-timeout"},
 	{"-R", nothing, "--report-hashrate"},
 
 	// Devices
@@ -56,6 +59,7 @@ var borrowedFlags = []borrowedFlag{
 	{"-G --opencl", nothing, "--backend=opencl"},
 	{"--opencl", words("0"), "--backend=cuda"},
 	{"--cuda --opencl", words("1"), ""},
+	{"--hardware", words("gpu"), ""},
 	{"--devices", words("nvidia"), "--backend=cuda"},
 	{"--devices", words("all"), "--devices="},
 	{"--eth-stagger --prog-stagger", nothing, "--serial-dag=on"},
@@ -72,6 +76,7 @@ var borrowedFlags = []borrowedFlag{
 
 	// Monitoring and logging
 	{"--api", anAddress, "--listen"},
+	{"--apihost --http-host", anAddress, listenHostPiece},
 	{"--api-listen --cm-api-listen --api-bind-telnet", anAddress, "--api-bind"},
 	{"--api-port", aNumber, "--api-bind"},
 	{"--api-listen", nothing, "--api-bind=4028"},

@@ -85,7 +85,7 @@ func TestWarningsOfSlips(t *testing.T) {
 
 func TestEveryBorrowedFlagMeansSomething(t *testing.T) {
 	own := flagsOf(mustParse(t).Selected())
-	pieces := []string{onlyPool, portPiece, tlsPiece, dialectPiece, "url1", "user1", "pass1", "url2", "user2", "pass2"}
+	pieces := []string{onlyPool, portPiece, tlsPiece, dialectPiece, listenHostPiece, "url1", "user1", "pass1", "url2", "user2", "pass2"}
 	for _, b := range borrowedFlags {
 		for meaning := range strings.FieldsSeq(b.means) {
 			if name, _, _ := strings.Cut(meaning, "="); own[name] == nil && findForeign(name) == nil && !slices.Contains(pieces, name) {

@@ -44,6 +44,9 @@ const (
 	noDual         = "one process mines one algorithm; -o again names a backup"
 	oneDAG         = "lode keeps on a card only the DAG that it mines with"
 	ownWatchdog    = "lode restarts a stuck card or connection by itself; see --on-device-failure"
+	ownTimeouts    = "lode notices a dead connection by itself; see -T and --response-timeout"
+	eachJob        = "lode takes up each job as it arrives"
+	reportsRate    = "lode reports its rate to every pool that takes it"
 	otherAlgorithm = "it belongs to an algorithm that lode does not mine"
 )
 
@@ -54,7 +57,7 @@ var foreignFlags = []foreignFlag{
 	ignored("--keep-clocks", noClocks),
 	ignored("--tlimit=", noFans),
 	ignored("--no-gbt --no-getwork --no-stratum", "lode takes the protocol from the URL and the algorithm"),
-	ignored("-s= --scantime= --pool-scantime=", "lode takes up each job as it arrives"),
+	ignored("-s= --scantime= --pool-scantime=", eachJob),
 	ignored("-l=", "it is ccminer's launch config here; name a log with --log-file"),
 	ignored("--launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),
 	ignored("--no-autotune", noTuning),
@@ -72,15 +75,18 @@ var foreignFlags = []foreignFlag{
 	ignored("--trust-pool --verify", otherAlgorithm),
 	ignored("--submit-stale", "lode sends every share whose job the pool has not ended"),
 	ignored("--randomize", "lode never searches the same nonces twice"),
-	ignored("--stratum-keepalive --keepalive", "lode notices a dead connection by itself; see -T and --response-timeout"),
+	ignored("--stratum-keepalive --keepalive", ownTimeouts),
 	ignored("--cert=", "pin the pool's certificate with --tls-fingerprint, or name a CA file in SSL_CERT_FILE"),
 	ignored("-B --background", "lode stays in the foreground, so run it under systemd or with &; to benchmark, use lode bench"),
 
 	// Harmless in ethminer, sgminer, GMiner, lolMiner, NBMiner, TeamRedMiner, Rigel and T-Rex
 	ignored("--farm-recheck=", "lode polls getwork pools by itself"),
-	ignored("--report-hashrate --report-hr --no-hashrate-report --prog-hash-report", "lode reports its rate to every pool that takes it"),
-	ignored("--failover-only", "lode uses a backup only while the pools before it fail"),
-	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error --exit-on-connection-lost", ownWatchdog),
+	ignored("--report-hashrate --report-hr --no-hashrate-report --prog-hash-report", reportsRate),
+	ignored("--eth-hash-report=", reportsRate),
+	ignored("--scan-time= --expiry= --queue=", eachJob),
+	ignored("--tcp-keepalive= --pool-connect-to= --pool-share-limit-ms= --max-latency=", ownTimeouts),
+	ignored("--failover-only --disable-rejecting", "lode uses a backup only while the pools before it fail"),
+	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error --exit-on-connection-lost --no-restart", ownWatchdog),
 	ignored("--disablewatchdog=? --eth-hashwatch=? --min-rig-speed=? --rebuild-defect=?", ownWatchdog),
 	ignored("--watchdog=? --watchdog-restart-delay=? --share-check=? --reconnect-on-fail-shares=? --pool-max-rejects=?", ownWatchdog),
 	ignored("--log=?", "lode logs to standard output; name a file with --log-file"),
@@ -90,28 +96,35 @@ var foreignFlags = []foreignFlag{
 	ignored("--log-date=? --log-newjob=? --pec=? --timeprint=? --compactaccept=? --basecolor=? --digits=? --statsformat=? "+
 		"--shortstats=? --hashrate-avr=? --hashrate-avg=? --sharerate-avr=? --temperature-color=?", noLogStyle),
 	ignored("--temperature-color-mem=? --gpu-report-interval-s=? --power-avg=? --electricity-cost=? --silence=? --hstats=? --vstats=?", noLogStyle),
+	ignored("--compact --more-notices --per-device-stats --show-coindiff --worktime --incognito --debug-log --clk-debug --fan-debug", noLogStyle),
+	ignored("--pcie-fmt= --stats-mode= --api-description= --pool-description=", noLogStyle),
 	ignored("--log-rotate=", "rotate --log-file with logrotate's copytruncate"),
 	ignored("--extra-dag-epoch=", oneDAG),
 	ignored("--enable-dag-cache=? -enable-dag-cache=? --enablezilcache=? --cache-dag=? --eth-dag-cache=? "+
-		"--ethash-cache-dag=? --kawpow-cache-dag=?", oneDAG),
+		"--ethash-cache-dag=? --kawpow-cache-dag=? --eth-dag-cache-resv=?", oneDAG),
+	ignored("--disable-dag-verify=? --eth-dag-cache-verify=?", "lode always verifies a DAG, and repairs it"),
 	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --keepfree= --ergodicity= "+
 		"--4g-alloc-size= --zombie-tune= --eth-4g-max-alloc= --eth-4g-alloc-adjust= --eth-alloc-epoch= --eth-dag-buf= --eth-big-mode-adjust=",
 		"lode lays out the DAG by itself; --serial-dag builds it on one card at a time"),
 	ignored("--validate-shares --cpu-check --no-cpu-check --noeval", "lode checks every share on the host"),
-	ignored("--send-stales --no-stale-submit", "lode sends every share whose job the pool has not ended"),
+	ignored("--send-stales --no-stale-submit --no-submit-stale", "lode sends every share whose job the pool has not ended"),
 	ignored("-I= --xintensity= --rawintensity= -g= --gpu-threads= --worksize= --thread-concurrency= --shaders= --tune= "+
 		"--cuda-block-size= --cuda-grid-size= --cuda-streams= --cuda-parallel-hash= --cu-block-size= --cu-grid-size= --cu-streams= "+
 		"--cu-parallel-hash= --cu-schedule= --cl-global-work= --cl-local-work= --eth-config= --prog-config= --mode= "+
 		"--workmulti= --prog-micro-tune=", noTuning),
-	ignored("--eth-aggr-mode", noTuning),
+	ignored("--eth-aggr-mode --eth-direct-abort --eth-ignore-abort-fail --eth-dag-alloc-patch --lowmem", noTuning),
+	ignored("--gpu-dyninterval= --keccak-unroll= --kernel-path= --init-style= --nr-cu-override= --gpu-sdma= --win4galloc=", noTuning),
+	ignored("--enable-compute --restart-gpus --uac --computemode --use-distro-features --no-distro-features",
+		"lode changes no setting of the system or the driver"),
 	ignored("--lhr= --lhr-tune= --lhrtune= --lhr-mode= --lhr-autotune= --lhr-low-power= --lhr-autotune-mode= "+
-		"--lhr-autotune-interval= --lhr-autotune-step= --lhr-autotune-step-size=", "NVIDIA's current drivers have no hash rate limiter"),
-	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=? --no-gpu-monitor=?", "lode always reads the cards' sensors"),
-	ignored("--pci-indexing --bus-reorder", "lode always numbers cards in PCI order"),
+		"--lhr-autotune-interval= --lhr-autotune-step= --lhr-autotune-step-size= --lhrwait= --lhrv3boost=",
+		"NVIDIA's current drivers have no hash rate limiter"),
+	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=? --no-gpu-monitor=? --no-adl=?", "lode always reads the cards' sensors"),
+	ignored("--pci-indexing --bus-reorder --gpu-reorder", "lode always numbers cards in PCI order"),
 	ignored("--pool-force-ensub --strict-ssl --api-read-only --eth-no-stagger --prog-no-stagger --eth-no-ramp-up --prog-no-ramp-up --prog-strict",
 		"it is what lode does by default"),
 	ignored("--autoupdate", "lode never updates itself"),
-	ignored("--fee=", "lode takes no fee"),
+	ignored("--fee= --dev-location=", "lode takes no fee"),
 
 	// To ignore these could overload a rig.
 	refused("--pl --power-limit --gpu-powertune --exit-on-high-power", noPower),
@@ -119,9 +132,9 @@ var foreignFlags = []foreignFlag{
 		"--eth-micro-delay", "lode drives each card at full load; cap it with nvidia-smi -i CARD -pl WATTS, and see --serial-dag"),
 	refused("--cclock --mclock --lock-cclock --lock-mclock --cclk --mclk --coff --moff --gpu-engine --gpu-memclock --auto-gpu "+
 		"--clk-core-mhz --clk-mem-mhz --cv --lock-cv --cvddc --lock-voltage --gpu-vddc --clk-core-mv --clk-mem-mv "+
-		"--mt --memory-tweak --clk-timing --p2state --dag-reset-mclock --reset-oc", noClocks),
+		"--mt --memory-tweak --clk-timing --p2state --dag-reset-mclock --reset-oc --gpu-memdiff", noClocks),
 	refused("--fan --fan-control --gpu-fan --auto-fan --temp-target --tfan --tfan-min --tfan-max", noFans),
-	refused("--temp-overheat --tmode --mem-temp-resume", "use --tstop and --tstart, or --tstop-memory"),
+	refused("--temp-overheat --temp-hysteresis --tmode --mem-temp-resume", "use --tstop and --tstart, or --tstop-memory"),
 
 	// These have no exact equivalent, or none but in the forms that [borrowedFlags] lists.
 	refused("--cuda --opencl --platform", "use --backend cuda or --backend opencl, and choose cards with -d"),
@@ -131,11 +144,15 @@ var foreignFlags = []foreignFlag{
 		"use -d with the numbers or PCI addresses that lode devices shows, as in -d 0,2"),
 	refused("--opencl-platform --gpu-platform", "lode uses every OpenCL platform; choose cards with -d"),
 	refused("-M -Z --simulation --simulate", "use lode bench, or lode demo for a local pool"),
+	refused("--benchepoch --eth-epoch --prog-height --benchmark-block", "use lode bench with --epoch or --height"),
+	refused("--eth-variant-mode", "use -a etchash for Ethereum Classic, and otherwise -a ethash"),
+	refused("--enable-igpu", "use -d all"),
+	refused("--socks-proxy", "use -x, which takes a SOCKS5 proxy"),
 	refused("--farm-retries", "use -r"),
 	refused("--retry-delay", "use -R"),
 	refused("--failover-timeout", "lode goes back to the first pool when it is healthy; --return-delay says after how many seconds"),
 	refused("--api-port --api-network -mport", "use --api-bind HOST:PORT for existing monitors, or --listen for HTTP"),
-	refused("--apihost --http-host --http-enabled", "use --listen HOST:PORT"),
+	refused("--http-enabled", "use --listen HOST:PORT"),
 	refused("--api-password --cm-api-password", noControl),
 	refused("--api-key --http-access-token", "use --api-token"),
 	refused("-v --verbosity", "use -D for more detail, -P for the protocol, or -V for the version"),
@@ -144,11 +161,12 @@ var foreignFlags = []foreignFlag{
 	refused("-epsw", "use -p PASSWORD"),
 	refused("--difficulty-multiplier", "use -m"),
 	refused("--load-balance --balance --rotate --round-robin --quota --pool-strategy", noProfit),
-	refused("--dualmode --dualpool --dualuser --dualpass --dualworker --dualtls --zil --dual-mode --dual-algo --a2 --pass2 --worker2", noDual),
+	refused("--dualmode --dualpool --dualuser --dualpass --dualworker --dualtls --zil --dual-mode --dual-algo --a2 --pass2 --worker2 "+
+		"--zil-start --ton-start --ton --kas-start --kas --iron-start --iron --karlsen-start --karlsen --pyrin-start --pyrin", noDual),
 	refused("--tor --dns-over-https --dns-https --dns-https-server --secure-dns --no-sni",
 		"lode connects and resolves names in the open, unless -x names a SOCKS5 proxy, such as Tor's"),
 	refused("--watchdogscript --watchdog-script --watchdog-mode --watchdog-exit-mode --event-script --script-start --script-exit "+
-		"--script-crash --script-epoch-change", "use --hook PROGRAM"),
+		"--script-crash --script-epoch-change --script-low-hash --event-on", "use --hook PROGRAM"),
 	refused("--fork-at --enable-fork", "change the algorithm in the config file, and run lode reload"),
 	refused("--nicehash", "lode detects the dialect, or takes it from the URL's scheme"),
 	refused("--donate-level --donate-over-proxy --maintenance-server --maintenance-user --maintenance-fee", "lode takes no fee"),

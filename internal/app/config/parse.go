@@ -72,7 +72,7 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 		layers = slices.Insert(layers, 0, fromFile)
 		inv.Warnings = append(inv.Warnings, warnings...)
 	}
-	if err := inv.joinPools(layers, line.pieces, own); err != nil {
+	if err := inv.joinPieces(layers, line.pieces, own); err != nil {
 		return nil, err
 	}
 	inv.warnOfSlips(layers)

@@ -4,18 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// Other miners take in pieces what lode takes as a URL. Beside these pieces there
-// are url1, user1, pass1, url2, user2 and pass2, which are NBMiner's backups.
+// Other miners take in pieces what lode takes as a URL or an address. Beside these
+// there are url1, user1, pass1, url2, user2 and pass2, which are NBMiner's backups.
 const (
 	onlyPool     = "only-pool" // -s, which is ccminer's scan time if a pool is named otherwise
 	portPiece    = "port"
 	tlsPiece     = "tls"
 	dialectPiece = "dialect"
+
+	listenHostPiece = "listen-host"
 )
 
 var (
@@ -23,8 +26,8 @@ var (
 	openDialect = regexp.MustCompile(`(?i)^stratum(\+(tcp|ssl|tls))?$`)
 )
 
-// joinPools puts the pieces together in the last layer, the command line's.
-func (inv *Invocation) joinPools(layers []layer, pieces []setting, own flagSet) error {
+// joinPieces puts the pieces together in the last layer, the command line's.
+func (inv *Invocation) joinPieces(layers []layer, pieces []setting, own flagSet) error {
 	if own["--url"] == nil {
 		for _, piece := range pieces {
 			inv.ignore(piece)
@@ -45,6 +48,7 @@ func (inv *Invocation) joinPools(layers []layer, pieces []setting, own flagSet) 
 		line.joinTLS(named(pieces, tlsPiece)),
 		inv.joinDialects(line, named(pieces, dialectPiece)),
 		line.joinBackups(pieces),
+		line.joinListen(named(pieces, listenHostPiece)),
 	)
 }
 
@@ -128,6 +132,23 @@ func (l *layer) joinBackups(pieces []setting) error {
 			return errors.New("--url2 without --url1 is T-Rex's second coin: " + noDual)
 		}
 		l.pools = append(l.pools, entry)
+	}
+	return nil
+}
+
+// joinListen gives a host to a --listen that is a port alone, unless that is 0,
+// which turns the server off.
+func (l *layer) joinListen(hosts []setting) error {
+	if len(hosts) == 0 {
+		return nil
+	}
+	host, ports := hosts[len(hosts)-1], named(l.settings, "--listen")
+	if len(ports) == 0 || !aNumber.matches(ports[len(ports)-1].value) {
+		return fmt.Errorf("%s needs a port, as in %[1]s HOST --apiport N", host.origin)
+	}
+	if port := ports[len(ports)-1]; strings.TrimSpace(port.value) != "0" {
+		port.value = net.JoinHostPort(strings.Trim(host.value, " []"), strings.TrimSpace(port.value))
+		l.settings = append(l.settings, port)
 	}
 	return nil
 }
