@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -98,4 +99,11 @@ func TestAnOperandIsNeverABorrowedValue(t *testing.T) {
 	t.Chdir(t.TempDir())
 	lode("vault merge -o1 a.txt").want(t, exitFailed, "a.txt")
 	lode("vault verify –a").want(t, exitFailed, "–a")
+}
+
+func TestACommandAsksTheHostThatApihostNames(t *testing.T) {
+	closed := listener(t)
+	_, port, _ := net.SplitHostPort(closed.Addr().String())
+	closed.Close()
+	lode("status --apihost localhost --apiport "+port).want(t, exitFailed, "no lode answers at localhost:"+port)
 }

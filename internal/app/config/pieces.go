@@ -28,13 +28,19 @@ var (
 
 // joinPieces puts the pieces together in the last layer, the command line's.
 func (inv *Invocation) joinPieces(layers []layer, pieces []setting, own flagSet) error {
+	line := &layers[len(layers)-1]
+	if own["--listen"] != nil {
+		if err := line.joinListen(named(pieces, listenHostPiece)); err != nil {
+			return err
+		}
+		pieces = slices.DeleteFunc(pieces, func(s setting) bool { return s.name == listenHostPiece })
+	}
 	if own["--url"] == nil {
 		for _, piece := range pieces {
 			inv.ignore(piece)
 		}
 		return nil
 	}
-	line := &layers[len(layers)-1]
 	hasPool := slices.ContainsFunc(layers, func(l layer) bool { return len(l.pools)+len(l.urls()) > 0 })
 	for _, s := range named(pieces, onlyPool) {
 		if hasPool {
@@ -48,7 +54,6 @@ func (inv *Invocation) joinPieces(layers []layer, pieces []setting, own flagSet)
 		line.joinTLS(named(pieces, tlsPiece)),
 		inv.joinDialects(line, named(pieces, dialectPiece)),
 		line.joinBackups(pieces),
-		line.joinListen(named(pieces, listenHostPiece)),
 	)
 }
 
