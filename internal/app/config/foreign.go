@@ -42,6 +42,7 @@ const (
 	noSyslog       = "lode logs to standard output, which systemd keeps, and to --log-file"
 	noLogStyle     = "lode has one log layout; see --log-interval, --log-format, -q and -D"
 	noDual         = "one process mines one algorithm; -o again names a backup"
+	noLimiter      = "NVIDIA's current drivers have no hash rate limiter"
 	oneDAG         = "lode keeps on a card only the DAG that it mines with"
 	ownWatchdog    = "lode restarts a stuck card or connection by itself; see --on-device-failure"
 	ownTimeouts    = "lode notices a dead connection by itself; see -T and --response-timeout"
@@ -103,7 +104,7 @@ var foreignFlags = []foreignFlag{
 	ignored("--enable-dag-cache=? -enable-dag-cache=? --enablezilcache=? --cache-dag=? --eth-dag-cache=? "+
 		"--ethash-cache-dag=? --kawpow-cache-dag=? --eth-dag-cache-resv=?", oneDAG),
 	ignored("--disable-dag-verify=? --eth-dag-cache-verify=?", "lode always verifies a DAG, and repairs it"),
-	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --keepfree= --ergodicity= "+
+	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --init-style= --keepfree= --ergodicity= "+
 		"--4g-alloc-size= --zombie-tune= --eth-4g-max-alloc= --eth-4g-alloc-adjust= --eth-alloc-epoch= --eth-dag-buf= --eth-big-mode-adjust=",
 		"lode lays out the DAG by itself; --serial-dag builds it on one card at a time"),
 	ignored("--validate-shares --cpu-check --no-cpu-check --noeval", "lode checks every share on the host"),
@@ -113,12 +114,12 @@ var foreignFlags = []foreignFlag{
 		"--cu-parallel-hash= --cu-schedule= --cl-global-work= --cl-local-work= --eth-config= --prog-config= --mode= "+
 		"--workmulti= --prog-micro-tune=", noTuning),
 	ignored("--eth-aggr-mode --eth-direct-abort --eth-ignore-abort-fail --eth-dag-alloc-patch --lowmem", noTuning),
-	ignored("--gpu-dyninterval= --keccak-unroll= --kernel-path= --init-style= --nr-cu-override= --gpu-sdma= --win4galloc=", noTuning),
+	ignored("--gpu-dyninterval= --keccak-unroll= --kernel-path= --nr-cu-override= --gpu-sdma= --win4galloc=", noTuning),
 	ignored("--enable-compute --restart-gpus --uac --computemode --use-distro-features --no-distro-features",
 		"lode changes no setting of the system or the driver"),
 	ignored("--lhr= --lhr-tune= --lhrtune= --lhr-mode= --lhr-autotune= --lhr-low-power= --lhr-autotune-mode= "+
-		"--lhr-autotune-interval= --lhr-autotune-step= --lhr-autotune-step-size= --lhrwait= --lhrv3boost=",
-		"NVIDIA's current drivers have no hash rate limiter"),
+		"--lhr-autotune-interval= --lhr-autotune-step= --lhr-autotune-step-size= --lhrwait=", noLimiter),
+	ignored("--lhrv3boost=?", noLimiter),
 	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=? --no-gpu-monitor=? --no-adl=?", "lode always reads the cards' sensors"),
 	ignored("--pci-indexing --bus-reorder --gpu-reorder", "lode always numbers cards in PCI order"),
 	ignored("--pool-force-ensub --strict-ssl --api-read-only --eth-no-stagger --prog-no-stagger --eth-no-ramp-up --prog-no-ramp-up --prog-strict",
