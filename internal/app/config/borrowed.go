@@ -61,7 +61,6 @@ var borrowedFlags = []borrowedFlag{
 	{"--cuda --opencl", words("1"), ""},
 	{"--hardware", words("gpu"), ""},
 	{"--devices", words("nvidia"), "--backend=cuda"},
-	{"--devices", words("all"), "--devices="},
 	{"--eth-stagger --prog-stagger", nothing, "--serial-dag=on"},
 	{"--gpu-init-mode --dag-gen-limit", words("0"), ""},
 	{"--gpu-init-mode --dag-gen-limit", aNumber, "--serial-dag=on"},

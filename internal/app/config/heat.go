@@ -55,7 +55,7 @@ func (s Safety) Cards() int { return max(1, len(s.Tstop), len(s.Tstart), len(s.T
 // that disagree with each other or with the devices that are named.
 func (s Safety) checkTemperatures(devices List) error {
 	cards := len(slices.DeleteFunc(slices.Clone(devices), func(id string) bool { return strings.HasPrefix(id, "cpu") }))
-	if len(devices) == 0 {
+	if len(devices) == 0 || slices.Contains(devices, "all") {
 		cards = s.Cards()
 	}
 	for i, list := range []Temperatures{s.Tstop, s.Tstart, s.TstopMemory} {
