@@ -52,6 +52,7 @@ func withRig(t *testing.T, f flavor, test func(*rig, *standIn)) {
 		defer func() {
 			_ = r.stop()
 			server.Close()
+			synctest.Wait() // for the folder's goroutine, which may still be writing
 			if uint64(len(r.verdicts)) != r.finds {
 				t.Errorf("%d finds got %d verdicts", r.finds, len(r.verdicts))
 			}
