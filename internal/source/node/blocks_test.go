@@ -286,7 +286,7 @@ func TestABlockOutlivesLodeThoughItsNodeIsAnIdleBackup(t *testing.T) {
 		restore := findWhileDown(r, n)
 		_ = r.stop()
 		r.start(&fakePool{name: "pool"}, r.settings)
-		wait(time.Hour)
+		wait(maxIdleLook / 2)
 		restore()
 		r.wantBlocks(counts{found: 1, accepted: 1})
 		r.wantHealthy()
@@ -294,6 +294,37 @@ func TestABlockOutlivesLodeThoughItsNodeIsAnIdleBackup(t *testing.T) {
 		templates := n.count("getblocktemplate")
 		if wait(time.Hour); n.count("getblocktemplate") != templates {
 			r.t.Error("the idle node is still being asked")
+		}
+	})
+}
+
+func TestASavedBlockWaitsForAnIdleNodeThatIsBehindItsParent(t *testing.T) {
+	withRig(t, maxcoin, func(r *rig, n *standIn) {
+		n.rebuild(2, 3)
+		r.start()
+		findWhileDown(r, n)
+		_ = r.stop()
+		n.rebuild(2, 0)
+		n.change(func() { n.down = false })
+		r.start(&fakePool{name: "pool"}, r.settings)
+		wait(time.Minute)
+		n.rebuild(2, 3)
+		wait(idleRetry)
+		r.wantBlocks(counts{found: 1, accepted: 1})
+	})
+}
+
+func TestAnIdleNodeThatRefusesIsLeftAloneInTheEnd(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		r.start()
+		r.find(r.currentJob())
+		_ = r.stop()
+		r.intercept("validateaddress", result(`{"isvalid": false}`))
+		r.start(&fakePool{name: "pool"}, r.settings)
+		wait(maxIdleLook)
+		calls := n.count("validateaddress")
+		if wait(time.Hour); calls < 100 || n.count("validateaddress") != calls {
+			r.t.Errorf("%d calls, and later %d", calls, n.count("validateaddress"))
 		}
 	})
 }

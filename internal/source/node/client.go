@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/source/failover"
@@ -32,8 +31,6 @@ type client struct {
 	rpc     *rpc
 	folder  *folder
 	jobs    uint64 // how many all sessions have given
-
-	lookedForSaved atomic.Bool // resendSaved has been called
 
 	lookNow chan struct{} // tells the session that the tip may have moved
 	newTip  chan struct{} // tells watch that the tip has moved

@@ -48,10 +48,17 @@ func (f *folder) file(height int64, parent hash) string {
 	return filepath.Join(f.path, fmt.Sprintf("%d-on-%s.hex", height, parent))
 }
 
-// hasBlocks reads the folder on the caller's goroutine.
-func (f *folder) hasBlocks() bool {
-	files, _ := fs.Glob(os.DirFS(f.path), "*-on-*.hex") // fails only on a bad pattern
-	return len(files) > 0
+// highest returns the greatest height of a saved block, or 0 if there is none. It
+// reads the folder on the caller's goroutine.
+func (f *folder) highest() (highest int64) {
+	files, _ := os.ReadDir(f.path) // flush reports a folder that fails
+	for _, file := range files {
+		var height int64
+		if _, err := fmt.Sscanf(file.Name(), "%d-on-", &height); err == nil {
+			highest = max(highest, height)
+		}
+	}
+	return highest
 }
 
 // run does the tasks until ctx ends. While the folder fails, it keeps trying.

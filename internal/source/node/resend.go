@@ -9,21 +9,25 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// idleRetry is the pause between calls to a backup node that may lack a saved block.
-const idleRetry = 3 * time.Second
+// A node that may lack a saved block is called every idleRetry, for at most maxIdleLook.
+const (
+	idleRetry   = 3 * time.Second
+	maxIdleLook = time.Hour
+)
 
-// resendAtStart does for a backup node, which may get no session for months, what
-// a session does as it starts. If any block is saved, it asks for a template until
-// it or a session has had one.
+// resendAtStart offers the saved blocks to a node until it has reached the highest
+// one's parent. A session does so only as it starts, and a backup node may get none
+// for months.
 func (c *client) resendAtStart(ctx context.Context) {
-	if !c.folder.hasBlocks() {
-		return
-	}
-	for !c.lookedForSaved.Load() {
+	ctx, cancel := context.WithTimeout(ctx, maxIdleLook)
+	defer cancel()
+	highest := c.folder.highest()
+	for highest > 0 {
 		if payout, err := payoutScript(ctx, c.rpc); err == nil {
 			if got := c.fetch(ctx, ""); got.err == nil {
-				c.resendSaved(got, payout)
-				return
+				if c.resendSaved(got, payout); got.height >= highest {
+					return
+				}
 			}
 		}
 		if !sleep(ctx, idleRetry) {
@@ -35,7 +39,6 @@ func (c *client) resendAtStart(ctx context.Context) {
 // resendSaved sends a block that was saved on a template's parent. An earlier run
 // may have ended before it could, or the node may have crashed.
 func (c *client) resendSaved(t fetchResult, payout []byte) {
-	c.lookedForSaved.Store(true)
 	c.folder.load(t.height, t.parent, func(data []byte) {
 		const coinbaseEnd = 500 // at the latest
 		if len(data) < headerSize || !bytes.Contains(data[:min(len(data), coinbaseEnd)], payout) {
