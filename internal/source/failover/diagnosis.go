@@ -149,14 +149,14 @@ func withMismatch(problem status.Problem, mismatch work.Mismatch) status.Problem
 
 // explain adds a cause to the problem of a pool that has stopped paying, if the last
 // rejected job shows one. A pool that switches coins may have moved to another variant.
-func (d *diagnosis) explain(problem status.Problem, rules work.Rules) status.Problem {
+func (d *diagnosis) explain(problem status.Problem, rules work.Rules) (_ status.Problem, explained bool) {
 	if d.rejectedJob == nil {
-		return problem
+		return problem, false
 	}
 	if mismatch := rules.Mismatch(d.rejectedJob); mismatch.Evidence != "" {
-		return withMismatch(problem, mismatch)
+		return withMismatch(problem, mismatch), true
 	}
-	return problem
+	return problem, false
 }
 
 func wrongFactor(rules work.Rules, job *work.Job) status.Problem {

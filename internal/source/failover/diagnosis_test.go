@@ -93,7 +93,7 @@ func TestTheLikelyVariantIsNamed(t *testing.T) {
 			t.Errorf("the advice is %q, want %q", advice, c.want)
 		}
 		// A pool that had paid before is blamed only if its seed disagrees.
-		if later := d.explain(status.Problem{}, c.rules); (later.Cure == d.problem.Cure) != (job.PoolSeed != nil) {
+		if later, ok := d.explain(status.Problem{}, c.rules); ok != (job.PoolSeed != nil) || ok != (later.Cure == d.problem.Cure) {
 			t.Errorf("%q: a pool that stops paying gets %+v", c.want, later)
 		}
 	}

@@ -207,5 +207,10 @@ func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
 		if m.wantSaid("check this pool's address and port"); strings.Contains(m.health().Problems[0].Cure, "try -a") {
 			t.Error("it advises what would end the backup's pay")
 		}
+		pools[1].hangUp()
+		for range 100 {
+			time.Sleep(10 * time.Millisecond)
+			m.wantSaid("check this pool's address and port")
+		}
 	})
 }

@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -31,9 +32,6 @@ func (s *Source) reportProblems(snapshot *status.Snapshot) {
 			impact = status.Harmless
 		} else if problem, ok := e.failure(now); ok && e.needed {
 			problem.Impact = impact
-			if problem.Code == status.PoolWrongAlgorithm && current != nil && current.use.accepted {
-				problem.Cure = "The pool in use accepts this algorithm's shares, so check this pool's address and port before you change -a."
-			}
 			e.report(snapshot, problem)
 		}
 	}
@@ -54,13 +52,25 @@ func (e *entry) failure(now time.Time) (status.Problem, bool) {
 	case e.silence.connections >= unansweredConnections:
 		return e.silence.problem(), true
 	case e.diagnosis.found(now, status.PoolWrongAlgorithm):
-		return e.diagnosis.problem, true
+		return e.weighAgainstOtherPools(e.diagnosis.problem), true
 	case e.payment.unpaid() && e.node != nil:
 		return e.payment.nodeProblem(), true
 	case e.payment.unpaid():
-		return e.diagnosis.explain(e.payment.problem(), e.source.config.Rules), true
+		if problem, ok := e.diagnosis.explain(e.payment.problem(), e.source.config.Rules); ok {
+			return e.weighAgainstOtherPools(problem), true
+		}
+		return e.payment.problem(), true
 	}
 	return status.Problem{}, false
+}
+
+// weighAgainstOtherPools takes back the advice to change the algorithm if another
+// pool has paid for this one, since following it would end that pay.
+func (e *entry) weighAgainstOtherPools(problem status.Problem) status.Problem {
+	if slices.ContainsFunc(e.source.entries, func(other *entry) bool { return other != e && other.status.Shares[status.Accepted] > 0 }) {
+		problem.Cure = "Another pool has accepted this algorithm's shares, so check this pool's address and port before you change -a."
+	}
+	return problem
 }
 
 func (e *entry) problemsInUse(now time.Time, devices []status.Device) (problems []status.Problem) {
