@@ -157,8 +157,11 @@ func isOnOrOff(arg string) bool { return strings.EqualFold(arg, "on") || strings
 // may have a password attached.
 func (c *commandLine) isFlag(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
+	if strings.HasPrefix(name, "--") {
+		name = "--" + tidyName(name[2:])
+	}
 	letter := c.known[arg[:min(2, len(arg))]]
-	return c.known[name] != nil || letter != nil && verbatim(letter)
+	return c.known[name] != nil || borrowedAs(name) != nil || letter != nil && verbatim(letter)
 }
 
 // warn says a thing once, however often its flag is given.

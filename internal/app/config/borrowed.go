@@ -75,7 +75,7 @@ var borrowedFlags = []borrowedFlag{
 
 	// Monitoring and logging
 	{"--api", anAddress, "--listen"},
-	{"--apihost --http-host", anAddress, listenHostPiece},
+	{"--apihost --http-host", aBareHost, listenHostPiece},
 	{"--api-listen --cm-api-listen --api-bind-telnet", anAddress, "--api-bind"},
 	{"--api-port", aNumber, "--api-bind"},
 	{"--api-listen", nothing, "--api-bind=4028"},
@@ -126,6 +126,7 @@ var (
 	anAddress   = newForm("an address", `\S+`)
 	aURL        = newForm("a URL", `[\w+]+://\S+`)
 	aHost       = newForm("a host", `\S+:\d+\S*|\S*[a-z]\S*\.\S+|\d+(\.\d+){3}|localhost`)
+	aBareHost   = newForm("a host with no port", `[\w.-]+|\[?[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*\]?`)
 	aNumber     = newForm("a number", `\d+`)
 	numbers     = newForm("numbers", `\d[\d.,]*`)
 	digits      = newForm("digits", `\d(,\d)*`)

@@ -86,7 +86,9 @@ var foreignFlags = []foreignFlag{
 	ignored("--eth-hash-report=", reportsRate),
 	ignored("--scan-time= --expiry= --queue=", eachJob),
 	ignored("--tcp-keepalive= --pool-connect-to= --pool-share-limit-ms= --max-latency=", ownTimeouts),
-	ignored("--failover-only --disable-rejecting", "lode uses a backup only while the pools before it fail"),
+	ignored("--disable-rejecting", "lode leaves a pool that rejects every share by itself"),
+	ignored("--lowmem", "lode queues no shares for a pool that is down"),
+	ignored("--failover-only", "lode uses a backup only while the pools before it fail"),
 	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error --exit-on-connection-lost --no-restart", ownWatchdog),
 	ignored("--disablewatchdog=? --eth-hashwatch=? --min-rig-speed=? --rebuild-defect=?", ownWatchdog),
 	ignored("--watchdog=? --watchdog-restart-delay=? --share-check=? --reconnect-on-fail-shares=? --pool-max-rejects=?", ownWatchdog),
@@ -113,7 +115,7 @@ var foreignFlags = []foreignFlag{
 		"--cuda-block-size= --cuda-grid-size= --cuda-streams= --cuda-parallel-hash= --cu-block-size= --cu-grid-size= --cu-streams= "+
 		"--cu-parallel-hash= --cu-schedule= --cl-global-work= --cl-local-work= --eth-config= --prog-config= --mode= "+
 		"--workmulti= --prog-micro-tune=", noTuning),
-	ignored("--eth-aggr-mode --eth-direct-abort --eth-ignore-abort-fail --eth-dag-alloc-patch --lowmem", noTuning),
+	ignored("--eth-aggr-mode --eth-direct-abort --eth-ignore-abort-fail --eth-dag-alloc-patch", noTuning),
 	ignored("--gpu-dyninterval= --keccak-unroll= --kernel-path= --nr-cu-override= --gpu-sdma= --win4galloc=", noTuning),
 	ignored("--enable-compute --restart-gpus --uac --computemode --use-distro-features --no-distro-features",
 		"lode changes no setting of the system or the driver"),
@@ -202,7 +204,7 @@ func (c *commandLine) foreignFlag(spelling, value string, attached bool) error {
 		}
 		return fmt.Errorf("unknown flag %q: lode --help lists the flags", spelling)
 	}
-	if !attached && (other.valued && len(c.rest) > 0 || other.optional && c.looseWord() != "") {
+	if !attached && (other.valued && len(c.rest) > 0 && !c.isFlag(c.rest[0]) || other.optional && c.looseWord() != "") {
 		value = c.next()
 	}
 	if signedNumbers.matches(value) {
