@@ -198,12 +198,14 @@ func TestTheProgramFollowsTheHeight(t *testing.T) {
 	})
 }
 
-// One lane may still be on the last job when the other has the new one.
+// One lane may still be on the last job when the other has the new one. Only the
+// period last asked for is compiled, so a search may end empty until they agree.
 func TestLanesAtDifferentHeightsEachRunTheirOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var lanes sync.WaitGroup
-		for i, l := range (&compiler{takes: time.Second}).open(t, backends.Options{}).(*lane).Lanes() {
-			lanes.Go(func() {
+		var searching sync.WaitGroup
+		lanes := (&compiler{takes: time.Second}).open(t, backends.Options{}).(*lane).Lanes()
+		for i, l := range lanes {
+			searching.Go(func() {
 				for step := range uint64(200) {
 					period := 1 + step*uint64(3+4*i)%23
 					ctx, cancel := context.WithTimeout(t.Context(), time.Duration(1+step%5)*time.Second)
@@ -213,12 +215,17 @@ func TestLanesAtDifferentHeightsEachRunTheirOwn(t *testing.T) {
 						t.Errorf("for period %d it ran %d, with error %v", period, periodFound(found), err)
 					}
 				}
+			})
+		}
+		searching.Wait()
+		for _, l := range lanes {
+			searching.Go(func() {
 				if found, _, err := searchPeriod(t.Context(), l, 99); periodFound(found) != 99 {
 					t.Errorf("at the end it ran %d, with error %v", periodFound(found), err)
 				}
 			})
 		}
-		lanes.Wait()
+		searching.Wait()
 	})
 }
 
