@@ -18,9 +18,14 @@ demo: build
 test:
 	CGO_ENABLED=0 go test -count=1 ./...
 
+# Go 1.26's race detector can crash if two threads fire timers of one synctest bubble
+# at once, so the packages that use it get one processor.
+fake-time = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/testing\/synctest/ {print $$1}')
+
 # Needs a C compiler.
 race:
-	go test -count=1 -race -short ./...
+	go test -count=1 -race -short -cpu 1 $(fake-time)
+	go test -count=1 -race -short $(filter-out $(fake-time),$(shell go list ./...))
 
 # Runs every GPU kernel through OpenCL, on a card or else on pocl-opencl-icd.
 test-kernels:
