@@ -307,7 +307,10 @@ func TestASavedBlockWaitsForAnIdleNodeThatIsBehindItsParent(t *testing.T) {
 		n.rebuild(2, 0)
 		n.change(func() { n.down = false })
 		r.start(&fakePool{name: "pool"}, r.settings)
-		wait(time.Minute)
+		templates := n.count("getblocktemplate")
+		if wait(time.Minute); n.count("getblocktemplate") != templates {
+			r.t.Error("it asks for templates while the tip stands still")
+		}
 		n.rebuild(2, 3)
 		wait(idleRetry)
 		r.wantBlocks(counts{found: 1, accepted: 1})
@@ -326,13 +329,16 @@ func TestAnIdleNodeThatRefusesIsLeftAloneInTheEnd(t *testing.T) {
 		if wait(time.Hour); calls < 100 || n.count("validateaddress") != calls {
 			r.t.Errorf("%d calls, and later %d", calls, n.count("validateaddress"))
 		}
+		if !strings.Contains(r.logged(), "saved blocks wait") {
+			r.t.Error("it gave up in silence")
+		}
 	})
 }
 
 func TestAnIdleBackupNodeIsNotCalledWithoutASavedBlock(t *testing.T) {
 	withRig(t, knots, func(r *rig, n *standIn) {
 		r.start(&fakePool{name: "pool"}, r.settings)
-		if wait(time.Hour); n.count("validateaddress")+n.count("getblocktemplate") > 0 {
+		if wait(time.Hour); n.count("getblockcount")+n.count("validateaddress") > 0 {
 			r.t.Error("it was called")
 		}
 	})

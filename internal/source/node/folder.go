@@ -54,7 +54,7 @@ func (f *folder) highest() (highest int64) {
 	files, _ := os.ReadDir(f.path) // flush reports a folder that fails
 	for _, file := range files {
 		var height int64
-		if _, err := fmt.Sscanf(file.Name(), "%d-on-", &height); err == nil {
+		if _, err := fmt.Sscanf(file.Name(), "%d-on-", &height); err == nil && filepath.Ext(file.Name()) == ".hex" {
 			highest = max(highest, height)
 		}
 	}

@@ -2,7 +2,9 @@ package node
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -21,19 +23,35 @@ const (
 func (c *client) resendAtStart(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, maxIdleLook)
 	defer cancel()
-	highest := c.folder.highest()
-	for highest > 0 {
-		if payout, err := payoutScript(ctx, c.rpc); err == nil {
-			if got := c.fetch(ctx, ""); got.err == nil {
-				if c.resendSaved(got, payout); got.height >= highest {
-					return
-				}
-			}
+	var offered int64 // the height of the last template
+	for highest := c.folder.highest(); highest > 0; {
+		if tip, err := ask[int64](ctx, c.rpc, "getblockcount"); err != nil || tip+1 != offered {
+			offered = cmp.Or(c.offerSaved(ctx), offered)
 		}
-		if !sleep(ctx, idleRetry) {
+		if offered >= highest {
 			return
 		}
+		if !sleep(ctx, idleRetry) {
+			break
+		}
 	}
+	if offered == 0 && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		c.log.Warn("the node has given no template in an hour, so saved blocks wait until it is mined at", "block_dir", c.folder.path)
+	}
+}
+
+// offerSaved returns the height of the template that it went by, or 0 if it got none.
+func (c *client) offerSaved(ctx context.Context) (height int64) {
+	payout, err := payoutScript(ctx, c.rpc)
+	if err != nil {
+		return 0
+	}
+	got := c.fetch(ctx, "")
+	if got.err != nil {
+		return 0
+	}
+	c.resendSaved(got, payout)
+	return got.height
 }
 
 // resendSaved sends a block that was saved on a template's parent. An earlier run
