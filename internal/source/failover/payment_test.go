@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -211,6 +212,11 @@ func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
 		for range 100 {
 			time.Sleep(10 * time.Millisecond)
 			m.wantSaid("check this pool's address and port")
+		}
+		pools[1].refuse(always(`[23,"Low difficulty share"]`))
+		time.Sleep(unpaidTime + 2*second)
+		if problems := fmt.Sprint(m.health().Problems); !strings.Contains(problems, "try -a other") {
+			t.Errorf("with no pool paying, the problems are %s", problems)
 		}
 	})
 }

@@ -65,10 +65,13 @@ func (e *entry) failure(now time.Time) (status.Problem, bool) {
 }
 
 // weighAgainstOtherPools takes back the advice to change the algorithm if another
-// pool has paid for this one, since following it would end that pay.
+// pool pays for this one, since following it would end that pay.
 func (e *entry) weighAgainstOtherPools(problem status.Problem) status.Problem {
-	if slices.ContainsFunc(e.source.entries, func(other *entry) bool { return other != e && other.status.Shares[status.Accepted] > 0 }) {
-		problem.Cure = "Another pool has accepted this algorithm's shares, so check this pool's address and port before you change -a."
+	pays := func(other *entry) bool {
+		return other != e && other.status.Shares[status.Accepted] > 0 && !other.payment.unpaid()
+	}
+	if slices.ContainsFunc(e.source.entries, pays) {
+		problem.Cure = "Another pool accepts this algorithm's shares, so check this pool's address and port before you change -a."
 	}
 	return problem
 }
