@@ -156,12 +156,15 @@ func isOnOrOff(arg string) bool { return strings.EqualFold(arg, "on") || strings
 // isFlag reports whether what stands in a value's place is the next flag, which
 // may have a password attached.
 func (c *commandLine) isFlag(arg string) bool {
+	if isTypeset(arg) {
+		arg = c.retype(arg)
+	}
 	name, _, _ := strings.Cut(arg, "=")
 	if strings.HasPrefix(name, "--") {
 		name = "--" + tidyName(name[2:])
 	}
 	letter := c.known[arg[:min(2, len(arg))]]
-	return c.known[name] != nil || borrowedAs(name) != nil || letter != nil && verbatim(letter)
+	return c.knows(name) || letter != nil && verbatim(letter)
 }
 
 // warn says a thing once, however often its flag is given.

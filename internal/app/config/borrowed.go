@@ -126,7 +126,7 @@ var (
 	anAddress   = newForm("an address", `\S+`)
 	aURL        = newForm("a URL", `[\w+]+://\S+`)
 	aHost       = newForm("a host", `\S+:\d+\S*|\S*[a-z]\S*\.\S+|\d+(\.\d+){3}|localhost`)
-	aBareHost   = newForm("a host with no port", `[\w.-]+|\[?[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*\]?`)
+	aBareHost   = newForm("a host with no port", `[\w.-]+|\[?\w*:\w*:[\w:.%]*\]?`)
 	aNumber     = newForm("a number", `\d+`)
 	numbers     = newForm("numbers", `\d[\d.,]*`)
 	digits      = newForm("digits", `\d(,\d)*`)

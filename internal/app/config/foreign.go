@@ -86,7 +86,7 @@ var foreignFlags = []foreignFlag{
 	ignored("--eth-hash-report=", reportsRate),
 	ignored("--scan-time= --expiry= --queue=", eachJob),
 	ignored("--tcp-keepalive= --pool-connect-to= --pool-share-limit-ms= --max-latency=", ownTimeouts),
-	ignored("--disable-rejecting", "lode leaves a pool that rejects every share by itself"),
+	ignored("--disable-rejecting", "lode always moves on from a pool that rejects every share"),
 	ignored("--lowmem", "lode queues no shares for a pool that is down"),
 	ignored("--failover-only", "lode uses a backup only while the pools before it fail"),
 	ignored("--no-watchdog --watchdog-disabled --exit --exit-on-cuda-error --exit-on-connection-lost --no-restart", ownWatchdog),
