@@ -99,6 +99,25 @@ func TestTheLikelyVariantIsNamed(t *testing.T) {
 	}
 }
 
+func TestAPoolThatChangesVariantIsNotFollowedWhileAnotherPays(t *testing.T) {
+	kawpow := progpow.KawPow.Rules
+	job, _ := kawpow.SampleJobAt(1_300_000)
+	firoSeed, _ := kawpow.Seed(650)
+	job.PoolSeed = &firoSeed
+	s := &Source{config: Config{Rules: kawpow}}
+	changed := &entry{source: s, status: &status.Pool{Shares: status.Shares{status.Accepted: 1}}}
+	other := &entry{source: s, status: &status.Pool{Shares: status.Shares{}}}
+	s.entries = []*entry{changed, other}
+	changed.diagnosis.rejectedJob, changed.payment.unpaidSince = job, time.Now()
+
+	for accepted, want := range []string{"try -a firopow", "check this pool's address and port"} {
+		other.status.Shares[status.Accepted] = uint64(accepted)
+		if problem, _ := changed.failure(time.Now()); problem.Code != status.PoolNotPaying || !strings.Contains(problem.Cure, want) {
+			t.Errorf("with %d shares accepted at the other pool, the problem is %+v", accepted, problem)
+		}
+	}
+}
+
 func TestRejectReasons(t *testing.T) {
 	for want, samples := range map[status.RejectReason][]string{
 		status.RejectLowDifficulty: {"low difficulty share of 0.003", "Above target", "high-hash", "error 23"},
