@@ -11,9 +11,11 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,6 +33,12 @@ var (
 
 // Main is the body of a TestMain: it finds or builds lode, and runs the tests.
 func Main(m *testing.M) int {
+	// Under nohup, lode would inherit an ignored SIGHUP and outlive its terminal.
+	// A signal that is caught is not inherited.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+
 	dir, err := os.MkdirTemp("", "lode-e2e")
 	if err != nil {
 		fmt.Println(err)
