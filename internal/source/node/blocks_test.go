@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -329,16 +330,48 @@ func TestAnIdleNodeThatRefusesIsLeftAloneInTheEnd(t *testing.T) {
 		if wait(time.Hour); calls < 100 || n.count("validateaddress") != calls {
 			r.t.Errorf("%d calls, and later %d", calls, n.count("validateaddress"))
 		}
-		if !strings.Contains(r.logged(), "saved blocks wait") {
-			r.t.Error("it gave up in silence")
-		}
+		wantGivenUp(r, "address")
 	})
+}
+
+func TestAnIdleNodeThatStaysBehindIsNamed(t *testing.T) {
+	withRig(t, maxcoin, func(r *rig, n *standIn) {
+		n.rebuild(2, 3)
+		r.start()
+		findWhileDown(r, n)
+		_ = r.stop()
+		n.rebuild(2, 0)
+		n.change(func() { n.down = false })
+		r.start(&fakePool{name: "pool"}, r.settings)
+		wait(maxIdleLook + time.Minute)
+		wantGivenUp(r, "its tip is at height 1")
+	})
+}
+
+func wantGivenUp(r *rig, reason string) {
+	r.t.Helper()
+	_, rest, _ := strings.Cut(r.logged(), "could not be offered a saved block")
+	if line, _, _ := strings.Cut(rest, "\n"); !strings.Contains(line, reason) {
+		r.t.Errorf("no warning gives the reason %q:\n%s", reason, r.logged())
+	}
+}
+
+func TestOnlyBlocksCountAsSaved(t *testing.T) {
+	f := folder{path: t.TempDir()}
+	for _, name := range []string{"7-on-ab.hex", "12-on-cd.hex", "99-on-ef.hex.bak", "notes.hex"} {
+		if err := os.WriteFile(filepath.Join(f.path, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := f.highest(); got != 12 {
+		t.Errorf("the highest is %d", got)
+	}
 }
 
 func TestAnIdleBackupNodeIsNotCalledWithoutASavedBlock(t *testing.T) {
 	withRig(t, knots, func(r *rig, n *standIn) {
 		r.start(&fakePool{name: "pool"}, r.settings)
-		if wait(time.Hour); n.count("getblockcount")+n.count("validateaddress") > 0 {
+		if wait(time.Hour); n.count("getblockcount")+n.count("validateaddress")+n.count("getblocktemplate") > 0 {
 			r.t.Error("it was called")
 		}
 	})

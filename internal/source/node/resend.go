@@ -2,9 +2,9 @@ package node
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -23,35 +23,42 @@ const (
 func (c *client) resendAtStart(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, maxIdleLook)
 	defer cancel()
-	var offered int64 // the height of the last template
-	for highest := c.folder.highest(); highest > 0; {
+	highest := c.folder.highest()
+	var offered int64  // the height of the last template
+	var obstacle error // why that is not yet the highest
+	for highest > 0 {
 		if tip, err := ask[int64](ctx, c.rpc, "getblockcount"); err != nil || tip+1 != offered {
-			offered = cmp.Or(c.offerSaved(ctx), offered)
-		}
-		if offered >= highest {
-			return
+			switch height, err := c.offerSaved(ctx); {
+			case height >= highest:
+				return
+			case err == nil:
+				offered, obstacle = height, fmt.Errorf("its tip is at height %d", height-1)
+			case ctx.Err() == nil:
+				obstacle = err
+			}
 		}
 		if !sleep(ctx, idleRetry) {
 			break
 		}
 	}
-	if offered == 0 && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		c.log.Warn("the node has given no template in an hour, so saved blocks wait until it is mined at", "block_dir", c.folder.path)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		c.log.Warn("for an hour this node could not be offered a saved block; lode tries again when it next connects to mine there",
+			"height", highest, "block_dir", c.folder.path, "error", obstacle)
 	}
 }
 
-// offerSaved returns the height of the template that it went by, or 0 if it got none.
-func (c *client) offerSaved(ctx context.Context) (height int64) {
+// offerSaved returns the height of the template that it went by.
+func (c *client) offerSaved(ctx context.Context) (height int64, _ error) {
 	payout, err := payoutScript(ctx, c.rpc)
 	if err != nil {
-		return 0
+		return 0, err
 	}
 	got := c.fetch(ctx, "")
 	if got.err != nil {
-		return 0
+		return 0, got.err
 	}
 	c.resendSaved(got, payout)
-	return got.height
+	return got.height, nil
 }
 
 // resendSaved sends a block that was saved on a template's parent. An earlier run
