@@ -197,6 +197,19 @@ func TestWrongAlgorithmIsSaidOnlyOfAPoolThatNeverPaid(t *testing.T) {
 	})
 }
 
+func TestAnotherAlgorithmIsAdvisedOnceThePayingBackupIsDown(t *testing.T) {
+	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
+	pools[0].refuse(always(`[23,"Low difficulty share"]`))
+	mine(t, setup{}, pools, func(m *testMiner) {
+		m.wantMining(pools[1], 30*second)
+		time.Sleep(5 * second)
+		m.wantSaid("check this pool's address and port")
+		pools[1].fail(unreachable)
+		time.Sleep(time.Minute)
+		m.wantSaid("try -a other")
+	})
+}
+
 func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
 	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
 	pools[0].refuse(always(`[23,"Low difficulty share"]`))

@@ -68,7 +68,8 @@ func (e *entry) failure(now time.Time) (status.Problem, bool) {
 // pool pays for this one, since following it would end that pay.
 func (e *entry) weighAgainstOtherPools(problem status.Problem) status.Problem {
 	pays := func(other *entry) bool {
-		return other != e && other.status.Shares[status.Accepted] > 0 && !other.payment.unpaid()
+		down := other.outage != nil && other.outage.reported
+		return other != e && other.status.Shares[status.Accepted] > 0 && !other.payment.unpaid() && !down
 	}
 	if slices.ContainsFunc(e.source.entries, pays) {
 		problem.Cure = "Another pool accepts this algorithm's shares, so check this pool's address and port before you change -a."
