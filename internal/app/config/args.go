@@ -154,17 +154,18 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 func isOnOrOff(arg string) bool { return strings.EqualFold(arg, "on") || strings.EqualFold(arg, "off") }
 
 // isFlag reports whether what stands in a value's place is the next flag, which
-// may have a password attached.
+// may have a password attached. A word like -g or -wal that is not lode's own flag
+// is a value, since it may be a name; if it is a flag, its value is a stray word.
 func (c *commandLine) isFlag(arg string) bool {
-	if isTypeset(arg) {
-		arg = c.retype(arg)
+	spelling, _, attached := strings.Cut(arg, "=")
+	if letter := c.known[arg[:min(2, len(arg))]]; c.known[spelling] != nil || letter != nil && verbatim(letter) {
+		return true
 	}
-	name, _, _ := strings.Cut(arg, "=")
-	if strings.HasPrefix(name, "--") {
-		name = "--" + tidyName(name[2:])
+	name := strings.TrimLeft(spelling, "-"+typesetDashes)
+	if strings.HasPrefix(spelling, "--") || attached && name != spelling {
+		return c.knows("--"+tidyName(name)) || c.knows("-"+name)
 	}
-	letter := c.known[arg[:min(2, len(arg))]]
-	return c.knows(name) || letter != nil && verbatim(letter)
+	return false
 }
 
 // warn says a thing once, however often its flag is given.

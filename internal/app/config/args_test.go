@@ -41,6 +41,14 @@ func TestPasswordsArriveByteForByte(t *testing.T) {
 	}
 }
 
+func TestANameMayBeSpelledLikeAnotherMinersFlag(t *testing.T) {
+	for _, name := range []string{"-g", "-v", "-S", "-l", "-wal", "-rig", "—pc1", "user=me"} {
+		if got := mustParse(t, "-o", "a:1", "-u", name).logins(); got != "a:1 "+name+" x" {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+}
+
 func TestFlagsThatAreCommands(t *testing.T) {
 	for line, want := range map[string]string{
 		"-V": "version", "-a x --version": "version", "-n": "devices", "--list-devices": "devices",
@@ -67,6 +75,9 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"-t -phunter2":                   {"-t needs a value"},
 		"-a --pass=hunter2":              {"-a needs a value"},
 		"-u --api-key=hunter2":           {"-u needs a value"},
+		"-u -api-token=hunter2":          {"-u needs a value"},
+		"-u -epsw=hunter2":               {"-u needs a value"},
+		"-u -epsw hunter2":               {"stray word"},
 		"-u —pass=hunter2":               {"-u needs a value"},
 		"--queue --pl=150":               {"nvidia-smi"},
 		"-u --PASS=hunter2":              {"-u needs a value"},
