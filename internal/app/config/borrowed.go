@@ -75,7 +75,7 @@ var borrowedFlags = []borrowedFlag{
 
 	// Monitoring and logging
 	{"--api", anAddress, "--listen"},
-	{"--apihost --http-host", aBareHost, listenHostPiece},
+	{"--apihost --http-host", anAddress, listenHostPiece},
 	{"--api-listen --cm-api-listen --api-bind-telnet", anAddress, "--api-bind"},
 	{"--api-port", aNumber, "--api-bind"},
 	{"--api-listen", nothing, "--api-bind=4028"},
@@ -126,7 +126,6 @@ var (
 	anAddress   = newForm("an address", `\S+`)
 	aURL        = newForm("a URL", `[\w+]+://\S+`)
 	aHost       = newForm("a host", `\S+:\d+\S*|\S*[a-z]\S*\.\S+|\d+(\.\d+){3}|localhost`)
-	aBareHost   = newForm("a host with no port", `[\w.-]+|\[?\w*:\w*:[\w:.%]*\]?`)
 	aNumber     = newForm("a number", `\d+`)
 	numbers     = newForm("numbers", `\d[\d.,]*`)
 	digits      = newForm("digits", `\d(,\d)*`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ const (
 )
 
 var (
+	hostName    = newForm("a host's name", `[\w.-]+`)
 	hostAlone   = regexp.MustCompile(`^([\w+]+://)?([\w.-]+|\[[[:xdigit:]:]+\])$`)
 	openDialect = regexp.MustCompile(`(?i)^stratum(\+(tcp|ssl|tls))?$`)
 )
@@ -148,11 +150,15 @@ func (l *layer) joinListen(hosts []setting) error {
 		return nil
 	}
 	host, ports := hosts[len(hosts)-1], named(l.settings, "--listen")
+	name := strings.Trim(host.value, " []")
+	if _, err := netip.ParseAddr(name); err != nil && !hostName.matches(name) {
+		return fmt.Errorf("%s takes a host with no port", host.origin)
+	}
 	if len(ports) == 0 || !aNumber.matches(ports[len(ports)-1].value) {
 		return fmt.Errorf("%s needs a port, as in %[1]s HOST --apiport N", host.origin)
 	}
 	if port := ports[len(ports)-1]; strings.TrimSpace(port.value) != "0" {
-		port.value = net.JoinHostPort(strings.Trim(host.value, " []"), strings.TrimSpace(port.value))
+		port.value = net.JoinHostPort(name, strings.TrimSpace(port.value))
 		l.settings = append(l.settings, port)
 	}
 	return nil
