@@ -299,15 +299,21 @@ func TestABlockOutlivesLodeThoughItsNodeIsAnIdleBackup(t *testing.T) {
 	})
 }
 
+// restartWithAnIdleNodeBehind leaves a block of height 5 saved, and the node as a
+// backup whose tip is at height 1.
+func restartWithAnIdleNodeBehind(r *rig, n *standIn) {
+	n.rebuild(2, 3)
+	r.start()
+	findWhileDown(r, n)
+	_ = r.stop()
+	n.rebuild(2, 0)
+	n.change(func() { n.down = false })
+	r.start(&fakePool{name: "pool"}, r.settings)
+}
+
 func TestASavedBlockWaitsForAnIdleNodeThatIsBehindItsParent(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, n *standIn) {
-		n.rebuild(2, 3)
-		r.start()
-		findWhileDown(r, n)
-		_ = r.stop()
-		n.rebuild(2, 0)
-		n.change(func() { n.down = false })
-		r.start(&fakePool{name: "pool"}, r.settings)
+		restartWithAnIdleNodeBehind(r, n)
 		templates := n.count("getblocktemplate")
 		if wait(time.Minute); n.count("getblocktemplate") != templates {
 			r.t.Error("it asks for templates while the tip stands still")
@@ -336,13 +342,7 @@ func TestAnIdleNodeThatRefusesIsLeftAloneInTheEnd(t *testing.T) {
 
 func TestAnIdleNodeThatStaysBehindIsNamed(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, n *standIn) {
-		n.rebuild(2, 3)
-		r.start()
-		findWhileDown(r, n)
-		_ = r.stop()
-		n.rebuild(2, 0)
-		n.change(func() { n.down = false })
-		r.start(&fakePool{name: "pool"}, r.settings)
+		restartWithAnIdleNodeBehind(r, n)
 		wait(maxIdleLook + time.Minute)
 		wantGivenUp(r, "its tip is at height 1")
 	})
