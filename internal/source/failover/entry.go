@@ -152,7 +152,7 @@ func (e *entry) disconnected(err error) {
 // becomes a problem, which the miner logs, so it is logged here only when it
 // changes the words of one.
 func (e *entry) noteError(err error) {
-	reworded := e.outage != nil && e.outage.reported && codeOf(err) == codeOf(e.outage.err) && err.Error() != e.outage.err.Error()
+	reworded := e.outageReported() && codeOf(err) == codeOf(e.outage.err) && err.Error() != e.outage.err.Error()
 	if e.job != nil && !errors.Is(err, errNotPaying) || reworded {
 		e.log.Warn(err.Error())
 	}

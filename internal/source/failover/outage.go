@@ -49,6 +49,10 @@ func (e *entry) reviewOutage(now time.Time) {
 // this is no problem yet.
 func (e *entry) reconnecting() bool { return e.outage != nil && !e.outage.reported }
 
+// outageReported reports whether the pool has given no work for long enough that
+// this is a problem.
+func (e *entry) outageReported() bool { return e.outage != nil && e.outage.reported }
+
 var outageCures = map[status.Code]string{
 	status.PoolDown:         "Check the pool's URL, the network and the pool's status page.",
 	status.PoolSilent:       "Check the network, and that the URL has the pool's port for this algorithm.",

@@ -47,7 +47,7 @@ func (e *entry) report(snapshot *status.Snapshot, problems ...status.Problem) {
 // failure returns the reason why a pool earns nothing, if there is one.
 func (e *entry) failure(now time.Time) (status.Problem, bool) {
 	switch {
-	case e.outage != nil && e.outage.reported:
+	case e.outageReported():
 		return e.outage.problem(e.noun()), true
 	case e.silence.connections >= unansweredConnections:
 		return e.silence.problem(), true
@@ -68,8 +68,7 @@ func (e *entry) failure(now time.Time) (status.Problem, bool) {
 // pool pays for this one, since following it would end that pay.
 func (e *entry) weighAgainstOtherPools(problem status.Problem) status.Problem {
 	pays := func(other *entry) bool {
-		down := other.outage != nil && other.outage.reported
-		return other != e && other.status.Shares[status.Accepted] > 0 && !other.payment.unpaid() && !down
+		return other != e && other.status.Shares[status.Accepted] > 0 && !other.payment.unpaid() && !other.outageReported()
 	}
 	if slices.ContainsFunc(e.source.entries, pays) {
 		problem.Cure = "Another pool accepts this algorithm's shares, so check this pool's address and port before you change -a."
