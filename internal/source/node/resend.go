@@ -21,30 +21,36 @@ const (
 // one's parent. A session does so only as it starts, and a backup node may get none
 // for months.
 func (c *client) resendAtStart(ctx context.Context) {
+	highest := c.folder.highest()
+	if highest == 0 {
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, maxIdleLook)
 	defer cancel()
-	highest := c.folder.highest()
-	var offered int64  // the height of the last template
-	var obstacle error // why that is not yet the highest
-	for highest > 0 {
-		if tip, err := ask[int64](ctx, c.rpc, "getblockcount"); err != nil || tip+1 != offered {
-			switch height, err := c.offerSaved(ctx); {
-			case height >= highest:
-				return
-			case err == nil:
-				offered, obstacle = height, fmt.Errorf("its tip is at height %d", height-1)
-			case ctx.Err() == nil:
-				obstacle = err
-			}
-		}
-		if !sleep(ctx, idleRetry) {
-			break
-		}
-	}
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if reached, obstacle := c.offerUpTo(ctx, highest); !reached && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		c.log.Warn("for an hour this node could not be offered a saved block; lode tries again when it next connects to mine there",
 			"height", highest, "block_dir", c.folder.path, "error", obstacle)
 	}
+}
+
+// offerUpTo offers the saved blocks at each new tip, until the node's template has
+// reached a height or ctx ends. The obstacle is the last reason why it had not.
+func (c *client) offerUpTo(ctx context.Context, highest int64) (reached bool, obstacle error) {
+	var offered int64 // the height of the last template
+	for again := true; again; again = sleep(ctx, idleRetry) {
+		if tip, err := ask[int64](ctx, c.rpc, "getblockcount"); err == nil && tip+1 == offered {
+			continue
+		}
+		switch height, err := c.offerSaved(ctx); {
+		case height >= highest:
+			return true, nil
+		case err == nil:
+			offered, obstacle = height, fmt.Errorf("its tip is at height %d", height-1)
+		case ctx.Err() == nil:
+			obstacle = err
+		}
+	}
+	return false, obstacle
 }
 
 // offerSaved returns the height of the template that it went by.
