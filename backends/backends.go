@@ -52,9 +52,6 @@ type Options struct {
 	Threads    int     // on a CPU
 	Intensity  float64 // a GPU launch has 2^Intensity nonces
 	CPUDataset CPUDataset
-	// Precompile is how many periods' programs a GPU compiles before it searches
-	// the first of them, for a benchmark. Otherwise it stays one period ahead.
-	Precompile int
 	Log        *slog.Logger // for what a device does in the background; may be nil
 }
 

@@ -31,7 +31,7 @@ type engine struct {
 
 	periods    *periods // nil unless the kernel is periodic
 	prover     prover
-	precompile int // as in backends.Options
+	precompile int // the count given to Precompile
 
 	loaded   table // its dataset can be searched once it is whole
 	prepared table
@@ -49,7 +49,6 @@ func newEngine(card *Card, driver Driver, spec *kernels.Spec, options backends.O
 		programs:    make(map[string]Program),
 		freeStreams: make(chan int, Streams),
 		intensity:   options.Intensity,
-		precompile:  options.Precompile,
 	}
 	for stream := range Streams {
 		e.freeStreams <- stream
@@ -98,6 +97,12 @@ func (e *engine) SwitchKernel(name string) error {
 		return err
 	}
 	return e.use(named[0])
+}
+
+// Precompile implements bench.Precompiler. Without it the engine stays one period ahead.
+func (e *engine) Precompile(count int) error {
+	e.precompile = count
+	return e.use(e.kernel)
 }
 
 func (e *engine) use(kernel kernels.GPUKernel) error {

@@ -34,6 +34,7 @@ const (
 type periods struct {
 	engine *engine
 	kernel kernels.GPUKernel
+	kept   int // how many may stay loaded
 	wake   chan struct{}
 	stop   context.CancelFunc
 	ended  chan struct{}
@@ -57,7 +58,7 @@ type period struct {
 func startPeriods(e *engine, kernel kernels.GPUKernel) *periods {
 	ctx, stop := context.WithCancel(context.Background())
 	p := &periods{
-		engine: e, kernel: kernel, beforehand: uint64(e.precompile),
+		engine: e, kernel: kernel, kept: keptPeriods + e.precompile, beforehand: uint64(e.precompile),
 		wake: make(chan struct{}, 1), stop: stop, ended: make(chan struct{}), changed: make(chan struct{}),
 	}
 	go p.run(ctx)
@@ -220,7 +221,7 @@ func (p *periods) takeOldest() *period {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.list, func(old *period) bool { return old.users == 0 && old.number-p.current > 1 })
-	if i < 0 || len(p.list) <= keptPeriods+p.engine.precompile {
+	if i < 0 || len(p.list) <= p.kept {
 		return nil
 	}
 	old := p.list[i]

@@ -126,11 +126,11 @@ func (p *compiledProgram) Close() error {
 	return nil
 }
 
-func (c *compiler) open(t *testing.T, options backends.Options) backends.Lane {
+func (c *compiler) open(t *testing.T) *lane {
 	t.Helper()
 	c.total, c.buffers = roomy, make(map[Buffer][]uint32)
 	card := &Card{Traits: Traits{Units: 1, MaxThreads: 64}, Connect: func() (Driver, error) { return c, nil }}
-	engine, err := card.Open(periodicSpec(), options)
+	engine, err := card.Open(periodicSpec(), backends.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func (c *compiler) open(t *testing.T, options backends.Options) backends.Lane {
 			t.Errorf("Close returned %v, and left %d bytes and %d programs", err, c.used(), c.live+c.loaded)
 		}
 	})
-	return engine.Lanes()[0]
+	return engine.Lanes()[0].(*lane)
 }
 
 func searchPeriod(ctx context.Context, lane backends.Lane, period uint64) (found []uint64, searched uint64, _ error) {
@@ -170,7 +170,7 @@ func heapBytes() int64 {
 func TestAThousandPeriodsCostNoTimeAndNoMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := &compiler{takes: time.Second}
-		lane := c.open(t, backends.Options{})
+		lane := c.open(t)
 		minePeriod(t, lane, 1)
 		card, host := c.used(), heapBytes()
 		for period := uint64(2); period <= 1001; period++ {
@@ -187,7 +187,7 @@ func TestAThousandPeriodsCostNoTimeAndNoMemory(t *testing.T) {
 
 func TestTheProgramFollowsTheHeight(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		lane := (&compiler{takes: time.Second}).open(t, backends.Options{})
+		lane := (&compiler{takes: time.Second}).open(t)
 		var waits []time.Duration
 		for _, period := range []uint64{900, 50, 900, 50, 901, 51, 0, 49} {
 			waits = append(waits, minePeriod(t, lane, period)/time.Second)
@@ -203,7 +203,7 @@ func TestTheProgramFollowsTheHeight(t *testing.T) {
 func TestLanesAtDifferentHeightsEachRunTheirOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var searching sync.WaitGroup
-		lanes := (&compiler{takes: time.Second}).open(t, backends.Options{}).(*lane).Lanes()
+		lanes := (&compiler{takes: time.Second}).open(t).Lanes()
 		for i, l := range lanes {
 			searching.Go(func() {
 				for step := range uint64(200) {
@@ -232,7 +232,7 @@ func TestLanesAtDifferentHeightsEachRunTheirOwn(t *testing.T) {
 func TestABadProgramIsNeverSearched(t *testing.T) {
 	for says, c := range map[string]*compiler{"not the host's": {wrong: 8}, "unfit": {refused: 8}} {
 		synctest.Test(t, func(t *testing.T) {
-			lane := c.open(t, backends.Options{})
+			lane := c.open(t)
 			minePeriod(t, lane, 7)
 			minePeriod(t, lane, 7)
 			found, searched, err := searchPeriod(t.Context(), lane, 8)
@@ -247,7 +247,7 @@ func TestABadProgramIsNeverSearched(t *testing.T) {
 func TestAPeriodThatFailedAheadIsCompiledAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := &compiler{refused: 8}
-		lane := c.open(t, backends.Options{})
+		lane := c.open(t)
 		minePeriod(t, lane, 7)
 		synctest.Wait()
 		c.refused = 0
@@ -257,7 +257,7 @@ func TestAPeriodThatFailedAheadIsCompiledAgain(t *testing.T) {
 
 func TestASearchDoesNotWaitLongForTheCompiler(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		lane := (&compiler{takes: time.Hour}).open(t, backends.Options{})
+		lane := (&compiler{takes: time.Hour}).open(t)
 		began := time.Now()
 		newJob, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
@@ -278,7 +278,7 @@ func TestASearchDoesNotWaitLongForTheCompiler(t *testing.T) {
 
 func TestAHungCompilerIsNoticedWhileHeightsChange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		lane := (&compiler{takes: time.Hour}).open(t, backends.Options{})
+		lane := (&compiler{takes: time.Hour}).open(t)
 		began := time.Now()
 		for period := uint64(5); time.Since(began) <= compileTimeout+compileWait; period++ {
 			if _, _, err := searchPeriod(t.Context(), lane, period); err != nil {
@@ -292,7 +292,10 @@ func TestAHungCompilerIsNoticedWhileHeightsChange(t *testing.T) {
 func TestTimingAndBenchmarksCompileNothingMeanwhile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := &compiler{takes: time.Second}
-		lane := c.open(t, backends.Options{Precompile: 8})
+		lane := c.open(t)
+		if err := lane.Precompile(8); err != nil {
+			t.Fatal(err)
+		}
 		minePeriod(t, lane, 0)
 		if compiled, _ := c.counts(); compiled != 1 {
 			t.Errorf("period 0 took %d programs", compiled)

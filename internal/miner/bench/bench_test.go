@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/miner/fake"
 	"github.com/lodeminer/lode/internal/source"
@@ -109,11 +110,15 @@ func TestOnlyTheGivenEpochIsBuilt(t *testing.T) {
 	})
 }
 
+func periodicSpec() *kernels.Spec {
+	spec := fake.DatasetSpec()
+	spec.Rules.Family, spec.Rules.PeriodLength, spec.Rules.EpochLength = work.ProgramSeals, 3, 1000
+	return spec
+}
+
 func TestPeriodsMoveOnEveryHalfSecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		spec := fake.DatasetSpec()
-		spec.Rules.Family, spec.Rules.PeriodLength, spec.Rules.EpochLength = work.ProgramSeals, 3, 1000
-		config := configure(spec)
+		config := configure(periodicSpec())
 		config.Height, config.Duration = 7000, 2*time.Second
 		posted := new(heights)
 		stop := benchmark{Config: config, source: &jobs{sink: posted}}.startPeriods(t.Context())
@@ -140,6 +145,35 @@ type heights struct {
 
 func (h *heights) SetJob(job *work.Job) {
 	h.list = append(h.list, job.Ground.(*work.ProgramSeal).Height)
+}
+
+func TestEveryMeasuredPeriodIsPrecompiled(t *testing.T) {
+	for duration, want := range map[time.Duration]int{7 * time.Second: 16, 2 * time.Minute: maxPrecompile} {
+		synctest.Test(t, func(t *testing.T) {
+			card := &compilingCard{Device: &fake.Device{ID: "card"}}
+			config := Config{Spec: periodicSpec(), Devices: []miner.Device{{Device: card}}, Duration: duration}
+			if _, err := Run(t.Context(), config); err != nil || card.precompiled != want {
+				t.Errorf("for %v it asked for %d periods, want %d; error %v", duration, card.precompiled, want, err)
+			}
+		})
+	}
+}
+
+// A compilingCard is its own engine, and records what it is told to precompile.
+type compilingCard struct {
+	backends.Device
+	backends.Engine
+	precompiled int
+}
+
+func (c *compilingCard) Open(spec *kernels.Spec, options backends.Options) (_ backends.Engine, err error) {
+	c.Engine, err = c.Device.Open(spec, options)
+	return c, err
+}
+
+func (c *compilingCard) Precompile(count int) error {
+	c.precompiled = count
+	return nil
 }
 
 func TestCPUIsMeasuredOnTheFullDatasetIfItFits(t *testing.T) {

@@ -2,11 +2,14 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -39,10 +42,33 @@ func withPrecompile(config Config) []miner.Device {
 	devices := slices.Clone(config.Devices)
 	if config.hasPeriods() {
 		for i := range devices {
-			devices[i].Options.Precompile = min(int(config.Duration/periodTime)+2, maxPrecompile)
+			devices[i].Device = precompiling{devices[i].Device, min(int(config.Duration/periodTime)+2, maxPrecompile)}
 		}
 	}
 	return devices
+}
+
+// A Precompiler is an engine that compiles a program for each period, as a card's does.
+type Precompiler interface {
+	// Precompile has the next search wait until count periods are compiled, from
+	// its own on, and keeps them all loaded. No lane may be searching.
+	Precompile(count int) error
+}
+
+// precompiling is a device whose engines are told to precompile as they are opened.
+type precompiling struct {
+	backends.Device
+	count int
+}
+
+func (d precompiling) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
+	engine, err := d.Device.Open(spec, options)
+	if compiler, ok := engine.(Precompiler); ok {
+		if err := compiler.Precompile(d.count); err != nil {
+			return nil, errors.Join(err, engine.Close())
+		}
+	}
+	return engine, err
 }
 
 // lastWarmUp is the second of the two.

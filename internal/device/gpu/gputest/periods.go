@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/miner/bench"
 	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
@@ -16,6 +17,9 @@ import (
 func testPeriods(t *testing.T, spec *kernels.Spec, device backends.Device, brief bool) {
 	names := device.Kernels(spec)
 	engine := enginetest.Open(t, spec, device, backends.Options{Kernel: names[len(names)-1]})
+	if _, ok := engine.(bench.Precompiler); !ok {
+		t.Error("the engine cannot precompile, so a benchmark would time its compiler")
+	}
 	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
 		t.Fatal(err)
 	}
