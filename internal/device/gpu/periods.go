@@ -50,6 +50,7 @@ type periods struct {
 
 type period struct {
 	number  uint64
+	ahead   bool // its compile began before any lane asked for it
 	program Program
 	err     error // why there is no program
 	users   int
@@ -93,14 +94,14 @@ func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ erro
 	defer p.mu.Unlock()
 	if number != p.current {
 		p.current = number
-		// If it failed when compiled ahead, the cause may have passed since.
-		p.list = slices.DeleteFunc(p.list, func(old *period) bool { return old.number == number && old.err != nil })
-		select {
-		case p.wake <- struct{}{}:
-		default:
-		}
+		p.wakeCompiler()
 	}
 	i := p.index(number)
+	if i >= 0 && p.list[i].err != nil && p.list[i].ahead {
+		// The cause may have passed since, so it gets a second try.
+		p.list, i = slices.Delete(p.list, i, i+1), -1
+		p.wakeCompiler()
+	}
 	switch waiting := i < 0 || p.beforehand > 0; {
 	case waiting && !p.busySince.IsZero() && time.Since(p.busySince) > compileTimeout:
 		return nil, nil, fmt.Errorf("period %d has no program: the driver's compiler has hung for %v", number, compileTimeout)
@@ -115,6 +116,13 @@ func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ erro
 	p.touch(number + 1)
 	found.users++
 	return found, nil, nil
+}
+
+func (p *periods) wakeCompiler() {
+	select {
+	case p.wake <- struct{}{}:
+	default:
+	}
 }
 
 // touch makes a period the last to be unloaded.
@@ -142,8 +150,9 @@ func (p *periods) run(ctx context.Context) {
 	defer runtime.UnlockOSThread()
 	defer close(p.ended)
 	for ctx.Err() == nil {
-		if number, ok := p.missing(); ok {
-			p.add(p.compile(number))
+		if next := p.missing(); next != nil {
+			next.program, next.err = p.compile(next.number)
+			p.add(next)
 			p.unloadOldest()
 			continue
 		}
@@ -154,28 +163,28 @@ func (p *periods) run(ctx context.Context) {
 	}
 }
 
-// missing returns the period to compile now, if there is one.
-func (p *periods) missing() (number uint64, ok bool) {
+// missing returns the period to compile now, or nil.
+func (p *periods) missing() *period {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.busySince = time.Time{}
 	if p.current == 0 {
-		return 0, false
+		return nil
 	}
 	for ahead := range max(p.beforehand, 2) {
 		if p.index(p.current+ahead) < 0 {
 			p.busySince = time.Now()
-			return p.current + ahead, true
+			return &period{number: p.current + ahead, ahead: ahead > 0}
 		}
 	}
 	if p.beforehand > 0 {
 		p.beforehand = 0
 		p.announce()
 	}
-	return 0, false
+	return nil
 }
 
-func (p *periods) compile(number uint64) *period {
+func (p *periods) compile(number uint64) (Program, error) {
 	began := time.Now()
 	program, err := p.engine.driver.Load(InPeriod(p.kernel, number))
 	if errors.Is(err, backends.ErrUnfit) {
@@ -187,10 +196,10 @@ func (p *periods) compile(number uint64) *period {
 		}
 	}
 	if err != nil {
-		return &period{number: number, err: fmt.Errorf("the program of period %d: %w", number, err)}
+		return nil, fmt.Errorf("the program of period %d: %w", number, err)
 	}
 	p.engine.log.Debug("program compiled and proved", "period", number, "took", time.Since(began))
-	return &period{number: number, program: program}
+	return program, nil
 }
 
 func (p *periods) add(compiled *period) {

@@ -65,6 +65,7 @@ type compiler struct {
 	fakeDriver
 	takes          time.Duration
 	wrong, refused uint64 // periods, if not 0
+	refusesOnce    bool
 	onCompile      func() // of a period after 0; may be nil
 
 	counting       sync.Mutex
@@ -78,6 +79,10 @@ func (c *compiler) Load(kernel kernels.GPUKernel) (Program, error) {
 		return c.fakeDriver.Load(kernel)
 	case files.period == 0:
 	case files.period == c.refused:
+		if c.refusesOnce {
+			c.refused = 0
+		}
+		time.Sleep(c.takes)
 		return nil, backends.ErrUnfit
 	case files.period == c.wrong:
 		files.period++
@@ -244,15 +249,18 @@ func TestABadProgramIsNeverSearched(t *testing.T) {
 	}
 }
 
+// The period begins while its first compile is running, or after it has failed.
 func TestAPeriodThatFailedAheadIsCompiledAgain(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := &compiler{refused: 8}
-		lane := c.open(t)
-		minePeriod(t, lane, 7)
-		synctest.Wait()
-		c.refused = 0
-		minePeriod(t, lane, 8)
-	})
+	for _, begins := range []time.Duration{time.Second / 2, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			lane := (&compiler{takes: time.Second, refused: 8, refusesOnce: true}).open(t)
+			if _, _, err := searchPeriod(t.Context(), lane, 7); err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(begins)
+			minePeriod(t, lane, 8)
+		})
+	}
 }
 
 func TestASearchDoesNotWaitLongForTheCompiler(t *testing.T) {
