@@ -64,23 +64,23 @@ func (e *engine) freeMemory() (uint64, error) {
 
 // CheckSize refuses an epoch whose dataset alone is more than the card could
 // ever hold. It does not call the driver.
-func (e *engine) CheckSize(epoch int, bytes uint64) error {
-	if bytes+driverBytes > e.card.About.Memory || bytes > e.capacity() {
-		return e.tooSmall(epoch, bytes)
-	}
-	return nil
-}
+func (e *engine) CheckSize(epoch int, bytes uint64) error { return e.checkFit(epoch, bytes, bytes) }
 
 // explainNoRoom tells a card that is too small from one that is in use.
 func (e *engine) explainNoRoom(dataset *kernels.Dataset) error {
 	need := footprint(dataset)
-	if need+driverBytes > e.card.About.Memory || dataset.Bytes() > e.capacity() {
-		return e.tooSmall(dataset.Epoch, need)
+	if err := e.checkFit(dataset.Epoch, dataset.Bytes(), need); err != nil {
+		return err
 	}
 	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but too much of it is in use", e.sizes(dataset.Epoch, need)), CureBusy)
 }
 
-func (e *engine) tooSmall(epoch int, need uint64) error {
+// checkFit fails unless a kernel can reach a dataset of so many bytes, and the idle
+// card has the memory that it needs.
+func (e *engine) checkFit(epoch int, bytes, need uint64) error {
+	if bytes <= e.capacity() && need+driverBytes <= e.card.About.Memory {
+		return nil
+	}
 	return fault.New(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, e.sizes(epoch, need)), "Mine an algorithm or a coin with a smaller dataset on this card.")
 }
 
