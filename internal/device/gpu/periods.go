@@ -92,15 +92,18 @@ func (p *periods) acquire(ctx context.Context, number uint64) (*period, error) {
 func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if number != p.current {
-		p.current = number
-		p.wakeCompiler()
-	}
-	i := p.index(number)
-	if i >= 0 && p.list[i].err != nil && p.list[i].ahead {
-		// The cause may have passed since, so it gets a second try.
+	i, moved := p.index(number), number != p.current
+	p.current = number
+	// A period that failed ahead of time, or in an earlier visit, is compiled
+	// again, since the cause may have passed.
+	if i >= 0 && p.list[i].err != nil && (p.list[i].ahead || moved) {
 		p.list, i = slices.Delete(p.list, i, i+1), -1
-		p.wakeCompiler()
+	}
+	if moved || i < 0 {
+		select {
+		case p.wake <- struct{}{}:
+		default:
+		}
 	}
 	switch waiting := i < 0 || p.beforehand > 0; {
 	case waiting && !p.busySince.IsZero() && time.Since(p.busySince) > compileTimeout:
@@ -116,13 +119,6 @@ func (p *periods) ask(number uint64) (_ *period, changed <-chan struct{}, _ erro
 	p.touch(number + 1)
 	found.users++
 	return found, nil, nil
-}
-
-func (p *periods) wakeCompiler() {
-	select {
-	case p.wake <- struct{}{}:
-	default:
-	}
 }
 
 // touch makes a period the last to be unloaded.

@@ -249,16 +249,31 @@ func TestABadProgramIsNeverSearched(t *testing.T) {
 	}
 }
 
-// The period begins while its first compile is running, or after it has failed.
-func TestAPeriodThatFailedAheadIsCompiledAgain(t *testing.T) {
-	for _, begins := range []time.Duration{time.Second / 2, time.Minute} {
-		synctest.Test(t, func(t *testing.T) {
-			lane := (&compiler{takes: time.Second, refused: 8, refusesOnce: true}).open(t)
-			if _, _, err := searchPeriod(t.Context(), lane, 7); err != nil {
-				t.Fatal(err)
-			}
-			time.Sleep(begins)
-			minePeriod(t, lane, 8)
+// Period 8 fails its first compile, with no lane waiting for the result.
+func TestAPeriodThatFailedUnseenIsCompiledAgain(t *testing.T) {
+	type stay struct {
+		period uint64
+		lasts  time.Duration
+	}
+	for name, before := range map[string][]stay{
+		"ahead":                        {{7, time.Minute}},
+		"ahead, as it began":           {{7, 1500 * time.Millisecond}},
+		"ahead, with the next loaded":  {{9, time.Minute}, {7, 1500 * time.Millisecond}, {8, time.Second / 4}, {0, time.Minute}},
+		"while the pool was elsewhere": {{8, time.Second / 2}, {900, time.Minute}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				lane := (&compiler{takes: time.Second, refused: 8, refusesOnce: true}).open(t)
+				for _, stay := range before {
+					job, cancel := context.WithTimeout(t.Context(), stay.lasts)
+					if _, _, err := searchPeriod(job, lane, stay.period); err != nil {
+						t.Error(err)
+					}
+					<-job.Done()
+					cancel()
+				}
+				minePeriod(t, lane, 8)
+			})
 		})
 	}
 }
