@@ -159,6 +159,23 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 	}
 }
 
+func TestADatasetNeedsRoomForItsCacheAndMustBeInReach(t *testing.T) {
+	dataset := epoch(1)
+	e, _ := (&fakeDriver{total: driverBytes + dataset.Bytes(), taken: driverBytes}).open(t, backends.Options{})
+	if err := e.CheckSize(dataset.Epoch, dataset.Bytes()); err != nil {
+		t.Errorf("with room for the dataset alone, its size gives %v", err)
+	}
+	if err := e.Load(t.Context(), dataset, ignore); !errors.Is(err, backends.ErrUnfit) {
+		t.Errorf("with no room for its cache, loading gives %v", err)
+	}
+
+	e, _ = (&fakeDriver{total: roomy}).open(t, backends.Options{})
+	reach := MaxInputs * e.card.Traits.MaxBuffer
+	if at, past := e.CheckSize(1, reach), e.CheckSize(1, reach+itemBytes); at != nil || !errors.Is(past, backends.ErrUnfit) {
+		t.Errorf("the most that %d buffers hold gives %v, and an item more %v", MaxInputs, at, past)
+	}
+}
+
 func TestABuildRepairsWhatTheCardCorrupts(t *testing.T) {
 	sometimes := func(first uint32, items []uint32) {
 		for i := range uint32(len(items)) / itemWords {
