@@ -16,9 +16,14 @@ type event struct {
 	facts           map[string]string
 }
 
-// AlgorithmStarts waits for the program, so that it can set clocks first.
+// AlgorithmStarts waits for the program, so that it can set clocks first. The
+// program runs after the devices' earlier events, since a dag_end may reset clocks.
 func (h *Hook) AlgorithmStarts(ctx context.Context, algorithm string, devices []backends.Info) {
-	h.post("algorithm", event{"algorithm_start", algorithm, deviceFacts(devices...)}).await(ctx)
+	var ids []string
+	for _, device := range devices {
+		ids = append(ids, device.ID)
+	}
+	h.post("algorithm", event{"algorithm_start", algorithm, deviceFacts(devices...)}, ids...).await(ctx)
 }
 
 // DatasetBegins waits for the program too, but the function that it returns does not.

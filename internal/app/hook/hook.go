@@ -37,6 +37,7 @@ type call struct {
 	program string
 	timeout time.Duration
 	event   event
+	after   []*call // of other queues, which must end first
 	done    chan struct{}
 }
 
@@ -53,8 +54,9 @@ func (h *Hook) Configure(program string, timeout time.Duration) {
 	h.program, h.timeout = program, timeout
 }
 
-// post queues an event, and returns its call, or nil if there is none.
-func (h *Hook) post(queueName string, e event) *call {
+// post queues an event, to follow all that is now in some other queues too. It
+// returns the event's call, or nil if there is none.
+func (h *Hook) post(queueName string, e event, otherQueues ...string) *call {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.program == "" || h.ctx.Err() != nil {
@@ -66,7 +68,10 @@ func (h *Hook) post(queueName string, e event) *call {
 		h.queues[queueName] = queue
 		h.running.Go(func() { h.serve(queue) })
 	}
-	c := &call{h.program, h.timeout, e, make(chan struct{})}
+	c := &call{program: h.program, timeout: h.timeout, event: e, done: make(chan struct{})}
+	for _, other := range otherQueues {
+		c.after = append(c.after, h.last[other])
+	}
 	select {
 	case queue <- c:
 		h.last[queueName] = c
@@ -81,6 +86,9 @@ func (h *Hook) serve(queue <-chan *call) {
 	for {
 		select {
 		case c := <-queue:
+			for _, earlier := range c.after {
+				earlier.await(h.ctx)
+			}
 			if err := c.run(h.ctx); err != nil && h.ctx.Err() == nil {
 				h.log.Warn("hook failed", "event", c.event.name, "error", err)
 			}

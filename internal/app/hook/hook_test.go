@@ -88,6 +88,16 @@ func TestBuildWaitsForItsHookAndFailureIsLogged(t *testing.T) {
 	}
 }
 
+func TestAlgorithmStartsAfterTheLastOnesBuildsEnd(t *testing.T) {
+	f := start(t, `[ $HOOK_EVENT != dag_end ] || sleep 0.3; echo $HOOK_EVENT $HOOK_ALGORITHM >>heard`, time.Minute)
+	card := backends.Info{ID: "card"}
+	f.DatasetBegins(t.Context(), "ethash", card, 1)(context.Canceled)
+	f.AlgorithmStarts(t.Context(), "keccak", []backends.Info{card})
+	if heard := f.read("heard"); heard != "dag_begin ethash\ndag_end ethash\nalgorithm_start keccak\n" {
+		t.Errorf("the program heard %q", heard)
+	}
+}
+
 func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
 	f := start(t, `sleep 1000 & echo $! >child; wait`, time.Second)
 	f.AlgorithmStarts(t.Context(), "keccak", nil)
