@@ -108,11 +108,3 @@ type BulkHasher interface {
 	// with [errors.ErrUnsupported] if the algorithm has no bulk kernel.
 	HashBulk(messages []uint32, count int) (digests []uint32, err error)
 }
-
-// A Repairer is an [Engine] whose dataset is in memory that may corrupt it.
-type Repairer interface {
-	// Repair checks every item of the loaded dataset, computes again those that
-	// are wrong, and returns how many were. No lane may be searching. It calls
-	// progress as Load does.
-	Repair(ctx context.Context, progress func(done float64)) (wrong uint64, err error)
-}

@@ -58,14 +58,11 @@ func (s *session) updateFactor() {
 		return
 	}
 	s.factor.applied = apply
-	factor, text := int64(usualFactor), "this pool does not have NOMP's difficulty factor after all: back to 128"
+	text := "this pool does not have NOMP's difficulty factor after all: back to 128"
 	if apply {
-		factor, text = nompFactor, "this looks like a NOMP pool: using its difficulty factor of 256, not 128, as --diff-factor 2 would"
+		text = "this looks like a NOMP pool: using its difficulty factor of 256, not 128, as --diff-factor 2 would"
 	}
 	s.logLimited(slog.LevelInfo, text, "pool", s.pool.String())
-	if handler, ok := s.handler.(FactorHandler); ok {
-		handler.FactorChanged(factor)
-	}
 	s.next = s.rescaled(s.next)
 	s.reissue(s.rescaled(s.current))
 }

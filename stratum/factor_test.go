@@ -6,7 +6,9 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -32,16 +34,13 @@ type checkingPool struct {
 	rejects    int
 	credited   float64 // hashes
 	hashed     float64
-	newFactors []int64
 }
-
-func (p *checkingPool) FactorChanged(factor int64) { p.newFactors = append(p.newFactors, factor) }
 
 func newCheckingPool(t *testing.T, seed uint64, factor int64, edits ...func(*Pool)) *checkingPool {
 	client, r := newTestClient(t, "h:1", keccakRules, edits...)
 	client.options.AdaptFactor = true
 	p := &checkingPool{testSession: &testSession{t: t, recorder: r, session: &session{Client: client}}}
-	p.random, p.trueFactor, p.tooWeak, client.handler = rand.New(rand.NewPCG(seed, 1)), factor, lowDifficulty, p
+	p.random, p.trueFactor, p.tooWeak = rand.New(rand.NewPCG(seed, 1)), factor, lowDifficulty
 	return p
 }
 
@@ -101,11 +100,16 @@ func (p *checkingPool) mine(shares int) {
 	}
 }
 
-// wantFactors checks the changes of factor, and that each was logged once.
+// wantFactors checks the changes of factor, each of which is one line of the log.
 func (p *checkingPool) wantFactors(want ...int64) {
 	p.t.Helper()
-	if !slices.Equal(p.newFactors, want) || strings.Count(p.log.String(), "level=INFO") != len(want) {
-		p.t.Errorf("the factor became %v, want %v; log: %s", p.newFactors, want, &p.log)
+	var got []int64
+	for _, match := range regexp.MustCompile(`(?:using its difficulty factor of|back to) (\d+)`).FindAllStringSubmatch(p.log.String(), -1) {
+		factor, _ := strconv.ParseInt(match[1], 10, 64)
+		got = append(got, factor)
+	}
+	if !slices.Equal(got, want) || strings.Count(p.log.String(), "level=INFO") != len(want) {
+		p.t.Errorf("the factor became %v, want %v; log: %s", got, want, &p.log)
 	}
 }
 
@@ -262,7 +266,7 @@ func TestUnansweredEasySharesCountOnlyAtAPoolThatAnswersOthers(t *testing.T) {
 				p.abandonRequests()
 			}
 			if p.connect(nompSubscribed); p.factor.applied == answersOthers {
-				t.Errorf("with answersOthers %t, the factor became %v", answersOthers, p.newFactors)
+				t.Errorf("with answersOthers %t, the log has: %s", answersOthers, &p.log)
 			}
 		})
 	}

@@ -17,12 +17,6 @@ type Handler interface {
 	Hashrate() float64
 }
 
-// A FactorHandler is a [Handler] that is told what [Options.AdaptFactor] does.
-type FactorHandler interface {
-	// FactorChanged gives the difficulty factor of the jobs that follow.
-	FactorChanged(factor int64)
-}
-
 // An Outcome is what became of a share.
 type Outcome int
 

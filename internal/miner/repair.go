@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -15,11 +14,19 @@ const (
 	idleRepairEvery = 10 * time.Minute
 )
 
+// A Repairer is an engine whose dataset is in memory that may corrupt it.
+type Repairer interface {
+	// Repair checks every item of the loaded dataset, computes again those that
+	// are wrong, and returns how many were. No lane may be searching. It calls
+	// progress as Load does.
+	Repair(ctx context.Context, progress func(done float64)) (wrong uint64, err error)
+}
+
 // suspectDataset is called by a lane that got a false result, which a corrupt
 // dataset would explain. If a repair is due, it stops the lanes for it and
 // reports true.
 func (w *worker) suspectDataset() bool {
-	_, canRepair := w.engine.(backends.Repairer)
+	_, canRepair := w.engine.(Repairer)
 	if !canRepair || w.loaded == nil || time.Now().Before(w.nextRepair) {
 		return false
 	}
@@ -35,7 +42,7 @@ func (w *worker) repair(ctx context.Context) error {
 	took, err := w.build(ctx, w.log, build{
 		name: "repairing the dataset", epoch: w.loaded.number,
 		run: func(ctx context.Context, progress func(float64)) (err error) {
-			wrong, err = w.engine.(backends.Repairer).Repair(ctx, progress)
+			wrong, err = w.engine.(Repairer).Repair(ctx, progress)
 			return err
 		},
 	})

@@ -83,7 +83,7 @@ func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {
 	return nil
 }
 
-// Repair implements backends.Repairer.
+// Repair implements miner.Repairer.
 func (e *engine) Repair(ctx context.Context, progress func(float64)) (wrong uint64, err error) {
 	if e.loaded.whole() == nil {
 		return 0, nil

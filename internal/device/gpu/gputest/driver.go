@@ -7,6 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/gpu"
+	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
@@ -92,7 +93,7 @@ func testRepair(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 			t.Fatal(err)
 		}
 		for _, want := range []uint64{spoiled, 0} {
-			wrong, err := engine.(backends.Repairer).Repair(t.Context(), func(float64) {})
+			wrong, err := engine.(miner.Repairer).Repair(t.Context(), func(float64) {})
 			if err := errors.Join(err, selftest.Prove(t.Context(), spec, engine)); err != nil || wrong != want {
 				t.Errorf("%d items were wrong, want %d: %v", wrong, want, err)
 			}
