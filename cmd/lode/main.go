@@ -10,7 +10,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/process"
-	"github.com/lodeminer/lode/internal/device/dynlib"
+	_ "github.com/lodeminer/lode/internal/device/arenas" // keeps the drivers' memory level over reloads
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
@@ -37,7 +37,6 @@ type commands struct {
 }
 
 func main() {
-	dynlib.LimitArenas()
 	os.Exit(process.Run(exitRestart, func() int { return run(os.Args[1:], os.Environ(), os.Stdout, os.Stderr) }))
 }
 

@@ -29,6 +29,16 @@ func wantMiningOn(m *harness.Miner) {
 func onAHost(testing.TB) func(*exec.Cmd)       { return func(*exec.Cmd) {} }
 func atATerminal(t testing.TB) func(*exec.Cmd) { return newTerminal(t).attach }
 
+// Go orders the packages' inits by their imports, so a change to those could
+// make the limit on malloc's arenas come too late.
+func TestArenasAreLimitedBeforeTheFirstCollection(t *testing.T) {
+	p := harness.LodeWith(t, func(cmd *exec.Cmd) { cmd.Env = append(cmd.Env, "GODEBUG=inittrace=1,gctrace=1") }, "version")
+	p.Wait()
+	if before, _, found := strings.Cut(p.Output(), "/internal/device/arenas @"); !found || strings.Contains(before, "gc 1 @") {
+		t.Errorf("the trace is:\n%s", p.Output())
+	}
+}
+
 // SIGABRT, which systemd's watchdog sends, takes the runtime's path for a crash.
 func TestACrashDoesNotExitWith2(t *testing.T) {
 	for name, tc := range map[string]struct {
