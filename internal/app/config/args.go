@@ -139,7 +139,7 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 		value = c.next() // as in lolMiner's --tls on and --tls 1
 	case flag.IsBool():
 		value = "true"
-	case len(c.rest) == 0 || !verbatim(flag) && c.isFlag(c.rest[0]):
+	case len(c.rest) == 0 || !verbatim(flag) && c.isFlag(c.rest[0]) || isList(flag) && c.knows(c.rest[0]):
 		return fmt.Errorf("%s needs a value, as in %s %s%s", spelling, spelling, flag.PlaceHolder, clashes[spelling])
 	default:
 		value = c.next()
@@ -154,11 +154,13 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 func isOnOrOff(arg string) bool { return strings.EqualFold(arg, "on") || strings.EqualFold(arg, "off") }
 
 // isFlag reports whether what stands in a value's place is the next flag, which
-// may have a password attached. A word like -g or -wal that is not lode's own flag
-// is a value, since it may be a name; if it is a flag, its value is a stray word.
+// may have a password attached, alone or in a URL. A word like -g or -wal that is not
+// lode's own flag is a value, since it may be a name. If it was meant as a flag, the
+// word after it is refused as a stray one.
 func (c *commandLine) isFlag(arg string) bool {
 	spelling, _, attached := strings.Cut(arg, "=")
-	if letter := c.known[arg[:min(2, len(arg))]]; c.known[spelling] != nil || letter != nil && verbatim(letter) {
+	hasLogin := strings.Contains(arg, ":") && strings.Contains(arg, "@")
+	if letter := c.known[arg[:min(2, len(arg))]]; c.known[spelling] != nil || letter != nil && (verbatim(letter) || hasLogin) {
 		return true
 	}
 	name := strings.TrimLeft(spelling, "-"+typesetDashes)
