@@ -80,8 +80,11 @@ func (c Client) call(ctx context.Context, method, path string, limit time.Durati
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	response, err := client.Do(request)
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return nil, fmt.Errorf("no lode answers at %s (%w): if one is running, give its -c or its --listen", c.Address, failed)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("no lode answers at %s (%w): if one is running, give its -c or its --listen", c.Address, errors.Unwrap(err))
+		return nil, fmt.Errorf("%s took the request but gave no reply (%w): lode may be stopping or stuck", c.Address, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
