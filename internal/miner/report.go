@@ -70,8 +70,9 @@ func (m *Miner) logRates(ctx context.Context) {
 	}
 }
 
-// summarize logs the run as a whole, once Run has returned. Its rate is the mean
-// from this miner's first search to the end, so it leaves out the start-up but no later trouble.
+// summarize logs the run as a whole, once Run has returned. Its hashes are of the
+// last algorithm alone. Its rate is the mean from this miner's first search to the
+// end, so it leaves out the start-up but no later trouble.
 func (m *Miner) summarize() {
 	snapshot := m.Snapshot()
 	all := snapshot.Total()
@@ -87,6 +88,7 @@ func (m *Miner) summarize() {
 	}
 	m.logNodes(context.Background(), slog.LevelInfo, snapshot.Pools)
 	attrs := append(shareAttrs(all.Shares),
+		slog.String("algorithm", snapshot.Algorithm),
 		slog.Any("hashrate", logs.Rate(rate)),
 		slog.Uint64("hashes", all.Hashes),
 		slog.Duration("elapsed", m.ended.Sub(snapshot.Started)))

@@ -94,7 +94,10 @@ func TestReloadChangesPoolWalletAndAlgorithm(t *testing.T) {
 	}
 	earns("keccak")
 
-	r.reload(at("KECCAK", "alice", first.Addr()), "changed: nothing")
+	for range 5 {
+		r.reload(at("KECCAK", "alice", first.Addr()), "changed: nothing")
+	}
+	r.Await("(?s)(reloaded +changed=nothing\n.*){5}") // none is folded as a repeat
 	r.reload(at("keccak", "alice", first.Addr(), second.Addr())+`"tstop": 80, "time-limit": 1`, "changed: pools, tstop\nneeds a restart: time-limit")
 	earns("keccak")
 	if connections := strings.Count(r.Output(), "connecting"); connections != 1 {
@@ -121,7 +124,7 @@ func TestReloadChangesPoolWalletAndAlgorithm(t *testing.T) {
 	r.ask("status", 0, `^earning: keccak at stratum\+tcp://`+first.Addr()+`(?s).*\ncpu +mining`)
 	r.Stop()
 	paid := first.Stats().Total.Accepted + second.Stats().Total.Accepted + other.Stats().Total.Accepted
-	r.Await(fmt.Sprintf(`summary +accepted=%d rejected=0 stale=\d+ invalid=0 lost=0`, paid))
+	r.Await(fmt.Sprintf(`summary +accepted=%d rejected=0 stale=\d+ invalid=0 lost=0 algorithm=keccak`, paid))
 }
 
 func TestWrongFileChangesNothing(t *testing.T) {

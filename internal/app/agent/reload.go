@@ -196,7 +196,8 @@ func (a *Agent) answer(err error) {
 	}
 	if err == nil {
 		a.config.Problems.Clear(status.ReloadFailed, process)
-		a.config.Log.Info("reloaded", "changed", cmp.Or(strings.Join(p.Changed, ","), "nothing"))
+		// Two reloads that change the same settings are no repeat.
+		a.config.Log.InfoContext(logs.WithoutFolding(context.Background()), "reloaded", "changed", cmp.Or(strings.Join(p.Changed, ","), "nothing"))
 		if len(p.NeedsRestart) > 0 {
 			a.config.Log.Warn("these settings change only at a restart", "settings", strings.Join(p.NeedsRestart, ","))
 		}
