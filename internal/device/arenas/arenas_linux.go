@@ -6,7 +6,7 @@ import (
 	"github.com/lodeminer/lode/internal/device/dynlib"
 )
 
-func init() {
+func init() { //nolint:gochecknoinits // main is too late, as the package comment says
 	if os.Getenv("MALLOC_ARENA_MAX") != "" {
 		return
 	}
