@@ -27,9 +27,11 @@ race:
 	go test -count=1 -race -short -cpu 1 $(fake-time)
 	go test -count=1 -race -short $(filter-out $(fake-time),$(shell go list ./...))
 
-# Runs every GPU kernel through OpenCL, on a card or else on pocl-opencl-icd.
+# Runs every GPU kernel through OpenCL, on a card or else on pocl-opencl-icd, compiles
+# each for AMD's chips with clang-16, and checks the vectors of every epoch.
 test-kernels:
-	go test -count=1 -timeout 20m -run TestKernels ./backends/opencl -every-kernel
+	go test -count=1 -timeout 20m -run '^Test(Kernels|KernelsCompileForAMDCards|Vectors)$$' \
+		./backends/opencl ./internal/app/catalog ./kernels/ethash ./kernels/progpow -thorough
 
 # The end-to-end tests that make test has run already, as a pattern.
 quick-e2e = ^($(shell go test -list ^Test ./cmd/lode/e2e | grep ^Test | paste -sd '|'))$$

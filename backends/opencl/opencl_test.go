@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"errors"
-	"flag"
 	"math"
 	"slices"
 	"strings"
@@ -19,8 +18,6 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-var everyKernel = flag.Bool("every-kernel", false, "on a processor too, test every kernel, which takes minutes")
-
 // testDevice returns a card if there is one, and otherwise a processor.
 func testDevice(t *testing.T) *gpu.Card {
 	all, err := Backend.Devices()
@@ -30,14 +27,14 @@ func testDevice(t *testing.T) *gpu.Card {
 	return all[max(slices.IndexFunc(all, func(d backends.Device) bool { return d.Info().GPU }), 0)].(*gpu.Card)
 }
 
-// On a processor, -every-kernel runs the variants for NVIDIA's cards too, through
+// On a processor, -thorough runs the variants for NVIDIA's cards too, through
 // the plain C forms of their instructions, which checks each against its host half.
 func TestKernels(t *testing.T) {
 	device := *testDevice(t)
 	if !device.About.GPU {
 		device.Traits.Capability = math.MaxInt // the compiler is still told 0
 		for _, spec := range catalog.Algorithms {
-			if !*everyKernel {
+			if !*testenv.Thorough {
 				spec.GPU = spec.GPU[len(spec.GPU)-1:] // the one for any card
 			}
 			for i, kernel := range spec.GPU {

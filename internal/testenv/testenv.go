@@ -5,10 +5,14 @@ package testenv
 import (
 	"encoding/hex"
 	"encoding/json"
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
 )
+
+// Thorough is set by make test-kernels, for the cases that make test has no time for.
+var Thorough = flag.Bool("thorough", false, "also run the kernels' tests that take minutes")
 
 // Missing skips a test for want of something that CI has, and fails it there.
 func Missing(t testing.TB, what string) {

@@ -2,6 +2,7 @@ package ethash
 
 import (
 	"math"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -109,4 +110,10 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			t.Errorf("%s allocates %v times", kernel.Name, allocations)
 		}
 	}
+}
+
+// hurried reports whether this run leaves out slow cases.
+func hurried() bool {
+	build, ok := debug.ReadBuildInfo()
+	return testing.Short() || ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -38,6 +37,7 @@ type vector struct {
 	Nonces                       []testenv.Hex
 }
 
+// Only a thorough run builds the caches of epochs after 0, which take seconds each.
 func TestVectors(t *testing.T) {
 	type era struct {
 		spec  *kernels.Spec
@@ -55,7 +55,7 @@ func TestVectors(t *testing.T) {
 				e.spec = Etchash
 			}
 			v.checkEpoch(t, e.spec.Rules)
-			if (v.Kind != "epoch" || v.CacheHash != nil) && (v.Epoch == 0 || !hurried()) {
+			if (v.Kind != "epoch" || v.CacheHash != nil) && (v.Epoch == 0 || *testenv.Thorough) {
 				needCache[e] = append(needCache[e], v)
 			}
 		}
@@ -73,12 +73,6 @@ func TestVectors(t *testing.T) {
 			}
 		})
 	}
-}
-
-// hurried reports whether this run keeps to the smallest cache and leaves out slow cases.
-func hurried() bool {
-	build, ok := debug.ReadBuildInfo()
-	return testing.Short() || ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func (v vector) checkEpoch(t *testing.T, rules work.Rules) {

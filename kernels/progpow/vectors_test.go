@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -31,6 +30,7 @@ type vector struct {
 	Nonces                       []testenv.Hex
 }
 
+// Only a thorough run builds the caches of epochs after 0, which take seconds each.
 func TestVectors(t *testing.T) {
 	type era struct {
 		*variant
@@ -44,7 +44,7 @@ func TestVectors(t *testing.T) {
 		}
 		e := era{variants[i], v.Epoch}
 		v.checkEpoch(t, e.variant)
-		if v.Kind != "epoch" && (v.Epoch == 0 || !hurried()) {
+		if v.Kind != "epoch" && (v.Epoch == 0 || *testenv.Thorough) {
 			needCache[e] = append(needCache[e], v)
 		}
 	}
@@ -61,12 +61,6 @@ func TestVectors(t *testing.T) {
 			}
 		})
 	}
-}
-
-// hurried reports whether this run keeps to the smallest caches.
-func hurried() bool {
-	build, ok := debug.ReadBuildInfo()
-	return testing.Short() || ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func (v vector) message() []byte {

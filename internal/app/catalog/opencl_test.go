@@ -8,6 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/internal/device/gpu/clangtest"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -94,8 +95,8 @@ const amdBuiltIns = `
 `
 
 func TestKernelsCompileForAMDCards(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes a minute, and has no Go code to race")
+	if !*testenv.Thorough {
+		t.Skip("it takes a minute, so it runs with make test-kernels")
 	}
 	eachKernel(t, func(t *testing.T, kernel kernels.GPUKernel) {
 		t.Parallel()
