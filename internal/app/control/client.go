@@ -73,10 +73,12 @@ func (c Client) call(ctx context.Context, method, path string, limit time.Durati
 	if method == http.MethodPost {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
+	// Connecting gives up before the client does, whose error would not name the step.
+	dialer := net.Dialer{Timeout: limit / 2}
 	// The token goes to that address alone: through no proxy, and after no redirect.
 	client := http.Client{
 		Timeout:       limit,
-		Transport:     &http.Transport{DisableKeepAlives: true},
+		Transport:     &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	response, err := client.Do(request)
