@@ -54,7 +54,7 @@ func (h *Hook) Configure(program string, timeout time.Duration) {
 	h.program, h.timeout = program, timeout
 }
 
-// post queues an event, to follow all that is now in some other queues too. It
+// post queues an event, which also runs after what is now in otherQueues. It
 // returns the event's call, or nil if there is none.
 func (h *Hook) post(queueName string, e event, otherQueues ...string) *call {
 	h.mu.Lock()

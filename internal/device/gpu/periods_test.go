@@ -249,7 +249,7 @@ func TestABadProgramIsNeverSearched(t *testing.T) {
 	}
 }
 
-// Period 8 fails its first compile, with no lane waiting for the result.
+// Period 8 fails its first compile, which ran ahead of time or outlasted its job.
 func TestAPeriodThatFailedUnseenIsCompiledAgain(t *testing.T) {
 	type stay struct {
 		period uint64
