@@ -209,12 +209,19 @@ INLINE void begin_second_pass(CONSTANT Job *job, SHARED Shared *shared, Pass *p)
 INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, u32 nonce) {
   Pass p;
   begin_first_pass(job, shared, &p, nonce);
+#if ON_PROCESSOR  // PoCL takes seconds to compile each copy of two_rounds
+  ROLLED for (u32 pass = 0; pass < 2; pass++) {
+    if (pass == 1) begin_second_pass(job, shared, &p);
+    ROLLED for (u32 round = 2; round < 14; round += 2) two_rounds(shared, &p, round, pass == 0 ? 640 : 512);
+  }
+#else
   ROLLED for (u32 round = 2; round < 14; round += 2) two_rounds(shared, &p, round, 640);
   begin_second_pass(job, shared, &p);
   ROLLED for (u32 round = 2; round < 10; round += 2) two_rounds(shared, &p, round, 512);
   // Out of the loop, the compiler drops all that does not lead to this one word.
   two_rounds(shared, &p, 10, 512);
   two_rounds(shared, &p, 12, 512);
+#endif
   return p.b.word[3] ^ job->initial[7];
 }
 
