@@ -19,11 +19,7 @@ type event struct {
 // AlgorithmStarts waits for the program, so that it can set clocks first. The
 // program runs after the devices' earlier events, since a dag_end may reset clocks.
 func (h *Hook) AlgorithmStarts(ctx context.Context, algorithm string, devices []backends.Info) {
-	var ids []string
-	for _, device := range devices {
-		ids = append(ids, device.ID)
-	}
-	h.post("algorithm", event{"algorithm_start", algorithm, deviceFacts(devices...)}, ids...).await(ctx)
+	h.post("algorithm", event{"algorithm_start", algorithm, deviceFacts(devices...)}, deviceIDs(devices)...).await(ctx)
 }
 
 // DatasetBegins waits for the program too, but the function that it returns does not.
@@ -48,14 +44,20 @@ func (h *Hook) DatasetBegins(ctx context.Context, algorithm string, device backe
 
 // deviceFacts leaves out of PCI the devices that have no address.
 func deviceFacts(devices ...backends.Info) map[string]string {
-	var ids, addresses []string
+	var addresses []string
 	for _, device := range devices {
-		ids = append(ids, device.ID)
 		if device.PCI != "" {
 			addresses = append(addresses, device.PCI)
 		}
 	}
-	return map[string]string{"DEVICES": strings.Join(ids, " "), "PCI": strings.Join(addresses, " ")}
+	return map[string]string{"DEVICES": strings.Join(deviceIDs(devices), " "), "PCI": strings.Join(addresses, " ")}
+}
+
+func deviceIDs(devices []backends.Info) (ids []string) {
+	for _, device := range devices {
+		ids = append(ids, device.ID)
+	}
+	return ids
 }
 
 // ProblemBegins does not wait.
