@@ -70,7 +70,9 @@ func (h *Hook) post(queueName string, e event, otherQueues ...string) *call {
 	}
 	c := &call{program: h.program, timeout: h.timeout, event: e, done: make(chan struct{})}
 	for _, other := range otherQueues {
-		c.after = append(c.after, h.last[other])
+		if earlier := h.last[other]; earlier != nil {
+			c.after = append(c.after, earlier)
+		}
 	}
 	select {
 	case queue <- c:
@@ -87,7 +89,11 @@ func (h *Hook) serve(queue <-chan *call) {
 		select {
 		case c := <-queue:
 			for _, earlier := range c.after {
-				earlier.await(h.ctx)
+				select {
+				case <-earlier.done:
+				case <-h.ctx.Done():
+					return
+				}
 			}
 			if err := c.run(h.ctx); err != nil && h.ctx.Err() == nil {
 				h.log.Warn("hook failed", "event", c.event.name, "error", err)
