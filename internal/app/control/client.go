@@ -73,8 +73,8 @@ func (c Client) call(ctx context.Context, method, path string, limit time.Durati
 	if method == http.MethodPost {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	// Connecting gives up before the client does, whose error would not name the step.
-	dialer := net.Dialer{Timeout: limit / 2}
+	// The dial times out before the request does, so that the error says that nothing accepted.
+	dialer := net.Dialer{Timeout: min(limit, timeout) / 2}
 	// The token goes to that address alone: through no proxy, and after no redirect.
 	client := http.Client{
 		Timeout:       limit,
