@@ -34,7 +34,6 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 		Aliases: aliases,
 		Rules: work.Rules{
 			Family:       work.ProgramSeals,
-			Lookalike:    v.lookalike,
 			Factor:       1,
 			Unit:         v.unit,
 			Epoch:        v.epoch,

@@ -4,10 +4,10 @@ import "github.com/lodeminer/lode/work"
 
 // A variant is all that sets one coin's ProgPoW apart.
 type variant struct {
-	name, lookalike string
-	unit            work.Target // of difficulty, if not Bitcoin's
-	ethProxy        bool        // as in work.Rules
-	knownHash       string
+	name      string
+	unit      work.Target // of difficulty, if not Bitcoin's
+	ethProxy  bool        // as in work.Rules
+	knownHash string
 
 	periodLength, epochLength uint64 // in blocks
 	pinnedFrom                uint64 // as in work.Rules
@@ -30,7 +30,7 @@ type variant struct {
 var ravencoinUnit = work.Target{4: 0xff}
 
 var kawpow = &variant{
-	name: "kawpow", lookalike: "meowpow", unit: ravencoinUnit,
+	name: "kawpow", unit: ravencoinUnit,
 	periodLength: 3, epochLength: 7500, firstDatasetBytes: 1 << 30, parents: 512,
 	registers: 32, lookups: 11, operations: 18,
 	// The lower-case r is Ravencoin's own slip, and so is consensus.
@@ -39,7 +39,7 @@ var kawpow = &variant{
 }
 
 var firopow = &variant{
-	name: "firopow", lookalike: "kawpow",
+	name:         "firopow",
 	periodLength: 1, epochLength: 1300, firstDatasetBytes: 3 << 29, parents: 512,
 	pinnedFrom: 1_205_100, pinnedEpoch: 650,
 	registers: 32, lookups: 11, operations: 18,
@@ -48,7 +48,7 @@ var firopow = &variant{
 }
 
 var evrprogpow = &variant{
-	name: "evrprogpow", lookalike: "kawpow", unit: ravencoinUnit,
+	name: "evrprogpow", unit: ravencoinUnit,
 	periodLength: 3, epochLength: 12000, firstDatasetBytes: 3 << 30, parents: 512,
 	registers: 32, lookups: 11, operations: 18,
 	firstPadding: letters("EVRMORE-PROGPOW"), lastPadding: firstLetters("EVRMORE-PROGPOW"),
@@ -56,7 +56,7 @@ var evrprogpow = &variant{
 }
 
 var meowpow = &variant{
-	name: "meowpow", lookalike: "kawpow", unit: ravencoinUnit,
+	name: "meowpow", unit: ravencoinUnit,
 	periodLength: 6, epochLength: 7500, firstDatasetBytes: 1 << 30, parents: 512,
 	quadrupledFrom: 110,
 	registers:      16, lookups: 6, operations: 9,
@@ -65,7 +65,7 @@ var meowpow = &variant{
 }
 
 var progpowz = &variant{
-	name: "progpowz", lookalike: "kawpow", ethProxy: true,
+	name: "progpowz", ethProxy: true,
 	periodLength: 50, epochLength: 30000, firstDatasetBytes: 1 << 30, parents: 256,
 	registers: 32, lookups: 12, operations: 20, operationOffset: 9,
 	shortSeed: true,
