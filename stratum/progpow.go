@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lodeminer/lode/internal/status/mismatch"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -63,10 +64,10 @@ func (p programBase) warnOfSeed(job *work.Job, height uint64) {
 	unpinned, _ := rules.Seed(int(height / rules.EpochLength))
 	disagrees := job.PoolSeed != nil && (*job.PoolSeed != unpinned || unpinned == work.Seed{})
 	if disagrees && !p.seedDisagrees {
-		mismatch := rules.Mismatch(job)
-		text := mismatch.Evidence + ": lode goes by the height"
-		if len(mismatch.Algorithms) > 0 {
-			text += "; if shares fail, try -a " + strings.Join(mismatch.Algorithms, " or -a ")
+		found := mismatch.Examine(rules, job)
+		text := found.Evidence + ": lode goes by the height"
+		if len(found.Algorithms) > 0 {
+			text += "; if shares fail, try -a " + strings.Join(found.Algorithms, " or -a ")
 		}
 		p.logLimited(slog.LevelWarn, text, "pool", p.pool.String())
 	}

@@ -48,8 +48,6 @@ type description struct {
 	// unusedBits is how much shorter than a Hash the family's digests are.
 	unusedBits uint
 	sample     func(rules Rules, epoch int) (*Job, error)
-	// mismatch is nil if jobs say no more than Rules.Lookalike does.
-	mismatch func(Rules, *Job) Mismatch
 }
 
 // describe takes an unknown family for Blocks, as it does the zero value.

@@ -13,33 +13,13 @@ import (
 // epoch may set a lower limit.
 const maxHeight = math.MaxUint32
 
-var programSeals = description{
-	Traits: Traits{DifficultyInHashes: true}, unit: bitcoinUnit, sample: sampleProgramSeal, mismatch: programMismatch,
-}
+var programSeals = description{Traits: Traits{DifficultyInHashes: true}, unit: bitcoinUnit, sample: sampleProgramSeal}
 
 func sampleProgramSeal(rules Rules, epoch int) (*Job, error) {
 	if _, err := rules.Seed(epoch); err != nil {
 		return nil, err
 	}
 	return rules.SampleJobAt(uint64(epoch) * rules.EpochLength)
-}
-
-// programMismatch goes by the pool's seed, since the variants' epochs differ in length.
-func programMismatch(rules Rules, job *Job) (m Mismatch) {
-	seed, height := job.Seed, job.Ground.(*ProgramSeal).Height
-	if job.PoolSeed != nil {
-		seed = *job.PoolSeed
-		stated := "no known epoch"
-		if epoch, err := rules.Epoch(seed); err == nil {
-			stated = fmt.Sprint("epoch ", epoch)
-		}
-		own, _ := rules.Epoch(job.Seed)
-		m.Evidence = fmt.Sprintf("the pool's seed is of %s, but height %d is in epoch %d", stated, height, own)
-	}
-	if rules.Relatives != nil {
-		m.Algorithms = rules.Relatives(seed, height)
-	}
-	return m
 }
 
 // A ProgramSeal is the [Ground] of a ProgPoW job: a [Seal] whose height chooses

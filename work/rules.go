@@ -72,20 +72,3 @@ func (r Rules) unit() *big.Int {
 // SampleJob makes up a job such as a pool would give, with no target, for a
 // benchmark. The epoch matters only to an algorithm with datasets.
 func (r Rules) SampleJob(epoch int) (*Job, error) { return r.Family.describe().sample(r, epoch) }
-
-// A Mismatch is what a job says of a pool that may mine another algorithm.
-type Mismatch struct {
-	Evidence   string   // a clause on what in the job does not fit the rules, if anything
-	Algorithms []string // those that the job would also fit, the likeliest first
-}
-
-// Mismatch examines a job, as for a pool that rejects its shares.
-func (r Rules) Mismatch(job *Job) Mismatch {
-	if examine := r.Family.describe().mismatch; examine != nil {
-		return examine(r, job)
-	}
-	if r.Lookalike == "" {
-		return Mismatch{}
-	}
-	return Mismatch{Algorithms: []string{r.Lookalike}}
-}

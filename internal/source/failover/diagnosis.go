@@ -7,6 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/mismatch"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -100,7 +101,7 @@ func (d *diagnosis) diagnose(rules work.Rules, job *work.Job, paid bool) status.
 	switch accepts := d.accepts(); {
 	case rejects < enoughRejects:
 	case !paid && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
-		return wrongAlgorithm(rules.Mismatch(job))
+		return wrongAlgorithm(mismatch.Examine(rules, job))
 	case d.flips() <= outageFlips:
 	case bestMargin <= doubtfulMargin && !traits.Minted:
 		return wrongFactor(rules, job)
@@ -123,21 +124,21 @@ func (d *diagnosis) flips() (n int) {
 	return n
 }
 
-func wrongAlgorithm(mismatch work.Mismatch) status.Problem {
+func wrongAlgorithm(found mismatch.Finding) status.Problem {
 	return withMismatch(status.Problem{
 		Code: status.PoolWrongAlgorithm, Since: time.Now(),
 		Text: "The pool has rejected every share, or all but a lucky few.",
 		Cure: "Check that -a names the pool's algorithm, and any --diff-factor or --diff-multiplier.",
-	}, mismatch)
+	}, found)
 }
 
 // withMismatch adds to a problem what the pool's job says of the algorithm that it mines.
-func withMismatch(problem status.Problem, mismatch work.Mismatch) status.Problem {
-	if mismatch.Evidence != "" {
-		problem.Text = strings.TrimSuffix(problem.Text, ".") + ": " + mismatch.Evidence + "."
+func withMismatch(problem status.Problem, found mismatch.Finding) status.Problem {
+	if found.Evidence != "" {
+		problem.Text = strings.TrimSuffix(problem.Text, ".") + ": " + found.Evidence + "."
 		problem.Cure = "It mines a coin with other epochs, which lode does not have: use the pool's port for this algorithm's own coin."
 	}
-	if others := mismatch.Algorithms; len(others) > 0 {
+	if others := found.Algorithms; len(others) > 0 {
 		problem.Cure = fmt.Sprintf("It probably mines %s, so try -a %[1]s", others[0])
 		if len(others) > 1 {
 			problem.Cure += ", or else " + strings.Join(others[1:], " or ")
@@ -153,8 +154,8 @@ func (d *diagnosis) explain(problem status.Problem, rules work.Rules) (_ status.
 	if d.rejectedJob == nil {
 		return problem, false
 	}
-	if mismatch := rules.Mismatch(d.rejectedJob); mismatch.Evidence != "" {
-		return withMismatch(problem, mismatch), true
+	if found := mismatch.Examine(rules, d.rejectedJob); found.Evidence != "" {
+		return withMismatch(problem, found), true
 	}
 	return problem, false
 }
