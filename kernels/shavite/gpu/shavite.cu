@@ -209,7 +209,9 @@ INLINE void begin_second_pass(CONSTANT Job *job, SHARED Shared *shared, Pass *p)
 INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, u32 nonce) {
   Pass p;
   begin_first_pass(job, shared, &p, nonce);
-#if ON_PROCESSOR  // PoCL takes seconds to compile each copy of two_rounds
+// PoCL takes seconds to compile each copy of two_rounds, so it gets one. It runs the
+// kernels with dot products only in tests, where they cover the form for cards.
+#if ON_PROCESSOR && !DOT_PRODUCTS
   ROLLED for (u32 pass = 0; pass < 2; pass++) {
     if (pass == 1) begin_second_pass(job, shared, &p);
     ROLLED for (u32 round = 2; round < 14; round += 2) two_rounds(shared, &p, round, pass == 0 ? 640 : 512);
