@@ -73,7 +73,7 @@ func (c Client) call(ctx context.Context, method, path string, limit time.Durati
 	if method == http.MethodPost {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	// The dial times out before the request does, so that the error says that nothing accepted.
+	// The dial times out before the request does, so a silent host is reported as no miner.
 	dialer := net.Dialer{Timeout: min(limit, timeout) / 2}
 	// The token goes to that address alone: through no proxy, and after no redirect.
 	client := http.Client{

@@ -14,7 +14,8 @@ type Finding struct {
 }
 
 // Examine goes by the seed and the height of a job that has both, since ProgPoW's
-// variants differ in the length of an epoch. Any other job fits the lookalike too.
+// variants differ in the length of an epoch. For any other job it suggests
+// [work.Rules.Lookalike].
 func Examine(rules work.Rules, job *work.Job) Finding {
 	if seal, ok := job.Ground.(*work.ProgramSeal); ok {
 		return examineSeed(rules, job, seal.Height)

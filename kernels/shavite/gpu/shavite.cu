@@ -209,8 +209,9 @@ INLINE void begin_second_pass(CONSTANT Job *job, SHARED Shared *shared, Pass *p)
 INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, u32 nonce) {
   Pass p;
   begin_first_pass(job, shared, &p, nonce);
-// PoCL takes seconds to compile each copy of two_rounds, so it gets one. It runs the
-// kernels with dot products only in tests, where they cover the form for cards.
+// A processor that mines gets one copy of two_rounds, since PoCL takes seconds to
+// compile each. The kernels with dot products reach PoCL only in make test-kernels,
+// so they keep the cards' form, to have it tested.
 #if ON_PROCESSOR && !DOT_PRODUCTS
   ROLLED for (u32 pass = 0; pass < 2; pass++) {
     if (pass == 1) begin_second_pass(job, shared, &p);
