@@ -10,6 +10,12 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
+// The queues that are not a device's.
+const (
+	algorithmQueue = "algorithm"
+	problemQueue   = "problems"
+)
+
 // An event is what the program is told. Each fact becomes the variable HOOK_ and its key.
 type event struct {
 	name, algorithm string
@@ -19,15 +25,16 @@ type event struct {
 // AlgorithmStarts waits for the program, so that it can set clocks first. The
 // program runs after the devices' earlier events, since a dag_end may reset clocks.
 func (h *Hook) AlgorithmStarts(ctx context.Context, algorithm string, devices []backends.Info) {
-	h.post("algorithm", event{"algorithm_start", algorithm, deviceFacts(devices...)}, deviceIDs(devices)...).await(ctx)
+	h.post(algorithmQueue, event{"algorithm_start", algorithm, deviceFacts(devices...)}, deviceIDs(devices)...).await(ctx)
 }
 
 // DatasetBegins waits for the program too, but the function that it returns does not.
+// Both events run after an earlier algorithm_start, which may be late.
 func (h *Hook) DatasetBegins(ctx context.Context, algorithm string, device backends.Info, epoch int) (ended func(error)) {
 	post := func(name, result string) *call {
 		facts := deviceFacts(device)
 		facts["EPOCH"], facts["RESULT"] = strconv.Itoa(epoch), result
-		return h.post(device.ID, event{name, algorithm, facts})
+		return h.post(device.ID, event{name, algorithm, facts}, algorithmQueue)
 	}
 	post("dag_begin", "").await(ctx)
 	return func(err error) {
@@ -62,12 +69,12 @@ func deviceIDs(devices []backends.Info) (ids []string) {
 
 // ProblemBegins does not wait.
 func (h *Hook) ProblemBegins(algorithm string, problem status.Problem) {
-	h.post("problems", problemEvent("problem_begin", algorithm, problem))
+	h.post(problemQueue, problemEvent("problem_begin", algorithm, problem))
 }
 
 // ProblemEnds does not wait.
 func (h *Hook) ProblemEnds(algorithm string, problem status.Problem) {
-	h.post("problems", problemEvent("problem_end", algorithm, problem))
+	h.post(problemQueue, problemEvent("problem_end", algorithm, problem))
 }
 
 func problemEvent(name, algorithm string, p status.Problem) event {

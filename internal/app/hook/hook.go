@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,9 @@ type Hook struct {
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	run     func(context.Context, *call) error // tests replace it
+	// abandoned counts the programs that have been killed and have not yet ended.
+	abandoned atomic.Int32
 
 	mu      sync.Mutex
 	program string
@@ -44,7 +48,7 @@ type call struct {
 // New returns a hook with no program, which must be closed.
 func New(log *slog.Logger) *Hook {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Hook{log: log, ctx: ctx, stop: stop, queues: make(map[string]chan *call), last: make(map[string]*call)}
+	return &Hook{log: log, ctx: ctx, stop: stop, run: runProgram, queues: make(map[string]chan *call), last: make(map[string]*call)}
 }
 
 // Configure sets the program for later events, or none with "".
@@ -95,7 +99,7 @@ func (h *Hook) serve(queue <-chan *call) {
 					return
 				}
 			}
-			if err := c.run(h.ctx); err != nil && h.ctx.Err() == nil {
+			if err := h.runOrAbandon(c); err != nil && h.ctx.Err() == nil {
 				h.log.Warn("hook failed", "event", c.event.name, "error", err)
 			}
 			close(c.done)

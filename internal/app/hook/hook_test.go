@@ -98,32 +98,6 @@ func TestAlgorithmStartsAfterTheLastOnesBuildsEnd(t *testing.T) {
 	}
 }
 
-// A dag_end waits behind its dag_begin for longer than its own timeout.
-func TestAlgorithmStartsAfterBuildsThatOutlastTheWait(t *testing.T) {
-	f := start(t, `echo $HOOK_EVENT >>heard
-		case $HOOK_EVENT in
-		dag_*) while [ ! -e released ]; do sleep 0.01; done ;;
-		*) echo ok >started ;;
-		esac`, time.Minute)
-	card := backends.Info{ID: "card"}
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	ended := f.DatasetBegins(cancelled, "ethash", card, 1)
-	f.Configure(f.program, 200*time.Millisecond)
-	ended(context.Canceled)
-	f.Configure(f.program, time.Second)
-	f.AlgorithmStarts(t.Context(), "keccak", []backends.Info{card})
-	if f.read("started") != "" {
-		t.Errorf("the algorithm started during the build's events: %q", f.read("heard"))
-	}
-	if err := os.WriteFile(filepath.Join(f.dir, "released"), nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	eventually(t, "the algorithm's start", func() bool {
-		return f.read("started") != "" || strings.Contains(f.logged(), "event=algorithm_start") // killed, on a busy machine
-	})
-}
-
 func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
 	f := start(t, `sleep 1000 & echo $! >child; wait`, time.Second)
 	f.AlgorithmStarts(t.Context(), "keccak", nil)

@@ -18,11 +18,43 @@ const (
 	maxOutput = 500
 	// outputWait is how long what it left running may keep its output open.
 	outputWait = 200 * time.Millisecond
+	// killWait is how long a program has to end once it is killed.
+	killWait = time.Second
+	// maxAbandoned is how many programs may outlive their kill before no more are started.
+	maxAbandoned = 64
 )
 
-func (c *call) run(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+// runOrAbandon runs a call within its timeout. A program that is stuck in the driver
+// of a hung card cannot be killed, so it is abandoned: the next event may be the one
+// that reboots the rig.
+func (h *Hook) runOrAbandon(c *call) error {
+	if n := h.abandoned.Load(); n >= maxAbandoned {
+		return fmt.Errorf("%s was not started, since %d earlier runs could not be killed", c.program, n)
+	}
+	ctx, cancel := context.WithTimeout(h.ctx, c.timeout)
 	defer cancel()
+	ended := make(chan error, 1)
+	go func() { ended <- h.run(ctx, c) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(killWait):
+	}
+	h.abandoned.Add(1)
+	go func() {
+		<-ended
+		h.abandoned.Add(-1)
+	}()
+	return fmt.Errorf("%s could not be killed after %v, and is left running", c.program, c.timeout)
+}
+
+// runProgram kills the program when ctx ends.
+func runProgram(ctx context.Context, c *call) error {
 	var output tail
 	cmd := exec.CommandContext(ctx, c.program)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.event.environment(), &output, &output, outputWait
