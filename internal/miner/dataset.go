@@ -150,6 +150,11 @@ type build struct {
 
 // build runs one, shows its progress, and returns how long it took.
 func (w *worker) build(ctx context.Context, log *slog.Logger, b build) (_ time.Duration, err error) {
+	// Announced before the card's turn, so that the waits for a slow observer do not add up.
+	if !b.kept {
+		ended := w.announceBuild(ctx, b.epoch)
+		defer func() { ended(err) }()
+	}
 	if w.buildsSerially() {
 		select {
 		case w.miner.building <- struct{}{}:
@@ -157,10 +162,6 @@ func (w *worker) build(ctx context.Context, log *slog.Logger, b build) (_ time.D
 		case <-ctx.Done():
 			return 0, ctx.Err()
 		}
-	}
-	if !b.kept {
-		ended := w.announceBuild(ctx, b.epoch)
-		defer func() { ended(err) }()
 	}
 	began := time.Now()
 	logged := began

@@ -74,3 +74,26 @@ func TestObserverHearsOfAProblemThatGetsWorse(t *testing.T) {
 		heard.want(t, "start card0", "begin reduces", "begin stops", "end reduces")
 	})
 }
+
+// A slowObserver holds up each build for 10 s.
+type slowObserver struct{ *recorder }
+
+func (slowObserver) DatasetBegins(context.Context, string, backends.Info, int) func(error) {
+	time.Sleep(10 * time.Second)
+	return func(error) {}
+}
+
+func TestSerialBuildsWaitForASlowObserverOnce(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 3, func(t *testing.T, r *rig) {
+		r.config.Observer, r.config.SerialDAG = slowObserver{new(recorder)}, true
+		for _, card := range r.cards {
+			card.LoadTime = 100 * time.Second
+		}
+		job := newJob(1, 0, 100)
+		r.start(job)
+		pass(6 * time.Minute)
+		if got := r.switches[job]; !slices.Equal(got, []time.Duration{110 * time.Second, 210 * time.Second, 310 * time.Second}) {
+			t.Errorf("the cards began after %v", got)
+		}
+	})
+}
