@@ -23,18 +23,17 @@ type event struct {
 }
 
 // AlgorithmStarts waits for the program, so that it can set clocks first. The
-// program runs after the devices' earlier events, since a dag_end may reset clocks.
+// event keeps its place among those of its devices, since they may set clocks too.
 func (h *Hook) AlgorithmStarts(ctx context.Context, algorithm string, devices []backends.Info) {
 	h.post(algorithmQueue, event{"algorithm_start", algorithm, deviceFacts(devices...)}, deviceIDs(devices)...).await(ctx)
 }
 
 // DatasetBegins waits for the program too, but the function that it returns does not.
-// Both events run after an earlier algorithm_start, which may be late.
 func (h *Hook) DatasetBegins(ctx context.Context, algorithm string, device backends.Info, epoch int) (ended func(error)) {
 	post := func(name, result string) *call {
 		facts := deviceFacts(device)
 		facts["EPOCH"], facts["RESULT"] = strconv.Itoa(epoch), result
-		return h.post(device.ID, event{name, algorithm, facts}, algorithmQueue)
+		return h.post(device.ID, event{name, algorithm, facts})
 	}
 	post("dag_begin", "").await(ctx)
 	return func(err error) {

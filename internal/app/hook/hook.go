@@ -33,7 +33,7 @@ type Hook struct {
 	program string
 	timeout time.Duration
 	queues  map[string]chan *call
-	last    map[string]*call // of each queue
+	last    map[string]*call // the call that each queue's next must follow
 }
 
 // A call is one run of the program.
@@ -41,7 +41,7 @@ type call struct {
 	program string
 	timeout time.Duration
 	event   event
-	after   []*call // of other queues, which must end first
+	after   []*call // must end first
 	done    chan struct{}
 }
 
@@ -58,8 +58,9 @@ func (h *Hook) Configure(program string, timeout time.Duration) {
 	h.program, h.timeout = program, timeout
 }
 
-// post queues an event, which also runs after what is now in otherQueues. It
-// returns the event's call, or nil if there is none.
+// post queues an event, which also takes its turn in otherQueues: it runs after
+// what is in them now, and before what comes later. It returns the event's call,
+// or nil if there is none.
 func (h *Hook) post(queueName string, e event, otherQueues ...string) *call {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -73,14 +74,17 @@ func (h *Hook) post(queueName string, e event, otherQueues ...string) *call {
 		h.running.Go(func() { h.serve(queue) })
 	}
 	c := &call{program: h.program, timeout: h.timeout, event: e, done: make(chan struct{})}
-	for _, other := range otherQueues {
-		if earlier := h.last[other]; earlier != nil {
+	names := append([]string{queueName}, otherQueues...)
+	for _, name := range names {
+		if earlier := h.last[name]; earlier != nil {
 			c.after = append(c.after, earlier)
 		}
 	}
 	select {
 	case queue <- c:
-		h.last[queueName] = c
+		for _, name := range names {
+			h.last[name] = c
+		}
 		return c
 	default:
 		h.log.Warn("hook skipped: it cannot keep up", "event", e.name)
@@ -92,14 +96,10 @@ func (h *Hook) serve(queue <-chan *call) {
 	for {
 		select {
 		case c := <-queue:
-			for _, earlier := range c.after {
-				select {
-				case <-earlier.done:
-				case <-h.ctx.Done():
-					return
-				}
+			if !c.awaitTurn(h.ctx) {
+				return
 			}
-			if err := h.runOrAbandon(c); err != nil && h.ctx.Err() == nil {
+			if err := h.runOrAbandon(c); err != nil {
 				h.log.Warn("hook failed", "event", c.event.name, "error", err)
 			}
 			close(c.done)
@@ -107,6 +107,18 @@ func (h *Hook) serve(queue <-chan *call) {
 			return
 		}
 	}
+}
+
+// awaitTurn waits for the calls that must end first. It returns false if ctx ends.
+func (c *call) awaitTurn(ctx context.Context) bool {
+	for _, earlier := range c.after {
+		select {
+		case <-earlier.done:
+		case <-ctx.Done():
+		}
+	}
+	c.after = nil // or the last call would keep every earlier one in memory
+	return ctx.Err() == nil
 }
 
 // await waits for a call, for no longer than its timeout even if it is still in the queue.

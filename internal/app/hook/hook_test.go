@@ -6,25 +6,24 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/testenv"
 )
 
 // A fixture is a hook whose script runs in a folder of its own.
 type fixture struct {
 	*Hook
+	logBuffer
 	dir string
-
-	mu  sync.Mutex
-	log strings.Builder
 }
 
 func start(t *testing.T, script string, timeout time.Duration) *fixture {
@@ -40,21 +39,20 @@ func start(t *testing.T, script string, timeout time.Duration) *fixture {
 	return f
 }
 
-func (f *fixture) Write(line []byte) (int, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.log.Write(line)
-}
-
-func (f *fixture) logged() string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.log.String()
-}
-
 func (f *fixture) read(name string) string {
 	text, _ := os.ReadFile(filepath.Join(f.dir, name))
 	return string(text)
+}
+
+// child waits for the script to write a process ID to the file of that name.
+func (f *fixture) child(t *testing.T) int {
+	t.Helper()
+	eventually(t, "the child's start", func() bool { return f.read("child") != "" })
+	id, err := strconv.Atoi(strings.TrimSpace(f.read("child")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return id
 }
 
 func eventually(t *testing.T, what string, done func() bool) {
@@ -99,17 +97,51 @@ func TestAlgorithmStartsAfterTheLastOnesBuildsEnd(t *testing.T) {
 }
 
 func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
-	f := start(t, `sleep 1000 & echo $! >child; wait`, time.Second)
+	f := start(t, `echo no answer; sleep 1000 & echo $! >child; wait`, time.Second)
 	f.AlgorithmStarts(t.Context(), "keccak", nil)
-	eventually(t, "the report", func() bool { return strings.Contains(f.logged(), "was killed after 1s") })
-	child, err := strconv.Atoi(strings.TrimSpace(f.read("child")))
-	if err != nil {
-		t.Fatal(err)
+	eventually(t, "the report", func() bool { return f.logged() != "" })
+	if log := f.logged(); !strings.Contains(log, "was killed after 1s") || !strings.Contains(log, "no answer") {
+		t.Errorf("the log has %s", log)
 	}
+	child := f.child(t)
 	eventually(t, "the child's end", func() bool {
 		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(child) + "/stat")
 		return syscall.Kill(child, 0) != nil || strings.Contains(string(stat), ") Z ")
 	})
+}
+
+// A child in a session of its own escapes the kill, as one that is stuck in a driver does.
+func TestScriptIsAbandonedWhileItsChildOutlivesTheKill(t *testing.T) {
+	if _, err := exec.LookPath("setsid"); err != nil {
+		testenv.Missing(t, "setsid")
+	}
+	f := start(t, `setsid sh -c 'echo $$ >child; exec sleep 100' & wait`, time.Hour)
+	f.ProblemBegins("keccak", status.Problem{})
+	child := f.child(t)
+	f.Close()
+	if n := f.abandoned.Load(); n != 1 || !strings.Contains(f.logged(), "could not be killed") {
+		t.Errorf("%d runs count as abandoned, and the log has %s", n, f.logged())
+	}
+	if err := syscall.Kill(child, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the count to fall", func() bool { return f.abandoned.Load() == 0 })
+}
+
+func TestScriptMayLeaveAChildRunning(t *testing.T) {
+	f := start(t, `sleep 100 & echo $! >child`, time.Minute)
+	f.AlgorithmStarts(t.Context(), "keccak", nil)
+	if f.logged() != "" {
+		t.Errorf("the log has %s", f.logged())
+	}
+	select {
+	case <-f.last[algorithmQueue].done:
+	default:
+		t.Error("the run waits for the child")
+	}
+	if err := syscall.Kill(f.child(t), syscall.SIGKILL); err != nil {
+		t.Errorf("the child has not lasted: %v", err)
+	}
 }
 
 func TestEventsDoNotPileUp(t *testing.T) {
@@ -122,6 +154,9 @@ func TestEventsDoNotPileUp(t *testing.T) {
 	f.Close()
 	if started, skipped := len(f.read("started")), strings.Count(f.logged(), "hook skipped"); started != 1 || skipped != 10 {
 		t.Errorf("%d programs were started, and %d events skipped", started, skipped)
+	}
+	if killed := strings.Count(f.logged(), "killed as lode stopped"); killed != 1 {
+		t.Errorf("%d programs are logged as killed", killed)
 	}
 }
 

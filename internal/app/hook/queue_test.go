@@ -4,19 +4,41 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
 )
 
+// A logBuffer holds a log that may be read while it is written.
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (b *logBuffer) Write(line []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(line)
+}
+
+func (b *logBuffer) logged() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
+
 // A recorder is a hook, with a timeout of 10 s, that notes when each run begins.
 type recorder struct {
 	*Hook
+	logBuffer
 
 	mu    sync.Mutex
 	begun []string
@@ -24,7 +46,8 @@ type recorder struct {
 
 // record takes a function that stands for the program, and that no kill ends.
 func record(program func()) *recorder {
-	r, started := &recorder{Hook: New(slog.New(slog.DiscardHandler))}, time.Now()
+	r, started := new(recorder), time.Now()
+	r.Hook = New(slog.New(slog.NewTextHandler(r, nil)))
 	r.run = func(_ context.Context, c *call) error {
 		r.mu.Lock()
 		r.begun = append(r.begun, fmt.Sprint(time.Since(started), " ", c.event.name))
@@ -63,6 +86,34 @@ func TestACardsEventsNeverOverlap(t *testing.T) {
 	})
 }
 
+func TestACardWaitsForNoOtherCardsStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := record(func() { time.Sleep(3 * time.Second) })
+		defer r.Close()
+
+		ended := r.DatasetBegins(t.Context(), "ethash", backends.Info{ID: "building"}, 1)
+		go r.AlgorithmStarts(t.Context(), "ethash", []backends.Info{{ID: "added"}})
+		time.Sleep(time.Second)
+		ended(nil)
+		time.Sleep(time.Minute)
+		if want := []string{"0s dag_begin", "3s algorithm_start", "4s dag_end"}; !slices.Equal(r.runs(), want) {
+			t.Errorf("the runs began at %q, want %q", r.runs(), want)
+		}
+	})
+}
+
+func TestEndedCallsAreFreed(t *testing.T) {
+	r := record(func() {})
+	defer r.Close()
+	first := weak.Make(r.post(problemQueue, event{}))
+	<-r.post(problemQueue, event{}).done
+	<-r.post(problemQueue, event{}).done
+	runtime.GC()
+	if first.Value() != nil {
+		t.Error("the first call is still in memory")
+	}
+}
+
 func TestAProgramThatCannotBeKilledHoldsUpNoEventAndNoExit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		driverReturns := make(chan struct{})
@@ -78,6 +129,9 @@ func TestAProgramThatCannotBeKilledHoldsUpNoEventAndNoExit(t *testing.T) {
 		r.Close()
 		if took := time.Since(started) - 12*time.Second; took != closeWait+killWait {
 			t.Errorf("closing took %v", took)
+		}
+		if log := r.logged(); strings.Count(log, "could not be killed") != 2 {
+			t.Errorf("the log has:\n%s", log)
 		}
 	})
 }
@@ -95,8 +149,8 @@ func TestProgramsThatCannotBeKilledDoNotPileUp(t *testing.T) {
 		for range maxAbandoned + 5 {
 			problem()
 		}
-		if started := len(r.runs()); started != maxAbandoned {
-			t.Errorf("%d programs were started", started)
+		if started, refused := len(r.runs()), strings.Count(r.logged(), "was not started"); started != maxAbandoned || refused != 5 {
+			t.Errorf("%d programs were started, and %d logged as not started", started, refused)
 		}
 		close(driverReturns)
 		synctest.Wait()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -16,7 +17,7 @@ import (
 const (
 	// maxOutput is how many of a program's last bytes are quoted when it fails.
 	maxOutput = 500
-	// outputWait is how long what it left running may keep its output open.
+	// outputWait is how long a program's children may keep its output open after it exits.
 	outputWait = 200 * time.Millisecond
 	// killWait is how long a program has to end once it is killed.
 	killWait = time.Second
@@ -50,23 +51,45 @@ func (h *Hook) runOrAbandon(c *call) error {
 		<-ended
 		h.abandoned.Add(-1)
 	}()
-	return fmt.Errorf("%s could not be killed after %v, and is left running", c.program, c.timeout)
+	return fmt.Errorf("%s, or a command that it started, could not be killed and is left running", c.program)
 }
 
-// runProgram kills the program when ctx ends.
+// runProgram kills the program and its children when ctx ends, and then returns
+// only once they have all closed their output. A script dies at once, so nothing
+// else shows that a command of its own is stuck.
 func runProgram(ctx context.Context, c *call) error {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
 	var output tail
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_, _ = io.Copy(&output, reader)
+	}()
+
 	cmd := exec.CommandContext(ctx, c.program)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.event.environment(), &output, &output, outputWait
+	cmd.Env, cmd.Stdout, cmd.Stderr = c.event.environment(), writer, writer
 	killChildrenToo(cmd)
-	switch err := cmd.Run(); {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return nil
-	case ctx.Err() != nil:
-		return fmt.Errorf("%s was killed after %v", c.program, c.timeout)
+	cmd.WaitDelay = outputWait // should that kill fail, exec then kills the program alone
+	err = cmd.Run()
+	writer.Close()
+
+	switch {
+	case err == nil || ctx.Err() == nil: // it ended by itself
+		time.AfterFunc(outputWait, func() { reader.Close() })
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		err = fmt.Errorf("it was killed after %v", c.timeout)
 	default:
+		err = errors.New("it was killed as lode stopped")
+	}
+	<-closed
+	if err != nil {
 		return fmt.Errorf("%s: %w; it said %q", c.program, err, strings.TrimSpace(string(output)))
 	}
+	return nil
 }
 
 // environment is the process's with the event's facts. It leaves out lode's own
