@@ -4,6 +4,7 @@ package hook
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -25,7 +26,7 @@ type Hook struct {
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	run     func(context.Context, *call) error // tests replace it
+	run     func(context.Context, *call, io.Writer) error // tests replace it
 	// abandoned counts the programs that have been killed and have not yet ended.
 	abandoned atomic.Int32
 
@@ -99,7 +100,7 @@ func (h *Hook) serve(queue <-chan *call) {
 			if !c.awaitTurn(h.ctx) {
 				return
 			}
-			if err := h.runOrAbandon(c); err != nil {
+			if err := h.runCall(c); err != nil {
 				h.log.Warn("hook failed", "event", c.event.name, "error", err)
 			}
 			close(c.done)

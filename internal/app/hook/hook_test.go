@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -44,7 +45,7 @@ func (f *fixture) read(name string) string {
 	return string(text)
 }
 
-// child waits for the script to write a process ID to the file of that name.
+// child waits for the script to write a process ID to the file "child".
 func (f *fixture) child(t *testing.T) int {
 	t.Helper()
 	eventually(t, "the child's start", func() bool { return f.read("child") != "" })
@@ -53,6 +54,20 @@ func (f *fixture) child(t *testing.T) int {
 		t.Fatal(err)
 	}
 	return id
+}
+
+// openFiles names each pipe by its inode, on Linux.
+func openFiles(t *testing.T) (names []string) {
+	t.Helper()
+	descriptors, err := os.ReadDir("/dev/fd")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, descriptor := range descriptors {
+		name, _ := os.Readlink("/dev/fd/" + descriptor.Name())
+		names = append(names, name)
+	}
+	return names
 }
 
 func eventually(t *testing.T, what string, done func() bool) {
@@ -98,8 +113,14 @@ func TestAlgorithmStartsAfterTheLastOnesBuildsEnd(t *testing.T) {
 
 func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
 	f := start(t, `echo no answer; sleep 1000 & echo $! >child; wait`, time.Second)
+	before := openFiles(t)
 	f.AlgorithmStarts(t.Context(), "keccak", nil)
 	eventually(t, "the report", func() bool { return f.logged() != "" })
+	for _, name := range openFiles(t) {
+		if strings.HasPrefix(name, "pipe:") && !slices.Contains(before, name) {
+			t.Errorf("%s is still open", name)
+		}
+	}
 	if log := f.logged(); !strings.Contains(log, "was killed after 1s") || !strings.Contains(log, "no answer") {
 		t.Errorf("the log has %s", log)
 	}
@@ -115,11 +136,11 @@ func TestScriptIsAbandonedWhileItsChildOutlivesTheKill(t *testing.T) {
 	if _, err := exec.LookPath("setsid"); err != nil {
 		testenv.Missing(t, "setsid")
 	}
-	f := start(t, `setsid sh -c 'echo $$ >child; exec sleep 100' & wait`, time.Hour)
+	f := start(t, `echo setting clocks; setsid sh -c 'echo $$ >child; exec sleep 100' >/dev/null 2>&1 & wait`, time.Hour)
 	f.ProblemBegins("keccak", status.Problem{})
 	child := f.child(t)
 	f.Close()
-	if n := f.abandoned.Load(); n != 1 || !strings.Contains(f.logged(), "could not be killed") {
+	if n := f.abandoned.Load(); n != 1 || !strings.Contains(f.logged(), `still running; it said \"setting clocks\"`) {
 		t.Errorf("%d runs count as abandoned, and the log has %s", n, f.logged())
 	}
 	if err := syscall.Kill(child, syscall.SIGKILL); err != nil {

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"os"
 	"os/exec"
 	"strconv"
 )
@@ -10,3 +11,6 @@ import (
 func killChildrenToo(cmd *exec.Cmd) {
 	cmd.Cancel = func() error { return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() }
 }
+
+// passToChildren does nothing, since exec cannot pass extra files on Windows.
+func passToChildren(*exec.Cmd, *os.File) {}

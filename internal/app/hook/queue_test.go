@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"runtime"
 	"slices"
@@ -48,7 +49,7 @@ type recorder struct {
 func record(program func()) *recorder {
 	r, started := new(recorder), time.Now()
 	r.Hook = New(slog.New(slog.NewTextHandler(r, nil)))
-	r.run = func(_ context.Context, c *call) error {
+	r.run = func(_ context.Context, c *call, _ io.Writer) error {
 		r.mu.Lock()
 		r.begun = append(r.begun, fmt.Sprint(time.Since(started), " ", c.event.name))
 		r.mu.Unlock()
@@ -130,7 +131,7 @@ func TestAProgramThatCannotBeKilledHoldsUpNoEventAndNoExit(t *testing.T) {
 		if took := time.Since(started) - 12*time.Second; took != closeWait+killWait {
 			t.Errorf("closing took %v", took)
 		}
-		if log := r.logged(); strings.Count(log, "could not be killed") != 2 {
+		if log := r.logged(); strings.Count(log, "still running") != 2 {
 			t.Errorf("the log has:\n%s", log)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status/logs"
@@ -25,17 +26,26 @@ const (
 	maxAbandoned = 64
 )
 
+// runCall returns an error that names the program and quotes the end of its output.
+func (h *Hook) runCall(c *call) error {
+	if n := h.abandoned.Load(); n >= maxAbandoned {
+		return fmt.Errorf("%s was not started, since %d earlier runs have outlived their kill", c.program, n)
+	}
+	var output tail
+	if err := h.runOrAbandon(c, &output); err != nil {
+		return fmt.Errorf("%s: %w; it said %q", c.program, err, output.String())
+	}
+	return nil
+}
+
 // runOrAbandon runs a call within its timeout. A program that is stuck in the driver
 // of a hung card cannot be killed, so it is abandoned: the next event may be the one
 // that reboots the rig.
-func (h *Hook) runOrAbandon(c *call) error {
-	if n := h.abandoned.Load(); n >= maxAbandoned {
-		return fmt.Errorf("%s was not started, since %d earlier runs could not be killed", c.program, n)
-	}
+func (h *Hook) runOrAbandon(c *call, output io.Writer) error {
 	ctx, cancel := context.WithTimeout(h.ctx, c.timeout)
 	defer cancel()
 	ended := make(chan error, 1)
-	go func() { ended <- h.run(ctx, c) }()
+	go func() { ended <- h.run(ctx, c, output) }()
 	select {
 	case err := <-ended:
 		return err
@@ -51,45 +61,47 @@ func (h *Hook) runOrAbandon(c *call) error {
 		<-ended
 		h.abandoned.Add(-1)
 	}()
-	return fmt.Errorf("%s, or a command that it started, could not be killed and is left running", c.program)
+	return fmt.Errorf("%w, but it or one of its commands is still running", killed(ctx, c))
 }
 
-// runProgram kills the program and its children when ctx ends, and then returns
-// only once they have all closed their output. A script dies at once, so nothing
-// else shows that a command of its own is stuck.
-func runProgram(ctx context.Context, c *call) error {
+// runProgram kills the program and its children when ctx ends. It then returns only
+// once they have all closed the pipe of its output: a script dies at once, so
+// nothing else shows that one of its commands is stuck.
+func runProgram(ctx context.Context, c *call, output io.Writer) error {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	var output tail
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		_, _ = io.Copy(&output, reader)
+		_, _ = io.Copy(output, reader)
 	}()
 
 	cmd := exec.CommandContext(ctx, c.program)
 	cmd.Env, cmd.Stdout, cmd.Stderr = c.event.environment(), writer, writer
 	killChildrenToo(cmd)
-	cmd.WaitDelay = outputWait // should that kill fail, exec then kills the program alone
+	passToChildren(cmd, writer)
+	cmd.WaitDelay = killWait / 2 // should that kill fail, exec then kills the program alone
 	err = cmd.Run()
 	writer.Close()
 
-	switch {
-	case err == nil || ctx.Err() == nil: // it ended by itself
+	if err != nil && ctx.Err() != nil {
+		err = killed(ctx, c)
+	} else {
 		time.AfterFunc(outputWait, func() { reader.Close() })
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		err = fmt.Errorf("it was killed after %v", c.timeout)
-	default:
-		err = errors.New("it was killed as lode stopped")
 	}
 	<-closed
-	if err != nil {
-		return fmt.Errorf("%s: %w; it said %q", c.program, err, strings.TrimSpace(string(output)))
+	return err
+}
+
+// killed says why ctx has ended a call.
+func killed(ctx context.Context, c *call) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("it was killed after %v", c.timeout)
 	}
-	return nil
+	return errors.New("it was killed as lode stopped")
 }
 
 // environment is the process's with the event's facts. It leaves out lode's own
@@ -106,11 +118,23 @@ func (e event) environment() []string {
 	return variables
 }
 
-// A tail is the last maxOutput bytes that were written to it.
-type tail []byte
+// A tail is the last maxOutput bytes that were written to it. An abandoned program
+// may still write while it is read.
+type tail struct {
+	mu   sync.Mutex
+	last []byte
+}
 
 func (t *tail) Write(data []byte) (int, error) {
-	all := append(*t, data...)
-	*t = all[max(len(all)-maxOutput, 0):]
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = append(t.last, data...)
+	t.last = t.last[max(len(t.last)-maxOutput, 0):]
 	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(string(t.last))
 }
