@@ -17,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -36,12 +37,12 @@ type rig struct {
 	giveUp  chan error
 	settles time.Duration
 	coins   map[int]uint64
+	log     testenv.Output
 
 	mu       sync.Mutex
 	searched map[spot]bool
 	shares   []work.Share
 	switches map[*work.Job][]time.Duration
-	text     strings.Builder // the log
 }
 
 type spot struct {
@@ -54,7 +55,7 @@ func inRig(t *testing.T, spec *kernels.Spec, cards int, test func(*testing.T, *r
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{t: t, giveUp: make(chan error), searched: map[spot]bool{}, switches: map[*work.Job][]time.Duration{}}
-		r.config = Config{Spec: spec, Source: r, Log: slog.New(slog.NewTextHandler(r, &slog.HandlerOptions{Level: logs.LevelRoutine}))}
+		r.config = Config{Spec: spec, Source: r, Log: slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: logs.LevelRoutine}))}
 		for i := range cards {
 			card := &fake.Device{ID: fmt.Sprint("card", i), PCI: fmt.Sprint(i), Rate: 100 * float64(i+1), OnSearch: r.survey}
 			r.cards = append(r.cards, card)
@@ -168,17 +169,7 @@ func (r *rig) Describe(snapshot *status.Snapshot) {
 	}
 }
 
-func (r *rig) Write(line []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.text.Write(line)
-}
-
-func (r *rig) logged() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.text.String()
-}
+func (r *rig) logged() string { return r.log.String() }
 
 func (r *rig) sharesOf(job *work.Job) (count int) {
 	r.mu.Lock()

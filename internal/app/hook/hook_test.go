@@ -23,7 +23,7 @@ import (
 // A fixture is a hook whose script runs in a folder of its own.
 type fixture struct {
 	*Hook
-	logBuffer
+	log testenv.Output
 	dir string
 }
 
@@ -34,7 +34,7 @@ func start(t *testing.T, script string, timeout time.Duration) *fixture {
 	if err := os.WriteFile(program, []byte("#!/bin/sh\ncd "+f.dir+"\n"+script), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	f.Hook = New(slog.New(slog.NewTextHandler(f, nil)))
+	f.Hook = New(slog.New(slog.NewTextHandler(&f.log, nil)))
 	f.Configure(program, timeout)
 	t.Cleanup(f.Close)
 	return f
@@ -84,7 +84,7 @@ func TestPoolsWordsStayText(t *testing.T) {
 	f.ProblemBegins("keccak", status.Problem{Text: "$(touch ran); `touch ran`\x00\n"})
 	f.Wait(t.Context())
 	if _, err := os.Stat(filepath.Join(f.dir, "ran")); err == nil || f.read("text") != "$(touch ran); `touch ran`\\x00\\n" {
-		t.Errorf("the hook got %q; the log has %s", f.read("text"), f.logged())
+		t.Errorf("the hook got %q; the log has %s", f.read("text"), f.log.String())
 	}
 }
 
@@ -96,7 +96,7 @@ func TestBuildWaitsForItsHookAndFailureIsLogged(t *testing.T) {
 	}
 	ended(os.ErrClosed)
 	f.Wait(t.Context())
-	if log := f.logged(); !strings.HasSuffix(f.read("heard"), "failed\n") || !strings.Contains(log, "exit status 4") || !strings.Contains(log, "no rights") || len(log) > 20*maxOutput {
+	if log := f.log.String(); !strings.HasSuffix(f.read("heard"), "failed\n") || !strings.Contains(log, "exit status 4") || !strings.Contains(log, "no rights") || len(log) > 20*maxOutput {
 		t.Errorf("the hook heard %q, and the log has:\n%s", f.read("heard"), log)
 	}
 }
@@ -115,13 +115,13 @@ func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
 	f := start(t, `echo no answer; sleep 1000 & echo $! >child; wait`, time.Second)
 	before := openFiles(t)
 	f.AlgorithmStarts(t.Context(), "keccak", nil)
-	eventually(t, "the report", func() bool { return f.logged() != "" })
+	eventually(t, "the report", func() bool { return f.log.String() != "" })
 	for _, name := range openFiles(t) {
 		if strings.HasPrefix(name, "pipe:") && !slices.Contains(before, name) {
 			t.Errorf("%s is still open", name)
 		}
 	}
-	if log := f.logged(); !strings.Contains(log, "was killed after 1s") || !strings.Contains(log, "no answer") {
+	if log := f.log.String(); !strings.Contains(log, "was killed after 1s") || !strings.Contains(log, "no answer") {
 		t.Errorf("the log has %s", log)
 	}
 	child := f.child(t)
@@ -140,8 +140,8 @@ func TestScriptIsAbandonedWhileItsChildOutlivesTheKill(t *testing.T) {
 	f.ProblemBegins("keccak", status.Problem{})
 	child := f.child(t)
 	f.Close()
-	if n := f.abandoned.Load(); n != 1 || !strings.Contains(f.logged(), `still running; it said \"setting clocks\"`) {
-		t.Errorf("%d runs count as abandoned, and the log has %s", n, f.logged())
+	if n := f.abandoned.Load(); n != 1 || !strings.Contains(f.log.String(), `still running; it said \"setting clocks\"`) {
+		t.Errorf("%d runs count as abandoned, and the log has %s", n, f.log.String())
 	}
 	if err := syscall.Kill(child, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
@@ -152,8 +152,8 @@ func TestScriptIsAbandonedWhileItsChildOutlivesTheKill(t *testing.T) {
 func TestScriptMayLeaveAChildRunning(t *testing.T) {
 	f := start(t, `sleep 100 & echo $! >child`, time.Minute)
 	f.AlgorithmStarts(t.Context(), "keccak", nil)
-	if f.logged() != "" {
-		t.Errorf("the log has %s", f.logged())
+	if f.log.String() != "" {
+		t.Errorf("the log has %s", f.log.String())
 	}
 	select {
 	case <-f.last[algorithmQueue].done:
@@ -173,10 +173,10 @@ func TestEventsDoNotPileUp(t *testing.T) {
 		f.ProblemEnds("keccak", status.Problem{})
 	}
 	f.Close()
-	if started, skipped := len(f.read("started")), strings.Count(f.logged(), "hook skipped"); started != 1 || skipped != 10 {
+	if started, skipped := len(f.read("started")), strings.Count(f.log.String(), "hook skipped"); started != 1 || skipped != 10 {
 		t.Errorf("%d programs were started, and %d events skipped", started, skipped)
 	}
-	if killed := strings.Count(f.logged(), "killed as lode stopped"); killed != 1 {
+	if killed := strings.Count(f.log.String(), "killed as lode stopped"); killed != 1 {
 		t.Errorf("%d programs are logged as killed", killed)
 	}
 }

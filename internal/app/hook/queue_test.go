@@ -16,30 +16,13 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/testenv"
 )
-
-// A logBuffer holds a log that may be read while it is written.
-type logBuffer struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (b *logBuffer) Write(line []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(line)
-}
-
-func (b *logBuffer) logged() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
-}
 
 // A recorder is a hook, with a timeout of 10 s, that notes when each run begins.
 type recorder struct {
 	*Hook
-	logBuffer
+	log testenv.Output
 
 	mu    sync.Mutex
 	begun []string
@@ -48,7 +31,7 @@ type recorder struct {
 // record takes a function that stands for the program, and that no kill ends.
 func record(program func()) *recorder {
 	r, started := new(recorder), time.Now()
-	r.Hook = New(slog.New(slog.NewTextHandler(r, nil)))
+	r.Hook = New(slog.New(slog.NewTextHandler(&r.log, nil)))
 	r.run = func(_ context.Context, c *call, _ io.Writer) error {
 		r.mu.Lock()
 		r.begun = append(r.begun, fmt.Sprint(time.Since(started), " ", c.event.name))
@@ -131,7 +114,7 @@ func TestAProgramThatCannotBeKilledHoldsUpNoEventAndNoExit(t *testing.T) {
 		if took := time.Since(started) - 12*time.Second; took != closeWait+killWait {
 			t.Errorf("closing took %v", took)
 		}
-		if log := r.logged(); strings.Count(log, "still running") != 2 {
+		if log := r.log.String(); strings.Count(log, "still running") != 2 {
 			t.Errorf("the log has:\n%s", log)
 		}
 	})
@@ -150,7 +133,7 @@ func TestProgramsThatCannotBeKilledDoNotPileUp(t *testing.T) {
 		for range maxAbandoned + 5 {
 			problem()
 		}
-		if started, refused := len(r.runs()), strings.Count(r.logged(), "was not started"); started != maxAbandoned || refused != 5 {
+		if started, refused := len(r.runs()), strings.Count(r.log.String(), "was not started"); started != maxAbandoned || refused != 5 {
 			t.Errorf("%d programs were started, and %d logged as not started", started, refused)
 		}
 		close(driverReturns)

@@ -1,7 +1,6 @@
 package failover
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"log/slog"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -28,6 +28,7 @@ type testMiner struct {
 	pools   []*fakePool
 	stop    func() error
 	running sync.WaitGroup
+	log     testenv.Output
 
 	mu         sync.Mutex
 	job        *work.Job
@@ -40,7 +41,6 @@ type testMiner struct {
 	found      uint64
 	results    status.Shares
 	acceptedAt map[string]time.Time // each pool's last accepted share
-	log        bytes.Buffer
 }
 
 type setup struct {
@@ -64,7 +64,7 @@ func mine(t *testing.T, s setup, pools []*fakePool, test func(*testMiner)) {
 }
 
 func (m *testMiner) start(s setup) {
-	if s.Log = slog.New(slog.NewTextHandler(m, nil)); s.Rules.Factor == 0 {
+	if s.Log = slog.New(slog.NewTextHandler(&m.log, nil)); s.Rules.Factor == 0 {
 		s.Rules = rules
 	}
 	byAddress := map[string]*fakePool{}
@@ -154,17 +154,7 @@ func (m *testMiner) Judge(v source.Verdict) {
 
 func (m *testMiner) Hashrate() float64 { return locked(&m.mu, &m.hashrate) }
 
-func (m *testMiner) Write(line []byte) (int, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.log.Write(line)
-}
-
-func (m *testMiner) logged() string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.log.String()
-}
+func (m *testMiner) logged() string { return m.log.String() }
 
 func (m *testMiner) shares() status.Shares {
 	m.mu.Lock()

@@ -19,6 +19,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -32,12 +33,12 @@ type rig struct {
 	attempts int
 	source   *failover.Source
 	stop     func() error
+	log      testenv.Output
 
 	mu       sync.Mutex
 	job      *work.Job
 	finds    uint64
 	verdicts []source.Verdict
-	log      bytes.Buffer
 }
 
 // withRig runs a test in fake time, and then checks what must always hold.
@@ -87,7 +88,7 @@ func (r *rig) config(list []failover.Upstream) failover.Config {
 	debug := &slog.HandlerOptions{Level: slog.LevelDebug}
 	return failover.Config{
 		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
-		Log: slog.New(slog.NewTextHandler(r, debug)), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
+		Log: slog.New(slog.NewTextHandler(&r.log, debug)), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
 		Dial: func(ctx context.Context, _, _ string) (net.Conn, error) { return r.node.dial(ctx) },
 	}
 }
@@ -112,17 +113,7 @@ func wait(d time.Duration) {
 	synctest.Wait()
 }
 
-func (r *rig) Write(line []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.Write(line)
-}
-
-func (r *rig) logged() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.String()
-}
+func (r *rig) logged() string { return r.log.String() }
 
 func (r *rig) SetJob(job *work.Job) {
 	r.mu.Lock()

@@ -1,14 +1,12 @@
 package harness
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -21,7 +19,7 @@ import (
 type Process struct {
 	t      testing.TB
 	cmd    *exec.Cmd
-	output output
+	output testenv.Output
 	exited chan struct{}
 }
 
@@ -141,22 +139,4 @@ func (p *Process) Stop() {
 	if code := p.Wait(); code != 0 {
 		p.t.Errorf("exit code %d after SIGTERM, want 0", code)
 	}
-}
-
-// output is a buffer that may be read while it is written.
-type output struct {
-	mu     sync.Mutex
-	buffer bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.buffer.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.buffer.String()
 }
