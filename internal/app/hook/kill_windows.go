@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// killChildrenToo has a timeout end all that a script has started, so that
-// commands which hang cannot pile up.
+// killChildrenToo has a timeout end the script's tree of processes, so that
+// commands which hang do not pile up.
 func killChildrenToo(cmd *exec.Cmd) {
 	cmd.Cancel = func() error { return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() }
 }

@@ -114,7 +114,7 @@ func TestAProgramThatCannotBeKilledHoldsUpNoEventAndNoExit(t *testing.T) {
 		if took := time.Since(started) - 12*time.Second; took != closeWait+killWait {
 			t.Errorf("closing took %v", took)
 		}
-		if log := r.log.String(); strings.Count(log, "still running") != 2 {
+		if log := r.log.String(); strings.Count(log, `still running"`) != 2 || !strings.Contains(log, "after 10s") || !strings.Contains(log, "as lode stopped") {
 			t.Errorf("the log has:\n%s", log)
 		}
 	})

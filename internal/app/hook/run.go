@@ -32,10 +32,14 @@ func (h *Hook) runCall(c *call) error {
 		return fmt.Errorf("%s was not started, since %d earlier runs have outlived their kill", c.program, n)
 	}
 	var output tail
-	if err := h.runOrAbandon(c, &output); err != nil {
-		return fmt.Errorf("%s: %w; it said %q", c.program, err, output.String())
+	err := h.runOrAbandon(c, &output)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if said := output.String(); said != "" {
+		return fmt.Errorf("%s: %w; it said %q", c.program, err, said)
+	}
+	return fmt.Errorf("%s: %w", c.program, err)
 }
 
 // runOrAbandon runs a call within its timeout. A program that is stuck in the driver
@@ -64,9 +68,9 @@ func (h *Hook) runOrAbandon(c *call, output io.Writer) error {
 	return fmt.Errorf("%w, but it or one of its commands is still running", killed(ctx, c))
 }
 
-// runProgram kills the program and its children when ctx ends. It then returns only
-// once they have all closed the pipe of its output: a script dies at once, so
-// nothing else shows that one of its commands is stuck.
+// runProgram kills the program when ctx ends. It then returns only once the
+// program's commands have all closed the pipe of its output: a script dies at
+// once, so nothing else shows that one of them is stuck.
 func runProgram(ctx context.Context, c *call, output io.Writer) error {
 	reader, writer, err := os.Pipe()
 	if err != nil {
