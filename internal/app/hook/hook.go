@@ -33,7 +33,7 @@ type Hook struct {
 	mu      sync.Mutex
 	program string
 	timeout time.Duration
-	queues  map[string]chan *call
+	pending map[string]int   // each queue's calls that have not ended
 	last    map[string]*call // the call that each queue's next must follow
 }
 
@@ -42,14 +42,13 @@ type call struct {
 	program string
 	timeout time.Duration
 	event   event
-	after   []*call // must end first
 	done    chan struct{}
 }
 
 // New returns a hook with no program, which must be closed.
 func New(log *slog.Logger) *Hook {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Hook{log: log, ctx: ctx, stop: stop, run: runProgram, queues: make(map[string]chan *call), last: make(map[string]*call)}
+	return &Hook{log: log, ctx: ctx, stop: stop, run: runProgram, pending: make(map[string]int), last: make(map[string]*call)}
 }
 
 // Configure sets the program for later events, or none with "".
@@ -62,64 +61,47 @@ func (h *Hook) Configure(program string, timeout time.Duration) {
 // post queues an event, which also takes its turn in otherQueues: it runs after
 // what is in them now, and before what comes later. It returns the event's call,
 // or nil if there is none.
-func (h *Hook) post(queueName string, e event, otherQueues ...string) *call {
+func (h *Hook) post(queue string, e event, otherQueues ...string) *call {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.program == "" || h.ctx.Err() != nil {
 		return nil
 	}
-	queue := h.queues[queueName]
-	if queue == nil {
-		queue = make(chan *call, maxWaiting)
-		h.queues[queueName] = queue
-		h.running.Go(func() { h.serve(queue) })
-	}
-	c := &call{program: h.program, timeout: h.timeout, event: e, done: make(chan struct{})}
-	names := append([]string{queueName}, otherQueues...)
-	for _, name := range names {
-		if earlier := h.last[name]; earlier != nil {
-			c.after = append(c.after, earlier)
-		}
-	}
-	select {
-	case queue <- c:
-		for _, name := range names {
-			h.last[name] = c
-		}
-		return c
-	default:
+	if h.pending[queue] > maxWaiting { // the first of them has its turn
 		h.log.Warn("hook skipped: it cannot keep up", "event", e.name)
 		return nil
 	}
-}
-
-func (h *Hook) serve(queue <-chan *call) {
-	for {
-		select {
-		case c := <-queue:
-			if !c.awaitTurn(h.ctx) {
-				return
-			}
-			if err := h.runCall(c); err != nil {
-				h.log.Warn("hook failed", "event", c.event.name, "error", err)
-			}
-			close(c.done)
-		case <-h.ctx.Done():
-			return
+	h.pending[queue]++
+	c := &call{program: h.program, timeout: h.timeout, event: e, done: make(chan struct{})}
+	queues := append([]string{queue}, otherQueues...)
+	var earlier []<-chan struct{}
+	for _, name := range queues {
+		if last := h.last[name]; last != nil {
+			earlier = append(earlier, last.done)
 		}
 	}
+	for _, name := range queues {
+		h.last[name] = c
+	}
+	h.running.Go(func() { h.runInTurn(c, queue, earlier) })
+	return c
 }
 
-// awaitTurn waits for the calls that must end first. It returns false if ctx ends.
-func (c *call) awaitTurn(ctx context.Context) bool {
-	for _, earlier := range c.after {
-		select {
-		case <-earlier.done:
-		case <-ctx.Done():
-		}
+// runInTurn runs a call once the earlier ones are done, unless the hook is closed by then.
+func (h *Hook) runInTurn(c *call, queue string, earlier []<-chan struct{}) {
+	defer close(c.done)
+	for _, done := range earlier {
+		<-done
 	}
-	c.after = nil // or the last call would keep every earlier one in memory
-	return ctx.Err() == nil
+	if h.ctx.Err() != nil {
+		return
+	}
+	if err := h.runCall(c); err != nil {
+		h.log.Warn("hook failed", "event", c.event.name, "error", err)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pending[queue]--
 }
 
 // await waits for a call, for no longer than its timeout even if it is still in the queue.
