@@ -48,9 +48,7 @@ func found(pattern, text string) (texts []string) {
 
 func promtool(t *testing.T, input string, args ...string) {
 	t.Helper()
-	if _, err := exec.LookPath("promtool"); err != nil {
-		testenv.Missing(t, "promtool")
-	}
+	testenv.Program(t, "promtool")
 	command := exec.CommandContext(t.Context(), "promtool", args...)
 	command.Stdin = strings.NewReader(input)
 	if output, err := command.CombinedOutput(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -21,6 +22,16 @@ func Missing(t testing.TB, what string) {
 		t.Fatalf("CI must have %s", what)
 	}
 	t.Skipf("needs %s", what)
+}
+
+// Program returns the path of an installed program. It calls [Missing] if there is none.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name)
+	}
+	return path
 }
 
 // Root returns the top of the checkout: the nearest folder up that has a

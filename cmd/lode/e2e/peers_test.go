@@ -26,9 +26,7 @@ import (
 // the copy, and returns its path.
 func install(t *testing.T, name, program string, args ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		testenv.Missing(t, program)
-	}
+	testenv.Program(t, program)
 	command := exec.Command(program, args...)
 	command.Dir = t.TempDir()
 	command.Env = append(command.Environ(), "CGO_ENABLED=0")

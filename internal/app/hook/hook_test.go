@@ -6,7 +6,6 @@ import (
 	"context"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -133,9 +132,7 @@ func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
 
 // A child in a session of its own escapes the kill, as one that is stuck in a driver does.
 func TestScriptIsAbandonedWhileItsChildOutlivesTheKill(t *testing.T) {
-	if _, err := exec.LookPath("setsid"); err != nil {
-		testenv.Missing(t, "setsid")
-	}
+	testenv.Program(t, "setsid")
 	f := start(t, `echo setting clocks; setsid sh -c 'echo $$ >child; exec sleep 100' >/dev/null 2>&1 & wait`, time.Hour)
 	f.ProblemBegins("keccak", status.Problem{})
 	child := f.child(t)

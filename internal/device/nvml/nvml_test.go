@@ -18,9 +18,7 @@ import (
 // fakeLibrary builds testdata/fake.c, so that a C compiler lays out the structs.
 func fakeLibrary(t *testing.T, flags ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath("cc"); err != nil {
-		testenv.Missing(t, "a C compiler")
-	}
+	testenv.Program(t, "cc")
 	path := filepath.Join(t.TempDir(), "fake.so")
 	build := exec.CommandContext(t.Context(), "cc", append(flags, "-shared", "-fPIC", "-o", path, "testdata/fake.c")...)
 	if output, err := build.CombinedOutput(); err != nil {

@@ -35,9 +35,7 @@ type Params map[string]any
 // page, or a breach of its content policy, fails the test.
 func Start(t testing.TB) *Tab {
 	t.Helper()
-	if _, err := exec.LookPath("chromium"); err != nil {
-		testenv.Missing(t, "chromium")
-	}
+	testenv.Program(t, "chromium")
 	chromium := exec.Command("chromium", "--headless", "--disable-gpu", "--disable-dev-shm-usage",
 		"--user-data-dir="+t.TempDir(), "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 		"--disable-background-networking", "--hide-scrollbars", "--remote-debugging-pipe", "about:blank")

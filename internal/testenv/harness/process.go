@@ -26,10 +26,7 @@ type Process struct {
 // Start runs a program that is installed, and skips the test if it is not.
 func Start(t testing.TB, program string, args ...string) *Process {
 	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil {
-		testenv.Missing(t, program)
-	}
+	path := testenv.Program(t, program)
 	return start(t, path, args, func(*exec.Cmd) {})
 }
 

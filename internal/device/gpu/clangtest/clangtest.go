@@ -14,10 +14,7 @@ import (
 // error holds its diagnostics.
 func OpenCL(t testing.TB, source string, flags ...string) (string, error) {
 	t.Helper()
-	path, err := exec.LookPath("clang-16")
-	if err != nil {
-		testenv.Missing(t, "clang-16")
-	}
+	path := testenv.Program(t, "clang-16")
 	// A runtime would define both macros.
 	common := []string{"-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-DCAPABILITY=0", "-"}
 	clang := exec.CommandContext(t.Context(), path, append(common, flags...)...)
