@@ -62,7 +62,7 @@ func (a *app) mine(settings *agent.Settings, limit config.Seconds) error {
 	if err != nil {
 		return err
 	}
-	wait := servers.start(ctx, running, web.Control{Token: running.Token, Reload: running.Reload}, log)
+	wait := servers.start(ctx, running, web.Control{Token: running.Token, Reload: running.Reload, AllowedHosts: running.AllowedHosts}, log)
 	mining, storing := running.Run(ctx)
 	finish()
 	wait()

@@ -65,7 +65,7 @@ type Agent struct {
 	config   Config
 	runner   *miner.Runner
 	hook     *hook.Hook
-	token    atomic.Pointer[string]
+	access   atomic.Pointer[config.Monitoring]
 	requests chan chan<- reply
 	stopped  chan struct{} // closed once no request will be taken
 
@@ -149,7 +149,7 @@ func (a *Agent) step(ctx context.Context) bool {
 
 // adopt applies all of a plan that is neither the miner's, the source's nor the log's.
 func (a *Agent) adopt(p plan) {
-	a.token.Store(new(string(p.Flags.APIToken)))
+	a.access.Store(&p.Flags.Monitoring)
 	a.hook.Configure(p.Flags.Hook, p.Flags.HookTimeout.Duration)
 	debug.SetGCPercent(GCPercent(p.Spec, a.gcPercent))
 	for _, problem := range p.rig.Problems {
@@ -200,7 +200,10 @@ func (p plan) minerSettings(log *slog.Logger) miner.Settings {
 }
 
 // Token returns the API's present token, or "" if control is off.
-func (a *Agent) Token() string { return *a.token.Load() }
+func (a *Agent) Token() string { return string(a.access.Load().APIToken) }
+
+// AllowedHosts returns the names that --allow-host gives at present.
+func (a *Agent) AllowedHosts() []string { return a.access.Load().AllowHost }
 
 // Snapshot implements [status.Miner].
 func (a *Agent) Snapshot() status.Snapshot { return a.runner.Snapshot() }

@@ -90,7 +90,7 @@ func (f *fixture) settings(spec *kernels.Spec, user string, args ...string) *Set
 
 func (f *fixture) reloadAs(spec *kernels.Spec, user string, args ...string) error {
 	f.next.Store(f.settings(spec, user, args...))
-	_, err := f.Reload(f.t.Context())
+	_, err := f.Reload(f.t.Context(), false)
 	return err
 }
 
@@ -155,7 +155,7 @@ func TestNewWalletKeepsTheDataset(t *testing.T) {
 func TestReloadsDuringABuildAndAShutdown(t *testing.T) {
 	f := start(t, &fake.Device{ID: "card", LoadTime: time.Hour}, plain)
 	replies := make(chan error, 21)
-	ask := func() { _, err := f.Reload(t.Context()); replies <- err }
+	ask := func() { _, err := f.Reload(t.Context(), false); replies <- err }
 	building := func() bool { return f.Snapshot().Devices[0].State == status.BuildingDAG }
 
 	f.next.Store(f.settings(hard, "alice"))

@@ -45,7 +45,7 @@ type pendingReload struct {
 
 // Reload reads the settings again and applies them. After an error they are as
 // they were.
-func (a *Agent) Reload(ctx context.Context) (web.Reloaded, error) {
+func (a *Agent) Reload(ctx context.Context, _ bool) (web.Reloaded, error) {
 	replies := make(chan reply, 1)
 	select {
 	case a.requests <- replies:

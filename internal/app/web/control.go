@@ -18,8 +18,11 @@ const ReloadTimeout = 3 * time.Minute
 // Control is what a client with the token may do. With the zero value it is off.
 type Control struct {
 	// Token returns the present one, or "" while control is off.
-	Token  func() string
-	Reload func(context.Context) (Reloaded, error)
+	Token func() string
+	// Reload with force keeps the new settings even if they give no job.
+	Reload func(ctx context.Context, force bool) (Reloaded, error)
+	// AllowedHosts returns the host names that the operator has added.
+	AllowedHosts func() []string
 }
 
 // Reloaded is the reply to a reload. Its lists have keys of the config file.
@@ -57,7 +60,7 @@ func (c Control) reload(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ReloadTimeout))
-	reloaded, err := c.Reload(r.Context())
+	reloaded, err := c.Reload(r.Context(), false)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 		return

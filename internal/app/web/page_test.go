@@ -242,7 +242,7 @@ func useControl(v *visitor) {
 	var reloads atomic.Int32
 	v.open(statustest.NewMiner(statustest.Cards(2)), live(), Control{
 		Token: func() string { return token },
-		Reload: func(context.Context) (Reloaded, error) {
+		Reload: func(context.Context, bool) (Reloaded, error) {
 			if reloads.Add(1) > 1 {
 				return Reloaded{}, errors.New("lode.json:3: no such key")
 			}
