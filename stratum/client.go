@@ -37,9 +37,6 @@ func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
 		return nil, err
 	}
 	options = options.withDefaults()
-	if len(pool.Fingerprint) > 0 && !pool.scheme.tls {
-		options.Log.Warn("--tls-fingerprint does nothing for a pool without TLS: use stratum+ssl://", "pool", pool.String())
-	}
 	c := &Client{pool: pool, options: options, handler: handler, address: pool.address(), calls: map[string]callHistory{}}
 	c.queue.filled = make(chan struct{}, 1)
 	c.candidates = candidates

@@ -57,7 +57,7 @@ func (p Pool) String() string {
 		return address
 	}
 	path, _, _ := strings.Cut(p.path, "?")
-	return address + path
+	return address + strings.ReplaceAll(path, "@", "%40")
 }
 
 func (p Pool) address() string { return net.JoinHostPort(p.host, p.port) }
@@ -109,6 +109,9 @@ func ParseProxy(text string) (*url.URL, error) {
 	host, port, ok := splitAddress(strings.TrimSuffix(address, "/"), "1080")
 	if !ok {
 		return nil, errors.New("the proxy has no valid host and port: " + form)
+	}
+	if urlInLogin.MatchString(login) {
+		return nil, errors.New("one value holds several proxies: " + form)
 	}
 	proxy := &url.URL{Scheme: "socks5", Host: net.JoinHostPort(host, port)}
 	if login != "" {

@@ -59,7 +59,8 @@ var (
 
 // ParseURL reads [SCHEME://][USER[:PASSWORD]@]HOST:PORT[/PATH]. A login may
 // hold any punctuation; %XX in it is an escape, and text between backticks is
-// taken as it stands. An error quotes nothing that could be a password.
+// taken as it stands. A text that could be read in two ways is refused. An error
+// quotes nothing that could be a password.
 func ParseURL(text string) (Pool, error) {
 	name, rest := cutScheme(text)
 	scheme, err := parseScheme(cmp.Or(name, "stratum+tcp"))
@@ -73,7 +74,11 @@ func ParseURL(text string) (Pool, error) {
 		if pool.host, pool.port, ok = splitAddress(address, scheme.defaultPort()); !ok {
 			continue
 		}
-		pool.User, pool.Password = splitLogin(rest[:max(start-1, 0)])
+		login := rest[:max(start-1, 0)]
+		if err := checkReading(login, address, path, scheme.carrier); err != nil {
+			return Pool{}, err
+		}
+		pool.User, pool.Password = splitLogin(login)
 		pool.path, _, _ = strings.Cut(path, "#")
 		if scheme.carrier == socket {
 			pool.path, _, _ = strings.Cut(pool.path, "?")

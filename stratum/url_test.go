@@ -1,6 +1,7 @@
 package stratum
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,13 @@ var goodURLs = []struct{ url, shown, login, password string }{
 	{`stratum://w:12/#?@:+ "\` + "`" + `@h:1`, "stratum://h:1", "w", `12/#?@:+ "\` + "`"},
 	{"wss://bridge.example/ws?pool=u@h:3333", "wss://bridge.example:443/ws", "", ""},
 	{"ws://w:a/b@[::1]:80/x", "ws://[::1]:80/x", "w", "a/b"},
+	{"http://node.example/0xW/me@mail.example", "http://node.example:80/0xW/me%40mail.example", "", ""},
+	{"http://node.example:8888/0xW/me%40mail.example", "http://node.example:8888/0xW/me%40mail.example", "", ""},
+	{"http://rpc:P@ss@node.example", "http://node.example:80", "rpc", "P@ss"},
+	{"wss://bridge.example/?pool=stratum+tcp://h:1", "wss://bridge.example:443/", "", ""},
+	{"w:Z@eth.example:3333@zil.example:1", "stratum+tcp://zil.example:1", "w", "Z@eth.example:3333"},
+	{"w:me@mail.example,d=1@h:1", "stratum+tcp://h:1", "w", "me@mail.example,d=1"},
+	{"pool.example:1/W/me@mail.example", "stratum+tcp://pool.example:1", "W/me@mail.example", ""},
 	{"http://node.example/0xW/rig1", "http://node.example:80/0xW/rig1", "", ""},
 }
 
@@ -71,11 +79,86 @@ func TestBadURLsAreExplainedWithoutThePassword(t *testing.T) {
 		"2001:db8::1:3333":                       "brackets",
 		"[::1]":                                  "no port",
 		"stratum://W@pool.example/me@mail.exa":   "no port",
+		"http://rpc:secret@ssw0rd#1@h:8332":      "where the login",
+		"http://rpc:7/secret@h:8332":             "where the login",
+		"http://rpc:7/secret@h:99999":            "where the login",
+		"ws://rpc:7?secret@h":                    "where the login",
+		"stratum://w:7/secret@pool.example":      "where the login",
+		"stratum://w.rig:7/secret@h:99999":       "where the login",
 		"http://w:secret@h:port/me@mail.example": "HOST:PORT",
 	} {
 		_, err := ParseURL(url)
 		if wantError(t, err, phrase); err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("%v shows the password", err)
+		}
+	}
+}
+
+var everyScheme = strings.Fields(`stratum:// stratum+tcp:// stratum+ssl:// stratum1+tcp:// stratum2+ws:// nicehash+tcp://
+	ws:// wss:// http:// https:// getwork:// stratum+http://`)
+
+// randomPassword has any printable characters, and favours what a URL gives a meaning.
+func randomPassword(random *rand.Rand) string {
+	parts := []string{"@", ":", "/", "?", "#", " ", ",", "`", "%", "://", "7", "80", "a.b", "[::1]", "é"}
+	var password strings.Builder
+	for range 1 + random.IntN(8) {
+		if random.IntN(2) == 0 {
+			password.WriteString(parts[random.IntN(len(parts))])
+		} else {
+			password.WriteByte(byte(' ' + random.IntN('~'-' '+1)))
+		}
+	}
+	return password.String()
+}
+
+func TestAnyPasswordGivesTheRightHostOrARefusalThatHidesIt(t *testing.T) {
+	random, taken := rand.New(rand.NewPCG(1, 2)), 0
+	const rounds = 5000
+	for range rounds {
+		password := randomPassword(random)
+		for _, scheme := range append(everyScheme, "") {
+			user := []string{"rpc", "W.rig1"}[random.IntN(2)]
+			address := []string{"127.0.0.1:8332", "[::1]:1", "node.example:80/path", "node.example"}[random.IntN(4)]
+			bare, err := ParseURL(scheme + address)
+			if err != nil || scheme == "" && strings.HasPrefix(password, "//") {
+				continue // this scheme needs a port, or the user has become the scheme
+			}
+			text := scheme + user + ":" + password + "@" + address
+			pool, err := ParseURL(text)
+			verbatim := !strings.ContainsAny(password, "%`")
+			switch {
+			case err == errSeveralURLs || err == errUnclearHost: //nolint:errorlint // a wrapped one could quote the URL
+			case err != nil:
+				if !strings.HasSuffix(err.Error(), "://HOST:PORT") || !strings.Contains(address, "node.example") {
+					t.Errorf("%q gives %v", text, err)
+				}
+			case pool.String() != bare.String() || pool.User != user || verbatim && pool.Password != password:
+				t.Errorf("%q gives %v, for %q with %q", text, pool, pool.User, pool.Password)
+			default:
+				taken++
+			}
+		}
+	}
+	if taken < rounds*len(everyScheme)/2 {
+		t.Errorf("only %d URLs were taken", taken)
+	}
+}
+
+func TestTwoURLsInOneValueAreRefused(t *testing.T) {
+	var urls []string
+	for _, scheme := range []string{"", "stratum+tcp://", "http://", "wss://"} {
+		for _, rest := range []string{"a.example:1", "me@a.example:1", "me:secret@a.example:1", "me:secret@[::1]:1/rig", "a.example:1/"} {
+			urls = append(urls, scheme+rest)
+		}
+	}
+	urls = append(urls, "http://a.example", "http://me:secret@a.example", "ws://a.example/path?key=secret")
+	for _, first := range urls {
+		for _, second := range urls {
+			for _, between := range []string{" ", ",", ", ", ";", "|", "\t", "\n"} {
+				if pool, err := ParseURL(first + between + second); err == nil || strings.Contains(err.Error(), "secret") {
+					t.Errorf("%q gives %v, %v", first+between+second, pool, err)
+				}
+			}
 		}
 	}
 }
@@ -107,7 +190,7 @@ func TestParseProxy(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, proxy, err)
 		}
 	}
-	for _, text := range []string{"http://u:secret@h:1", "socks4://h:1", "u:secret@h:x", ""} {
+	for _, text := range []string{"http://u:secret@h:1", "socks4://h:1", "u:secret@h:x", "", "u:secret@a:1,u@b:2"} {
 		_, err := ParseProxy(text)
 		if wantError(t, err, "socks5://"); err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("%v shows the password", err)
