@@ -32,6 +32,8 @@ type Traits struct {
 	DisputedFactor bool
 	// BlockTemplates is whether its coins' nodes give work by getblocktemplate.
 	BlockTemplates bool
+	// Getwork is whether its pools and nodes give work by getwork over HTTP.
+	Getwork bool
 	// DifficultyInHashes is whether pools show a difficulty as the hashes that a
 	// share takes, such as 4 G, and not as a multiple of difficulty 1.
 	DifficultyInHashes bool

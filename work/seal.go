@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-var seals = description{Traits: Traits{DifficultyInHashes: true}, unit: bitcoinUnit, sample: sampleSeal}
+var seals = description{Traits: Traits{Getwork: true, DifficultyInHashes: true}, unit: bitcoinUnit, sample: sampleSeal}
 
 func sampleSeal(rules Rules, epoch int) (*Job, error) {
 	seal := new(Seal)

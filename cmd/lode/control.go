@@ -16,7 +16,7 @@ import (
 // remoteFlags find a running miner by the settings that it was given.
 type remoteFlags struct {
 	config.File
-	Listen       config.Address `aliases:"api-bind-http,apiport,http-port" placeholder:"HOST:PORT" help:"Where the miner listens (default ${listen})."`
+	Listen       config.Address `aliases:"api-bind-http,apiport,http-port" once:"" placeholder:"HOST:PORT" help:"Where the miner listens (default ${listen})."`
 	APIToken     config.Secret  `placeholder:"TOKEN" help:"The miner's token."`
 	APITokenFile string         `placeholder:"FILE" help:"Read the token from a file."`
 }

@@ -21,12 +21,12 @@ import (
 // commands is the grammar of the command line.
 type commands struct {
 	Mine       mineCmd       `cmd:"" default:"1" help:"Mine at a pool or a node, or DETI coins alone (the default)."`
-	Demo       demoCmd       `cmd:"" help:"Mine at a local pool in the same process."`
+	Demo       demoCmd       `cmd:"" strict:"it mines at a pool of its own, which pays nothing" help:"Mine at a local pool in the same process."`
 	Pool       poolCmd       `cmd:"" help:"Run a local pool that checks shares and pays nothing."`
 	Status     statusCmd     `cmd:"" group:"remote" help:"Show the health and the devices of a running miner."`
-	Pause      pauseCmd      `cmd:"" group:"remote" help:"Pause a running miner, or some of its devices."`
-	Resume     resumeCmd     `cmd:"" group:"remote" help:"Resume it."`
-	Reload     reloadCmd     `cmd:"" group:"remote" help:"Have it read its config file again."`
+	Pause      pauseCmd      `cmd:"" group:"remote" strict:"name devices after the command, as in lode pause cuda0" help:"Pause a running miner, or some of its devices."`
+	Resume     resumeCmd     `cmd:"" group:"remote" strict:"name devices after the command, as in lode resume cuda0" help:"Resume it."`
+	Reload     reloadCmd     `cmd:"" group:"remote" strict:"the miner takes new settings only from its config file" help:"Have it read its config file again."`
 	Bench      benchCmd      `cmd:"" help:"Measure the devices."`
 	Devices    devicesCmd    `cmd:"" help:"List the devices."`
 	Selftest   selftestCmd   `cmd:"" help:"Check every kernel on the devices."`
@@ -37,6 +37,7 @@ type commands struct {
 }
 
 func main() {
+	process.ShowArguments(config.MaskSecrets(newParser(io.Discard, io.Discard), os.Args[1:]))
 	os.Exit(process.Run(exitRestart, func() int { return run(os.Args[1:], os.Environ(), os.Stdout, os.Stderr) }))
 }
 

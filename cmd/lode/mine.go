@@ -49,7 +49,7 @@ func (c *mineCmd) settings(invocation *config.Invocation) (*agent.Settings, erro
 // plan checks all that can be checked without a device or a network, and
 // returns the algorithm and its pools.
 func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, error) {
-	targets, err := inv.Pools(c.Pool, config.Algorithm{Name: c.Algo, HasNodes: hasNodes})
+	targets, err := inv.Pools(c.Pool, c.Algo)
 	if c.Algo == "" && len(targets) > 0 {
 		c.Algo = targets[0].Algo
 	}

@@ -9,12 +9,6 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// hasNodes reports whether http:// names a node for an algorithm.
-func hasNodes(algorithm string) bool {
-	spec, _ := findAlgorithm(algorithm)
-	return spec != nil && spec.Rules.Family.Traits().BlockTemplates
-}
-
 // upstreams returns failover's list of pools and nodes.
 func upstreams(spec *kernels.Spec, targets []config.Target) (list []failover.Upstream) {
 	for _, t := range targets {

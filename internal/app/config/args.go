@@ -16,6 +16,7 @@ import (
 type commandLine struct {
 	known    flagSet // of every command
 	rest     []string
+	masked   []string // all the arguments, without the secrets that have been read
 	previous string   // the last flag, as it was spelled
 	spelled  []string // every flag
 
@@ -23,22 +24,26 @@ type commandLine struct {
 	operands []string
 	settings []setting // named as they were spelled
 	pieces   []setting // of URLs and addresses; see [joinPieces]
+	ignored  []setting // other miners' flags
 	help     bool
 	warnings []string
 }
 
-func readCommandLine(app *kong.Node, known flagSet, args []string) (*commandLine, error) {
-	c := &commandLine{known: known, command: app}
+// readCommandLine returns what it has read even after an error.
+func readCommandLine(app *kong.Node, args []string) (*commandLine, error) {
+	c := &commandLine{known: flagsOf(append([]*kong.Node{app}, app.Leaves(false)...)...), command: app, masked: slices.Clone(args)}
+	if len(args) > maxArguments {
+		return c, fmt.Errorf("the command line is over the limit of %d arguments", maxArguments)
+	}
 	for _, arg := range args {
 		c.rest = append(c.rest, strings.TrimRight(arg, "\r")) // a script saved with CRLF
 	}
 	for len(c.rest) > 0 {
 		if err := c.read(c.next()); err != nil {
-			return nil, err
+			return c, err
 		}
 	}
-	c.warnOfFalseFriends()
-	return c, nil
+	return c, c.checkFalseFriends()
 }
 
 func (c *commandLine) next() (arg string) {
@@ -144,6 +149,7 @@ func (c *commandLine) flag(spelling, value string, attached bool) error {
 	default:
 		value = c.next()
 	}
+	c.mask(spelling, value)
 	if isList(flag) {
 		value += c.restOfList()
 	}

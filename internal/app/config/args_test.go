@@ -16,7 +16,7 @@ func TestGetoptForms(t *testing.T) {
 		"--POOL a:1 --Username me --password pw -qD",
 		"mine --pool stratum+tcp://me:pw@a:1 -q -D\r",
 		"-o a:1 -u old -u me -p pw -q  -D \r",
-		"-o a:1 -u me -p pw -q -D --no-longpoll -s 5 -N30 --plimit=100 --statsavg 30 -B",
+		"-o a:1 -u me -p pw -q -D --no-longpoll -s 5 -N30 --led=1 --statsavg 30 -B",
 	} {
 		got := mustParse(t, strings.Split(line, " ")...)
 		if got.logins() != "a:1 me pw" || !got.Quiet || !got.Debug {
@@ -120,6 +120,11 @@ func TestValuesAsTheyAreTyped(t *testing.T) {
 		{"threads", "4.0", "4"},
 		{"timeout", "0.5", "500ms"},
 		{"timeout", "5M", "5m0s"},
+		{"diff-factor", "010/0100", "1/10"},
+		{"cpu-affinity", "010", "0xa"},
+		{"cpu-affinity", "0x010", "0x10"},
+		{"user", "\u200b “W.rig” ", "W.rig"},
+		{"log-file", `"my rig.log"`, "my rig.log"},
 		{"diff-factor", "0.1", "1/10"},
 		{"diff-multiplier", "1/256", "1/256"},
 		{"intensity", "22, 20.5,auto", "[22 20.5 0]"},

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,11 +31,11 @@ var borrowedFlags = []borrowedFlag{
 	// Pools
 	{"--server --pool-url", anAddress, "--url"},
 	{"-P", aURL, "--url"},
-	{"-s", aHost, onlyPool},
+	{"-s", aHost, "--url"},
 	{"--port -n", aNumber, portPiece},
-	{"--ssl", words("1", "on"), tlsPiece + "=on"},
-	{"--ssl", words("0", "off"), tlsPiece + "=off"},
-	{"--ssl", nothing, tlsPiece + "=on"},
+	{"--ssl", words("1", "on"), "--tls=on"},
+	{"--ssl", words("0", "off"), "--tls=off"},
+	{"--ssl", nothing, "--tls=on"},
 	{"--proto", words("proxy"), dialectPiece + "=ethproxy"},
 	{"--proto", words("stratum"), dialectPiece + "=nicehash"},
 	{"--ethstratum --eth-stratum --eth-stratum-mode", words("ethproxy"), dialectPiece + "=ethproxy"},
@@ -95,10 +96,10 @@ var yielding = []string{"--coin", "--api-listen"}
 
 // falseFriends are letters that mean something else in the miner that a line was
 // written for, which shows in its other flags.
-var falseFriends = []struct{ letter, beside, warning string }{
-	{"-t", "--server", "-t counts CPU threads here: give GMiner's limit on heat to --tstop"},
-	{"-w", "--server", "-w names the worker here, and is not GMiner's watchdog"},
-	{"-w", "-k -I", "-w names the worker here, and is not sgminer's work size"},
+var falseFriends = []struct{ letter, beside, refusal string }{
+	{"-t", "--server", "-t counts CPU threads here: give GMiner's limit on heat to --tstop, or write --threads"},
+	{"-w", "--server", "-w names the worker here, and is not GMiner's watchdog: leave it out, or write --worker"},
+	{"-w", "-k -I", "-w names the worker here, and is not sgminer's work size: leave it out, or write --worker"},
 }
 
 // A form is what a borrowed flag's value must look like.
@@ -178,6 +179,7 @@ func (c *commandLine) borrow(spelling, value string, attached bool) (taken bool,
 	for meaning := range strings.FieldsSeq(b.means) {
 		name, template, rewritten := strings.Cut(meaning, "=")
 		s := setting{name: name, value: value, origin: spelling}
+		c.mask(name, value)
 		if rewritten {
 			s.value = b.takes.pattern.ReplaceAllString(value, template)
 		}
@@ -191,7 +193,7 @@ func (c *commandLine) borrow(spelling, value string, attached bool) (taken bool,
 func (c *commandLine) addBorrowed(s setting) error {
 	switch other := findForeign(s.name); {
 	case other != nil:
-		return c.ignoreOrRefuse(other, s.origin)
+		return c.ignoreOrRefuse(other, s)
 	case !strings.HasPrefix(s.name, "--"):
 		c.pieces = append(c.pieces, s)
 	case slices.Contains(yielding, s.origin):
@@ -202,12 +204,13 @@ func (c *commandLine) addBorrowed(s setting) error {
 	return nil
 }
 
-func (c *commandLine) warnOfFalseFriends() {
+func (c *commandLine) checkFalseFriends() error {
 	given := func(spelling string) bool { return slices.Contains(c.spelled, spelling) }
 	for _, f := range falseFriends {
 		values := named(c.settings, f.letter)
 		if len(values) > 0 && numbers.matches(values[0].value) && slices.ContainsFunc(strings.Fields(f.beside), given) {
-			c.warn(f.warning)
+			return errors.New(f.refusal)
 		}
 	}
+	return nil
 }

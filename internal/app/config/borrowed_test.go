@@ -20,9 +20,9 @@ func TestBorrowedFormsLeaveLodesOwnAlone(t *testing.T) {
 		"-u me -s 5":                              "",
 		"-u me -s 0.5":                            "",
 		"-u me -s b:2":                            "b:2 me x",
-		"-u me -s b:2 -o a:1":                     "a:1 me x",
-		"LODE_URL=a:1 -u me -s b:2":               "a:1 me x",
-		"-u me -s b:2 -c " + file:                 "file:1 me x",
+		"-u me -s b:2 -o a:1":                     "b:2 me x; a:1 me x",
+		"LODE_URL=a:1 -u me -s b:2":               "b:2 me x",
+		"-u me -s b:2 -c " + file:                 "b:2 me x",
 		"LODE_PORT=tcp://b:2 -o a:1 -u me":        "a:1 me x", // Kubernetes sets it for a service named lode
 		"-o a:1 -u me -p pw -o1 b:2":              "a:1 me pw; b:2 me pw",
 		"-o1 b:2 -p1 p1 -u1 you -o a:1 -u me":     "a:1 me x; b:2 you p1",
@@ -46,7 +46,7 @@ func TestBorrowedFormsAreNotGuessedAt(t *testing.T) {
 		"-o a:1 -u me -p1 hunter2":                 "-p1 is for a backup",
 		"-o1 a:1 -u me":                            "main pool",
 		"-o a:1 -u me -o1 b:2 -o1 c:3":             "one -o1",
-		"-o a:1 -o b:2 -o c:3 --ssl 1 --ssl 0 -uw": "3 pools and 2 of --ssl",
+		"-o a:1 -o b:2 -o c:3 --ssl 1 --ssl 0 -uw": "3 pools and 2 of --tls",
 		"-o a:1 -u me --fee --pl 100":              "lode has no --pl",
 		"--no-colour=off":                          "no value",
 		"–pasword hunter2":                         "--password?",
@@ -59,33 +59,9 @@ func TestBorrowedFormsAreNotGuessedAt(t *testing.T) {
 	}
 }
 
-func TestWarningsOfSlips(t *testing.T) {
-	for line, want := range map[string][]string{
-		"-a keccak -a sha256d":             {`ignoring -a "keccak"`},
-		"-a keccak -k MaxCoin --keccak":    nil,
-		"LODE_ALGO=keccak -a sha256d":      nil,
-		"-a ethash --coin etc":             {`ignoring --coin "etc"`},
-		"--no-watchdog --no-watchdog":      {"--no-watchdog"},
-		"--extra-dag-epoch -1,0":           {"--extra-dag-epoch"},
-		"-p “hunter2”":                     {"-p has curly quotes"},
-		"-o a:1 -o b:2 -uw --tls --tls on": nil,
-		"--lhr_tune -1 70 -1":              {"--lhr-tune"},
-		"-p it’s":                          nil,
-		"LODE_USER=‘me’":                   {"LODE_USER has curly quotes"},
-		"-o stratum+tcp://“me”@a:1":        {"-o has curly quotes"},
-		"LODE_URL=w@a:1 --proto stratum":   {"ignoring --proto"},
-		"bench --server a --port 1 -k etc": {"ignoring --server", "ignoring --port"},
-	} {
-		got := mustParse(t, strings.Fields(line)...).Warnings
-		if !slices.EqualFunc(got, want, strings.Contains) || strings.Contains(strings.Join(got, ""), "hunter2") {
-			t.Errorf("%s warns %q, want %q", line, got, want)
-		}
-	}
-}
-
 func TestEveryBorrowedFlagMeansSomething(t *testing.T) {
 	own := flagsOf(mustParse(t).Selected())
-	pieces := []string{onlyPool, portPiece, tlsPiece, dialectPiece, listenHostPiece, "url1", "user1", "pass1", "url2", "user2", "pass2"}
+	pieces := []string{portPiece, dialectPiece, listenHostPiece, "url1", "user1", "pass1", "url2", "user2", "pass2"}
 	for _, b := range borrowedFlags {
 		for meaning := range strings.FieldsSeq(b.means) {
 			if name, _, _ := strings.Cut(meaning, "="); own[name] == nil && findForeign(name) == nil && !slices.Contains(pieces, name) {

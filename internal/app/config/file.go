@@ -17,6 +17,7 @@ type file struct {
 	*document
 	known    flagSet // at the top level
 	warnings []string
+	ignored  []setting
 }
 
 // A member is a key that lode knows, with its value.
@@ -39,6 +40,7 @@ func readFile(path string, known flagSet) (_ layer, warnings []string, _ error) 
 	top, err := f.read(f.root, f.known)
 	// Templates leave "" for what is unset. In a pool's entry, it clears a shared value.
 	top.settings = slices.DeleteFunc(top.settings, func(s setting) bool { return s.value == "" && s.name != "--pass" })
+	top.ignored = f.ignored
 	return top, f.warnings, err
 }
 
@@ -52,7 +54,14 @@ func (f *file) read(object hujson.Value, keys flagSet) (layer, error) {
 		if _, list := m.value.Value.(*hujson.Array); list && m.flag != poolsKey && m.flag.Target.Kind() != reflect.Slice {
 			return result, fmt.Errorf("%s takes one value, not a list", m.origin)
 		}
-		for _, element := range elements(m.value) {
+		list := elements(m.value)
+		if (m.flag == poolsKey || m.flag.Name == "url") && len(list) > maxPools {
+			return result, fmt.Errorf("%s: %w", m.origin, errTooManyPools)
+		}
+		if len(list) > maxItems {
+			return result, fmt.Errorf("%s is over the limit of %d items for a list", m.origin, maxItems)
+		}
+		for _, element := range list {
 			if err := f.add(&result, m, element); err != nil {
 				return result, err
 			}
@@ -97,8 +106,7 @@ func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 		key, position := m.Name.Value.(hujson.Literal).String(), f.position(m.Name.StartOffset)
 		origin := fmt.Sprintf("%s: %.64q", position, key)
 		spelling := "--" + strings.TrimLeft(tidyName(key), "-")
-		flag, other := keys[spelling], findForeign(spelling)
-		switch {
+		switch flag := keys[spelling]; {
 		case strings.HasPrefix(strings.TrimSpace(key), "_"):
 		case flag != nil && seen[flag] != "":
 			return nil, fmt.Errorf("%s is already set at %s: keep one", origin, seen[flag])
@@ -107,20 +115,39 @@ func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 		case flag != nil:
 			seen[flag] = position
 			members = append(members, member{flag, m.Value, origin})
-		case f.known[spelling] != nil: // ccminer has more settings for each pool
-			f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it cannot be set for one pool", origin))
-		case other != nil && other.harmless:
-			f.warnings = append(f.warnings, other.ignoring(origin))
-		case other != nil:
-			return nil, fmt.Errorf("%s is another miner's key: %s", origin, other.advice)
-		case borrowedAs(spelling) != nil:
-			return nil, fmt.Errorf("%s is another miner's flag: lode config check shows what to write for it", origin)
-		case commandFlags[spelling] != nil:
-			f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it works only on the command line", origin))
 		default:
-			right, _ := keys.closest(spelling)
-			return nil, fmt.Errorf("%s is an unknown key: the nearest is %q", origin, right)
+			value := strings.Trim(string(f.text[m.Value.StartOffset:m.Value.EndOffset]), `"`)
+			if err := f.passOver(setting{spelling, value, origin}, keys); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return members, nil
+}
+
+// rigKeys choose and protect the cards, so one that is out of place is no small matter.
+var rigKeys = []string{"backend", "devices", "intensity", "tstop", "tstart", "tstop-memory"}
+
+// passOver warns of a key that is none of an object's, if lode can mine as was
+// meant without it, and otherwise refuses it.
+func (f *file) passOver(s setting, keys flagSet) error {
+	flag, other, unset := f.known[s.name], findForeign(s.name), s.value == "" || s.value == "null"
+	switch {
+	case flag != nil && slices.Contains(rigKeys, flag.Name) && !unset:
+		return fmt.Errorf("%s cannot be set for one pool: move it to the top level", s.origin)
+	case flag != nil: // ccminer has more settings for each pool
+		f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it cannot be set for one pool", s.origin))
+	case other != nil && (other.harmless || unset):
+		f.warnings, f.ignored = append(f.warnings, other.ignoring(s.origin)), append(f.ignored, s)
+	case other != nil:
+		return fmt.Errorf("%s is another miner's key: %s", s.origin, other.advice)
+	case borrowedAs(s.name) != nil:
+		return fmt.Errorf("%s is another miner's flag: lode config check shows what to write for it", s.origin)
+	case commandFlags[s.name] == nil:
+		right, _ := keys.closest(s.name)
+		return fmt.Errorf("%s is an unknown key: the nearest is %q", s.origin, right)
+	case switchStates[strings.ToLower(s.value)]: // to mine would be the opposite of what it asks
+		return fmt.Errorf("%s works only on the command line: take it out to mine", s.origin)
+	}
+	return nil
 }

@@ -1,11 +1,12 @@
 package config
 
 // These are the groups of flags that commands are made of. Beside kong's tags,
-// "verbatim" marks text that is never trimmed and may look like a flag.
+// "verbatim" marks text that is never trimmed and may look like a flag, "once" a
+// flag that may not be given two values, and "cosmetic" one that any command may ignore.
 
 // File is how a command takes a config file.
 type File struct {
-	Config string `short:"c" placeholder:"FILE" help:"Read settings from a JSON file whose keys are these flags."`
+	Config string `short:"c" once:"" placeholder:"FILE" help:"Read settings from a JSON file whose keys are these flags."`
 }
 
 // Common is what every command that hashes has.
@@ -72,10 +73,10 @@ type Coins struct {
 
 // Logging says what is logged, and where.
 type Logging struct {
-	Quiet        bool    `short:"q" help:"Leave out jobs, shares and rates."`
-	Debug        bool    `short:"D" help:"Log more detail."`
+	Quiet        bool    `short:"q" cosmetic:"" help:"Leave out jobs, shares and rates."`
+	Debug        bool    `short:"D" cosmetic:"" help:"Log more detail."`
 	ProtocolDump bool    `short:"P" aliases:"protocol" help:"Log every message to and from a pool."`
-	NoColor      bool    `aliases:"nocolor" help:"Use no colour, even on a terminal."`
+	NoColor      bool    `aliases:"nocolor" cosmetic:"" help:"Use no colour, even on a terminal."`
 	LogFormat    Word    `default:"text" words:"text,json" placeholder:"FORMAT" help:"text (the default) or json."`
 	LogFile      string  `aliases:"log-path" placeholder:"FILE" help:"Append the log to this file too."`
 	LogInterval  Seconds `default:"30s" placeholder:"SECONDS" help:"The time between tables of rates (default ${default})."`

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
@@ -52,6 +54,16 @@ func tidyName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }
 
+// quotePairs are what a value stays wrapped in when no shell has removed them, as
+// on Windows, in Docker's files of variables, or after a copy from a web page.
+var quotePairs = regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|[“”„]([^“”]*)[“”]|[‘’]([^‘’]*)[‘’]|«([^»]*)»)$`)
+
+// tidyValue removes spaces, invisible marks and a pair of quotes from around a value.
+func tidyValue(value string) string {
+	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+	return strings.TrimFunc(quotePairs.ReplaceAllString(strings.TrimFunc(value, blank), "$1$2$3$4$5"), blank)
+}
+
 // verbatim reports whether a flag's value is any text at all, so that it may
 // look like a flag and keeps its spaces.
 func verbatim(flag *kong.Flag) bool { return flag.Tag.Has("verbatim") }
@@ -62,12 +74,18 @@ func isList(flag *kong.Flag) bool { return flag.Target.Kind() == reflect.Slice &
 // set decodes a value into its flag's field.
 func (set flagSet) set(s setting) error {
 	flag, value := set[s.name], s.value
+	if len(value) > maxValue {
+		return fmt.Errorf("%s is over the limit of %d KiB for a value", s.origin, maxValue>>10)
+	}
 	if !verbatim(flag) {
-		value = strings.TrimSpace(value)
+		value = tidyValue(value)
 	}
 	scanner := kong.ScanFromTokens(kong.Token{Type: kong.FlagValueToken, Value: value})
 	if err := flag.Mapper.Decode(&kong.DecodeContext{Value: flag.Value, Scan: scanner}, flag.Target); err != nil {
 		return fmt.Errorf("%s: %w", s.origin, err)
+	}
+	if isList(flag) && flag.Target.Len() > maxItems {
+		return fmt.Errorf("%s is over the limit of %d items for a list", s.origin, maxItems)
 	}
 	return nil
 }
@@ -75,7 +93,7 @@ func (set flagSet) set(s setting) error {
 // closest returns the long spelling, without its dashes, that is fewest edits
 // from a wrong one, and whether it is near enough to be a slip.
 func (set flagSet) closest(wrong string) (right string, near bool) {
-	wrong = strings.TrimLeft(wrong, "-")
+	wrong = fmt.Sprintf("%.64s", strings.TrimLeft(wrong, "-"))
 	best := len(wrong) + 100
 	for _, spelling := range slices.Sorted(maps.Keys(set)) {
 		name, long := strings.CutPrefix(spelling, "--")

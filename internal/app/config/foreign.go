@@ -53,18 +53,16 @@ const (
 
 var foreignFlags = []foreignFlag{
 	// ccminer, cpuminer-multi and cpuminer-opt
-	ignored("--gpu-clock= --mem-clock= --pstate= --led=", noClocks),
-	ignored("--plimit=", noPower),
-	ignored("--keep-clocks", noClocks),
-	ignored("--tlimit=", noFans),
+	ignored("--led=", "lode changes no setting of a card"),
+	ignored("--keep-clocks", "lode changes no setting of a card"),
 	ignored("--no-gbt --no-getwork --no-stratum", "lode takes the protocol from the URL and the algorithm"),
 	ignored("-s= --scantime= --pool-scantime=", eachJob),
 	ignored("-l=", "it is ccminer's launch config here; name a log with --log-file"),
 	ignored("--launch-config= -L= --lookup-gap= --interactive= --texture-cache= --bfactor= --cuda-schedule=", noTuning),
 	ignored("--no-autotune", noTuning),
 	ignored("--max-diff= --max-rate= --resume-diff= --resume-rate= --pool-max-diff= --pool-max-rate=", noProfit),
-	ignored("--pool-algo= --pool-time-limit= --pool-shares-limit=", noProfit),
-	ignored("--pool-name= --pool-disabled=", `name and disable pools in the "pools" of a config file`),
+	ignored("--pool-time-limit= --pool-shares-limit=", noProfit),
+	ignored("--pool-name=", `name pools in the "pools" of a config file`),
 	ignored("--shares-limit=", "end a run with --time-limit"),
 	ignored("--api-remote --api-mcast", noControl),
 	ignored("--api-allow= --api-groups= --api-mcast-addr= --api-mcast-code= --api-mcast-port= --api-mcast-des=", noControl),
@@ -130,13 +128,14 @@ var foreignFlags = []foreignFlag{
 	ignored("--fee= --dev-location=", "lode takes no fee"),
 
 	// To ignore these could overload a rig.
-	refused("--pl --power-limit --gpu-powertune --exit-on-high-power", noPower),
+	refused("--pl --plimit --power-limit --gpu-powertune --exit-on-high-power", noPower),
 	refused("--low-load --no-interrupt --dagdelay --eth-dag-slowdown --prog-dag-slowdown --eth-ramp-up --prog-ramp-up --eth-smooth-power "+
 		"--eth-micro-delay", "lode drives each card at full load; cap it with nvidia-smi -i CARD -pl WATTS, and see --serial-dag"),
-	refused("--cclock --mclock --lock-cclock --lock-mclock --cclk --mclk --coff --moff --gpu-engine --gpu-memclock --auto-gpu "+
+	refused("--gpu-clock --mem-clock --pstate "+
+		"--cclock --mclock --lock-cclock --lock-mclock --cclk --mclk --coff --moff --gpu-engine --gpu-memclock --auto-gpu "+
 		"--clk-core-mhz --clk-mem-mhz --cv --lock-cv --cvddc --lock-voltage --gpu-vddc --clk-core-mv --clk-mem-mv "+
 		"--mt --memory-tweak --clk-timing --p2state --dag-reset-mclock --reset-oc --gpu-memdiff", noClocks),
-	refused("--fan --fan-control --gpu-fan --auto-fan --temp-target --tfan --tfan-min --tfan-max", noFans),
+	refused("--fan --fan-control --gpu-fan --auto-fan --temp-target --tfan --tfan-min --tfan-max --tlimit", noFans),
 	refused("--temp-overheat --temp-hysteresis --tmode --mem-temp-resume", "use --tstop and --tstart, or --tstop-memory"),
 
 	// These have no exact equivalent, or none but in the forms that [borrowedFlags] lists.
@@ -162,6 +161,7 @@ var foreignFlags = []foreignFlag{
 	refused("-epool -pool", "use -o URL"),
 	refused("-ewal -wal", "use -u WALLET"),
 	refused("-epsw", "use -p PASSWORD"),
+	refused("--pool-algo --pool-disabled", `give a pool its "algo", or disable it, in the "pools" of a config file`),
 	refused("--difficulty-multiplier", "use -m"),
 	refused("--load-balance --balance --rotate --round-robin --quota --pool-strategy", noProfit),
 	refused("--dualmode --dualpool --dualuser --dualpass --dualworker --dualtls --zil --dual-mode --dual-algo --a2 --pass2 --worker2 "+
@@ -189,6 +189,11 @@ func findForeign(spelling string) *foreignFlag {
 	return nil
 }
 
+// limitsACard reports whether a rig may rely on the flag to stay within its power or cooling.
+func (f *foreignFlag) limitsACard() bool {
+	return slices.Contains([]string{noPower, noClocks, noFans}, f.advice)
+}
+
 func (f *foreignFlag) ignoring(origin string) string {
 	return fmt.Sprintf("ignoring %s: %s", origin, f.advice)
 }
@@ -210,13 +215,14 @@ func (c *commandLine) foreignFlag(spelling, value string, attached bool) error {
 	if signedNumbers.matches(value) {
 		c.restOfList()
 	}
-	return c.ignoreOrRefuse(other, spelling)
+	return c.ignoreOrRefuse(other, setting{spelling, value, spelling})
 }
 
-func (c *commandLine) ignoreOrRefuse(other *foreignFlag, spelling string) error {
+func (c *commandLine) ignoreOrRefuse(other *foreignFlag, s setting) error {
 	if !other.harmless {
-		return fmt.Errorf("lode has no %s: %s", spelling, other.advice)
+		return fmt.Errorf("lode has no %s: %s", s.origin, other.advice)
 	}
-	c.warn(other.ignoring(spelling))
+	c.ignored = append(c.ignored, s)
+	c.warn(other.ignoring(s.origin))
 	return nil
 }

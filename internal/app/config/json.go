@@ -15,11 +15,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const (
-	maxFileSize = 1 << 20 // of a config file, or one that holds a secret
-	maxBrackets = 10_000  // bounds the parser's recursion
-)
-
 const backslashCure = `write each backslash twice, as in "C:\\rig\\lode.log", or use /`
 
 // readText reads a small file, in whichever encoding its BOM names.
@@ -59,6 +54,12 @@ func readDocument(path string) (*document, error) {
 	d := &document{path: path, text: append(text, '\n')} // a last comment needs its line end
 	if d.root, err = hujson.Parse(d.text); err != nil {
 		return nil, d.syntaxError(err)
+	}
+	parts := 0
+	for part := range d.root.All() {
+		if parts++; parts > maxFileParts {
+			return nil, fmt.Errorf("%s: the file is over the limit of %d keys and values", d.position(part.StartOffset), maxFileParts)
+		}
 	}
 	return d, nil
 }

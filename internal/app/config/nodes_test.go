@@ -46,6 +46,19 @@ func TestANodesPasswordNeverGoesToAPool(t *testing.T) {
 		"LODE_PASS=secret -a sha256d -o http://rpc@n:1 -o me@p:2",
 		"-c " + alone + " -o p:2 -u me",
 		"LODE_URL=p:2 -c " + alone + " -a ethash",
+		"-c " + alone + " -a kawpow -o p:2 -u me",
+		"-c " + alone + " -a ethash -o http://p:2 -u me",
+		"LODE_PASS=newsecret -c " + alone + " -o p:2 -u me",
+		"-c " + write(t, `{"user": "rpc", "pass": "secret", "url": "http://n:1"}`) + " -a kawpow -o p:2 -u me",
+		"-c " + write(t, `{"user": "rpc", "pass": "secret", "url": "http://n:1"}`) + " -a ethash -o p:2 -u me",
+		"-c " + write(t, `{"algo": "kawpow", "user": "rpc", "pass": "secret", "url": "http://n:1"}`) + " -o p:2 -u me",
+		"-c " + write(t, `{"algo": "kawpow", "pass": "secret", "pools": [{"url": "http://n:1", "disabled": true}, {"url": "me@p:2"}]}`),
+		"-c " + write(t, `{"algo": "ethash", "pass": "secret", "pools": [{"url": "HTTP://n:1", "disabled": true}, {"url": "me@p:2"}]}`),
+		"-c " + write(t, `{"algo": "kawpow", "pass": "secret", "pools": [{"url": "http://n:port", "disabled": true}, {"url": "me@p:2"}]}`),
+		"LODE_PASS=secret -c " + write(t, `{"algo": "kawpow", "pools": [{"url": "http://rpc@n:1", "disabled": true}, {"url": "me@p:2"}]}`),
+		"-a ethash -c " + write(t, `{`+login+`, "url": ["http://n:1", "me@p:2"]}`),
+		"-a ethash -o http://n:1 -o me@p:2 -O rpc:secret --coinbase-addr A",
+		"-c " + write(t, `{`+login+`, "coinbase-addr": "A"}`) + " -o p:2 -u me",
 		"-c " + write(t, `{`+login+`, "pools": [{"url": "http://n:1", "enabled": false}, {"url": "me@p:2"}]}`),
 		"-c " + write(t, `{"pass": "secret", "pools": [{"url": "me@p:2", "algo": "ethash"}, {"url": "http://rpc@n:1", "algo": "sha256d"}]}`),
 	} {
@@ -58,6 +71,28 @@ func TestANodesPasswordNeverGoesToAPool(t *testing.T) {
 
 	_, err := parse(strings.Fields("-a sha256d -o http://n:1 -p secret -o p:2 -p pw -u me")...)
 	wantError(t, err, "one -u cannot serve both")
+	_, err = parse("-c", alone, "-a", "kawpow", "-o", "p:2", "-p", "x")
+	wantError(t, err, "one -u cannot serve both the node http://n:1")
+}
+
+func TestAPoolsOwnLoginIsNotTakenForANodes(t *testing.T) {
+	disabled := write(t, `{"algo": "kawpow", "user": "rpc", "pass": "secret", "coinbase-addr": "A",
+		"pools": [{"url": "http://n:1", "disabled": true}, {"url": "p:2"}]}`)
+	getwork := write(t, `{"user": "me", "pass": "pw", "url": ["http://g:1", "p:2"]}`)
+	for line, want := range map[string]string{
+		"-c " + disabled + " -u me -p pw":                    "p:2 me pw",
+		"-c " + disabled + " -u me -p x":                     "p:2 me x",
+		"LODE_USER=me LODE_PASS=pw -c " + disabled:           "p:2 me pw",
+		"-a ethash -c " + getwork:                            "g:1 me pw; p:2 me pw",
+		"-a ethash -o http://n:1 -O me:pw --coinbase-addr A": "n:1 me pw",
+		"-o p:2 -c " + write(t, `{"algo": "etc", "user": "me", "pass": "pw", "url": "http://g:1"}`):                        "p:2 me pw",
+		"-o p:2 -c " + write(t, `{"algo": "sha256d", "user": "me", "pass": "pw", "url": "http://rpc:secret@n:1"}`):         "p:2 me pw",
+		"-o p:2 -c " + write(t, `{"algo": "sha256d", "user": "me", "pass": "pw", "url": "http://n:1", "rpc-cookie": "c"}`): "p:2 me pw",
+	} {
+		if got := mustParse(t, strings.Fields(line)...).logins(); got != want {
+			t.Errorf("%s gives %s, want %s", line, got, want)
+		}
+	}
 }
 
 func TestAPasswordDoesNotFollowAReloadToAPool(t *testing.T) {

@@ -8,6 +8,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,12 +16,21 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-const environmentPrefix = "LODE_"
+// A source is a place where settings are written.
+type source int
+
+const (
+	fromFile source = iota
+	fromVariables
+	fromFlags
+)
 
 // A layer is what one source says.
 type layer struct {
+	source   source
 	settings []setting
 	pools    [][]setting // each pool's own, among them its URL
+	ignored  []setting   // other miners', which lode can mine without
 }
 
 // An Invocation is a command whose flags have their values.
@@ -31,21 +41,23 @@ type Invocation struct {
 	// Warnings are about settings that were ignored.
 	Warnings []string
 
-	pools   [][]setting
+	environ []string
 	file    string            // the config file's path, if there is one
 	origins map[string]string // by flag: where it was set
 
-	replaced      []replacedList
-	targets       []Target
-	nodePasswords map[string]string // each with its node's URL
+	pools      [][]setting // those of the last source that names any
+	poolSource source
+	lists      int // how many sources name pools
+	stages     []stage
+	targets    []Target
+	nodeLogins nodeLogins
 }
 
 // Parse picks the command that args name, and sets its flags. Defaults,
 // the config file, environ and args each overrule the one before.
 func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 	app := parser.Model.Node
-	known := flagsOf(append([]*kong.Node{app}, app.Leaves(false)...)...)
-	line, err := readCommandLine(app, known, args)
+	line, err := readCommandLine(app, args)
 	if err != nil {
 		return nil, err
 	}
@@ -59,110 +71,95 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 	if err := line.setOperands(); err != nil {
 		return nil, err
 	}
-	inv := &Invocation{Context: context, Warnings: line.warnings, origins: make(map[string]string), nodePasswords: make(map[string]string)}
+	inv := &Invocation{Context: context, Warnings: line.warnings, environ: environ, origins: make(map[string]string)}
 	own := flagsOf(context.Selected())
-	layers := []layer{inv.environment(environ, known), inv.commandLine(line.settings, own)}
-	if paths := named(append(layers[0].settings, layers[1].settings...), "--config"); len(paths) > 0 && own["--config"] != nil {
-		last := paths[len(paths)-1]
-		inv.file = strings.TrimSpace(last.value)
-		fromFile, warnings, err := readFile(inv.file, known)
-		if err != nil {
-			return nil, err
-		}
-		layers = slices.Insert(layers, 0, fromFile)
-		inv.Warnings = append(inv.Warnings, warnings...)
-	}
-	if err := inv.joinPieces(layers, line.pieces, own); err != nil {
+	layers, err := inv.read(line, own)
+	if err != nil {
 		return nil, err
 	}
-	inv.warnOfSlips(layers)
+	var ignored []setting
 	for _, l := range layers {
 		if err := inv.apply(l, own); err != nil {
 			return nil, err
 		}
+		ignored = append(ignored, l.ignored...)
 	}
-	return inv, nil
+	return inv, checkAPIAllow(ignored, own)
 }
 
-// commandLine gives settings their main names, which depend on the command.
-func (inv *Invocation) commandLine(settings []setting, own flagSet) (l layer) {
-	for _, s := range settings {
-		flag := own[s.name]
-		if flag == nil {
-			inv.ignore(s)
-			continue
-		}
-		s.name = "--" + flag.Name
-		l.settings = append(l.settings, s)
+// read returns what each source says, the weakest first.
+func (inv *Invocation) read(line *commandLine, own flagSet) ([]layer, error) {
+	variables, badVariable := inv.environment(line.known)
+	flags, badFlag := inv.commandLine(line, own)
+	if err := cmp.Or(badFlag, badVariable); err != nil {
+		return nil, err
 	}
-	return l
+	paths := named(slices.Concat(variables.settings, flags.settings), "--config")
+	if len(paths) == 0 || own["--config"] == nil {
+		return []layer{variables, flags}, nil
+	}
+	inv.file = tidyValue(paths[len(paths)-1].value)
+	file, warnings, err := readFile(inv.file, line.known)
+	inv.Warnings = append(inv.Warnings, warnings...)
+	return []layer{file, variables, flags}, err
 }
 
-// ignore warns of a flag that belongs to another command.
-func (inv *Invocation) ignore(s setting) {
-	inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: %s has no use for it", s.origin, inv.Selected().FullPath()))
-}
-
-func (inv *Invocation) environment(environ []string, known flagSet) (l layer) {
-	for _, entry := range environ {
-		variable, value, _ := strings.Cut(strings.TrimRight(entry, "\r\n"), "=")
-		name, ours := strings.CutPrefix(variable, environmentPrefix)
-		if !ours || value == "" {
-			continue
-		}
-		spelling := "--" + tidyName(name)
-		flag := known[spelling]
-		if flag == nil {
-			// Only a slip is worth a word: Kubernetes, for one, makes up LODE_SERVICE_HOST.
-			if right, near := known.closest(spelling); near {
-				inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: did you mean %s?", variable, variableOf(right)))
-			}
-			continue
-		}
-		values := []string{value}
-		if flag.Name == "url" {
-			values = splitURLs(value)
-		}
-		for _, value := range values {
-			l.settings = append(l.settings, setting{"--" + flag.Name, value, variable})
+// commandLine gives settings their main names, which depend on the command. Of
+// two values the last counts, as with getopt, unless the flag has the tag "once".
+func (inv *Invocation) commandLine(line *commandLine, own flagSet) (layer, error) {
+	l := layer{source: fromFlags, ignored: line.ignored}
+	for _, s := range line.settings {
+		if flag := own[s.name]; flag != nil {
+			s.name = "--" + flag.Name
+			l.settings = append(l.settings, s)
+		} else if err := inv.ignore(s, line.known[s.name].Tag.Has("cosmetic")); err != nil {
+			return l, err
 		}
 	}
-	return l
-}
-
-func variableOf(name string) string {
-	return environmentPrefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
-}
-
-// splitURLs cuts a list at spaces, and at commas that cannot be part of a
-// password or a query.
-func splitURLs(list string) (urls []string) {
-	for field := range strings.FieldsSeq(list) {
-		if strings.ContainsAny(field, "@?") {
-			urls = append(urls, strings.TrimSuffix(field, ","))
-		} else {
-			urls = slices.AppendSeq(urls, strings.FieldsFuncSeq(field, func(r rune) bool { return r == ',' }))
+	if err := inv.joinPieces(&l, line.pieces, own); err != nil {
+		return l, err
+	}
+	for _, flag := range inv.Selected().Flags {
+		if err := checkOnce(named(l.settings, "--"+flag.Name)); err != nil && flag.Tag.Has("once") {
+			return l, err
 		}
 	}
-	return urls
+	return l, nil
+}
+
+// ignore warns of a flag that belongs to another command. A command with the tag
+// "strict" would seem to have obeyed it, and so refuses all but a cosmetic one.
+func (inv *Invocation) ignore(s setting, cosmetic bool) error {
+	command := inv.Selected()
+	if command.Tag.Has("strict") && !cosmetic {
+		return fmt.Errorf("%s takes no %s: %s", command.FullPath(), s.origin, command.Tag.Get("strict"))
+	}
+	inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: %s has no use for it", s.origin, command.FullPath()))
+	return nil
 }
 
 // apply lays one source over those before it.
-func (inv *Invocation) apply(l layer, own flagSet) error {
+func (inv *Invocation) apply(l layer, own flagSet) (err error) {
 	l.settings = slices.DeleteFunc(l.settings, func(s setting) bool { return own[s.name] == nil })
-	settings, err := inv.expand(l.settings)
-	if err != nil {
+	if own["--url"] == nil {
+		l.pools = nil
+	}
+	if err := inv.checkSlips(l); err != nil {
+		return err
+	}
+	if l.settings, err = expand(l.settings); err != nil {
 		return err
 	}
 	if own["--url"] != nil {
-		if settings, err = inv.takePools(settings, l.pools, own); err != nil {
+		if l.settings, err = inv.takePools(l); err != nil {
 			return err
 		}
+		defer inv.noteStage(own)
 	}
-	for _, s := range settings {
+	for _, s := range l.settings {
 		own[s.name].Target.SetZero() // a list is replaced, not added to
 	}
-	for _, s := range settings {
+	for _, s := range l.settings {
 		if err := own.set(s); err != nil {
 			return err
 		}
@@ -173,7 +170,7 @@ func (inv *Invocation) apply(l layer, own flagSet) error {
 
 // expand replaces the settings that stand for others, so that -p can overrule
 // half of a "userpass", or a "pass-file".
-func (inv *Invocation) expand(settings []setting) (expanded []setting, _ error) {
+func expand(settings []setting) (expanded []setting, _ error) {
 	for _, s := range settings {
 		switch s.name {
 		case "--userpass":
@@ -183,7 +180,7 @@ func (inv *Invocation) expand(settings []setting) (expanded []setting, _ error) 
 			}
 			expanded = append(expanded, setting{"--user", user, s.origin}, setting{"--pass", pass, s.origin})
 		case "--pass-file", "--api-token-file":
-			secret, err := inv.readSecret(s)
+			secret, err := readSecret(s)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", s.origin, err)
 			}
@@ -196,8 +193,8 @@ func (inv *Invocation) expand(settings []setting) (expanded []setting, _ error) 
 }
 
 // readSecret returns the one line of a file that is not blank.
-func (inv *Invocation) readSecret(path setting) (string, error) {
-	text, err := readText(strings.TrimSpace(path.value))
+func readSecret(path setting) (string, error) {
+	text, err := readText(tidyValue(path.value))
 	if err != nil {
 		return "", err
 	}
@@ -209,7 +206,7 @@ func (inv *Invocation) readSecret(path setting) (string, error) {
 		return "", fmt.Errorf("%s must hold the secret alone, on one line", path.value)
 	}
 	if path.name == "--pass-file" && lines[0] != strings.TrimSpace(lines[0]) { // as cmd's echo leaves it
-		inv.Warnings = append(inv.Warnings, "the password in "+path.value+" starts or ends with a space, which is sent as part of it")
+		return "", fmt.Errorf("the password in %s starts or ends with a space: remove that, or use LODE_PASS if it belongs there", path.value)
 	}
 	return lines[0], nil
 }

@@ -32,18 +32,25 @@ type outcome struct {
 	targets []Target
 }
 
-// parse reads a command line, in which NAME=VALUE at the start is a variable.
-func parse(args ...string) (outcome, error) {
-	var grammar struct {
-		Mine    mining   `cmd:"" default:"1"`
-		Bench   Common   `cmd:""`
-		Version struct{} `cmd:""`
-		Devices struct{} `cmd:""`
-	}
-	parser := kong.Must(&grammar, append(Decoders(), kong.Name("lode"), kong.Vars{
+type grammar struct {
+	Mine    mining   `cmd:"" default:"1"`
+	Bench   Common   `cmd:""`
+	Pause   File     `cmd:"" strict:"the reason"`
+	Version struct{} `cmd:""`
+	Devices struct{} `cmd:""`
+}
+
+func newParser(g *grammar) *kong.Kong {
+	return kong.Must(g, append(Decoders(), kong.Name("lode"), kong.Vars{
 		"algorithms": "", "backends": "", "listen": "", "vault": "vault.txt", "retryPause": "3",
 		"jobTimeout": "180", "firstJobTimeout": "30", "responseTimeout": "10", "returnDelay": "10",
 	})...)
+}
+
+// parse reads a command line, in which NAME=VALUE at the start is a variable.
+func parse(args ...string) (outcome, error) {
+	var grammar grammar
+	parser := newParser(&grammar)
 	var environ []string
 	for len(args) > 0 && strings.HasPrefix(args[0], environmentPrefix) {
 		environ, args = append(environ, args[0]), args[1:]
@@ -52,7 +59,7 @@ func parse(args ...string) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	targets, err := invocation.Pools(grammar.Mine.Pool, Algorithm{grammar.Mine.Algo, func(name string) bool { return name == "sha256d" }})
+	targets, err := invocation.Pools(grammar.Mine.Pool, grammar.Mine.Algo)
 	return outcome{grammar.Mine, invocation, targets}, err
 }
 
@@ -129,7 +136,7 @@ func TestEveryFlagIsAKeyAndAVariable(t *testing.T) {
 		if !ok {
 			value = map[bool]string{true: "true", false: "12"}[flag.IsBool()]
 		}
-		base := map[string]string{"url": "b:2", "user": "me"}
+		base := map[string]string{"url": "ssl://b:2", "user": "me"}
 		file := func() string {
 			var members []string
 			for key, value := range base {
@@ -171,11 +178,13 @@ func TestOtherCommandsIgnoreWhatTheyDoNotNeed(t *testing.T) {
 }
 
 func TestSecretFromAFile(t *testing.T) {
-	for _, text := range []string{" a,b ", " a,b \n", "\ufeff a,b \r\n\r\n", "\t\n a,b \n  \n"} {
-		if got := mustParse(t, "--pass-file", write(t, text)); got.Pass != " a,b " || !strings.Contains(fmt.Sprint(got.Warnings), "space") {
-			t.Errorf("%q gives %q, and warns %q", text, string(got.Pass), got.Warnings)
+	for _, text := range []string{"a, b", "a, b\n", "\ufeffa, b\r\n\r\n", "\t\na, b\n  \n"} {
+		if got := mustParse(t, "--pass-file", write(t, text)); got.Pass != "a, b" {
+			t.Errorf("%q gives %q", text, string(got.Pass))
 		}
 	}
+	_, err := parse("--pass-file", write(t, "hunter2 \r\n"))
+	wantError(t, err, "--pass-file", "ends with a space")
 	path := write(t, "secret\n \n")
 	if got := mustParse(t, "--pass-file", path, "--api-token-file", path); got.Pass != "secret" || got.APIToken != "secret" || got.Warnings != nil {
 		t.Errorf("got %q and %q, and warnings %q", string(got.Pass), string(got.APIToken), got.Warnings)

@@ -14,9 +14,7 @@ import (
 // Other miners take in pieces what lode takes as a URL or an address. Beside these
 // there are url1, user1, pass1, url2, user2 and pass2, which are NBMiner's backups.
 const (
-	onlyPool     = "only-pool" // -s, which is ccminer's scan time if a pool is named otherwise
 	portPiece    = "port"
-	tlsPiece     = "tls"
 	dialectPiece = "dialect"
 
 	listenHostPiece = "listen-host"
@@ -25,38 +23,26 @@ const (
 var (
 	hostName    = newForm("a host's name", `[\w.-]+`)
 	hostAlone   = regexp.MustCompile(`^([\w+]+://)?([\w.-]+|\[[[:xdigit:]:]+\])$`)
-	openDialect = regexp.MustCompile(`(?i)^stratum(\+(tcp|ssl|tls))?$`)
+	openDialect = regexp.MustCompile(`^stratum(\+(tcp|ssl|tls))?$`)
 )
 
-// joinPieces puts the pieces together in the last layer, the command line's.
-func (inv *Invocation) joinPieces(layers []layer, pieces []setting, own flagSet) error {
-	line := &layers[len(layers)-1]
+// joinPieces puts the pieces together in the command line's layer.
+func (inv *Invocation) joinPieces(line *layer, pieces []setting, own flagSet) error {
 	if own["--listen"] != nil {
 		if err := line.joinListen(named(pieces, listenHostPiece)); err != nil {
 			return err
 		}
-		pieces = slices.DeleteFunc(pieces, func(s setting) bool { return s.name == listenHostPiece })
+		pieces = without(pieces, listenHostPiece)
 	}
-	if own["--url"] == nil {
-		for _, piece := range pieces {
-			inv.ignore(piece)
-		}
-		return nil
+	if own["--url"] != nil {
+		return cmp.Or(line.joinPorts(named(pieces, portPiece)), line.joinDialects(named(pieces, dialectPiece)), line.joinBackups(pieces))
 	}
-	hasPool := slices.ContainsFunc(layers, func(l layer) bool { return len(l.pools)+len(l.urls()) > 0 })
-	for _, s := range named(pieces, onlyPool) {
-		if hasPool {
-			inv.Warnings = append(inv.Warnings, findForeign(s.origin).ignoring(s.origin))
-		} else {
-			line.settings = append(line.settings, setting{"--url", s.value, s.origin})
+	for _, piece := range pieces {
+		if err := inv.ignore(piece, false); err != nil {
+			return err
 		}
 	}
-	return cmp.Or(
-		line.joinPorts(named(pieces, portPiece)),
-		line.joinTLS(named(pieces, tlsPiece)),
-		inv.joinDialects(line, named(pieces, dialectPiece)),
-		line.joinBackups(pieces),
-	)
+	return nil
 }
 
 // urls returns the URLs among a layer's settings, to be changed in place.
@@ -75,46 +61,29 @@ func join(urls []*string, pieces []setting, change func(url, piece string) strin
 		return fmt.Errorf("%d pools and %d of %s: give it once for all, or once for each", len(urls), len(pieces), pieces[0].origin)
 	}
 	for i := 0; i < len(urls) && len(pieces) > 0; i++ {
-		*urls[i] = change(strings.TrimSpace(*urls[i]), strings.TrimSpace(pieces[i%len(pieces)].value))
+		*urls[i] = change(tidyValue(*urls[i]), strings.TrimSpace(pieces[i%len(pieces)].value))
 	}
 	return nil
 }
 
 func (l *layer) joinPorts(ports []setting) error {
-	hosts := slices.DeleteFunc(l.urls(), func(url *string) bool { return !hostAlone.MatchString(strings.TrimSpace(*url)) })
+	hosts := slices.DeleteFunc(l.urls(), func(url *string) bool { return !hostAlone.MatchString(tidyValue(*url)) })
 	if len(ports) > 0 && len(hosts) == 0 {
 		return fmt.Errorf("%s needs a host that has no port yet, as in --server HOST --port N", ports[0].origin)
 	}
 	return join(hosts, ports, func(host, port string) string { return host + ":" + port })
 }
 
-func (l *layer) joinTLS(switches []setting) error {
-	if len(switches) == 1 { // also for pools that are named elsewhere
-		l.settings = append(l.settings, setting{"--tls", switches[0].value, switches[0].origin})
-		return nil
-	}
-	return join(l.urls(), switches, func(url, state string) string {
-		if state == "on" {
-			return withTLS(url)
-		}
-		return url
-	})
-}
-
-func (inv *Invocation) joinDialects(l *layer, dialects []setting) error {
+func (l *layer) joinDialects(dialects []setting) error {
 	if len(dialects) > 0 && len(l.urls()) == 0 {
-		inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: it is for the pools on the command line", dialects[0].origin))
-		return nil
+		return fmt.Errorf("%s is for the pools on the command line: for others, name the dialect in the URL's scheme", dialects[0].origin)
 	}
 	return join(l.urls(), dialects, withDialect)
 }
 
 // withDialect names a dialect in a URL's scheme, unless that names one already.
 func withDialect(url, dialect string) string {
-	scheme, rest, ok := strings.Cut(url, "://")
-	if !ok {
-		scheme, rest = "stratum", url
-	}
+	scheme, rest := cutScheme(url)
 	match := openDialect.FindStringSubmatch(scheme)
 	if match == nil {
 		return url
@@ -149,7 +118,10 @@ func (l *layer) joinListen(hosts []setting) error {
 	if len(hosts) == 0 {
 		return nil
 	}
-	host, ports := hosts[len(hosts)-1], named(l.settings, "--listen")
+	if err := checkOnce(hosts); err != nil {
+		return err
+	}
+	host, ports := hosts[0], named(l.settings, "--listen")
 	name := strings.Trim(host.value, " []")
 	if _, err := netip.ParseAddr(name); err != nil && !hostName.matches(name) {
 		return fmt.Errorf("%s takes a host with no port", host.origin)
@@ -157,9 +129,10 @@ func (l *layer) joinListen(hosts []setting) error {
 	if len(ports) == 0 || !aNumber.matches(ports[len(ports)-1].value) {
 		return fmt.Errorf("%s needs a port, as in %[1]s HOST --apiport N", host.origin)
 	}
-	if port := ports[len(ports)-1]; strings.TrimSpace(port.value) != "0" {
-		port.value = net.JoinHostPort(name, strings.TrimSpace(port.value))
-		l.settings = append(l.settings, port)
+	for i, s := range l.settings {
+		if port := strings.TrimSpace(s.value); s.name == "--listen" && aNumber.matches(port) && port != "0" {
+			l.settings[i].value = net.JoinHostPort(name, port)
+		}
 	}
 	return nil
 }

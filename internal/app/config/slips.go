@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"net"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,39 +11,62 @@ import (
 	"github.com/lodeminer/lode/internal/app/catalog"
 )
 
-// curlyQuotes finds them at the start or the end of a text, or of a URL's login.
-var curlyQuotes = regexp.MustCompile(`(^|://)[“”‘’„]|[“”‘’]($|@)`)
+// This file refuses settings that could be obeyed, but not as they were meant.
 
-// warnOfSlips points out settings that are valid, but seldom what was meant.
-func (inv *Invocation) warnOfSlips(layers []layer) {
-	for _, l := range layers {
-		inv.warnOfTwoAlgorithms(named(l.settings, "--algo"))
-		inv.warnOfTLSForEachPool(l)
-		for _, s := range slices.Concat(l.settings, slices.Concat(l.pools...)) {
-			login := slices.Contains([]string{"--url", "--user", "--pass", "--userpass", "--worker"}, s.name)
-			if login && curlyQuotes.MatchString(strings.TrimSpace(s.value)) {
-				inv.Warnings = append(inv.Warnings,
-					s.origin+" has curly quotes, which are sent as part of the login: retype it if it came from a web page")
-			}
+// curlyQuoted finds a password that was copied from a web page with its quotes.
+var curlyQuoted = regexp.MustCompile(`^\s*[“”‘’„].*[“”‘’]\s*$`)
+
+// checkSlips looks at one source's settings, which have their main names.
+func (inv *Invocation) checkSlips(l layer) error {
+	for _, s := range slices.Concat(l.settings, slices.Concat(l.pools...)) {
+		if (s.name == "--pass" || s.name == "--userpass") && curlyQuoted.MatchString(s.value) {
+			return fmt.Errorf("%s is in curly quotes, as web pages print them: type it again, or use --pass-file if they belong to it", s.origin)
 		}
 	}
+	return inv.checkOneAlgorithm(named(l.settings, "--algo"))
 }
 
-func (inv *Invocation) warnOfTwoAlgorithms(algorithms []setting) {
+// checkOneAlgorithm passes over a --coin that lode does not know, since other
+// miners take it as a mere label beside -a.
+func (inv *Invocation) checkOneAlgorithm(algorithms []setting) error {
 	for _, s := range algorithms {
-		last := algorithms[len(algorithms)-1]
-		if strings.TrimSpace(s.value) != "" && catalog.Find(s.value) != catalog.Find(last.value) {
-			inv.Warnings = append(inv.Warnings,
-				fmt.Sprintf("ignoring %s %.32q: the algorithm is %.32q, from %s", s.origin, s.value, last.value, last.origin))
+		name, last := tidyValue(s.value), algorithms[len(algorithms)-1]
+		switch spec, other := catalog.Find(name), tidyValue(last.value); {
+		case name == "", strings.EqualFold(name, other), spec != nil && spec == catalog.Find(other):
+		case spec == nil && s.origin == "--coin":
+			inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring --coin %.32q: the algorithm is %.32q, from %s", name, other, last.origin))
+		default:
+			return fmt.Errorf("%s %.32q and %s %.32q are two algorithms, and %s", s.origin, name, last.origin, other, noDual)
 		}
 	}
+	return nil
 }
 
-// warnOfTLSForEachPool is for lolMiner's lines, in which each pool has its own --tls.
-func (inv *Invocation) warnOfTLSForEachPool(l layer) {
-	switches := named(l.settings, "--tls")
-	off := func(s setting) bool { return s.value == "0" || strings.EqualFold(s.value, "off") }
-	if len(l.urls()) > 1 && slices.ContainsFunc(switches, func(s setting) bool { return off(s) != off(switches[0]) }) {
-		inv.Warnings = append(inv.Warnings, "the last --tls holds for every pool: for TLS at only some, begin their URLs with stratum+ssl://")
+// checkOnce refuses two values of a flag that names the one thing to act on.
+func checkOnce(values []setting) error {
+	for _, s := range values {
+		if tidyValue(s.value) != tidyValue(values[0].value) {
+			return fmt.Errorf("%s is given twice, and only one would count: keep one, or run the command for each", s.origin)
+		}
 	}
+	return nil
+}
+
+// checkAPIAllow refuses ccminer's list of who may ask, if without it the API
+// would show the wallet to others.
+func checkAPIAllow(ignored []setting, own flagSet) error {
+	if own["--api-bind"] == nil {
+		return nil
+	}
+	host, _, err := net.SplitHostPort(own["--api-bind"].Target.String())
+	if ip, _ := netip.ParseAddr(host); err != nil || ip.IsLoopback() || host == "localhost" {
+		return nil
+	}
+	for _, s := range named(ignored, "--api-allow") {
+		if !strings.Contains(s.value, "0/0") {
+			return fmt.Errorf("lode has no %s, so --api-bind would answer anyone who can reach it: "+
+				"bind it to 127.0.0.1, or use a firewall and take that setting out", s.origin)
+		}
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ import (
 func Decoders() []kong.Option {
 	return []kong.Option{
 		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeNumber)),
+		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Float64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Bool, switchDecoder{}),
 	}
@@ -33,15 +35,16 @@ type switchDecoder struct{}
 
 func (switchDecoder) IsBool() bool { return true }
 
+// switchStates has the words for on and off.
+var switchStates = map[string]bool{"true": true, "on": true, "yes": true, "1": true, "false": false, "off": false, "no": false, "0": false}
+
 func (switchDecoder) Decode(ctx *kong.DecodeContext, target reflect.Value) error {
-	switch text := ctx.Scan.Pop().String(); strings.ToLower(text) {
-	case "true", "on", "yes", "1":
-		target.SetBool(true)
-	case "false", "off", "no", "0":
-		target.SetBool(false)
-	default:
+	text := ctx.Scan.Pop().String()
+	state, ok := switchStates[strings.ToLower(text)]
+	if !ok {
 		return fmt.Errorf("%q is not true or false", text)
 	}
+	target.SetBool(state)
 	return nil
 }
 
@@ -51,6 +54,10 @@ func decodeNumber(ctx *kong.DecodeContext, target reflect.Value) error {
 	switch {
 	case target.CanInt() && ok && n == float64(int32(n)):
 		target.SetInt(int64(n))
+	case target.CanUint() && ok && n >= 0 && n < 1<<53 && n == math.Trunc(n):
+		target.SetUint(uint64(n))
+	case target.CanUint():
+		return fmt.Errorf("%q is not a whole number from 0 up", text)
 	case target.CanInt():
 		return fmt.Errorf("%q is not a whole number", text)
 	case ok && n >= 0:
@@ -65,6 +72,11 @@ func number(text string) (float64, bool) {
 	n, err := strconv.ParseFloat(text, 64)
 	return n, err == nil && !math.IsInf(n, 0) && !math.IsNaN(n)
 }
+
+var leadingZeros = regexp.MustCompile(`(^|/)0+(\d)`)
+
+// decimal keeps package big from reading a number that starts with a zero as octal.
+func decimal(text []byte) string { return leadingZeros.ReplaceAllString(string(text), "$1$2") }
 
 // A Secret is text that hides itself when it is printed.
 type Secret string
@@ -136,7 +148,7 @@ type Ratio struct{ rat *big.Rat }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (r *Ratio) UnmarshalText(text []byte) error {
-	rat, ok := new(big.Rat).SetString(string(text))
+	rat, ok := new(big.Rat).SetString(decimal(text))
 	if !ok || rat.Sign() <= 0 || max(rat.Num().BitLen(), rat.Denom().BitLen()) > 128 {
 		return fmt.Errorf("%q is not a factor: use a positive number, such as 2, 0.5 or 1/256", text)
 	}
@@ -156,7 +168,7 @@ type Mask struct{ Processors []int }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (m *Mask) UnmarshalText(text []byte) error {
-	bits, ok := new(big.Int).SetString(string(text), 0)
+	bits, ok := new(big.Int).SetString(decimal(text), 0)
 	if !ok {
 		return fmt.Errorf("%q is not a mask, such as 0x3 for the first two processors", text)
 	}

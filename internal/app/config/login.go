@@ -1,0 +1,58 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// This file makes the name that a pool is given. A pool takes almost any, and
+// pays nobody for a wrong one.
+
+var (
+	percentVariable = regexp.MustCompile(`%[A-Za-z_]\w+%`)
+	shellVariable   = regexp.MustCompile(`\$[{(]|\$[A-Z_]{3,}`)
+	// An apostrophe inside a word may be part of a machine's name.
+	strayQuote = regexp.MustCompile(`["“”„«»‘]|^['’]|['’]($|\.)`)
+)
+
+// settlePoolLogin fills in the variables and adds the worker. Its errors go on
+// from the words "the login".
+func (t *Target) settlePoolLogin(environ []string) error {
+	user, badUser := expandVariables(t.User, environ)
+	worker, badWorker := expandVariables(t.Settings.Worker, environ)
+	if t.User = user; worker != "" && user != "" && !strings.HasSuffix(user, "."+worker) {
+		t.User += "." + worker
+	}
+	switch login := t.Login(); {
+	case badUser != nil, badWorker != nil:
+		return cmp.Or(badUser, badWorker)
+	case strayQuote.MatchString(login):
+		return errors.New("has a quote in it, perhaps a curly one from a web page: type it again without")
+	case shellVariable.MatchString(login), percentVariable.MatchString(login):
+		return errors.New("has a variable that nothing has expanded: write its value, or %NAME% in -u or -w")
+	}
+	return nil
+}
+
+// expandVariables replaces each %NAME%, as T-Rex and Windows do. Shells do not
+// export HOSTNAME, so the system is asked for that one.
+func expandVariables(text string, environ []string) (_ string, err error) {
+	return percentVariable.ReplaceAllStringFunc(text, func(variable string) string {
+		name := strings.Trim(variable, "%")
+		for _, entry := range environ {
+			if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) && tidyValue(value) != "" {
+				return tidyValue(value)
+			}
+		}
+		if host, _ := os.Hostname(); host != "" && (strings.EqualFold(name, "HOSTNAME") || strings.EqualFold(name, "COMPUTERNAME")) {
+			host, _, _ = strings.Cut(host, ".") // a dot would end the worker's name
+			return host
+		}
+		err = fmt.Errorf("has %.64s, and no such variable is set", variable)
+		return variable
+	}), err
+}

@@ -1,0 +1,150 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lodeminer/lode/stratum"
+)
+
+// A Target is a pool or a node, with all its settings.
+type Target struct {
+	stratum.Pool
+	Algo string // empty unless the config file gives the pool its own
+	Node bool
+
+	Settings poolEntry
+	own      []setting // those that it does not share with the others
+
+	urlLacksPassword bool
+	sharedUser       bool // its user is that of all pools
+}
+
+func (t *Target) enabled() bool { return t.Settings.Enabled && !t.Settings.Disabled }
+
+func (t *Target) has(name string) bool { return len(named(t.own, name)) > 0 }
+
+// Pools returns the pools that are enabled, in order. Each has the shared
+// settings where neither its URL nor its entry in the file says otherwise. If
+// the algorithm is empty, that of the first pool counts.
+func (inv *Invocation) Pools(shared Pool, algorithm string) ([]Target, error) {
+	inv.targets = nil
+	for _, own := range inv.pools {
+		switch target, err := newTarget(shared, own); {
+		case !target.enabled():
+		case err != nil:
+			return nil, err
+		default:
+			algorithm = cmp.Or(algorithm, target.Algo)
+			inv.targets = append(inv.targets, target)
+		}
+	}
+	for i := range inv.targets {
+		t := &inv.targets[i]
+		if t.classify(algorithm); t.Node {
+			continue
+		}
+		if err := t.settlePoolLogin(inv.environ); err != nil {
+			return nil, fmt.Errorf("the login for %s %w", t, err)
+		}
+	}
+	inv.nodeLogins = inv.findNodeLogins(algorithm)
+	inv.warnOfNodeFlags(shared)
+	return slices.Clone(inv.targets), cmp.Or(inv.checkLogins(), inv.checkSharedPassword(), checkFingerprints(inv.targets))
+}
+
+func newTarget(shared Pool, own []setting) (t Target, err error) {
+	entry := poolEntry{Pool: shared, Enabled: true}
+	keys := keysOf(&entry)
+	for _, s := range own {
+		if err := keys.set(s); err != nil {
+			return Target{Settings: poolEntry{Enabled: true}}, err
+		}
+	}
+	t = Target{Algo: entry.Algo, Settings: entry, own: own}
+	if err := t.resolve(); err != nil {
+		return t, fmt.Errorf("%s: %w", named(own, "--url")[0].origin, err)
+	}
+	return t, nil
+}
+
+func (t *Target) resolve() error {
+	p := t.Settings
+	url := p.URL[0]
+	if p.TLS {
+		url = withTLS(url)
+	}
+	pool, err := stratum.ParseURL(url)
+	if err != nil {
+		return err
+	}
+	t.urlLacksPassword, t.sharedUser = pool.Password == "", pool.User == "" && p.User != "" && !t.has("--user")
+	pool.User = cmp.Or(pool.User, p.User)
+	pool.Password = cmp.Or(pool.Password, string(p.Pass))
+	if pool.NeedsLogin() {
+		return fmt.Errorf("%s needs a wallet or an account: add -u WALLET", pool)
+	}
+	pool.DiffFactor, pool.DiffMultiplier, pool.SuggestDifficulty = p.DiffFactor.rat, p.DiffMultiplier.rat, p.SuggestDiff
+	pool.Fingerprint, pool.Insecure, pool.Proxy = p.TLSFingerprint.sum, p.TLSInsecure, p.Proxy.url
+	pool.NoExtranonce, pool.BinaryFrames, pool.NoNewline = p.NoExtranonce, p.WSBinary, p.WSNoNewline
+	switch {
+	case p.NoRedirect:
+		pool.Redirects = stratum.Nowhere
+	case p.AnyRedirect:
+		pool.Redirects = stratum.Anywhere
+	}
+	t.Pool = pool
+	return nil
+}
+
+var schemePrefix = regexp.MustCompile(`^([\w+.-]+)://`)
+
+// cutScheme returns a URL's scheme in lower case, or "stratum" if it has none.
+func cutScheme(url string) (scheme, rest string) {
+	if match := schemePrefix.FindStringSubmatch(url); match != nil {
+		return strings.ToLower(match[1]), url[len(match[0]):]
+	}
+	return "stratum", url
+}
+
+// secureEndings gives each last part of a scheme that has no TLS the one that has.
+var secureEndings = map[string]string{"stratum": "stratum+ssl", "tcp": "ssl", "ws": "wss", "http": "https", "getwork": "stratum+https"}
+
+// withTLS returns a URL with the scheme that is its own, but over TLS.
+func withTLS(url string) string {
+	scheme, rest := cutScheme(url)
+	last := strings.LastIndexByte(scheme, '+') + 1
+	return scheme[:last] + cmp.Or(secureEndings[scheme[last:]], scheme[last:]) + "://" + rest
+}
+
+func (t *Target) usesTLS() bool { return withTLS(t.String()) == t.String() }
+
+// checkFingerprints refuses a pin that protects nothing, since its pool's password
+// would go in clear text. A shared one is for whichever pools have TLS.
+func checkFingerprints(targets []Target) error {
+	anyTLS := slices.ContainsFunc(targets, func(t Target) bool { return t.usesTLS() })
+	for _, t := range targets {
+		if len(t.Fingerprint) > 0 && !t.usesTLS() && (!anyTLS || t.has("--tls-fingerprint")) {
+			return fmt.Errorf("--tls-fingerprint is given for %s, which has no TLS: add --tls", t)
+		}
+	}
+	return nil
+}
+
+// checkSharedPassword refuses -o A -u a -p SECRET -o B -u b, where nothing says
+// whether the password is also B's. A file says so by where it puts the key.
+func (inv *Invocation) checkSharedPassword() error {
+	takers := slices.DeleteFunc(slices.Clone(inv.targets), func(t Target) bool {
+		return !t.urlLacksPassword || t.has("--pass") || !isSecret(t.Password)
+	})
+	hasOwnUser := func(t Target) bool { return t.has("--user") || t.User != takers[0].User }
+	if inv.poolSource == fromFile || len(takers) < 2 || !slices.ContainsFunc(takers, hasOwnUser) {
+		return nil
+	}
+	return errors.New("each pool has its own user, so it is ambiguous which of them the one password is for: " +
+		"give -p once for each pool, with -p x where there is none")
+}
