@@ -20,13 +20,14 @@ const defaultListen = "127.0.0.1:9467"
 
 // servers are all that show a running miner to the outside.
 type servers struct {
-	http, legacy net.Listener // nil if off
+	http, legacy net.Listener   // nil if off
+	address      config.Address // what --listen says
 }
 
 // listen takes the ports. Only the default one may be in use, since a second
 // miner on a machine has not asked for it.
 func listen(a *app, flags config.Monitoring) (*servers, error) {
-	s := new(servers)
+	s := &servers{address: flags.Listen}
 	var err error
 	s.http, err = listenAt(cmp.Or(flags.Listen, defaultListen))
 	switch {
@@ -61,6 +62,7 @@ func (s *servers) close() {
 func (s *servers) start(ctx context.Context, miner status.Miner, control web.Control, log *logs.Log) (wait func()) {
 	var group sync.WaitGroup
 	if s.http != nil {
+		control.Listen = string(s.address)
 		log.Info("status page and metrics", "url", "http://"+s.http.Addr().String()+"/")
 		group.Go(func() {
 			if err := web.Serve(ctx, s.http, miner, control); err != nil {

@@ -29,7 +29,7 @@ func dial(t *testing.T, addr, text string) net.Conn {
 
 // A keep-alive connection stays for 90 s, so these tests fail at a shorter time.
 const (
-	keepAlive   = "GET /healthz HTTP/1.1\r\nHost: rig\r\n\r\n"
+	keepAlive   = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 	answerLimit = 30 * time.Second
 )
 

@@ -66,25 +66,29 @@ func (c Client) Reload(ctx context.Context) (web.Reloaded, error) {
 }
 
 func (c Client) call(ctx context.Context, method, path string, limit time.Duration) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.dialAddress()+"/api/v1/"+path, nil)
+	dialer := net.Dialer{Timeout: min(limit, timeout) / 2}
+	conn, err := dialer.DialContext(ctx, "tcp", c.dialAddress())
+	if err != nil {
+		return nil, fmt.Errorf("no lode answers at %s (%w): if one is running, give its -c or its --listen", c.Address, err)
+	}
+	defer conn.Close()
+	// The request names the IP address that was dialled, since every miner answers to that.
+	api := url.URL{Scheme: "http", Host: conn.RemoteAddr().String(), Path: "/api/v1/"}
+	request, err := http.NewRequestWithContext(ctx, method, api.String()+path, nil)
 	if err != nil {
 		return nil, err
 	}
 	if method == http.MethodPost {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	// The dial times out before the request does, so a silent host is reported as no miner.
-	dialer := net.Dialer{Timeout: min(limit, timeout) / 2}
 	// The token goes to that address alone: through no proxy, and after no redirect.
+	dialled := func(context.Context, string, string) (net.Conn, error) { return conn, nil }
 	client := http.Client{
 		Timeout:       limit,
-		Transport:     &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true},
+		Transport:     &http.Transport{DialContext: dialled, DisableKeepAlives: true},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	response, err := client.Do(request)
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
-		return nil, fmt.Errorf("no lode answers at %s (%w): if one is running, give its -c or its --listen", c.Address, failed)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%s took the request but gave no reply (%w): lode may be stopping or stuck", c.Address, errors.Unwrap(err))
 	}

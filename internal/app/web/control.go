@@ -23,6 +23,8 @@ type Control struct {
 	Reload func(ctx context.Context, force bool) (Reloaded, error)
 	// AllowedHosts returns the host names that the operator has added.
 	AllowedHosts func() []string
+	// Listen is the address as the operator wrote it. A name in it is allowed too.
+	Listen string
 }
 
 // Reloaded is the reply to a reload. Its lists have keys of the config file.

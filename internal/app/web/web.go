@@ -45,8 +45,9 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, contr
 	defer cancel()
 
 	var rates history
+	hosts := newHostFilter(ctx, listener.Addr(), control)
 	server := &http.Server{
-		Handler:        withHeaders(routes(miner, control, &rates)),
+		Handler:        withHeaders(hosts.admit(routes(miner, control, &rates))),
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    readTimeout,
 		WriteTimeout:   writeTimeout,

@@ -125,7 +125,6 @@ func TestControl(t *testing.T) {
 
 // A pipeListener accepts connections in memory, so that time can be faked.
 type pipeListener struct {
-	net.Listener
 	conns chan net.Conn
 	close func()
 }
@@ -136,6 +135,8 @@ func (l pipeListener) Accept() (net.Conn, error) {
 	}
 	return nil, net.ErrClosed
 }
+
+func (pipeListener) Addr() net.Addr { return new(net.TCPAddr) }
 
 func (l pipeListener) Close() error {
 	l.close()
@@ -166,7 +167,7 @@ func exchange(t *testing.T, request string) (reply string, took time.Duration) {
 }
 
 func TestServerLimits(t *testing.T) {
-	const opening = "GET /healthz HTTP/1.1\r\nHost: rig\r\n"
+	const opening = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
 	if _, took := exchange(t, opening); took != readTimeout {
 		t.Errorf("an unfinished request was given %v", took)
 	}
