@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"regexp"
 	"sync"
 	"time"
 	"unicode"
@@ -27,6 +28,11 @@ const (
 
 // acceptPause keeps a lack of descriptors from turning into a busy loop.
 const acceptPause = 100 * time.Millisecond
+
+// httpOpening matches the first packet of a browser's request: a method and a
+// path, or a method so long that the path may come later. A web page chooses the
+// method, so it could otherwise send "pool" and read the wallet.
+var httpOpening = regexp.MustCompile(`^([!-~]+ /|[!-~]{64})`)
 
 // Serve answers one request on each connection until ctx ends, and closes the
 // listener.
@@ -72,8 +78,10 @@ func answer(request *bufio.Reader, miner status.Miner) []byte {
 		return nil
 	}
 	if first != '{' {
-		word := readWord(request)
-		return ccminerReply(word, miner.Snapshot())
+		if arrived, _ := request.Peek(request.Buffered()); httpOpening.Match(arrived) {
+			return ccminerReply("", status.Snapshot{})
+		}
+		return ccminerReply(readWord(request), miner.Snapshot())
 	}
 
 	var call struct {

@@ -87,6 +87,19 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestAnHTTPMethodIsNoCommand(t *testing.T) {
+	for _, method := range []string{"GET", "POOL", "pool|0", "pool" + strings.Repeat("|", 2*maxRequestBytes)} {
+		if got := replyTo(method+" / HTTP/1.1\r\nHost: foreign.example\r\n\r\n", twoPools()); got != unknownWord {
+			t.Errorf("%.20s gets %q", method, got)
+		}
+	}
+	for _, request := range []string{"pool|0\n", "pool \r\n", "pool" + strings.Repeat("\x00", 1020)} {
+		if got := replyTo(request, twoPools()); got != replies["pool"] {
+			t.Errorf("%.20q gets %q", request, got)
+		}
+	}
+}
+
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
