@@ -86,14 +86,17 @@ type resumeCmd struct{ pauseFlags }
 
 func (c *resumeCmd) Run(a *app) error { return c.set(a, false, "resumed") }
 
-type reloadCmd struct{ remoteFlags }
+type reloadCmd struct {
+	remoteFlags
+	Force bool `help:"Keep the new settings even if they give no job."`
+}
 
 func (c *reloadCmd) Run(a *app) error {
 	client, err := c.client()
 	if err != nil {
 		return err
 	}
-	reloaded, err := client.Reload(context.Background())
+	reloaded, err := client.Reload(context.Background(), c.Force)
 	if err != nil {
 		return failed(err)
 	}

@@ -55,10 +55,15 @@ func (c Client) SetPaused(ctx context.Context, device string, paused bool) error
 	return err
 }
 
-// Reload has the miner read its settings again.
-func (c Client) Reload(ctx context.Context) (web.Reloaded, error) {
+// Reload has the miner read its settings again. With force, the miner keeps the
+// new settings even if they give no job.
+func (c Client) Reload(ctx context.Context, force bool) (web.Reloaded, error) {
+	path := "reload"
+	if force {
+		path += "?force=true"
+	}
 	var reloaded web.Reloaded
-	body, err := c.call(ctx, http.MethodPost, "reload", web.ReloadTimeout)
+	body, err := c.call(ctx, http.MethodPost, path, web.ReloadTimeout)
 	if err == nil {
 		err = json.Unmarshal(body, &reloaded)
 	}

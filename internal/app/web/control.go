@@ -57,12 +57,13 @@ func (c Control) admit(next http.Handler) http.HandlerFunc {
 
 func (c Control) reload(w http.ResponseWriter, r *http.Request) {
 	// To ignore settings that came with the request would seem to have taken them.
-	if r.URL.RawQuery != "" || r.ContentLength != 0 {
-		http.Error(w, "this takes no query and no body; the settings come from the config file", http.StatusBadRequest)
+	force := r.URL.RawQuery == "force=true"
+	if r.URL.RawQuery != "" && !force || r.ContentLength != 0 {
+		http.Error(w, "this takes no body and no query but force=true; the settings come from the config file", http.StatusBadRequest)
 		return
 	}
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ReloadTimeout))
-	reloaded, err := c.Reload(r.Context(), false)
+	reloaded, err := c.Reload(r.Context(), force)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 		return

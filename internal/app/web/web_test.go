@@ -123,6 +123,31 @@ func TestControl(t *testing.T) {
 	}
 }
 
+func TestAReloadTakesNoSettingButForce(t *testing.T) {
+	for _, test := range []struct {
+		query, body string
+		forced      []bool // for each reload that was made
+		code        int
+	}{
+		{"", "", []bool{false}, 200},
+		{"?force=true", "", []bool{true}, 200},
+		{"?force=true&algo=kawpow", "", nil, 400},
+		{"?force=no", "", nil, 400},
+		{"?force=true", "{}", nil, 400},
+	} {
+		var forced []bool
+		control := Control{Reload: func(_ context.Context, force bool) (Reloaded, error) {
+			forced = append(forced, force)
+			return Reloaded{}, nil
+		}}
+		response := httptest.NewRecorder()
+		control.reload(response, httptest.NewRequest(http.MethodPost, "/api/v1/reload"+test.query, strings.NewReader(test.body)))
+		if response.Code != test.code || !slices.Equal(forced, test.forced) {
+			t.Errorf("%+v: got %d and %v", test, response.Code, forced)
+		}
+	}
+}
+
 // A pipeListener accepts connections in memory, so that time can be faked.
 type pipeListener struct {
 	conns chan net.Conn
