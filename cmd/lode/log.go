@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/lodeminer/lode/internal/app/config"
@@ -23,7 +22,7 @@ func (a *app) openLog(stream io.Writer, flags config.Logging) (*logs.Log, error)
 	return log, nil
 }
 
-// logSettings opens any log file afresh.
+// logSettings returns outputs that open any log file afresh.
 func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options, []logs.Output, error) {
 	options := logs.Options{
 		JSON:       flags.LogFormat == "json",
@@ -43,16 +42,12 @@ func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options,
 	if stream == a.Stdout {
 		outputs[0].Name, options.Fallback = "standard output", a.Stderr
 	}
-	if flags.LogFile == "" {
-		return options, outputs, nil
+	if flags.LogFile != "" {
+		outputs = append(outputs, logs.Output{
+			Writer: logs.NewFile(flags.LogFile),
+			Name:   flags.LogFile,
+			Cure:   "Check that lode may write there, and make room on the disk if it is full.",
+		})
 	}
-	file, err := logs.OpenFile(flags.LogFile)
-	if err != nil {
-		return options, nil, config.Wrong("log-file", fmt.Errorf("--log-file: %w", err))
-	}
-	return options, append(outputs, logs.Output{
-		Writer: file,
-		Name:   flags.LogFile,
-		Cure:   "Make room on its disk, or empty or delete the file.",
-	}), nil
+	return options, outputs, nil
 }

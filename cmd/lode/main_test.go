@@ -81,7 +81,6 @@ func TestMistakesGetOneLineAndExitCode2(t *testing.T) {
 		"demo --tstop 70 --tstart 80":                  "--tstart",
 		"demo --backend cpu --listen " + taken:         "--listen",
 		"demo --backend cpu --listen 0 -b " + taken:    "--api-bind",
-		"demo --backend cpu --listen 0 --log-file a/b": "--log-file",
 		"-a deti --backend cpu --listen 0 --vault a/b": "a/b",
 		"-a deti --tag 123456789012345678901":          "20",
 		"bench -a kawpow --height 30727500":            "too great",

@@ -139,7 +139,6 @@ func TestWrongFileChangesNothing(t *testing.T) {
 		good + `"devices": [7]`:                    "no device",
 		good + `"kernel": "fastest"`:               "no kernel",
 		good + `"pass-file": "/no/such"`:           "no such file",
-		good + `"log-file": "/no/such/file"`:       "no such file",
 		good + `"hook": "/no/such"`:                "no such file",
 		at("kecak", "alice", "127.0.0.1:1"):        "unknown algorithm",
 		at("keccak", "alice", "ftp://127.0.0.1:1"): "ftp",

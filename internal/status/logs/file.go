@@ -1,41 +1,35 @@
 package logs
 
 import (
-	"errors"
-	"io/fs"
+	"cmp"
 	"os"
+	"path/filepath"
 	"sync/atomic"
-	"syscall"
 )
 
-// A File is a log file that is opened again after an error. Deleting a full one
-// therefore frees its space, and the log goes on in a new one. It has one
-// writer, the log, which closes it.
+// A File is a log file that is opened by the first write, and again after an
+// error. Deleting a full one therefore frees its space, and the log goes on in a
+// new one. It has one writer, the log, which closes it.
 type File struct {
 	path string
 	open atomic.Pointer[os.File] // Close may come while a write is blocked
 }
 
-// OpenFile opens or creates a file to append to. A full disk is no error here,
-// nor a named pipe that has no reader yet: those can pass.
-func OpenFile(path string) (*File, error) {
-	f := &File{path: path}
-	if info, err := os.Stat(path); err == nil && info.Mode().Type() == fs.ModeNamedPipe {
-		return f, nil // opening it would wait for the reader
-	}
-	if _, err := f.file(); err != nil && !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
-		return nil, err
-	}
-	return f, nil
-}
+// NewFile names a file to append to. The file and its folder are created when
+// the file is opened, so an open that fails or blocks is like a write that does.
+func NewFile(path string) *File { return &File{path: path} }
 
 func (f *File) file() (*os.File, error) {
 	if file := f.open.Load(); file != nil {
 		return file, nil
 	}
+	noFolder := os.MkdirAll(filepath.Dir(f.path), 0o750)
 	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
+	if err != nil {
+		return nil, cmp.Or(noFolder, err)
+	}
 	f.open.Store(file)
-	return file, err
+	return file, nil
 }
 
 func (f *File) Write(data []byte) (int, error) {

@@ -146,13 +146,7 @@ func TestASlowOutputDelaysTheEndOnlySoLong(t *testing.T) {
 
 func TestConfigureChangesLevelFormatAndFile(t *testing.T) {
 	dir := t.TempDir()
-	open := func(name string) Output {
-		file, err := OpenFile(filepath.Join(dir, name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return Output{Writer: file, Name: name}
-	}
+	open := func(name string) Output { return Output{Writer: NewFile(filepath.Join(dir, name)), Name: name} }
 	kept := open("kept")
 	log := New(Options{}, kept, open("old"))
 	device, dump := log.With("device", "cpu"), log.Dump()
@@ -171,4 +165,31 @@ func TestConfigureChangesLevelFormatAndFile(t *testing.T) {
 			t.Errorf("%s has:\n%s", name, text)
 		}
 	}
+}
+
+func TestAFileThatCannotBeOpenedIsRetriedAndGetsItsFolder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		obstacle := filepath.Join(t.TempDir(), "logs")
+		if err := os.WriteFile(obstacle, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(obstacle, "rig1", "miner.log")
+		var problems status.Problems
+		log := New(Options{Problems: &problems}, Output{Writer: NewFile(path), Name: path})
+		defer log.Close()
+		log.Info("first")
+		synctest.Wait()
+		if got := problems.List(); len(got) != 1 || got[0].Code != status.LogFailed {
+			t.Errorf("the problems are %+v", got)
+		}
+
+		if err := os.Remove(obstacle); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(2 * retryPause)
+		synctest.Wait()
+		if text, err := os.ReadFile(path); !strings.Contains(string(text), "first") || len(problems.List()) != 0 {
+			t.Errorf("the file has %q, %v, and the problems are %+v", text, err, problems.List())
+		}
+	})
 }
