@@ -2,6 +2,7 @@ package miner
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -27,6 +28,8 @@ type history struct {
 type slot struct {
 	inUse  chan struct{} // holds a token while a supervisor has the device
 	paused bool
+	// These are the temperatures for which the card rests, or nil.
+	coreReached, memoryReached atomic.Pointer[float64]
 }
 
 func newHistory(algorithm string) *history {

@@ -78,8 +78,8 @@ func throttled(byHeat bool) status.Problem {
 func unguarded(flag string) status.Problem {
 	return status.Problem{
 		Code: status.DeviceUnguarded, Impact: status.Harmless,
-		Text: fmt.Sprintf("The card does not report the temperature that %s needs, so that limit does not protect it.", flag),
-		Cure: "Watch its temperature by other means, or drop the flag.",
+		Text: fmt.Sprintf("The device does not report the temperature that %s needs, so that limit does not protect it.", flag),
+		Cure: "If it did before, its driver may hang: reboot. Otherwise watch it by other means, or drop the flag.",
 	}
 }
 

@@ -3,15 +3,17 @@ package miner
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
+	"github.com/lodeminer/lode/internal/device/sensors"
 	"github.com/lodeminer/lode/internal/status"
 )
 
 const (
 	sensorEvery = time.Second
 	// sensorLife is how long a reading is shown when no other follows it.
-	sensorLife = 10 * time.Second
+	sensorLife = sensors.MaxAge
 	// defaultCooling is how many degrees a hot card must lose.
 	defaultCooling = 10
 )
@@ -36,44 +38,51 @@ type guard struct {
 type heatLimit struct {
 	flag, part string
 	resting    *bool // under the device's lock; only the guard writes it
-	lastRead   time.Time
+	// reached is the temperature for which the card rests, or nil. It is kept in
+	// the card's slot, so that a reload does not put a hot card back to work.
+	reached  *atomic.Pointer[float64]
+	lastRead time.Time
 }
 
-func newGuard(d *device) *guard {
+// newGuard rests the device at once if the card's last guard left it resting.
+func newGuard(d *device, s *slot) *guard {
 	now := time.Now()
-	return &guard{
+	g := &guard{
 		device: d,
-		core:   heatLimit{"--tstop", "card", &d.coreHot, now},
-		memory: heatLimit{"--tstop-memory", "card's memory", &d.memoryHot, now},
+		core:   heatLimit{"--tstop", "card", &d.coreHot, &s.coreReached, now},
+		memory: heatLimit{"--tstop-memory", "card's memory", &d.memoryHot, &s.memoryReached, now},
 	}
+	g.checkHeat(status.Sensors{})
+	return g
 }
 
-// run polls the sensors until ctx ends.
+// run applies the limits until ctx ends, whether or not readings come.
 func (g *guard) run(ctx context.Context) {
-	if !g.info.GPU {
-		if g.miner.settings().Heat[g.info.ID].Stop != 0 {
-			g.log.Warn("no temperature reading, so --tstop cannot guard the device")
-		}
-		return
+	var readings <-chan status.Sensors
+	if read := g.miner.config.Sensors; read != nil && g.info.PCI != "" {
+		readings = sensors.Poll(ctx, read, g.info.PCI, sensorEvery)
 	}
 	for {
-		var sensors status.Sensors
-		if read := g.miner.config.Sensors; read != nil && g.info.PCI != "" {
-			sensors = read(g.info.PCI)
-		}
-		g.update(func() { g.sensors, g.sensed = sensors, time.Now() })
-		g.checkHeat(sensors)
-		g.checkThrottle(sensors.Throttled)
-		if await(ctx.Done(), sensorEvery) {
+		var reading status.Sensors
+		select {
+		case reading = <-readings:
+			g.update(func() { g.sensors, g.sensed = reading, time.Now() })
+			g.checkThrottle(reading.Throttled)
+		case <-time.After(sensorEvery):
+		case <-ctx.Done():
 			return
 		}
+		g.checkHeat(reading)
 	}
 }
 
-func (g *guard) checkHeat(sensors status.Sensors) {
+func (g *guard) checkHeat(reading status.Sensors) {
 	s := g.miner.settings().Heat[g.info.ID]
-	coreGuarded := g.enforce(&g.core, sensors.Celsius, s.Stop, cmp.Or(s.Start, s.Stop-defaultCooling))
-	memoryGuarded := g.enforce(&g.memory, sensors.MemoryCelsius, s.StopMemory, s.StopMemory-defaultCooling)
+	if g.listed.Err() != nil { // The settings are no longer this device's.
+		return
+	}
+	coreGuarded := g.enforce(&g.core, reading.Celsius, s.Stop, cmp.Or(s.Start, s.Stop-defaultCooling))
+	memoryGuarded := g.enforce(&g.memory, reading.MemoryCelsius, s.StopMemory, s.StopMemory-defaultCooling)
 	if !g.coreHot && !g.memoryHot {
 		g.clear(status.DeviceTooHot)
 	}
@@ -90,18 +99,24 @@ func (g *guard) enforce(limit *heatLimit, celsius *float64, stop, start float64)
 	}
 	switch {
 	case stop == 0:
-		g.setRest(limit.resting, false)
-	case time.Since(limit.lastRead) >= sensorLife:
-		g.raise(unguarded(limit.flag))
-		return false
+		limit.reached.Store(nil)
 	case celsius == nil:
 	case *celsius >= stop:
-		g.raise(tooHot(limit.part, *celsius, start))
-		g.setRest(limit.resting, true)
+		limit.reached.Store(celsius)
 	case *celsius <= start:
-		g.setRest(limit.resting, false)
+		limit.reached.Store(nil)
 	}
-	return true
+	reached := limit.reached.Load()
+	if reached != nil {
+		g.raise(tooHot(limit.part, *reached, start))
+	}
+	g.setRest(limit.resting, reached != nil)
+
+	guarded := stop == 0 || time.Since(limit.lastRead) < sensorLife
+	if !guarded {
+		g.raise(unguarded(limit.flag))
+	}
+	return guarded
 }
 
 // checkThrottle passes over the power cap, at which a miner normally runs.

@@ -123,6 +123,75 @@ func TestSlowSensorHoldsUpNothing(t *testing.T) {
 	})
 }
 
+func TestAHungSensorIsAProblemAndHoldsUpNoOtherGuard(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(t *testing.T, r *rig) {
+		var calls atomic.Int64
+		answers := make(chan struct{})
+		r.config.Heat = map[string]HeatLimits{"card0": {Stop: 80}, "card1": {Stop: 60}}
+		r.config.Sensors = func(pci string) status.Sensors {
+			if pci == "0" {
+				calls.Add(1)
+				<-answers
+			}
+			return status.Sensors{Celsius: new(70.0)}
+		}
+		r.start(newJob(1, 0, 100))
+		pass(6 * sensorLife)
+		r.wantHealth(status.RigDegraded, "device_too_hot card1", "device_unguarded card0")
+		if calls.Load() != 1 {
+			t.Errorf("%d calls hang", calls.Load())
+		}
+		close(answers)
+		pass(2 * sensorEvery)
+		r.wantHealth(status.RigDegraded, "device_too_hot card1")
+	})
+}
+
+func TestAHotCardResumesOnlyOnAFreshReading(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *rig) {
+		answers := make(chan float64, 1)
+		r.config.Heat = map[string]HeatLimits{"card0": {Stop: 80}}
+		r.config.Sensors = func(string) status.Sensors {
+			select {
+			case celsius := <-answers:
+				return status.Sensors{Celsius: &celsius}
+			case <-t.Context().Done():
+				return status.Sensors{}
+			}
+		}
+		answers <- 90
+		r.start(newJob(1, 0, 100))
+		hashes := r.card(0).Hashes
+		rests := func() {
+			t.Helper()
+			pass(2 * sensorLife)
+			r.wantHealth(status.RigNotEarning, "device_too_hot card0", "device_unguarded card0")
+			if r.card(0).Hashes != hashes {
+				t.Error("the card has hashed")
+			}
+		}
+		rests()
+		answers <- 30 // The call that gives this began long ago.
+		rests()
+
+		r.config.Devices[0].Options.Intensity = 20
+		r.Configure(r.config.Settings)
+		rests()
+
+		replacing := time.Now()
+		if err := r.runner.Replace(r.config); err != nil || time.Since(replacing) != maxHandover {
+			t.Errorf("a new miner took %v, with %v", time.Since(replacing), err)
+		}
+		r.Miner = r.runner.Miner()
+		r.SetJob(newJob(2, 0, 100))
+		rests()
+
+		close(answers) // Every call now gives 0 °C at once.
+		pass(5 * sensorEvery)
+		r.want(status.Mining)
+	})
+}
+
 // A sensor is a card's reading that a test changes.
 type sensor struct{ atomic.Pointer[status.Sensors] }
 

@@ -110,11 +110,12 @@ func (d *device) run(mining, submitting context.Context) {
 	ctx, cancel := mergeContexts(mining, d.listed)
 	defer cancel()
 	d.followOperator()
+	slot := d.miner.history.slotOf(d.info.ID)
+	guard := newGuard(d, slot)
 	var guarding sync.WaitGroup
 	defer guarding.Wait()
-	guarding.Go(func() { newGuard(d).run(ctx) })
+	guarding.Go(func() { guard.run(ctx) })
 
-	slot := d.miner.history.slotOf(d.info.ID)
 	select {
 	case slot.inUse <- struct{}{}:
 		defer func() { <-slot.inUse }()

@@ -10,6 +10,8 @@ import (
 
 // HeatLimits returns each device's, by its ID. If the lists do not say whose is
 // whose, as when a card has dropped off the bus, every card gets the strictest.
+// The limits are for cards, so a processor gets them only if there is no card: it
+// has no sensor, and the miner then reports that the limits guard nothing.
 func (r *Rig) HeatLimits(s config.Safety, log *slog.Logger) map[string]miner.HeatLimits {
 	listed := make([]miner.HeatLimits, s.Cards())
 	for i := range listed {
@@ -20,7 +22,11 @@ func (r *Rig) HeatLimits(s config.Safety, log *slog.Logger) map[string]miner.Hea
 		log.Warn("the limits on heat are not one for each card, so the lowest holds for all",
 			"limits", len(listed), "cards", len(r.slots)-len(r.Skipped))
 	}
-	for _, device := range r.Devices {
+	guarded := cards(r.Devices)
+	if len(guarded) == 0 {
+		guarded = r.Devices
+	}
+	for _, device := range guarded {
 		id := device.Info().ID
 		limits[id] = strictest(listed)
 		if i := slices.Index(slots, id); i >= 0 {

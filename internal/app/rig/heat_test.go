@@ -38,3 +38,12 @@ func TestHeatLimitsStayWithTheirCards(t *testing.T) {
 		}
 	}
 }
+
+func TestTheProcessorHasALimitOnlyIfNoCardHas(t *testing.T) {
+	for backend, want := range map[string]float64{"cpu": 80, "auto cpu": 0} {
+		r, _ := choose(mixed, backend, "", "")
+		if got := r.HeatLimits(config.Safety{Tstop: config.Temperatures{80}}, nil)["cpu0"].Stop; got != want {
+			t.Errorf("--backend %s gives it %v", backend, got)
+		}
+	}
+}

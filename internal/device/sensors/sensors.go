@@ -12,21 +12,23 @@ import (
 
 // Reader returns a function that reads the card at a PCI address, such as
 // "0000:0a:00.0": through NVML if it is NVIDIA's, and otherwise from Linux's
-// hwmon files. The function takes as long as the driver does, and is safe for
-// concurrent use.
+// hwmon files. The function takes as long as the driver does, so call it through
+// [Poll]. It is safe for concurrent use.
 func Reader() func(pci string) status.Sensors {
 	return reader(os.DirFS("/sys/bus/pci/devices"), nvml.Sensors())
 }
 
+const nvidiaVendor = "0x10de"
+
 func reader(pciDevices fs.FS, nvidia func(pci string) status.Sensors) func(pci string) status.Sensors {
-	return func(pci string) status.Sensors {
-		sensors := nvidia(pci)
-		if sensors.Celsius != nil {
-			return sensors
+	return oneCallPerCard(func(pci string) status.Sensors {
+		monitor, found := findHwmon(pciDevices, pci)
+		// Other makers' cards stay clear of NVML, which can hang for every caller.
+		if !found || monitor.text(monitor.card, "vendor") == nvidiaVendor {
+			if sensors := nvidia(pci); !found || sensors.Celsius != nil {
+				return sensors
+			}
 		}
-		if monitor, ok := findHwmon(pciDevices, pci); ok {
-			return monitor.read()
-		}
-		return sensors
-	}
+		return monitor.read()
+	})
 }

@@ -1,11 +1,15 @@
 package sensors
 
 import (
+	"context"
 	"encoding/json"
 	"io/fs"
 	"reflect"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"testing/synctest"
+	"time"
 
 	"github.com/lodeminer/lode/internal/status"
 )
@@ -38,6 +42,7 @@ func sysfs() fs.FS {
 		"0000:05:00.0/hwmon/hwmon1/temp3_label":    "mem",
 		"0000:05:00.0/hwmon/hwmon1/power1_average": "NaN",
 
+		"0000:0a:00.0/vendor":                   nvidiaVendor,
 		"0000:0a:00.0/hwmon/hwmon2/temp1_input": "1000",
 	} {
 		files[name] = &fstest.MapFile{Data: []byte(text + "\n")}
@@ -72,4 +77,30 @@ func TestEachCardIsReadWhereItHasSensors(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, gotText, wantText)
 		}
 	}
+}
+
+func TestAHungDriverHoldsOneCallAndNoOtherMakersCard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int64
+		released := make(chan struct{})
+		read := reader(sysfs(), func(string) status.Sensors {
+			calls.Add(1)
+			<-released
+			return status.Sensors{Celsius: new(70.0)}
+		})
+		for range 5 { // Each reload may start a new poll.
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			Poll(ctx, read, "0000:0a:00.0", time.Second)
+			<-ctx.Done()
+			cancel()
+		}
+		if radeon := read("0000:03:00.0"); radeon.Celsius == nil || calls.Load() != 1 {
+			t.Errorf("%d calls hang, and the other card reads %+v", calls.Load(), radeon)
+		}
+		close(released)
+		synctest.Wait()
+		if read("0000:0a:00.0").Celsius == nil {
+			t.Error("the card is not read once its driver answers")
+		}
+	})
 }

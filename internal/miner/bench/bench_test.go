@@ -250,3 +250,16 @@ func TestHashesPerJoule(t *testing.T) {
 		}
 	})
 }
+
+func TestAHungSensorCostsOnlyThePower(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := configure(fake.Spec(), &fake.Device{ID: "hangs", PCI: "1"})
+		config.Sensors = func(string) status.Sensors {
+			<-t.Context().Done()
+			return status.Sensors{Watts: new(100.0)}
+		}
+		if results, err := Run(t.Context(), config); err != nil || results[0].HashesPerSecond == 0 || results[0].Watts != 0 {
+			t.Errorf("got %+v, %v", results, err)
+		}
+	})
+}

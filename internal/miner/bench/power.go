@@ -1,31 +1,39 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
+	"github.com/lodeminer/lode/internal/device/sensors"
 	"github.com/lodeminer/lode/internal/status"
 )
 
 const powerEvery = 250 * time.Millisecond
 
-// meanWatts reads a card until ctx ends, and returns its mean power, or 0 if it
-// does not tell. An energy counter is exact, and is preferred to readings of power.
-func meanWatts(ctx context.Context, read func() status.Sensors) float64 {
-	first, began := read(), time.Now()
-	last := first
-	var sum, readings float64
-	for ctx.Err() == nil {
-		sleep(ctx, powerEvery)
-		if last = read(); last.Watts != nil {
-			sum, readings = sum+*last.Watts, readings+1
+// meanWatts takes a card's readings until ctx ends, and returns its mean power, or
+// 0 if it does not tell. An energy counter is exact, and is preferred to readings of power.
+func meanWatts(ctx context.Context, readings <-chan status.Sensors) float64 {
+	var sum, count, firstJoules, counted float64
+	var began time.Time
+	for {
+		select {
+		case reading := <-readings:
+			if reading.Watts != nil {
+				sum, count = sum+*reading.Watts, count+1
+			}
+			switch {
+			case reading.Joules == nil:
+			case began.IsZero():
+				firstJoules, began = *reading.Joules, time.Now()
+			case *reading.Joules > firstJoules:
+				counted = (*reading.Joules - firstJoules) / time.Since(began).Seconds()
+			}
+		case <-ctx.Done():
+			return cmp.Or(counted, sum/max(count, 1))
 		}
 	}
-	if first.Joules != nil && last.Joules != nil && *last.Joules > *first.Joules {
-		return (*last.Joules - *first.Joules) / time.Since(began).Seconds()
-	}
-	return sum / max(readings, 1)
 }
 
 // runFor lets the measurement's time pass, and returns each device's mean power.
@@ -36,7 +44,7 @@ func (b benchmark) runFor(ctx context.Context) []float64 {
 	var meters sync.WaitGroup
 	for i, device := range b.Devices {
 		if pci := device.Info().PCI; pci != "" && b.Sensors != nil {
-			meters.Go(func() { watts[i] = meanWatts(ctx, func() status.Sensors { return b.Sensors(pci) }) })
+			meters.Go(func() { watts[i] = meanWatts(ctx, sensors.Poll(ctx, b.Sensors, pci, powerEvery)) })
 		}
 	}
 	<-ctx.Done()
