@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/rig"
 	"github.com/lodeminer/lode/internal/device/fault"
@@ -48,14 +45,11 @@ func (c *devicesCmd) Run(a *app) error {
 		}
 		for _, device := range devices {
 			info := device.Info()
-			number, memory := "-", "-"
-			if i := slices.IndexFunc(chosen.Devices, func(d backends.Device) bool { return d.Info().ID == info.ID }); i >= 0 {
-				number = strconv.Itoa(i)
-			}
+			memory := "-"
 			if info.Memory > 0 {
 				memory = logs.Bytes(info.Memory).String()
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", number, info.ID, info.Backend,
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", cmp.Or(chosen.Label(info.ID), "-"), info.ID, info.Backend,
 				cmp.Or(info.PCI, "-"), memory, logs.Escape(info.Model), strings.Join(device.Kernels(spec), " "))
 		}
 	}
@@ -63,7 +57,7 @@ func (c *devicesCmd) Run(a *app) error {
 	for _, id := range chosen.Skipped {
 		notes = append(notes, id+" is integrated, so it mines only if -d names it.")
 	}
-	fmt.Fprintf(a.Stdout, "\n--backend %s uses the numbered devices.\n", cmp.Or(strings.Join(c.Backend, ","), rig.Auto))
+	fmt.Fprintf(a.Stdout, "\n--backend %s uses the devices that have an entry under -d.\n", cmp.Or(strings.Join(c.Backend, ","), rig.Auto))
 	for _, line := range notes {
 		fmt.Fprintln(a.Stdout, line)
 	}

@@ -17,6 +17,9 @@ import (
 // If a kernel is named, one of them must have it for one of the algorithms. An
 // error is a [fault.ErrDriver] unless the choice is to blame.
 func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Rig, error) {
+	if err := all.checkChoice(choice); err != nil {
+		return nil, err
+	}
 	r, err := all.Find(choice.Backend)
 	if err != nil {
 		return nil, err
@@ -39,8 +42,14 @@ func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Rig, e
 
 // pick keeps the devices that are listed by number, ID or PCI address, in the
 // order of the list. A list of cards leaves the processor in, since it is only
-// beside cards if it was asked for.
+// beside cards if it was asked for. A list that names the processor asks for it.
 func (r *Rig) pick(list []string) error {
+	processorName := r.all.Processor().Name
+	if slices.Contains(list, processorName) && r.find(processorName) == nil {
+		if err := r.addBackend(r.all.Processor()); err != nil {
+			return err
+		}
+	}
 	if len(list) == 0 || slices.Contains(list, "all") {
 		for _, card := range cards(r.Devices) {
 			r.slots = append(r.slots, card.Info().ID)
@@ -52,24 +61,23 @@ func (r *Rig) pick(list []string) error {
 		return nil
 	}
 
-	driverBroken := len(r.Problems) > 0
+	// With every listed card gone, there is still a rig if the processor was asked
+	// for, and a broken driver is no fault of the list.
+	mayLackAll := len(r.Problems) > 0 || slices.Contains(r.backends, processorName)
 	var picked Rig
 	for _, item := range list {
-		device := r.find(item)
-		switch {
-		case device != nil && device.Info().GPU:
-			r.slots = appendNew(r.slots, device.Info().ID)
-			fallthrough
-		case device != nil:
-			picked.add([]backends.Device{device})
-		case r.couldBeCard(item):
+		switch device := r.find(item); {
+		case device == nil:
 			r.slots = appendNew(r.slots, "missing "+item)
 			r.report(deviceMissing(item))
+		case device.Info().GPU:
+			r.slots = appendNew(r.slots, device.Info().ID)
+			fallthrough
 		default:
-			return r.noSuchDevice(item)
+			picked.add([]backends.Device{device})
 		}
 	}
-	if len(picked.Devices) == 0 && !driverBroken {
+	if len(picked.Devices) == 0 && !mayLackAll {
 		return r.noSuchDevice(list[0])
 	}
 	picked.add(slices.DeleteFunc(r.Devices, func(d backends.Device) bool { return d.Info().GPU }))
@@ -84,39 +92,48 @@ func appendNew(list []string, item string) []string {
 	return append(list, item)
 }
 
-// find returns nil if no device has that number, ID or address.
+// Label returns what -d calls the rig's device with an ID, or "" if there is none.
+// Numbers are for cards, so that a card that is gone never leaves its number to a
+// processor. Only a processor that is the sole backend has one.
+func (r *Rig) Label(id string) string {
+	switch i := slices.IndexFunc(r.Devices, func(d backends.Device) bool { return d.Info().ID == id }); {
+	case i < 0:
+		return ""
+	case r.Devices[i].Info().GPU || r.all.onlyProcessor(r.backends):
+		return strconv.Itoa(i)
+	}
+	return id
+}
+
+// find returns nil if no device has that number, ID or address. The name of the
+// processor's backend stands for the processor, whichever backend reaches it.
 func (r *Rig) find(item string) backends.Device {
-	number, err := strconv.Atoi(item)
+	if number, err := strconv.Atoi(item); err == nil {
+		item = strconv.Itoa(number)
+	}
 	address := longDomain.ReplaceAllString(item, "$1")
-	for i, device := range r.Devices {
+	for _, device := range r.Devices {
 		info := device.Info()
 		byAddress := strings.Contains(item, ":") && strings.HasSuffix(":"+info.PCI, ":"+address)
-		if err == nil && number == i || item == info.ID || byAddress {
+		if item == r.Label(info.ID) || item == info.ID || byAddress || !info.GPU && item == r.all.Processor().Name {
 			return device
 		}
 	}
 	return nil
 }
 
-var (
-	numberOrID = regexp.MustCompile(`^([a-z]*)\d+$`)
-	pciAddress = regexp.MustCompile(`^([[:xdigit:]]{4,8}:)?[[:xdigit:]]{2}:[[:xdigit:]]{2}\.\d$`)
-	// nvidia-smi pads an address's domain to eight digits, where Linux has four.
-	longDomain = regexp.MustCompile(`^0{1,4}([[:xdigit:]]{4,}:)`)
-)
-
-// couldBeCard tells the name of a card that has gone from a mistake in typing.
-func (r *Rig) couldBeCard(item string) bool {
-	if match := numberOrID.FindStringSubmatch(item); match != nil {
-		return match[1] == "" || match[1] != r.all.Processor().Name && slices.Contains(r.all.Names(), match[1])
-	}
-	return pciAddress.MatchString(item)
-}
+// nvidia-smi pads an address's domain to eight digits, where Linux has four.
+var longDomain = regexp.MustCompile(`^0{1,4}([[:xdigit:]]{4,}:)`)
 
 func (r *Rig) noSuchDevice(item string) error {
 	var choices []string
-	for i, device := range r.Devices {
-		choices = append(choices, fmt.Sprintf("%d (%s, %s)", i, device.Info().ID, device.Info().Model))
+	for _, device := range r.Devices {
+		info := device.Info()
+		label, about := r.Label(info.ID), info.Model
+		if label != info.ID {
+			about = info.ID + ", " + about
+		}
+		choices = append(choices, label+" ("+about+")")
 	}
 	if len(choices) == 0 {
 		choices = []string{"a number", "an ID", "a PCI address"}

@@ -32,6 +32,11 @@ func (all Backends) Names() (names []string) {
 // Processor returns the backend that every machine has.
 func (all Backends) Processor() backends.Backend { return all[len(all)-1] }
 
+// onlyProcessor reports whether some backends' names rule out every card.
+func (all Backends) onlyProcessor(names []string) bool {
+	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return name != all.Processor().Name })
+}
+
 // Check refuses names that are not those of backends.
 func (all Backends) Check(names []string) error {
 	known := append([]string{Auto}, all.Names()...)
@@ -54,7 +59,8 @@ type Rig struct {
 	// Problems are the drivers that do not start and the cards that are gone.
 	Problems []status.Problem
 
-	all Backends
+	all      Backends
+	backends []string // the names that it was found by
 	// slots are the IDs of the cards that the operator counts, in order. Those
 	// that are skipped or missing keep their place in a list of settings.
 	slots []string
@@ -65,7 +71,7 @@ type Rig struct {
 // names. Where two reach the same card, the one named first has it. With a
 // broken driver there may be none.
 func (all Backends) Find(names []string) (*Rig, error) {
-	r := &Rig{all: all, ranks: make(map[string]string)}
+	r := &Rig{all: all, backends: names, ranks: make(map[string]string)}
 	if err := all.Check(names); err != nil {
 		return nil, err
 	}

@@ -88,7 +88,17 @@ func TestChoose(t *testing.T) {
 		{mixed, "cuda", "all", "cuda0 cuda1"},
 		{noAddresses, "", "", "cuda0 opencl1 opencl2"},
 		{noCards, "", "", "cpu0"},
-		{noCards, "auto cpu", "0", "cpu0"},
+		{noCards, "auto cpu", "0", "cpu0 device_missing:0"},
+		{noCards, "", "0 cpu", "cpu0 device_missing:0"},
+		{noCards, "opencl", "opencl0", "opencl0"},
+		{noCards, "opencl", "cpu", "opencl0"},
+		{mixed, "cuda cpu", "0 1 2", "cuda0 cuda1 cpu0 device_missing:2"},
+		{mixed, "cuda cpu", "cpu", "cpu0"},
+		{mixed, "cuda", "01 cpu", "cuda1 cpu0"},
+		{mixed, "cuda", "all cpu", "cuda0 cuda1 cpu0"},
+		{mixed, "cpu", "0", "cpu0"},
+		{upgraded, "cuda cpu", "0", "cpu0 driver_failed:cuda device_missing:0"},
+		{Backends{mixed[0], noCards[1], cpu}, "cuda opencl", "0 1 2", "cuda0 cuda1 opencl0 device_missing:2"},
 		{noCards, "opencl", "", "opencl0"},
 		{desktop, "", "", "cuda0 cuda1"},
 		{desktop, "", "2 0", "cuda1 opencl0"},
@@ -130,12 +140,31 @@ func TestWrongChoicesNameTheRightOnes(t *testing.T) {
 		{mixed, "cuda", "a:00.0", "", "no device"},
 		{mixed, "cuda", "2 3", "", `no device "2"`},
 		{mixed, "cuda", "0 cuad1", "", `no device "cuad1"`},
-		{mixed, "cuda cpu", "2000", "", `no device "2000"`},
+		{mixed, "cpu", "0 1", "", `no device "1": use 0`},
+		{mixed, "cuda", "0 opencl1", "", "--backend cuda"},
+		{noCards, "", "0", "", `no device "0": use cpu0 (EPYC)`},
+		{noCards, "opencl", "0", "", `no device "0": use opencl0 (EPYC)`},
 		{mixed, "", "", "avx9", "cuda or opencl"},
 		{noCards, "cuda cpu", "", "", "--backend cuda: install the driver"},
 	} {
 		if _, err := choose(test.machine, test.backend, test.devices, test.kernel); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}
+
+func TestEachLabelNamesItsDevice(t *testing.T) {
+	for backend, want := range map[string]string{"auto cpu": "0 1 2 cpu0", "cpu": "0"} {
+		r, _ := choose(mixed, backend, "", "")
+		var labels []string
+		for _, device := range r.Devices {
+			label := r.Label(device.Info().ID)
+			if labels = append(labels, label); r.find(label) != device {
+				t.Errorf("%s does not name %s", label, device.Info().ID)
+			}
+		}
+		if got := strings.Join(labels, " "); got != want {
+			t.Errorf("--backend %s has %s", backend, got)
 		}
 	}
 }
