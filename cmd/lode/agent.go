@@ -13,6 +13,7 @@ import (
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/kernels"
 )
 
 // A miningCommand is one that runs a miner.
@@ -21,8 +22,14 @@ type miningCommand interface {
 	settings(*config.Invocation) (*agent.Settings, error)
 }
 
-func checkMiner(flags *config.Miner) error {
-	return cmp.Or(allBackends.Check(flags.Backend), flags.Check())
+// checkMiner refuses the settings that are wrong whichever devices are there.
+func checkMiner(invocation *config.Invocation, flags *config.Miner, spec *kernels.Spec) error {
+	err := cmp.Or(allBackends.CheckFlags(flags.DeviceFlags, spec), flags.Check(), checkServers(flags.Monitoring))
+	// A start finds the rest by trying, and a reload keeps the vault and the ports that it has.
+	if _, onlyChecking := invocation.Selected().Target.Interface().(configCheckCmd); onlyChecking {
+		return cmp.Or(err, foreseeStart(flags, spec))
+	}
+	return err
 }
 
 // mine runs a miner and its servers until a signal, a time limit or a failure.

@@ -43,7 +43,7 @@ func (*benchCmd) Help() string {
 
 func (c *benchCmd) Run(a *app) error {
 	specs, err := findAlgorithms(c.Algo)
-	if err = cmp.Or(err, allBackends.Check(c.Backend), c.CheckRanges()); err != nil {
+	if err = cmp.Or(err, c.CheckRanges()); err != nil {
 		return err
 	}
 	if err := c.checkStart(specs); err != nil {
@@ -52,6 +52,9 @@ func (c *benchCmd) Run(a *app) error {
 	everyKernel := strings.EqualFold(c.Kernel, "all")
 	if everyKernel {
 		c.Kernel = ""
+	}
+	if err := allBackends.CheckFlags(c.DeviceFlags, specs...); err != nil {
+		return err
 	}
 	ctx, stop := untilSignal()
 	defer stop()

@@ -77,7 +77,7 @@ func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, 
 	if len(targets) > 0 {
 		_, err = failover.New(c.failover(spec, targets))
 	}
-	return spec, targets, cmp.Or(err, checkMiner(&c.Miner))
+	return spec, targets, cmp.Or(err, checkMiner(inv, &c.Miner, spec))
 }
 
 func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target) failover.Config {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"log/slog"
 
@@ -92,7 +91,10 @@ func (c *demoCmd) Run(a *app) error {
 
 func (c *demoCmd) settings(invocation *config.Invocation) (*agent.Settings, error) {
 	spec, err := findAlgorithm(c.Algo)
-	if err = cmp.Or(err, checkMiner(&c.Miner)); err != nil {
+	if err == nil {
+		err = checkMiner(invocation, &c.Miner, spec)
+	}
+	if err != nil {
 		return nil, err
 	}
 	c.Algo, c.AlwaysRun = spec.Name, true

@@ -1,12 +1,14 @@
 package rig
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/kernels"
 )
 
 // This file refuses the settings that are wrong whichever devices are there.
@@ -16,6 +18,12 @@ var (
 	cardID     = regexp.MustCompile(`^([a-z]+)\d+$`)
 	pciAddress = regexp.MustCompile(`^([[:xdigit:]]{4,8}:)?[[:xdigit:]]{2}:[[:xdigit:]]{2}\.\d$`)
 )
+
+// CheckFlags refuses all that it can without asking a driver. What is right for
+// a card that this machine lacks passes.
+func (all Backends) CheckFlags(flags config.DeviceFlags, specs ...*kernels.Spec) error {
+	return cmp.Or(all.checkChoice(flags.Choice), all.checkKernel(flags.Choice, specs), all.checkIntensityCount(flags), checkAffinity(flags.CPUAffinity))
+}
 
 // checkChoice refuses an unknown backend, and an item of -d that could name no
 // device of the backends. Any other item that names none is a card that has gone.
@@ -52,4 +60,48 @@ func (all Backends) cureFor(item string, names []string) string {
 // uses reports whether a list of backends may take the devices of one.
 func uses(names []string, backend string) bool {
 	return len(names) == 0 || slices.Contains(names, Auto) || slices.Contains(names, backend)
+}
+
+// checkKernel refuses a name that the algorithms have on none of the backends.
+func (all Backends) checkKernel(choice config.Choice, specs []*kernels.Spec) error {
+	processor := all.Processor().Name
+	var names []string
+	for _, spec := range specs {
+		if !all.onlyProcessor(choice.Backend) {
+			for _, kernel := range spec.GPU {
+				names = appendNew(names, kernel.Name)
+			}
+		}
+		if uses(choice.Backend, processor) || slices.Contains(choice.Devices, processor) {
+			for _, kernel := range spec.CPU {
+				names = appendNew(names, kernel.Name)
+			}
+		}
+	}
+	if choice.Kernel == "" || slices.Contains(names, strings.ToLower(choice.Kernel)) {
+		return nil
+	}
+	return config.Wrong("kernel", fmt.Errorf("the algorithm has no kernel %q for --backend %s: use %s",
+		choice.Kernel, cmp.Or(strings.Join(choice.Backend, ","), Auto), config.OneOf(names)))
+}
+
+// checkIntensityCount refuses a list that is not as long as that of -d's cards.
+func (all Backends) checkIntensityCount(flags config.DeviceFlags) error {
+	named := slices.Compact(slices.Sorted(slices.Values(flags.Devices)))
+	named = slices.DeleteFunc(named, func(item string) bool { return item == all.Processor().Name })
+	counted := len(named) > 0 && !slices.Contains(named, "all") && !all.onlyProcessor(flags.Backend)
+	if values := len(flags.Intensity); counted && values > 1 && values != len(named) {
+		return config.Wrong("intensity", fmt.Errorf("--intensity has %d values for %d cards: give one for all, or one for each", values, len(named)))
+	}
+	return nil
+}
+
+func checkAffinity(mask config.Mask) error {
+	if len(mask.Processors) == 0 {
+		return nil
+	}
+	if _, err := usable(mask.Processors); err != nil {
+		return config.Wrong("cpu-affinity", fmt.Errorf("--cpu-affinity %v: %w", mask, err))
+	}
+	return nil
 }

@@ -64,7 +64,7 @@ func Schedule(tuning config.Tuning, log *slog.Logger) {
 	}
 	if tuning.CPUPriority != config.NormalPriority {
 		if err := sched.SetPriority(tuning.CPUPriority); err != nil {
-			log.Warn("ignoring --cpu-priority", "error", err)
+			log.Warn("mining at the usual priority: --cpu-priority needs Linux, and to raise it root or CAP_SYS_NICE", "error", err)
 		}
 	}
 }

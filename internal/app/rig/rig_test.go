@@ -188,7 +188,7 @@ func TestTune(t *testing.T) {
 		if err := r.CheckIntensities(intensities); err != nil {
 			t.Error(err)
 		}
-		tuning := config.Tuning{Intensity: intensities, CPUDataset: "full", CPUAffinity: config.Mask{Processors: []int{0, 2}}}
+		tuning := config.Tuning{Intensity: intensities, CPUDataset: "full", Threads: 1}
 		tuned := r.Tune(nil, "CUDA", tuning, new(autotune.Cache))
 		if tuned[0].Autotune == nil || tuned[2].Autotune != nil {
 			t.Error("the cards' kernels, and only theirs, should be timed")
@@ -197,7 +197,7 @@ func TestTune(t *testing.T) {
 		for _, d := range tuned[:2] {
 			fmt.Fprintf(&got, "%s:%v:%s ", d.Info().ID, d.Options.Intensity, d.Options.Kernel)
 		}
-		if host := tuned[2].Options; got.String() != want || host.Threads != 2 || host.CPUDataset != backends.DatasetFull {
+		if host := tuned[2].Options; got.String() != want || host.Threads != 1 || host.CPUDataset != backends.DatasetFull {
 			t.Errorf("got %s and %+v, want %s", &got, host, want)
 		}
 	}
@@ -245,7 +245,6 @@ func TestIntensitiesStayWithTheirCards(t *testing.T) {
 }
 
 func TestThreadsAreCapped(t *testing.T) {
-	two := config.Mask{Processors: []int{0, 2}}
 	for _, test := range []struct {
 		tuning config.Tuning
 		want   int
@@ -253,8 +252,6 @@ func TestThreadsAreCapped(t *testing.T) {
 		{config.Tuning{}, 0},
 		{config.Tuning{Threads: 1}, 1},
 		{config.Tuning{Threads: 4096}, runtime.NumCPU()},
-		{config.Tuning{CPUAffinity: two}, 2},
-		{config.Tuning{Threads: 256, CPUAffinity: two}, 2},
 	} {
 		if got := Threads(test.tuning); got != test.want {
 			t.Errorf("%+v gives %d threads, want %d", test.tuning, got, test.want)

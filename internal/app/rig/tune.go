@@ -68,7 +68,11 @@ func (r *Rig) slotsFor(length int) []string {
 // is at most one for each processor: a thread that waits for its turn hashes a
 // job that is already over.
 func Threads(tuning config.Tuning) int {
-	pinned := len(tuning.CPUAffinity.Processors)
+	pinned := 0
+	if mask := tuning.CPUAffinity.Processors; len(mask) > 0 {
+		there, _ := usable(mask) // CheckFlags has refused a mask that gives an error.
+		pinned = len(there)
+	}
 	return min(cmp.Or(tuning.Threads, pinned), cmp.Or(pinned, runtime.NumCPU()))
 }
 
