@@ -91,35 +91,58 @@ check_deb() {
 
 # shellcheck disable=SC1091,SC2034,SC2154,SC2317 # the variables go to and from the sourced scripts
 check_hiveos() {
-	local package miner
+	local package miner arguments code port=$((20000 + RANDOM % 10000))
 	for package in "$dist"/lode-*.tar.gz; do
 		[[ ${package##*/} == lode-*-* ]] || tar -xf "$package"
 	done
-	sed -i "s|=/|=$PWD/|; s|/hive/miners/custom||; s|:9467|:0|" lode/h-manifest.conf
+	sed -i "s|=/|=$PWD/|; s|/hive/miners/custom||; s|:9467|:$port|" lode/h-manifest.conf
 	lode/lode pool --listen 127.0.0.1:0 --difficulty 1e-3 >pool.log &
 
 	CUSTOM_URL=$(logged pool.log 'stratum\+tcp://[0-9.:]+')
 	CUSTOM_ALGO=Keccak CUSTOM_TEMPLATE=WALLET.rig1 CUSTOM_PASS=$'c=MAX,"a" $b\\'
-	CUSTOM_USER_CONFIG=$'--backend cpu -t 1\n--tag "two words"'
 	. lode/h-manifest.conf
-	. lode/h-config.sh
-	[[ $(jq -r .pass "$CUSTOM_CONFIG_FILENAME") == "$CUSTOM_PASS" ]] || fail "the password was changed"
-	(cd lode && exec ./h-run.sh >/dev/null) &
-	miner=$!
-	logged "$CUSTOM_LOG_BASENAME.log" 'share accepted'
-	logged pool.log 'WALLET\.rig1'
-	sed -i "s|127.0.0.1:0|$(logged "$CUSTOM_LOG_BASENAME.log" 'http://[0-9.:]+' | cut -c8-)|" lode/h-manifest.conf
 
+	configure() {
+		CUSTOM_USER_CONFIG=$'--backend cpu -t 1\n--tag "two words" '$1
+		. lode/h-config.sh
+	}
 	reports() {
 		. lode/h-stats.sh
 		jq --exit-status "$khs > 0 and .hs[0] > 0 and .ar[0] > 0 and .algo == \"keccak\"" <<<"$stats"
 	}
-	eventually reports
-	echo "$stats"
-	kill "$miner"
-	wait "$miner"
-	. lode/h-stats.sh
-	[[ $khs == 0 && $stats == null ]] || fail "a stopped miner reports $khs, $stats"
+	# mines_at PORT LOG ARGUMENTS runs the miner with some extra arguments until it reports.
+	mines_at() {
+		rm -f "$2"
+		configure "$3"
+		(cd lode && exec ./h-run.sh >/dev/null) &
+		miner=$!
+		logged "$2" "http://.*:$1/"
+		eventually reports
+		echo "$stats"
+		kill "$miner"
+		wait "$miner"
+		. lode/h-stats.sh
+		[[ $khs == 0 && $stats == null ]] || fail "a stopped miner reports $khs, $stats"
+	}
+	mines_at "$port" "$CUSTOM_LOG_BASENAME.log" ''
+	[[ $(jq -r .pass "$CUSTOM_CONFIG_FILENAME") == "$CUSTOM_PASS" ]] || fail "the password was changed"
+	logged pool.log 'WALLET\.rig1'
+	mines_at $((port + 1)) "$CUSTOM_LOG_BASENAME.log" "--listen=localhost:$((port + 1))"
+	mines_at $((port + 2)) "$PWD/own.log" "--apiport $((port + 2)) --log-file $PWD/own.log"
+
+	for arguments in '--listen 0' '--api 127.0.0.1:0'; do
+		configure "$arguments"
+		code=0
+		lode/h-run.sh 2>refusal || code=$?
+		[[ $code == 2 && $(<refusal) == *"HiveOS reads its statistics"* ]] || fail "$arguments gives $code: $(<refusal)"
+	done
+
+	# A benchmark takes no port, so these runs stay off the network.
+	for arguments in 0.0.0.0 '[::]' ''; do
+		configure "--listen $arguments:$port --benchmark --time-limit 0.1"
+		lode/h-run.sh >/dev/null 2>&1
+		[[ $(<"$CUSTOM_ADDRESS_FILENAME") == "127.0.0.1:$port" ]] || fail "$arguments:$port is asked at $(<"$CUSTOM_ADDRESS_FILENAME")"
+	done
 }
 
 check_arm64() {

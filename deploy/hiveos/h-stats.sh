@@ -5,7 +5,8 @@
 # shellcheck source=deploy/hiveos/h-manifest.conf
 . "$(dirname "${BASH_SOURCE[0]}")/h-manifest.conf"
 
-if stats=$(curl --silent --fail --noproxy '*' --max-time "${API_TIMEOUT:-5}" "http://$CUSTOM_LISTEN/api/v1/hiveos"); then
+if [[ -s $CUSTOM_ADDRESS_FILENAME ]] &&
+	stats=$(curl --silent --fail --globoff --noproxy '*' --max-time "${API_TIMEOUT:-5}" "http://$(<"$CUSTOM_ADDRESS_FILENAME")/api/v1/hiveos"); then
 	khs=$(jq .total_khs <<<"$stats")
 else
 	khs=0
