@@ -23,13 +23,8 @@ type miningCommand interface {
 }
 
 // checkMiner refuses the settings that are wrong whichever devices are there.
-func checkMiner(invocation *config.Invocation, flags *config.Miner, spec *kernels.Spec) error {
-	err := cmp.Or(allBackends.CheckFlags(flags.DeviceFlags, spec), flags.Check(), checkServers(flags.Monitoring))
-	// A start finds the rest by trying, and a reload keeps the vault and the ports that it has.
-	if _, onlyChecking := invocation.Selected().Target.Interface().(configCheckCmd); onlyChecking {
-		return cmp.Or(err, foreseeStart(flags, spec))
-	}
-	return err
+func checkMiner(flags *config.Miner, spec *kernels.Spec) error {
+	return cmp.Or(allBackends.CheckFlags(flags.DeviceFlags, spec), flags.Check(), checkServers(flags.Monitoring))
 }
 
 // mine runs a miner and its servers until a signal, a time limit or a failure.
@@ -47,10 +42,7 @@ func (a *app) mine(settings *agent.Settings, limit config.Seconds) error {
 		return err
 	}
 	defer servers.close()
-	log, err := a.openLog(a.Stdout, settings.Flags.Logging)
-	if err != nil {
-		return err
-	}
+	log := a.openLog(a.Stdout, settings.Flags.Logging)
 	defer log.Close()
 
 	ctx, finish := withTimeLimit(ctx, limit)
@@ -62,7 +54,7 @@ func (a *app) mine(settings *agent.Settings, limit config.Seconds) error {
 		Reread:   a.reread,
 		Hangups:  hangups,
 		Log:      log,
-		OpenLog: func(flags config.Logging) (logs.Options, []logs.Output, error) {
+		LogSettings: func(flags config.Logging) (logs.Options, []logs.Output) {
 			return a.logSettings(a.Stdout, flags)
 		},
 	}, settings, found)
@@ -96,7 +88,7 @@ func (a *app) reread(running *config.Invocation) (_ *agent.Settings, needRestart
 	return settings, needRestart, invocation.Locate(err)
 }
 
-// explainExit logs why a miner gave up or could not store its coins, and picks
+// explainExit logs why a miner gave up or could not store its finds, and picks
 // the exit code.
 func explainExit(mining, storing error, log *slog.Logger) error {
 	code := exitRestart

@@ -63,10 +63,7 @@ func (c *benchCmd) Run(a *app) error {
 		return unlessStopped(ctx, err)
 	}
 	c.Terse = c.Quiet // the results say what the start-up lines would
-	log, err := a.openLog(a.Stderr, c.Logging)
-	if err != nil {
-		return err
-	}
+	log := a.openLog(a.Stderr, c.Logging)
 	defer log.Close()
 	found.Announce(c.Tuning, log.Logger)
 	rig.Schedule(c.Tuning, log.Logger)

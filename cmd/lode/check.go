@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/lodeminer/lode/internal/app/config"
@@ -43,15 +42,15 @@ func splitAddress(address config.Address) (host string, port int) {
 	return host, port
 }
 
-// foreseeStart finds what would stop a start on this machine as it is now. It
-// creates no file and takes no port, since a miner may be running.
-func foreseeStart(flags *config.Miner, spec *kernels.Spec) error {
-	if spec.Rules.Family.Traits().Minted {
-		if err := checkWritable(flags.Vault); err != nil {
-			return config.Wrong("vault", fmt.Errorf("cannot write to the vault %q: %w", flags.Vault, err))
-		}
+// checkVault fails if a start could not open the vault. It creates no file.
+func checkVault(flags config.Coins, spec *kernels.Spec) error {
+	if !spec.Rules.Family.Traits().Minted {
+		return nil
 	}
-	return cmp.Or(checkOwnAddress("listen", flags.Listen), checkOwnAddress("api-bind", flags.APIBind))
+	if err := checkWritable(flags.Vault); err != nil {
+		return config.Wrong("vault", fmt.Errorf("cannot write to the vault %q: %w", flags.Vault, err))
+	}
+	return nil
 }
 
 // checkWritable fails unless a file can be written to or created.
@@ -64,18 +63,4 @@ func checkWritable(path string) error {
 		return checkFolder(filepath.Dir(path))
 	}
 	return err
-}
-
-// checkOwnAddress refuses an IP address that is another machine's.
-func checkOwnAddress(flag string, address config.Address) error {
-	host, _ := splitAddress(address)
-	ip := net.ParseIP(host)
-	if !ip.IsGlobalUnicast() {
-		return nil
-	}
-	own, err := net.InterfaceAddrs() // A sandbox may forbid this, and then nothing is known.
-	if err != nil || slices.ContainsFunc(own, func(a net.Addr) bool { network, ok := a.(*net.IPNet); return ok && network.IP.Equal(ip) }) {
-		return nil
-	}
-	return config.Wrong(flag, fmt.Errorf("--%s: %s is not an address of this machine; give one that is, or 0.0.0.0 for all", flag, host))
 }

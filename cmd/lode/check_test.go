@@ -35,7 +35,6 @@ func TestConfigCheckRefusesWhatMiningRefuses(t *testing.T) {
 		lode("config check "+line).want(t, exitConfig, want)
 		lode(line+" --time-limit 0.1").want(t, exitConfig, want)
 	}
-	lode("config check "+keccakPool+"--listen 192.0.2.1:9467").want(t, exitConfig, "not an address of this machine")
 }
 
 func TestConfigCheckPassesWhatSomeRigCouldMine(t *testing.T) {

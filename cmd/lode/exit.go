@@ -9,7 +9,7 @@ import (
 // The exit codes, which supervisors rely on.
 const (
 	exitDone    = 0
-	exitFailed  = 1 // a check found a fault, or coins could not be stored
+	exitFailed  = 1 // a check found a fault, or coins or blocks could not be stored
 	exitConfig  = 2 // fix the command line or the config: a restart will not help
 	exitRestart = 3 // a fresh process may do better: a device or its driver has failed
 	exitNoPool  = 4 // --retries ran out

@@ -9,21 +9,18 @@ import (
 
 // openLog starts a log on a standard stream, and moves the warnings about the
 // settings to it.
-func (a *app) openLog(stream io.Writer, flags config.Logging) (*logs.Log, error) {
-	options, outputs, err := a.logSettings(stream, flags)
-	if err != nil {
-		return nil, err
-	}
+func (a *app) openLog(stream io.Writer, flags config.Logging) *logs.Log {
+	options, outputs := a.logSettings(stream, flags)
 	log := logs.New(options, outputs...)
 	for _, warning := range a.Warnings {
 		log.Warn(warning)
 	}
 	a.Warnings = nil
-	return log, nil
+	return log
 }
 
 // logSettings returns outputs that open any log file afresh.
-func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options, []logs.Output, error) {
+func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options, []logs.Output) {
 	options := logs.Options{
 		JSON:       flags.LogFormat == "json",
 		NoColor:    flags.NoColor,
@@ -49,5 +46,5 @@ func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options,
 			Cure:   "Check that lode may write there, and make room on the disk if it is full.",
 		})
 	}
-	return options, outputs, nil
+	return options, outputs
 }

@@ -153,7 +153,7 @@ func TestBenchPrintsOnlyResults(t *testing.T) {
 	}
 }
 
-func TestCoinsThatWereNotStoredFailTheRun(t *testing.T) {
+func TestFindsThatWereNotStoredFailTheRun(t *testing.T) {
 	full := errors.New("1 coin could not be stored")
 	for mining, want := range map[error]int{nil: exitFailed, failover.ErrGaveUp: exitNoPool} {
 		var log strings.Builder

@@ -43,7 +43,7 @@ func (c *mineCmd) settings(invocation *config.Invocation) (*agent.Settings, erro
 	if err != nil {
 		return nil, err
 	}
-	return &agent.Settings{Invocation: invocation, Flags: &c.Miner, Spec: spec, Pools: c.failover(spec, targets)}, nil
+	return &agent.Settings{Invocation: invocation, Flags: &c.Miner, Spec: spec, Pools: c.failover(spec, targets), BlockDir: c.BlockDir}, nil
 }
 
 // plan checks all that can be checked without a device or a network, and
@@ -77,7 +77,7 @@ func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, 
 	if len(targets) > 0 {
 		_, err = failover.New(c.failover(spec, targets))
 	}
-	return spec, targets, cmp.Or(err, checkMiner(inv, &c.Miner, spec))
+	return spec, targets, cmp.Or(err, checkMiner(&c.Miner, spec))
 }
 
 func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target) failover.Config {
@@ -101,7 +101,10 @@ type configCmd struct {
 type configCheckCmd struct{ mineCmd }
 
 func (c *configCheckCmd) Run(a *app) error {
-	_, targets, err := c.plan(a.Invocation)
+	spec, targets, err := c.plan(a.Invocation)
+	if err == nil {
+		err = checkVault(c.Coins, spec)
+	}
 	if err != nil {
 		return err
 	}

@@ -57,10 +57,7 @@ func (c *poolCmd) Run(a *app) error {
 	}
 	ctx, stop := untilSignal()
 	defer stop()
-	log, err := a.openLog(a.Stdout, c.Logging)
-	if err != nil {
-		return err
-	}
+	log := a.openLog(a.Stdout, c.Logging)
 	defer log.Close()
 
 	settings := c.config(spec, c.Coins, log.Logger)
@@ -92,7 +89,7 @@ func (c *demoCmd) Run(a *app) error {
 func (c *demoCmd) settings(invocation *config.Invocation) (*agent.Settings, error) {
 	spec, err := findAlgorithm(c.Algo)
 	if err == nil {
-		err = checkMiner(invocation, &c.Miner, spec)
+		err = checkMiner(&c.Miner, spec)
 	}
 	if err != nil {
 		return nil, err

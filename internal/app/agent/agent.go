@@ -35,6 +35,8 @@ type Settings struct {
 	Pools failover.Config
 	// OwnPool, if not nil, is a pool to run in the process and mine at.
 	OwnPool *localpool.Config
+	// BlockDir takes the blocks of nodes that have left the list.
+	BlockDir string
 }
 
 // Config is what an agent needs of its process.
@@ -50,8 +52,8 @@ type Config struct {
 	Hangups <-chan struct{}
 
 	Log *logs.Log
-	// OpenLog opens the outputs that the flags name.
-	OpenLog func(config.Logging) (logs.Options, []logs.Output, error)
+	// LogSettings returns fresh outputs for what the flags name.
+	LogSettings func(config.Logging) (logs.Options, []logs.Output)
 }
 
 // A plan is settings, with the devices that they chose.
@@ -66,7 +68,7 @@ type Agent struct {
 	runner   *miner.Runner
 	hook     *hook.Hook
 	access   atomic.Pointer[config.Monitoring]
-	requests chan chan<- reply
+	requests chan request
 	stopped  chan struct{} // closed once no request will be taken
 
 	sources   sources
@@ -85,7 +87,7 @@ func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*
 	a := &Agent{
 		config:   c,
 		hook:     hook.New(c.Log.Logger),
-		requests: make(chan chan<- reply),
+		requests: make(chan request),
 		stopped:  make(chan struct{}),
 		sources:  newSources(c.Log),
 		sensors:  sensors.Reader(),
@@ -96,7 +98,7 @@ func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*
 	first := plan{settings, found}
 	jobs, err := a.sources.open(settings)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, a.sources.close())
 	}
 	c.Log.Info("lode "+c.Version, "algorithm", settings.Spec.Name)
 	found.Announce(settings.Flags.Tuning, c.Log.Logger)
@@ -108,17 +110,18 @@ func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*
 }
 
 // Run takes reloads until the mining ends. It returns the miner's error, and the
-// error of coins that could not be stored.
+// error of coins or blocks that could not be stored.
 func (a *Agent) Run(ctx context.Context) (mining, storing error) {
 	for a.step(ctx) {
 	}
 	a.answer(errStopping)
 	close(a.stopped)
+	storing = a.sources.close() // first, so that the summary has the last verdicts
 	if mining = a.runner.Finish(); mining != nil {
 		a.hook.Wait(ctx) // it may be about to tell the operator why
 	}
 	a.hook.Close()
-	return mining, a.sources.close()
+	return mining, storing
 }
 
 // step waits for one event, and reports whether the mining goes on.
@@ -131,9 +134,9 @@ func (a *Agent) step(ctx context.Context) bool {
 	}
 	select {
 	case <-a.config.Hangups:
-		a.reload(ctx, nil)
-	case asker := <-a.requests:
-		a.reload(ctx, asker)
+		a.reload(ctx, request{})
+	case r := <-a.requests:
+		a.reload(ctx, r)
 	case <-poll:
 		a.fallBackIfBlocked()
 	case <-a.runner.Ended():
@@ -147,9 +150,10 @@ func (a *Agent) step(ctx context.Context) bool {
 	return true
 }
 
-// adopt applies all of a plan that is neither the miner's, the source's nor the log's.
+// adopt applies all of a plan that is neither the miner's, the running source's nor the log's.
 func (a *Agent) adopt(p plan) {
 	a.access.Store(&p.Flags.Monitoring)
+	a.sources.listNodes(p.Settings)
 	a.hook.Configure(p.Flags.Hook, p.Flags.HookTimeout.Duration)
 	debug.SetGCPercent(GCPercent(p.Spec, a.gcPercent))
 	for _, problem := range p.rig.Problems {

@@ -54,8 +54,8 @@ func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
 	}
 	f.Agent, err = Start(ctx, Config{
 		Backends: all, Problems: new(status.Problems), Log: log,
-		Reread:  func(*config.Invocation) (*Settings, []string, error) { return f.next.Load(), nil, nil },
-		OpenLog: func(config.Logging) (logs.Options, []logs.Output, error) { return logs.Options{}, nil, nil },
+		Reread:      func(*config.Invocation) (*Settings, []string, error) { return f.next.Load(), nil, nil },
+		LogSettings: func(config.Logging) (logs.Options, []logs.Output) { return logs.Options{}, nil },
 	}, settings, found)
 	if err != nil {
 		t.Fatal(err)
@@ -122,6 +122,42 @@ func TestSettingsThatCannotStartAreTakenBack(t *testing.T) {
 	}
 	if err := f.reloadAs(plain, "alice"); err != nil || len(f.Snapshot().Health.Problems) > 0 {
 		t.Errorf("a good reload gave %v, and left %v", err, f.Snapshot().Health.Problems)
+	}
+}
+
+func TestPoolsThatGiveNoJobDoNotReplaceOnesThatPay(t *testing.T) {
+	f := start(t, &fake.Device{ID: "card"}, plain)
+	f.earns(plain, "alice")
+	good, wrong := f.pools[plain], harness.FreeAddr(t)
+	f.pools[plain], f.pools[hard] = wrong, wrong
+	for _, spec := range []*kernels.Spec{plain, hard} {
+		if err := f.reloadAs(spec, "bob", "--api-token", "new"); err == nil || !strings.Contains(err.Error(), wrong) || !strings.Contains(err.Error(), "--force") {
+			t.Errorf("got %v", err)
+		}
+		f.earns(plain, "alice")
+		s := f.Snapshot()
+		if problems := s.Health.Problems; len(problems) != 1 || problems[0].Code != status.ReloadFailed || f.Token() != "" || s.Pools[0].Reconnects > 0 {
+			t.Errorf("the token is %q, the problems are %v, and the pool is %+v", f.Token(), problems, s.Pools[0])
+		}
+	}
+
+	// A list that keeps the pool in use needs no trial.
+	both := f.settings(plain, "bob")
+	f.pools[plain] = good
+	both.Pools.Upstreams = append(both.Pools.Upstreams, f.settings(plain, "alice").Pools.Upstreams...)
+	f.next.Store(both)
+	if _, err := f.Reload(t.Context(), false); err != nil {
+		t.Fatal(err)
+	}
+
+	f.pools[plain] = wrong
+	f.next.Store(f.settings(plain, "bob"))
+	if _, err := f.Reload(t.Context(), true); err != nil || f.Snapshot().Pools[0].User != "bob" {
+		t.Fatalf("a forced reload gave %v", err)
+	}
+	// With nothing left to lose, any settings are taken.
+	if err := f.reloadAs(plain, "carol"); err != nil {
+		t.Error(err)
 	}
 }
 

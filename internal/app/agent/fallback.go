@@ -19,7 +19,7 @@ const maxBlocked = 12 * time.Second
 func (a *Agent) fallBack(cause error) bool {
 	failed, old := a.current, *a.fallback
 	a.fallback = nil
-	_ = a.configureLog(old) // at worst it stays as it is
+	a.configureLog(old)
 	if a.replaceMiner(old) != nil {
 		return false
 	}

@@ -31,6 +31,12 @@ var (
 	process     = status.Subject{Kind: status.OfProcess}
 )
 
+// A request asks for a reload.
+type request struct {
+	force   bool         // take settings whose pools give no job
+	replies chan<- reply // nil for a signal
+}
+
 type reply struct {
 	web.Reloaded
 	err error
@@ -44,11 +50,11 @@ type pendingReload struct {
 }
 
 // Reload reads the settings again and applies them. After an error they are as
-// they were.
-func (a *Agent) Reload(ctx context.Context, _ bool) (web.Reloaded, error) {
+// they were. Without force, pools that pay are not given up for some that give no job.
+func (a *Agent) Reload(ctx context.Context, force bool) (web.Reloaded, error) {
 	replies := make(chan reply, 1)
 	select {
-	case a.requests <- replies:
+	case a.requests <- request{force, replies}:
 		answer := <-replies
 		return answer.Reloaded, answer.err
 	case <-a.stopped:
@@ -58,10 +64,13 @@ func (a *Agent) Reload(ctx context.Context, _ bool) (web.Reloaded, error) {
 	}
 }
 
-func (a *Agent) reload(ctx context.Context, asker chan<- reply) {
+func (a *Agent) reload(ctx context.Context, r request) {
 	a.answer(nil) // an earlier one that still waits is in force, for now
-	a.pending = &pendingReload{asker: asker}
+	a.pending = &pendingReload{asker: r.replies}
 	next, needRestart, err := a.read(ctx)
+	if err == nil && !r.force {
+		err = a.probe(ctx, next.Settings)
+	}
 	if err == nil {
 		changed := a.current.changes(next)
 		a.pending.Reloaded = web.Reloaded{Changed: changed, NeedsRestart: needRestart}
@@ -72,7 +81,7 @@ func (a *Agent) reload(ctx context.Context, asker chan<- reply) {
 	case ctx.Err() != nil:
 		a.answer(errStopping)
 	case err != nil:
-		_ = a.configureLog(a.current) // so that the file is reopened all the same
+		a.configureLog(a.current) // so that the file is reopened all the same
 		a.fail(err)
 	}
 }
@@ -128,9 +137,7 @@ func (a *Agent) apply(next plan) error {
 	if a.fallback == nil || a.runner.Miner().Proven() {
 		a.fallback = &previous
 	}
-	if err := a.configureLog(next); err != nil {
-		return err
-	}
+	a.configureLog(next)
 	for _, warning := range next.Invocation.Warnings {
 		a.config.Log.Warn(warning)
 	}
@@ -165,12 +172,9 @@ func (a *Agent) replaceMiner(next plan) error {
 	return nil
 }
 
-func (a *Agent) configureLog(p plan) error {
-	options, outputs, err := a.config.OpenLog(p.Flags.Logging)
-	if err == nil {
-		a.config.Log.Configure(options, outputs...)
-	}
-	return err
+func (a *Agent) configureLog(p plan) {
+	options, outputs := a.config.LogSettings(p.Flags.Logging)
+	a.config.Log.Configure(options, outputs...)
 }
 
 // fail reports that a reload has changed nothing.

@@ -3,13 +3,16 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/source/node"
 	"github.com/lodeminer/lode/internal/source/vault"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/stratum"
 )
@@ -18,8 +21,12 @@ import (
 type sources struct {
 	log     *logs.Log
 	current *jobSource
-	vault   *vault.Vault                // nil until an algorithm makes coins
 	records map[string]failover.Records // of the pools, by algorithm
+
+	// Finds that wait are retried for the life of the process, whatever it mines.
+	blocks    *node.Keeper
+	vault     *vault.Vault // nil until an algorithm makes coins
+	stopVault func()       // ends its retries
 }
 
 // A jobSource is a source, and the list of pools within it.
@@ -27,10 +34,21 @@ type jobSource struct {
 	source.Source
 	algorithm string
 	pools     *failover.Source // nil when coins are mined alone
+
+	// reporters add the problems of finds that other sources may have left.
+	reporters []func(*status.Snapshot)
+}
+
+// Describe implements [source.Source].
+func (j *jobSource) Describe(snapshot *status.Snapshot) {
+	j.Source.Describe(snapshot)
+	for _, report := range j.reporters {
+		report(snapshot)
+	}
 }
 
 func newSources(log *logs.Log) sources {
-	return sources{log: log, records: make(map[string]failover.Records)}
+	return sources{log: log, records: make(map[string]failover.Records), blocks: node.NewKeeper(log.Logger, node.SpareFolders()...)}
 }
 
 func (s *Settings) minesAlone() bool { return len(s.Pools.Upstreams) == 0 && s.OwnPool == nil }
@@ -51,11 +69,14 @@ func (s *Settings) sameSource(next *Settings) bool {
 func (s *sources) open(settings *Settings) (_ *jobSource, err error) {
 	minted := settings.Spec.Rules.Family.Traits().Minted
 	if minted && s.vault == nil {
-		if s.vault, err = vault.Open(settings.Flags.Vault, s.log.Logger); err != nil {
+		if err := s.openVault(settings.Flags.Vault); err != nil {
 			return nil, config.Wrong("vault", err)
 		}
 	}
-	jobs := &jobSource{algorithm: settings.Spec.Name}
+	jobs := &jobSource{algorithm: settings.Spec.Name, reporters: []func(*status.Snapshot){s.blocks.Report}}
+	if !minted && s.vault != nil {
+		jobs.reporters = append(jobs.reporters, s.vault.Report)
+	}
 	switch {
 	case settings.minesAlone():
 		jobs.Source, err = vault.Alone(s.vault, settings.Flags.Tag)
@@ -72,8 +93,18 @@ func (s *sources) open(settings *Settings) (_ *jobSource, err error) {
 	return jobs, err
 }
 
+func (s *sources) openVault(path string) (err error) {
+	if s.vault, err = vault.Open(path, s.log.Logger); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s.stopVault = stop
+	go s.vault.Retry(ctx)
+	return nil
+}
+
 func (s *sources) poolConfig(settings *Settings) failover.Config {
-	pools := settings.Pools
+	pools := s.blocks.Bind(settings.Pools)
 	pools.Log, pools.Dump, pools.Records = s.log.Logger, s.log.Dump(), s.records[settings.Spec.Name]
 	if s.current != nil && s.current.pools != nil && s.current.algorithm == settings.Spec.Name {
 		pools.Records = s.current.pools.Records()
@@ -97,12 +128,19 @@ func (s *sources) configure(settings *Settings) error {
 	return s.current.pools.Configure(s.poolConfig(settings))
 }
 
-// close stores the coins that are left, once the mining has ended.
+// listNodes tells the keeper of blocks which nodes and folders are now in force.
+func (s *sources) listNodes(settings *Settings) {
+	s.blocks.List(s.poolConfig(settings), cmp.Or(settings.BlockDir, node.DefaultFolder))
+}
+
+// close delivers or stores the blocks and coins that are left, once the mining has ended.
 func (s *sources) close() error {
-	if s.vault == nil {
-		return nil
+	err := s.blocks.Finish()
+	if s.vault != nil {
+		s.stopVault()
+		err = errors.Join(err, s.vault.Finish())
 	}
-	return s.vault.Finish()
+	return err
 }
 
 func (s *sources) openOwnPool(settings *Settings) (source.Source, error) {

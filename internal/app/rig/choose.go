@@ -94,12 +94,12 @@ func appendNew(list []string, item string) []string {
 
 // Label returns what -d calls the rig's device with an ID, or "" if there is none.
 // Numbers are for cards, so that a card that is gone never leaves its number to a
-// processor. Only a processor that is the sole backend has one.
+// processor beside it. A processor has one only as the sole device of the sole backend.
 func (r *Rig) Label(id string) string {
 	switch i := slices.IndexFunc(r.Devices, func(d backends.Device) bool { return d.Info().ID == id }); {
 	case i < 0:
 		return ""
-	case r.Devices[i].Info().GPU || r.all.onlyProcessor(r.backends):
+	case r.Devices[i].Info().GPU || r.soleProcessor:
 		return strconv.Itoa(i)
 	}
 	return id

@@ -61,6 +61,8 @@ type Rig struct {
 
 	all      Backends
 	backends []string // the names that it was found by
+	// soleProcessor is whether one backend was named, and it has only a processor.
+	soleProcessor bool
 	// slots are the IDs of the cards that the operator counts, in order. Those
 	// that are skipped or missing keep their place in a list of settings.
 	slots []string
@@ -92,6 +94,7 @@ func (all Backends) Find(names []string) (*Rig, error) {
 	}
 	slices.SortStableFunc(r.Devices, func(a, b backends.Device) int { return cmp.Compare(r.ranks[a.Info().ID], r.ranks[b.Info().ID]) })
 	r.skipIntegrated(names)
+	r.soleProcessor = len(r.Devices) == 1 && len(slices.Compact(slices.Clone(names))) == 1 && len(cards(r.Devices)) == 0
 	return r, nil
 }
 

@@ -48,6 +48,9 @@ type Config struct {
 	// Attempts makes Run give up once every pool has failed that many times in
 	// a row. With 0 it never does.
 	Attempts int
+	// Holding, if set, reports whether a find still waits for an upstream. Run does
+	// not give up meanwhile.
+	Holding func() bool
 
 	// Records, if any, are those of an earlier source of the same algorithm.
 	Records Records
@@ -68,7 +71,11 @@ func (c Config) durations() [5]time.Duration {
 	return [...]time.Duration{c.ResponseTimeout, c.FirstJobTimeout, c.JobTimeout, c.RetryPause, c.ReturnDelay}
 }
 
-func (c Config) withDefaults() Config {
+// WithDefaults returns the config with a value for all that was left out.
+func (c Config) WithDefaults() Config {
+	if c.Holding == nil {
+		c.Holding = func() bool { return false }
+	}
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.ResponseTimeout = cmp.Or(c.ResponseTimeout, DefaultResponseTimeout)
 	c.JobTimeout = cmp.Or(c.JobTimeout, DefaultJobTimeout)

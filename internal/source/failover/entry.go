@@ -26,13 +26,12 @@ type entry struct {
 	log       *slog.Logger
 
 	// The rest is guarded by the source's mutex.
-	stop         context.CancelFunc // nil unless the goroutine is running
-	stopDelivery context.CancelFunc // nil unless a node's Deliver has been called
-	listedAt     time.Time          // when it was last in the list
-	wantedAt     time.Time          // when its connection was last needed
-	needed       bool               // it is in use, or all before it are down
-	connections  uint32
-	hangUp       context.CancelFunc // ends the present connection; nil once it is ending
+	stop        context.CancelFunc // nil unless the goroutine is running
+	listedAt    time.Time          // when it was last in the list
+	wantedAt    time.Time          // when its connection was last needed
+	needed      bool               // it is in use, or all before it are down
+	connections uint32
+	hangUp      context.CancelFunc // ends the present connection; nil once it is ending
 
 	job   *work.Job // the last of the present connection
 	since time.Time // when it got its first job, or else when it began to try
@@ -43,8 +42,7 @@ type entry struct {
 	retryAt   time.Time // by the system's clock
 	lastError error
 
-	status  *status.Pool // its record
-	counted status.Node  // what a node's client has added to that
+	status *status.Pool // its record
 	symptoms
 }
 

@@ -23,7 +23,7 @@ func (s *Source) Configure(config Config) error {
 	if err := config.check(); err != nil {
 		return err
 	}
-	config = config.withDefaults()
+	config = config.WithDefaults()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,7 +63,9 @@ func (s *Source) dropRemoved(now time.Time) {
 			s.setActive(now, nil)
 		}
 	}
-	s.removed = slices.DeleteFunc(s.removed, func(e *entry) bool { return e.stop == nil && e.endDelivery(now) })
+	s.removed = slices.DeleteFunc(s.removed, func(e *entry) bool {
+		return e.stop == nil && (e.node == nil || now.Sub(e.listedAt) >= lateBlockTime)
+	})
 }
 
 // A connection's number has its entry's ID in the upper half and a count in the

@@ -19,7 +19,6 @@ type Records []*status.Pool
 func (s *Source) Records() Records {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.describeNodes(new(status.Snapshot))
 	return s.records.clone()
 }
 

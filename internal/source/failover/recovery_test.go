@@ -151,7 +151,7 @@ func TestBackupTakesOverAndGivesBack(t *testing.T) {
 
 // The pauses are random, so the worst case is added up rather than waited for.
 func TestLongestWayBackToThePrimary(t *testing.T) {
-	b := newBackoff(Config{}.withDefaults())
+	b := newBackoff(Config{}.WithDefaults())
 	for range 10 {
 		b.next(time.Now(), use{began: time.Now(), returned: true, accepted: true}, errors.New("hung up"))
 	}

@@ -91,7 +91,6 @@ func (s *Source) update(ctx context.Context, hashrate float64, running *sync.Wai
 	s.selectPool(now)
 	earlierDown := true
 	for _, e := range s.entries {
-		e.startDelivery(ctx, running)
 		e.listedAt, e.needed = now, earlierDown || e == s.active
 		if e == s.active || e.needed && (!e.payment.suspended(now) || s.current() == nil || s.current() == e) {
 			e.wantedAt = now
@@ -115,7 +114,7 @@ func (s *Source) requestUpdate() {
 // checkAttempts returns an error once every pool has used up its attempts.
 func (s *Source) checkAttempts() error {
 	hasMore := func(e *entry) bool { return e.job != nil || e.backoff.attempts < s.config.Attempts }
-	if s.config.Attempts <= 0 || slices.ContainsFunc(s.entries, hasMore) || slices.ContainsFunc(s.all(), (*entry).hasUnsent) {
+	if s.config.Attempts <= 0 || slices.ContainsFunc(s.entries, hasMore) || s.config.Holding() {
 		return nil
 	}
 	first := s.entries[0]
@@ -147,10 +146,10 @@ func (s *Source) Switched(job *work.Job, after time.Duration) {
 func (s *Source) Describe(snapshot *status.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.describeNodes(snapshot)
+	hashrate := snapshot.Total().Hashrate
 	for _, e := range s.entries {
 		pool := copyOf(e.status)
-		pool.User = e.upstream.Info().User
+		pool.User, pool.Node = e.upstream.Info().User, e.describeNode(hashrate)
 		pool.Up, pool.Active = e.job != nil, e == s.active
 		snapshot.Pools = append(snapshot.Pools, pool)
 	}

@@ -44,12 +44,8 @@ type Client interface {
 // blocks: rare, and good on any connection.
 type NodeClient interface {
 	Client
-	// Deliver sees found blocks through to the node, whether or not Run is
-	// running. It is called once, and ends within 1.25 s of ctx.
-	Deliver(ctx context.Context)
-	// Describe returns the node's figures, and problems that lack only their
-	// subject. It never blocks, and never calls the handler.
-	Describe() (status.Node, []status.Problem)
+	// Describe returns the node's figures. It never blocks, and never calls the handler.
+	Describe() status.Node
 }
 
 // A Handler takes what a [Client] receives. Its methods do not block.

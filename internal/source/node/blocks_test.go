@@ -263,14 +263,53 @@ func TestRetriesDoNotRunOutOnAnUnsentBlock(t *testing.T) {
 	})
 }
 
-func TestAFindAfterTheEndIsStillSavedAndSent(t *testing.T) {
+func TestABlockOutlivesItsSource(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		r.start()
+		job := r.currentJob()
+		n.change(func() { n.down = true })
+		_ = r.halt()
+		r.find(job)
+		r.startSource(&fakePool{name: "a pool of another algorithm"})
+		wait(10 * time.Minute)
+		r.wantProblem(status.NodeBlockUnsent, "connection refused")
+		n.change(func() { n.down = false })
+		wait(maxResend)
+		r.wantVerdicts(status.Accepted)
+		r.wantHealthy()
+	})
+}
+
+func TestALateFindReachesANodeThatHasLeftTheList(t *testing.T) {
+	withRig(t, knots, func(r *rig, _ *standIn) {
+		r.start()
+		job := r.currentJob()
+		r.relist(&fakePool{name: "pool"})
+		wait(time.Minute)
+		r.find(job)
+		r.wantVerdicts(status.Accepted)
+	})
+}
+
+func TestANodeThatHasLeftTheListIsGivenUpInTheEnd(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		r.start()
+		restore := findWhileDown(r, n)
+		r.relist(&fakePool{name: "pool"})
+		wait(maxUnlisted + time.Minute)
+		r.wantVerdicts(status.Lost)
+		r.wantHealthy()
+		r.relist(r.settings)
+		restore()
+	})
+}
+
+func TestAFindAfterTheEndIsInTheLog(t *testing.T) {
 	withRig(t, knots, func(r *rig, _ *standIn) {
 		r.start()
 		job := r.currentJob()
 		_ = r.stop()
 		r.find(job)
-		if r.wantBlocks(counts{found: 1, accepted: 1}); len(r.saved()) != 1 {
-			r.t.Error("it is not saved")
-		}
+		r.wantValid(r.inLog())
 	})
 }

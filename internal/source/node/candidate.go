@@ -41,25 +41,37 @@ type candidate struct {
 	*template
 }
 
-// newCandidate builds a coinbase that pays all of the reward to a script. The
-// manager starts the extranonce at random, so rigs may share an address.
-func newCandidate(t *template, payout []byte, signature string, rules work.Rules) *candidate {
+// A coinbase is what all of a session's coinbases have in common.
+type coinbase struct {
+	payout    []byte // the script that gets the whole reward
+	signature string
+	// final leaves out the lock time of BIP 54, for a coin that forbids it.
+	final bool
+}
+
+// newCandidate builds a template's coinbase. The manager starts the extranonce
+// at random, so rigs may share an address.
+func newCandidate(t *template, form coinbase, rules work.Rules) *candidate {
 	before, after := append(pushNumber(t.height), extranonceSize), []byte(nil)
-	if signature != "" {
-		after = push([]byte(signature))
+	if form.signature != "" {
+		after = push([]byte(form.signature))
 	}
 	scriptSize := byte(len(before) + extranonceSize + len(after))
 
-	outputs := [][]byte{output(t.reward, payout)}
+	outputs := [][]byte{output(t.reward, form.payout)}
 	if t.commitment != nil {
 		outputs = append(outputs, output(0, slices.Concat(commitmentPrefix, t.commitment[:])))
 	}
 	var (
 		version  = []byte{1, 0, 0, 0}
 		noOutput = append(make([]byte, 32), 0xff, 0xff, 0xff, 0xff) // what a coinbase spends
-		sequence = []byte{0xff, 0xff, 0xff, 0xff}
-		lockTime = []byte{0, 0, 0, 0}
+		// BIP 54 locks a coinbase to its block's height, which takes a sequence that is not final.
+		sequence = []byte{0xfe, 0xff, 0xff, 0xff}
+		lockTime = binary.LittleEndian.AppendUint32(nil, uint32(t.height-1))
 	)
+	if form.final {
+		sequence, lockTime = []byte{0xff, 0xff, 0xff, 0xff}, []byte{0, 0, 0, 0}
+	}
 	return &candidate{template: t, Block: work.Block{
 		Version: t.version, Previous: t.parent, Time: t.time, Bits: t.bits,
 		Coinbase1:       slices.Concat(version, []byte{1}, noOutput, []byte{scriptSize}, before),

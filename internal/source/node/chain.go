@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"slices"
 	"time"
 )
 
@@ -27,79 +26,89 @@ const (
 
 // locate asks by height, since Maxcoin and Inkcoin lack getblockheader, and btcd
 // answers that with an error for a block off the main chain.
-func (c *client) locate(ctx context.Context, b *block) (place, error) {
-	id, err := ask[hash](ctx, c.rpc, "getblockhash", b.height)
+func (r *rpc) locate(ctx context.Context, height int64, id hash) (place, error) {
+	there, err := ask[hash](ctx, r, "getblockhash", height)
 	switch {
 	case isRefusal(err, unknownMethod):
-		return c.locateByHeader(ctx, b)
+		return r.locateByHeader(ctx, height, id)
 	case isRefusal(err):
-		return c.locateAboveTip(ctx, b)
-	case id == b.id:
+		return r.locateAboveTip(ctx, height)
+	case there == id:
 		return onChain, nil
 	}
 	return taken, err
 }
 
 // locateByHeader is for a server that passes on only some calls.
-func (c *client) locateByHeader(ctx context.Context, b *block) (place, error) {
+func (r *rpc) locateByHeader(ctx context.Context, height int64, id hash) (place, error) {
 	header, err := ask[struct {
 		Confirmations int64 `json:"confirmations"`
-	}](ctx, c.rpc, "getblockheader", b.id.String())
+	}](ctx, r, "getblockheader", id.String())
 	switch {
 	case isRefusal(err):
-		return c.locateAboveTip(ctx, b)
+		return r.locateAboveTip(ctx, height)
 	case header.Confirmations > 0:
 		return onChain, nil
 	}
 	return taken, err
 }
 
-func (c *client) locateAboveTip(ctx context.Context, b *block) (place, error) {
-	tip, err := ask[int64](ctx, c.rpc, "getblockcount")
+func (r *rpc) locateAboveTip(ctx context.Context, height int64) (place, error) {
+	tip, err := ask[int64](ctx, r, "getblockcount")
 	switch {
 	case isRefusal(err):
 		return vacant, nil
-	case tip < b.height-1:
+	case tip < height-1:
 		return unreached, err
 	}
 	return vacant, err
 }
 
-// watch notices when an accepted block leaves the main chain, until ctx ends.
-func (c *client) watch(ctx context.Context) {
-	for sleep(ctx, minWatchPeriod) {
+// watch notices when an accepted block leaves the main chain, until the keeper ends.
+func (k *Keeper) watch() {
+	for sleep(k.ctx, minWatchPeriod) {
 		select {
-		case <-c.newTip:
+		case <-k.newTip:
 		case <-time.After(maxWatchPeriod):
-		case <-ctx.Done():
+		case <-k.ctx.Done():
 			return
 		}
-		c.review(ctx)
+		for r, blocks := range k.watched() {
+			k.review(r, blocks)
+		}
 	}
 }
 
-// review stops at the first failure, which the session reports.
-func (c *client) review(ctx context.Context) {
-	c.mu.Lock()
-	watched := slices.DeleteFunc(slices.Clone(c.blocks), func(b *block) bool { return b.state != accepted })
-	c.mu.Unlock()
-	if len(watched) == 0 {
-		return
+// watched returns the accepted blocks, by the listed node that has them.
+func (k *Keeper) watched() map[*rpc][]*block {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	watched := map[*rpc][]*block{}
+	for _, b := range k.blocks {
+		if b.state == accepted && b.holder.listed() {
+			watched[b.holder.rpc] = append(watched[b.holder.rpc], b)
+		}
 	}
-	tip, err := ask[int64](ctx, c.rpc, "getblockcount")
+	return watched
+}
+
+// review stops at the first failure, which the node's session reports.
+func (k *Keeper) review(r *rpc, blocks []*block) {
+	tip, err := ask[int64](k.ctx, r, "getblockcount")
 	if err != nil && !isRefusal(err) {
 		return
 	}
-	for _, b := range watched {
-		switch place, err := c.locate(ctx, b); {
-		case err != nil:
+	for _, b := range blocks {
+		place, err := r.locate(k.ctx, b.height, b.id)
+		if err != nil {
 			return
-		case place == taken:
-			c.settle(b, outcome{state: orphaned, reason: lostRace})
-		case place == onChain && tip-b.height >= maturity:
-			c.mu.Lock()
-			b.state = mature
-			c.mu.Unlock()
 		}
+		k.mu.Lock()
+		if place == taken {
+			k.settle(b, outcome{state: orphaned, reason: lostRace})
+		} else if place == onChain && tip-b.height >= maturity {
+			b.state = mature
+		}
+		k.mu.Unlock()
 	}
 }

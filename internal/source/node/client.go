@@ -1,110 +1,104 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/work"
 )
 
-const (
-	// settleTime is how long blocks have to reach the node and the disk at the end.
-	settleTime = 1200 * time.Millisecond
-	// unsentAfter is when a block that has no answer is a problem.
-	unsentAfter = 3 * time.Second
-)
+// holdTime is the longest that a device is held back after a block, if it
+// finds more on the same parent, as it does at once on a test chain.
+const holdTime = 250 * time.Millisecond
 
-// A client is the [failover.NodeClient] of one node.
+// A client is the [failover.NodeClient] of one node. It hands its finds to the keeper.
 type client struct {
 	node    Node
 	config  failover.Config
 	handler failover.Handler // never called under mu
 	log     *slog.Logger
 	rpc     *rpc
-	folder  *folder
 	jobs    uint64 // how many all sessions have given
 
 	lookNow chan struct{} // tells the session that the tip may have moved
-	newTip  chan struct{} // tells watch that the tip has moved
-
-	// The blocks' goroutines belong to Deliver, which ends their context.
-	sending     sync.WaitGroup
-	sendContext context.Context
-	stopSending context.CancelFunc
 
 	mu       sync.Mutex
-	closed   bool          // Deliver is ending, so no goroutine may start
 	tip      hash          // the parent of the session's job; zero without a session
 	tipMoved chan struct{} // closed when tip changes
-	blocks   []*block      // the latest, oldest first
-	status   status.Node
-	problems status.Problems
+	height   int64
+	script   string
 }
 
-func newClient(n Node, config failover.Config, handler failover.Handler) (*client, error) {
-	r, err := newRPC(n, config)
-	if err != nil {
-		return nil, err
+func newClient(n Node, config failover.Config, handler failover.Handler) *client {
+	return &client{
+		node: n, config: config, handler: handler, log: config.Log.With("pool", n.URL), rpc: newRPC(n, config),
+		lookNow: make(chan struct{}, 1), tipMoved: make(chan struct{}),
 	}
-	c := &client{
-		node: n, config: config, handler: handler, log: config.Log.With("pool", n.URL), rpc: r,
-		lookNow: make(chan struct{}, 1), newTip: make(chan struct{}, 1), tipMoved: make(chan struct{}),
-	}
-	c.sendContext, c.stopSending = context.WithCancel(context.Background())
-	c.folder, err = newFolder(n.Folder, c.log, &c.problems)
-	return c, err
 }
 
-// Deliver implements [failover.NodeClient].
-func (c *client) Deliver(ctx context.Context) {
-	// These two are not waited for, since a disk can hang.
-	go c.folder.run(c.sendContext)
-	go c.resendAtStart(ctx)
-	c.watch(ctx)
+// shareResults gives the verdict on the share that a block is.
+var shareResults = map[state]status.Result{
+	accepted: status.Accepted, orphaned: status.Stale, refused: status.Rejected, abandoned: status.Lost,
+}
 
+// Submit implements [failover.Client]. It takes a find whatever has become of
+// its session, and even if the tip has moved, since the block may yet win.
+func (c *client) Submit(ctx context.Context, share work.Share) {
+	job := share.Template.Job
+	from := job.Ground.(*candidate)
+	judge := func(o outcome) {
+		c.handler.Judge(source.Verdict{Share: share, Result: shareResults[o.state], Reason: o.reason, Latency: o.latency})
+	}
+	b := &block{height: from.height, parent: from.parent, id: hash(work.LittleEndianHash(share.Hash)), found: time.Now()}
+	b.judge = func(o outcome) {
+		signal(c.lookNow)
+		judge(o)
+	}
+	data := func() []byte { return from.block(share.Template.Roll, uint32(share.Nonce)) }
+	if rival := c.node.keeper.add(b, c.rpc, job.Received, data); rival != nil {
+		c.awaitNewTip(ctx, rival)
+		judge(outcome{state: orphaned, reason: "lode has a block on this parent already"})
+	}
+}
+
+// awaitNewTip slows a device whose finds can no longer be blocks.
+func (c *client) awaitNewTip(ctx context.Context, found *block) {
 	c.mu.Lock()
-	c.closed = true
+	current, moved := c.tip == found.parent, c.tipMoved
 	c.mu.Unlock()
-	defer time.AfterFunc(settleTime, c.stopSending).Stop()
-	defer c.stopSending()
-	c.sending.Wait()
+	if left := holdTime - time.Since(found.found); current && left > 0 {
+		select {
+		case <-moved:
+		case <-time.After(left):
+		case <-ctx.Done():
+		}
+	}
 }
 
 // Describe implements [failover.NodeClient].
-func (c *client) Describe() (status.Node, []status.Problem) {
+func (c *client) Describe() status.Node {
+	figures := c.node.keeper.figures(c.rpc)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	node, problems := c.status, c.problems.List()
-	node.Folder = c.folder.path
-	for _, b := range c.blocks {
-		if b.state != unsent {
-			continue
-		}
-		if node.Unsent++; node.Unsent == 1 && time.Since(b.found) >= unsentAfter {
-			problems = append(problems, status.Problem{
-				Code: status.NodeBlockUnsent, Impact: status.Reduces, Since: b.found, Cure: cures[status.NodeBlockUnsent],
-				Text: fmt.Sprintf("The block found at height %d is waiting for the node: %v.", b.height, cmp.Or(b.lastError, errNoAnswer)),
-			})
-		}
-	}
-	return node, problems
+	figures.Height, figures.Script = c.height, c.script
+	return figures
 }
 
 // setPayout logs the script, unless an earlier session had the same.
 func (c *client) setPayout(script []byte) {
+	folder := c.Describe().Folder
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if text := hex.EncodeToString(script); text != c.status.Script {
-		c.status.Script = text
-		c.log.Info("payout", "address", c.node.Address, "script", text, "block_dir", c.folder.path)
+	if text := hex.EncodeToString(script); text != c.script {
+		c.script = text
+		c.log.Info("payout", "address", c.node.Address, "script", text, "block_dir", folder)
 	}
 }
 
@@ -115,8 +109,8 @@ func (c *client) setTip(t *template) {
 	close(c.tipMoved)
 	c.tip, c.tipMoved = hash{}, make(chan struct{})
 	if t != nil {
-		c.tip, c.status.Height = t.parent, t.height
-		signal(c.newTip)
+		c.tip, c.height = t.parent, t.height
+		signal(c.node.keeper.newTip)
 	}
 }
 

@@ -31,7 +31,7 @@ var coins = []coin{
 // networks, by the name that btcd or Core has for it.
 var segwitPrefixes = map[string]string{
 	"mainnet": "bc", "main": "bc",
-	"testnet3": "tb", "testnet4": "tb", "test": "tb", "signet": "tb",
+	"testnet3": "tb", "testnet4": "tb", "test": "tb",
 	"regtest": "bcrt",
 	"simnet":  "sb",
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // knownRules are the soft forks that lode's blocks obey.
-var knownRules = []string{"segwit", "csv", "taproot"}
+var knownRules = []string{"segwit", "csv", "taproot", "consensuscleanup"}
 
 // checkRules refuses an unknown rule that begins with "!", which by BIP 9
 // changes how a block is built.

@@ -3,55 +3,66 @@ package node
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
 )
 
-const (
-	maxTasks = 2 * maxBlocks
-	// maxUnsaved is how many blocks wait in memory for a folder that has failed.
-	maxUnsaved  = 8
-	folderRetry = 5 * time.Second
-)
+// diskTime is how long a folder's disk may take before it counts as hung.
+const diskTime = 3 * time.Second
+
+var errDiskHangs = errors.New("its disk does not answer")
 
 // A folder keeps found blocks, one for each parent, in the form that submitblock
-// takes. One goroutine loads and saves them, so that a slow disk holds up nothing else.
+// takes. It is safe for concurrent use.
 type folder struct {
 	path     string
-	log      *slog.Logger
-	problems *status.Problems
-	tasks    chan func()
-
-	running sync.Mutex   // held by run, which owns the rest
-	unsaved []savedBlock // oldest first
-	failed  bool
-}
-
-type savedBlock struct{ file, text string }
-
-func newFolder(path string, log *slog.Logger, problems *status.Problems) (*folder, error) {
-	path, err := filepath.Abs(path)
-	return &folder{path: path, log: log, problems: problems, tasks: make(chan func(), maxTasks)}, err
+	hung     atomic.Int32 // how many operations are over their time
+	problems status.Problems
 }
 
 func (f *folder) file(height int64, parent hash) string {
 	return filepath.Join(f.path, fmt.Sprintf("%d-on-%s.hex", height, parent))
 }
 
-// highest returns the greatest height of a saved block, or 0 if there is none. It
-// reads the folder on the caller's goroutine.
+func (f *folder) failing() bool { return len(f.problems.List()) > 0 }
+
+// onDisk runs an operation, and leaves it running if it takes more than diskTime.
+// No other starts until that one has ended.
+func onDisk[Result any](f *folder, operation func() (Result, error)) (none Result, _ error) {
+	if f.hung.Load() > 0 {
+		return none, errDiskHangs
+	}
+	var result Result
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		result, err = operation()
+	}()
+	select {
+	case <-done:
+		return result, err
+	case <-time.After(diskTime):
+		f.hung.Add(1)
+		go func() {
+			<-done
+			f.hung.Add(-1)
+		}()
+		return none, errDiskHangs
+	}
+}
+
+// highest returns the greatest height of a saved block, or 0 if there is none.
 func (f *folder) highest() (highest int64) {
-	files, _ := os.ReadDir(f.path) // flush reports a folder that fails
+	files, _ := onDisk(f, func() ([]os.DirEntry, error) { return os.ReadDir(f.path) }) // write reports a folder that fails
 	for _, file := range files {
 		var height int64
 		if _, err := fmt.Sscanf(file.Name(), "%d-on-", &height); err == nil && filepath.Ext(file.Name()) == ".hex" {
@@ -61,82 +72,38 @@ func (f *folder) highest() (highest int64) {
 	return highest
 }
 
-// run does the tasks until ctx ends. While the folder fails, it keeps trying.
-func (f *folder) run(ctx context.Context) {
-	f.running.Lock()
-	defer f.running.Unlock()
-	for {
-		var retry <-chan time.Time
-		if f.failed {
-			retry = time.After(folderRetry)
-		}
-		select {
-		case task := <-f.tasks:
-			task()
-		case <-retry:
-			f.flush()
-		case <-ctx.Done():
-			return
-		}
+// read returns the block that is saved for a parent, or nil.
+func (f *folder) read(height int64, parent hash) []byte {
+	text, err := onDisk(f, func() ([]byte, error) { return os.ReadFile(f.file(height, parent)) })
+	if data, damaged := hex.AppendDecode(nil, bytes.TrimSpace(text)); err == nil && damaged == nil {
+		return data
 	}
+	return nil
 }
 
-func (f *folder) enqueue(task func()) bool {
-	select {
-	case f.tasks <- task:
-		return true
-	default:
-		f.report(errors.New("its disk does not answer"))
-		return false
-	}
+func (f *folder) remove(height int64, parent hash) {
+	_, _ = onDisk(f, func() (any, error) { return nil, os.Remove(f.file(height, parent)) }) // a copy too many does no harm
 }
 
-// save returns a channel that is closed after the first attempt.
-func (f *folder) save(height int64, parent hash, text string) <-chan struct{} {
-	tried := make(chan struct{})
-	if !f.enqueue(func() {
-		defer close(tried)
-		f.unsaved = append(f.unsaved[max(len(f.unsaved)+1-maxUnsaved, 0):], savedBlock{f.file(height, parent), text + "\n"})
-		f.flush()
-	}) {
-		close(tried)
+// write saves a block in a file, or with no file's name only tries whether it
+// could. It notes a failure as the folder's problem.
+func (f *folder) write(file, text string) error {
+	_, err := onDisk(f, func() (any, error) { return nil, f.replace(file, text+"\n") })
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inPath.Err // without the draft's name
 	}
-	return tried
-}
-
-// load calls found with any block that is saved for a parent. It tries a write
-// too, so that a fault shows before there is a block to save.
-func (f *folder) load(height int64, parent hash, found func(data []byte)) {
-	f.enqueue(func() {
-		text, err := os.ReadFile(f.file(height, parent))
-		if data, damaged := hex.AppendDecode(nil, bytes.TrimSpace(text)); err == nil && damaged == nil {
-			found(data)
-		}
-		f.flush()
-	})
-}
-
-// flush writes the blocks that wait, or else a trial file.
-func (f *folder) flush() {
-	var err error
-	if len(f.unsaved) == 0 {
-		err = f.write(savedBlock{text: "trial\n"})
-	}
-	for len(f.unsaved) > 0 && err == nil {
-		if err = f.write(f.unsaved[0]); err == nil {
-			f.unsaved = f.unsaved[1:]
-		}
-	}
-	if f.failed = err != nil; f.failed {
-		f.report(err)
-	} else {
-		f.unsaved = nil
+	if err == nil {
 		f.problems.Clear(status.NodeFolderFailed, status.Subject{})
+		return nil
 	}
+	f.problems.Raise(status.Problem{
+		Code: status.NodeFolderFailed, Text: fmt.Sprintf("Found blocks are submitted, but cannot be saved in %s: %v.", f.path, err),
+	})
+	return err
 }
 
-// write replaces a block's file whole or not at all. One with no name is dropped.
-func (f *folder) write(b savedBlock) error {
+// replace writes a file whole or not at all.
+func (f *folder) replace(file, text string) error {
 	if err := os.MkdirAll(f.path, 0o750); err != nil {
 		return err
 	}
@@ -145,19 +112,9 @@ func (f *folder) write(b savedBlock) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(b.text)
-	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil || b.file == "" {
+	_, err = draft.WriteString(text)
+	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil || file == "" {
 		return err
 	}
-	return os.Rename(draft.Name(), b.file)
-}
-
-func (f *folder) report(err error) {
-	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inPath.Err // without the draft's name
-	}
-	f.problems.Raise(status.Problem{
-		Code: status.NodeFolderFailed, Cure: cures[status.NodeFolderFailed],
-		Text: fmt.Sprintf("Found blocks are submitted, but cannot be saved in %s: %v.", f.path, err),
-	})
+	return os.Rename(draft.Name(), file)
 }

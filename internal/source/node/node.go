@@ -1,13 +1,13 @@
 // Package node mines alone at a coin's own node, by getblocktemplate (BIP 22
 // and 23). A [Node] is one entry in failover's list.
 //
-//	node ─ template ─▶ session ─ job ─▶ devices ─ find ─▶ block ─▶ node
-//	                                                        └────▶ folder
+//	node ─ template ─▶ session ─ job ─▶ devices ─ find ─▶ Keeper ─▶ every node of the chain
+//	                                                         └────▶ folder, spare folder or log
 //
-// A session is one run of templates, and ends at the first failure. A block
-// outlives its session, and is sent until the node has answered. A find may be
-// a year's work, so whatever could make it worthless is checked before the
-// first job: the payout script, the algorithm, and a trial block.
+// A session is one run of templates, and ends at the first failure. Found blocks
+// belong to the process's one [Keeper]. A find may be a year's work, so whatever
+// could make it worthless is checked before the first job: the payout script,
+// the algorithm, and a trial block.
 package node
 
 import (
@@ -23,7 +23,8 @@ import (
 // DefaultFolder is where found blocks go, unless the operator says otherwise.
 const DefaultFolder = "blocks"
 
-// A Node says where a node is, how to log in, and whom its blocks pay.
+// A Node says where a node is, how to log in, and whom its blocks pay. It can be
+// mined at once [Keeper.Bind] has given it a keeper.
 type Node struct {
 	Spec *kernels.Spec
 
@@ -39,6 +40,8 @@ type Node struct {
 	Signature  string // text for the coinbase
 	NoLongPoll bool
 	Folder     string // for found blocks
+
+	keeper *Keeper
 }
 
 // Info implements [failover.Upstream]. The user is whoever is paid, as at a pool.
@@ -52,11 +55,13 @@ func (n Node) NewClient(config failover.Config, handler failover.Handler) (failo
 	if err := n.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", n.URL, err)
 	}
-	return newClient(n, config, handler)
+	return newClient(n, config, handler), nil
 }
 
 func (n Node) check() error {
-	switch {
+	switch _, badURL := url.Parse(n.URL); {
+	case badURL != nil:
+		return badURL
 	case n.Address == "":
 		return errors.New("a node needs an address to pay: add --coinbase-addr ADDRESS")
 	case len(n.Signature) > maxSignature:

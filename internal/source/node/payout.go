@@ -48,13 +48,11 @@ func payoutScript(ctx context.Context, r *rpc) ([]byte, error) {
 		script, err = base58Script(address, r.node.Spec.Name, info.IsScript)
 	default:
 		// btcd calls the segwit addresses of every network valid.
-		chain, failed := ask[struct {
-			Name string `json:"chain"`
-		}](ctx, r, "getblockchaininfo")
-		if failed != nil && !isRefusal(failed) {
+		chain, failed := chainName(ctx, r)
+		if failed != nil {
 			return nil, failed
 		}
-		script, err = segwitScript(address, chain.Name)
+		script, err = segwitScript(address, chain)
 	}
 	if err == nil {
 		err = checkSpendable(script)

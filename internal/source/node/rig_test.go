@@ -2,6 +2,7 @@ package node
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -32,7 +33,11 @@ type rig struct {
 	settings Node
 	attempts int
 	source   *failover.Source
-	stop     func() error
+	keeper   *Keeper
+	spare    string              // the keeper's spare folder
+	stop     func() error        // ends the source and the keeper, as the end of a process does
+	halt     func() error        // ends only the source
+	others   map[string]*standIn // by address
 	log      testenv.Output
 
 	mu       sync.Mutex
@@ -44,15 +49,12 @@ type rig struct {
 // withRig runs a test in fake time, and then checks what must always hold.
 func withRig(t *testing.T, f flavor, test func(*rig, *standIn)) {
 	synctest.Test(t, func(t *testing.T) {
-		n := newStandIn(f)
-		server := http.Server{Handler: n}
-		go func() { _ = server.Serve(n) }()
-		r := &rig{t: t, node: n, stop: func() error { return nil }, settings: Node{
+		n := serve(t, f)
+		r := &rig{t: t, node: n, stop: func() error { return nil }, spare: filepath.Join(t.TempDir(), "spare"), others: map[string]*standIn{}, settings: Node{
 			Spec: f.spec, URL: "http://node:8332", User: "rpc", Password: "secret", Address: f.address, Folder: filepath.Join(t.TempDir(), "blocks"),
 		}}
 		defer func() {
 			_ = r.stop()
-			server.Close()
 			synctest.Wait() // for the folder's goroutine, which may still be writing
 			if uint64(len(r.verdicts)) != r.finds {
 				t.Errorf("%d finds got %d verdicts", r.finds, len(r.verdicts))
@@ -68,8 +70,31 @@ func withRig(t *testing.T, f flavor, test func(*rig, *standIn)) {
 	})
 }
 
-// start mines at a list, or at the node alone, for a second.
+func serve(t *testing.T, f flavor) *standIn {
+	n := newStandIn(f)
+	server := http.Server{Handler: n}
+	go func() { _ = server.Serve(n) }()
+	t.Cleanup(func() { server.Close() })
+	return n
+}
+
+// another starts a second stand-in, with the same first blocks, and returns its settings.
+func (r *rig) another() (Node, *standIn) {
+	settings := r.settings
+	settings.URL = "http://other:8332"
+	r.others["other:8332"] = serve(r.t, r.node.flavor)
+	return settings, r.others["other:8332"]
+}
+
+// start begins a run that mines at a list, or at the node alone, for a second.
 func (r *rig) start(list ...failover.Upstream) {
+	keeper := NewKeeper(slog.New(slog.NewTextHandler(&r.log, nil)), r.spare)
+	r.keeper, r.stop = keeper, sync.OnceValue(func() error { return errors.Join(r.halt(), keeper.Finish()) })
+	r.startSource(list...)
+}
+
+// startSource gives the run a new source, as a change of algorithm does.
+func (r *rig) startSource(list ...failover.Upstream) {
 	if list == nil {
 		list = []failover.Upstream{r.settings}
 	}
@@ -77,26 +102,30 @@ func (r *rig) start(list ...failover.Upstream) {
 	if r.source, err = failover.New(r.config(list)); err != nil {
 		r.t.Fatal(err)
 	}
+	r.keeper.List(r.config(list), r.settings.Folder)
 	ctx, cancel := context.WithCancel(context.Background())
 	done, running := make(chan error, 1), r.source
 	go func() { done <- running.Run(ctx, r) }()
-	r.stop = sync.OnceValue(func() error { cancel(); return <-done })
+	r.halt = sync.OnceValue(func() error { cancel(); return <-done })
 	wait(time.Second)
 }
 
 func (r *rig) config(list []failover.Upstream) failover.Config {
 	debug := &slog.HandlerOptions{Level: slog.LevelDebug}
-	return failover.Config{
+	return r.keeper.Bind(failover.Config{
 		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
 		Log: slog.New(slog.NewTextHandler(&r.log, debug)), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
-		Dial: func(ctx context.Context, _, _ string) (net.Conn, error) { return r.node.dial(ctx) },
-	}
+		Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return cmp.Or(r.others[address], r.node).dial(ctx)
+		},
+	})
 }
 
 func (r *rig) relist(list ...failover.Upstream) {
 	if err := r.source.Configure(r.config(list)); err != nil {
 		r.t.Fatal(err)
 	}
+	r.keeper.List(r.config(list), r.settings.Folder)
 }
 
 type secretFinder struct{ t *testing.T }
@@ -155,6 +184,7 @@ func (r *rig) find(job *work.Job) {
 func (r *rig) snapshot() status.Snapshot {
 	snapshot := status.Snapshot{Devices: []status.Device{{Hashrate: hashrate}}}
 	r.source.Describe(&snapshot)
+	r.keeper.Report(&snapshot)
 	return snapshot
 }
 
@@ -220,8 +250,10 @@ func (r *rig) wantHealthy() {
 }
 
 // saved returns what is in each file of the folder.
-func (r *rig) saved() (texts []string) {
-	files, _ := filepath.Glob(filepath.Join(r.settings.Folder, "*"))
+func (r *rig) saved() []string { return savedIn(r.settings.Folder) }
+
+func savedIn(folder string) (texts []string) {
+	files, _ := filepath.Glob(filepath.Join(folder, "*"))
 	for _, file := range files {
 		text, _ := os.ReadFile(file)
 		texts = append(texts, strings.TrimSpace(string(text)))
@@ -230,9 +262,11 @@ func (r *rig) saved() (texts []string) {
 }
 
 // intercept has the stand-in answer one method so, or all for "". With nil it stops.
-func (r *rig) intercept(method string, answer http.HandlerFunc) {
-	r.node.change(func() {
-		r.node.intercept = func(w http.ResponseWriter, request *http.Request, called string) bool {
+func (r *rig) intercept(method string, answer http.HandlerFunc) { r.node.answerWith(method, answer) }
+
+func (n *standIn) answerWith(method string, answer http.HandlerFunc) {
+	n.change(func() {
+		n.intercept = func(w http.ResponseWriter, request *http.Request, called string) bool {
 			done := answer != nil && (method == "" || method == called)
 			if done {
 				answer(w, request)

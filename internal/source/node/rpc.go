@@ -10,7 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -42,31 +42,29 @@ var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.Allo
 
 // An rpc makes JSON-RPC calls to a node. It is safe for concurrent use.
 type rpc struct {
-	node      Node
-	url       string
-	agent     string
-	timeout   time.Duration // of an ordinary call
-	dump      *slog.Logger
-	transport *http.Transport
-	lastID    atomic.Uint64
-	spokeHTTP atomic.Bool // the node has answered once, so the URL has the right scheme
+	node            Node
+	url             string
+	agent           string
+	timeout         time.Duration // of an ordinary call
+	templateTimeout time.Duration
+	dump            *slog.Logger
+	transport       *http.Transport
+	lastID          atomic.Uint64
+	spokeHTTP       atomic.Bool // the node has answered once, so the URL has the right scheme
 }
 
-func newRPC(n Node, config failover.Config) (*rpc, error) {
-	target, err := url.Parse(n.URL)
-	if err != nil {
-		return nil, err
-	}
+func newRPC(n Node, config failover.Config) *rpc {
+	scheme, address, _ := strings.Cut(n.URL, "://")
 	route := dial.Route{
-		Dial: config.Dial, Proxy: n.Proxy, TLS: target.Scheme == "https", Fingerprint: n.Fingerprint, Insecure: n.Insecure,
+		Dial: config.Dial, Proxy: n.Proxy, TLS: scheme == "https", Fingerprint: n.Fingerprint, Insecure: n.Insecure,
 		Server: "node", PlainScheme: "http://", HungUp: errHungUp,
 	}
 	if route.Dial == nil {
 		route.Dial = dial.System.DialContext
 	}
-	target.Scheme = "http" // the route has the TLS
 	return &rpc{
-		node: n, url: target.String(), agent: config.Agent, timeout: config.ResponseTimeout,
+		node: n, url: "http://" + address, // the route has the TLS
+		agent: config.Agent, timeout: config.ResponseTimeout, templateTimeout: config.FirstJobTimeout,
 		dump: cmp.Or(config.Dump, slog.New(slog.DiscardHandler)),
 		transport: &http.Transport{
 			// An old node has four threads for calls, and an idle connection holds one.
@@ -85,7 +83,7 @@ func newRPC(n Node, config failover.Config) (*rpc, error) {
 				return socket, nil
 			},
 		},
-	}, nil
+	}
 }
 
 // callKey finds a call's own context in that of its dial.

@@ -1,9 +1,11 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -41,14 +43,15 @@ type templateRequest struct {
 	Data         string   `json:"data,omitempty"`
 }
 
-var requestRules = []string{"segwit"}
+var requestRules = []string{"segwit", "consensuscleanup"}
 
 // A session turns a node's templates into jobs, until one call fails.
 type session struct {
 	*client
 	connection uint64
-	payout     []byte
-	proposed   bool // the node has passed a trial block
+	coinbase   coinbase
+	algorithm  string // what to ask a node of several algorithms for, if anything
+	proposed   bool   // the node has passed a trial block
 
 	current  *candidate
 	taken    time.Time // when current was
@@ -90,38 +93,60 @@ func (c *client) Run(ctx context.Context, connection uint64) error {
 }
 
 // start makes sure of all that a block's reward depends on, and gives the first job.
-func (s *session) start(ctx context.Context) (err error) {
-	if s.payout, err = payoutScript(ctx, s.rpc); err != nil {
+func (s *session) start(ctx context.Context) error {
+	keeper := s.node.keeper
+	if err := keeper.checkTakesBlocks(s.rpc); err != nil {
+		return err
+	}
+	// A proxy need not pass this call on, so only silence is a failure.
+	if chain, err := chainName(ctx, s.rpc); hasCode(err, status.PoolSilent) {
+		return err
+	} else if chain == "signet" {
+		return errSignet
+	}
+	payout, err := payoutScript(ctx, s.rpc)
+	if err != nil {
 		return err
 	}
 	first := s.fetch(ctx, "")
+	if first.err == nil {
+		first = s.chooseAlgorithm(ctx, first)
+	}
 	if first.err != nil {
 		return first.err
 	}
-	if err := checkAlgorithm(ctx, s.rpc, first.parent); err != nil {
-		return err
-	}
-	s.setPayout(s.payout)
-	s.resendSaved(first, s.payout)
+	s.coinbase = coinbase{payout: payout, signature: s.node.Signature}
+	s.setPayout(payout)
+	go keeper.resend(s.rpc, first, payout) // a disk may be slow
 	return s.take(ctx, first)
 }
 
-// fetch asks for a template. With an ID it is a long poll, and has no time limit.
-func (c *client) fetch(ctx context.Context, longPollID string) fetchResult {
-	limit := c.config.FirstJobTimeout
+func (s *session) fetch(ctx context.Context, longPollID string) fetchResult {
+	return s.rpc.fetch(ctx, s.algorithm, longPollID)
+}
+
+// fetch asks for a template, for an algorithm or else for the node's default one.
+// With an ID it is a long poll, and has no time limit.
+func (r *rpc) fetch(ctx context.Context, algorithm, longPollID string) fetchResult {
+	limit := r.templateTimeout
 	if longPollID != "" {
 		limit = 0
 	}
+	params := []any{templateRequest{Rules: requestRules, Capabilities: []string{"coinbasevalue", "longpoll"}, LongPollID: longPollID}}
+	if algorithm != "" {
+		params = append(params, algorithm)
+	}
 	got := fetchResult{asked: time.Now()}
-	err := c.rpc.callWith(ctx, limit, got.read, "getblocktemplate",
-		templateRequest{Rules: requestRules, Capabilities: []string{"coinbasevalue", "longpoll"}, LongPollID: longPollID})
-	switch {
+	err := r.callWith(ctx, limit, got.read, "getblocktemplate", params...)
+	switch fault := cmp.Or(err, got.err); {
+	case (isRefusal(err) || got.err != nil) && strings.Contains(fault.Error(), "signet"):
+		return fetchResult{err: errSignet}
 	case isRefusal(err) && longPollID == "":
 		return fetchResult{err: failure(status.NodeTemplateRefused, "%w", err)}
 	case err != nil:
 		return fetchResult{err: err}
 	case got.err != nil:
-		got.err = failure(status.NodeTemplateRefused, "the template %s", c.rpc.excerpt([]byte(got.err.Error())))
+		got.err = failure(status.NodeTemplateRefused, "the template %s", r.excerpt([]byte(got.err.Error())))
 	}
 	return got
 }
@@ -131,12 +156,15 @@ func (s *session) take(ctx context.Context, got fetchResult) (err error) {
 	if got.err != nil {
 		return got.err
 	}
-	next := newCandidate(got.template, s.payout, s.node.Signature, s.config.Rules)
+	if got.algorithm != "" && !isNamed(s.node.Spec, got.algorithm) {
+		return wrongAlgorithm(s.node.Spec)
+	}
 	if got.proposals && !s.proposed {
-		if s.proposed, err = s.propose(ctx, next); err != nil {
+		if s.proposed, err = s.tryCoinbases(ctx, got.template); err != nil {
 			return err
 		}
 	}
+	next := newCandidate(got.template, s.coinbase, s.config.Rules)
 	s.jobs++
 	job := &work.Job{
 		ID: fmt.Sprintf("%d/%d", got.height, s.jobs), Connection: s.connection, Ground: next,
@@ -179,6 +207,9 @@ func (s *session) follow(ctx context.Context) error {
 			err = s.probe(ctx, every)
 		case <-ctx.Done():
 			return ctx.Err()
+		}
+		if err == nil {
+			err = s.node.keeper.checkTakesBlocks(s.rpc)
 		}
 		// A node that is busy for a moment has not taken back its template.
 		if err != nil && (!errors.Is(err, errBusy) || time.Since(s.answered) >= s.config.ResponseTimeout) {

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"net/http"
@@ -14,10 +13,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/kernels/sha256d"
-	"github.com/lodeminer/lode/kernels/shavite"
 )
 
 func eachFlavor(t *testing.T, test func(*rig, *standIn)) {
@@ -203,7 +200,7 @@ func TestNothingIsMinedThatTheNodeWouldRefuse(t *testing.T) {
 		"invalid or of another network": {func(r *rig, _ *standIn) { r.settings.Address = "1BitcoinEaterAddressDontSendf59kuE" }, status.NodeAddressRefused},
 		`saying "bad-cb-amount"`:        {func(_ *rig, n *standIn) { n.extra = object{"coinbasevalue": reward + 1} }, status.NodeTemplateRefused},
 		`saying "bad-txnmrklroot"`:      {func(r *rig, _ *standIn) { r.settings.Spec = keccak.Keccak }, status.NodeTemplateRefused},
-		`demands the rule "!signet"`:    {func(_ *rig, n *standIn) { n.extra = object{"rules": []string{"!signet"}} }, status.NodeTemplateRefused},
+		`demands the rule "!other"`:     {func(_ *rig, n *standIn) { n.extra = object{"rules": []string{"!other"}} }, status.NodeTemplateRefused},
 		"with the mweb rule":            {func(r *rig, _ *standIn) { r.intercept("getblocktemplate", refusing(-8, "call with the mweb rule")) }, status.NodeTemplateRefused},
 	} {
 		t.Run(words, func(t *testing.T) {
@@ -240,25 +237,33 @@ func TestAProposalThatCameTooLateIsMadeAgain(t *testing.T) {
 	})
 }
 
-func TestTheChainMustHaveTheAlgorithm(t *testing.T) {
-	specs := []*kernels.Spec{sha256d.SHA256d, keccak.Keccak, shavite.SHAvite3}
-	for _, chain := range specs {
-		first := chain.Known()
-		word := func(at int) uint32 { return binary.LittleEndian.Uint32(first.Message[at:]) }
-		described := fmt.Sprintf(`{"version":%d,"merkleroot":"%s","time":%d,"bits":"%08x","nonce":%d}`,
-			word(0), hash(first.Message[36:68]), word(68), word(72), first.Nonce)
-		for _, mined := range specs {
-			withRig(t, knots, func(r *rig, n *standIn) {
-				r.settings.Spec, n.extra = mined, object{"capabilities": nil}
-				r.intercept("getblock", result(described))
-				if r.start(); mined == chain {
-					r.wantHealthy()
-				} else {
-					r.wantRefusal(status.PoolWrongAlgorithm, "not mined with "+mined.Name)
-				}
-			})
-		}
+func TestSignetIsRefusedPlainly(t *testing.T) {
+	for _, prepare := range []func(*rig, *standIn){
+		func(r *rig, _ *standIn) { r.intercept("getblockchaininfo", result(`{"chain": "signet"}`)) },
+		func(r *rig, _ *standIn) {
+			r.intercept("getblocktemplate", refusing(-8, "must be called with the signet rule set"))
+		},
+		func(_ *rig, n *standIn) { n.extra = object{"rules": []string{"!signet"}} },
+	} {
+		withRig(t, knots, func(r *rig, n *standIn) {
+			prepare(r, n)
+			r.start()
+			if s := r.snapshot(); s.Pools[0].Up || !strings.Contains(s.Health.Problems[0].Text, "on signet, whose blocks must be signed") {
+				r.t.Errorf("the problems are %+v", s.Health.Problems)
+			}
+		})
 	}
+}
+
+// Every other test has a node that demands the coinbase of BIP 54.
+func TestACoinThatForbidsALockTimeGetsNone(t *testing.T) {
+	withRig(t, creativecoin, func(r *rig, n *standIn) {
+		n.finalOnly = true
+		r.start()
+		r.find(r.currentJob())
+		r.find(r.currentJob())
+		r.wantBlocks(counts{found: 2, accepted: 2})
+	})
 }
 
 func TestACookieIsReadAgainAfterARestart(t *testing.T) {

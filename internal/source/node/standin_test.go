@@ -80,6 +80,11 @@ type standIn struct {
 	polls     int // long polls that are waiting
 	mostPolls int
 	extra     object // laid over each template
+	// algorithms, by name, are laid over a template that is asked for with one. Without
+	// them a second parameter is an error.
+	algorithms map[string]object
+	past       map[string]object // the answers to getblock, by ID
+	finalOnly  bool              // it refuses a coinbase with a lock time
 	// intercept may answer a call itself, or drop it with a panic.
 	intercept func(w http.ResponseWriter, r *http.Request, method string) (done bool)
 
@@ -162,8 +167,13 @@ func (n *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Params []json.RawMessage
 	}
 	_ = json.NewDecoder(r.Body).Decode(&call)
-	var request struct{ Mode, Data, LongPollID string }
-	call.Params = append(call.Params, nil)
+	var request struct {
+		Mode, Data, LongPollID string
+		Rules                  []string
+	}
+	var algorithm string
+	call.Params = append(call.Params, nil, nil)
+	_ = json.Unmarshal(call.Params[1], &algorithm)
 	switch _ = json.Unmarshal(call.Params[0], &request); {
 	case request.Mode == "proposal" && !n.old:
 		call.Method, call.Params[0] = "proposal", json.RawMessage(`"`+request.Data+`"`)
@@ -182,6 +192,14 @@ func (n *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		n.awaitTip(r.Context(), request.LongPollID)
 	}
 	result, code := n.answer(call.Method, call.Params[0])
+	if template, ok := result.(object); ok && algorithm != "" {
+		if maps.Copy(template, n.algorithms[algorithm]); n.algorithms == nil {
+			code = -1
+		}
+	}
+	if call.Method == "getblocktemplate" && !slices.Contains(request.Rules, "consensuscleanup") {
+		code = invalidParameter
+	}
 	if code != 0 {
 		refuse(w, code, "refused")
 		return
@@ -226,6 +244,8 @@ func (n *standIn) answer(method string, param json.RawMessage) (result any, code
 		return len(n.chain) - 1, 0
 	case method == "getblockhash" && number < len(n.chain):
 		return n.chain[number].String(), 0
+	case method == "getblock" && n.past[text] != nil:
+		return n.past[text], 0
 	case method == "getblockhash", method == "getblock":
 		return nil, -1
 	case method == "submitblock":
@@ -334,7 +354,13 @@ func (n *standIn) fault(block []byte, height int) any {
 		outputs = "02" + outputs + "0000000000000000266a24aa21a9ed" + n.commitment()
 	}
 	ids, _ := n.ids()
+	locks, wantLocks := fmt.Sprintf("%x %x", coinbase[42+len(script):][:4], coinbase[len(coinbase)-4:]), fmt.Sprintf("feffffff %02x000000", height-1)
+	if n.finalOnly {
+		wantLocks = "ffffffff 00000000"
+	}
 	switch {
+	case locks != wantLocks:
+		return "bad-cb-locktime"
 	case !complete || int(block[80]) != 1+len(pending):
 		return "bad-blk-length"
 	case hasWitness != (!n.old && !n.segwitInactive):

@@ -34,6 +34,7 @@ type template struct {
 	commitment      *hash // to the witnesses; nil if the block needs none
 	coinbaseWitness bool
 
+	algorithm  string // empty unless the node names one
 	longPollID string // empty if the node has no long polls
 	proposals  bool   // the node can check a block that has no proof of work
 }
@@ -89,6 +90,7 @@ func readTemplate(decoder *jsontext.Decoder) (*template, error) {
 	var rules, capabilities []string
 	f.optional("rules", &rules)
 	f.optional("capabilities", &capabilities)
+	f.optional("pow_algo", &t.algorithm)
 	f.optional("longpollid", &t.longPollID)
 	t.proposals = slices.Contains(capabilities, "proposal")
 	if err := cmp.Or(checkRules(rules), checkPayees(f.values)); err != nil {

@@ -109,7 +109,7 @@ func TestAFaultyTemplateHidesNothingElseInTheAnswer(t *testing.T) {
 
 func TestWhatDemandsNothingIsTaken(t *testing.T) {
 	for _, fields := range []string{
-		`"rules":["!segwit","!taproot","unknown"]`,
+		`"rules":["!segwit","!taproot","!consensuscleanup","unknown"]`,
 		`"payee":"","payee_amount":"","masternode":{},"superblock":[],"masternode_payments_enforced":true,"coinbase_payload":""`,
 		`"masternode":[{"payee":"","script":"","amount":0}],"vbavailable":{"fork":1},"description":"a node"`,
 		`"version":-1,"longpollid":null,"target":null,"mintime":null,"default_witness_commitment":null`,
@@ -136,7 +136,7 @@ func FuzzDecodeTemplate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		c := newCandidate(template, unhex(keyScript), strings.Repeat("s", maxSignature), sha256d.SHA256d.Rules)
+		c := newCandidate(template, coinbase{payout: unhex(keyScript), signature: strings.Repeat("s", maxSignature)}, sha256d.SHA256d.Rules)
 		block := c.block(1, 2)
 		root := merkleRoot(append([]hash{work.DoubleSHA256(slices.Concat(c.Coinbase1, c.Extranonce2(1), c.Coinbase2))}, c.ids...))
 		if hash(block[36:68]) != root || !bytes.HasSuffix(block, c.data) || c.Coinbase1[41] > 100 || c.reward < 0 || c.target == (work.Target{}) {
@@ -213,7 +213,7 @@ func TestRecordedBlocksAreRebuilt(t *testing.T) {
 			} else if template.commitment == nil {
 				template.commitment = new(template.witnessCommitment())
 			}
-			c := newCandidate(&template, outputs[10:10+outputs[9]], "", sha256d.SHA256d.Rules)
+			c := newCandidate(&template, coinbase{payout: outputs[10 : 10+outputs[9]], final: true}, sha256d.SHA256d.Rules)
 			height := c.Coinbase1[42 : len(c.Coinbase1)-1]
 			c.Coinbase1 = slices.Concat(c.Coinbase1[:41], []byte{byte(len(script))}, height, script[len(height):])
 			c.Extranonce2Size = 0
@@ -254,7 +254,7 @@ func BenchmarkFullTemplate(b *testing.B) {
 				if err := new(rpc).readAnswer("getblocktemplate", http.StatusOK, answer, a.read); err != nil || a.err != nil {
 					b.Fatal(err, a.err)
 				}
-				job := &work.Job{Ground: newCandidate(a.template, unhex(keyScript), "", spec.Rules)}
+				job := &work.Job{Ground: newCandidate(a.template, coinbase{payout: unhex(keyScript)}, spec.Rules)}
 				manager.Set(job)
 				batch, _ := manager.Take(job, 1)
 				spec.Define(batch.Template.Message, nil, batch.Nonces.Start)

@@ -26,8 +26,7 @@ type keeper struct {
 	unsaved  []Coin
 	dropped  int           // for want of room in unsaved
 	outcomes []func(error) // each waits to hear whether an unsaved coin was stored
-	sources  int           // that are running: two while a reload replaces one
-	settled  bool          // the last has ended, so nothing more may wait to hear
+	settled  bool          // the run has ended, so nothing more may wait to hear
 
 	counting sync.Mutex // never held while the disk is at work
 	byValue  map[int]uint64
@@ -108,39 +107,16 @@ func (v *Vault) Retry(ctx context.Context) {
 	}
 }
 
-// attach notes that a source is running, and so retries the coins that wait. They
-// are settled when the last source has detached.
-func (v *Vault) attach() (detach func()) {
-	k := &v.keeper
-	k.saving.Lock()
-	defer k.saving.Unlock()
-	k.sources, k.settled = k.sources+1, false
-	return func() {
-		k.saving.Lock()
-		defer k.saving.Unlock()
-		if k.sources--; k.sources == 0 {
-			v.settle()
-		}
-	}
-}
-
-// settle makes a last attempt, and gives every coin that waits its outcome. It
-// needs the keeper's saving lock.
-func (v *Vault) settle() {
-	k := &v.keeper
-	if len(k.unsaved) > 0 {
-		k.announce(v.saveUnsaved(briefLockWait))
-	}
-	k.settled = true
-}
-
 // Finish ends a run, and fails if a coin of it is not in the vault. It writes
 // such coins to a file beside the vault, if it can.
 func (v *Vault) Finish() error {
 	k := &v.keeper
 	k.saving.Lock()
 	defer k.saving.Unlock()
-	v.settle()
+	if len(k.unsaved) > 0 {
+		k.announce(v.saveUnsaved(briefLockWait))
+	}
+	k.settled = true
 	missing := len(k.unsaved) + k.dropped
 	if missing == 0 {
 		return nil

@@ -73,6 +73,13 @@ func wantHealth(t *testing.T, s source.Source, state status.HealthState, codes .
 	}
 }
 
+// retrying opens a vault as its owner does.
+func retrying(t *testing.T, path string) *Vault {
+	v := open(t, path)
+	go v.Retry(t.Context())
+	return v
+}
+
 func TestACoinSavedLateIsAccepted(t *testing.T) {
 	for code, obstruct := range map[status.Code]func(*testing.T, string) func(){
 		status.VaultLocked:     holdLock,
@@ -80,7 +87,7 @@ func TestACoinSavedLateIsAccepted(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			path, got := fileWith(t, ""), newVerdicts()
-			v := open(t, path)
+			v := retrying(t, path)
 			alone, _, stop := runAlone(t, v, got.judge)
 			repair := obstruct(t, path)
 
@@ -125,8 +132,8 @@ func TestARunStartsAndEndsUnderAnothersLock(t *testing.T) {
 		alone.Submit(t.Context(), shareOf(recordB))
 		stop()
 		alone.Submit(t.Context(), shareOf(recordC))
-		got.want(t, status.Shares{status.Lost: 2})
 		err = v.Finish()
+		got.want(t, status.Shares{status.Lost: 2})
 		if took := time.Since(began); took > time.Second {
 			t.Errorf("the run took %v", took)
 		}
@@ -175,7 +182,7 @@ func TestAShortWaitForTheLockIsNoProblem(t *testing.T) {
 func TestDamageIsAProblemUntilTheVaultIsReplaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := fileWith(t, recordA+recordB[:9])
-		alone, _, stop := runAlone(t, open(t, path), nil)
+		alone, _, stop := runAlone(t, retrying(t, path), nil)
 		defer stop()
 		time.Sleep(time.Minute + retryPause/2)
 		wantHealth(t, alone, status.RigEarning, status.VaultDamaged)
@@ -187,12 +194,12 @@ func TestDamageIsAProblemUntilTheVaultIsReplaced(t *testing.T) {
 	})
 }
 
-// A reload starts a new source before it stops the old one, or after a spell of
-// another algorithm.
+// A reload starts a new source before it stops the old one, and may bring an
+// algorithm that has none.
 func TestACoinSavedLateIsAcceptedAfterAReload(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path, got := fileWith(t, ""), newVerdicts()
-		v := open(t, path)
+		v := retrying(t, path)
 		_, _, stop := runAlone(t, v, got.judge)
 		stop()
 
@@ -203,10 +210,10 @@ func TestACoinSavedLateIsAcceptedAfterAReload(t *testing.T) {
 		synctest.Wait()
 		stop()
 		third.Submit(t.Context(), shareOf(recordB))
+		stopThird()
 		time.Sleep(time.Minute)
 		repair()
 		time.Sleep(2 * retryPause)
-		stopThird()
 		got.want(t, status.Shares{status.Accepted: 2})
 	})
 }

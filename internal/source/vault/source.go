@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"math"
 	"math/big"
-	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/internal/source"
@@ -20,7 +19,8 @@ const hashesPerCoin = 1 << 32
 // and a share is accepted once it is in the vault.
 //
 // A random prefix, together with the random template at which a miner enters
-// any job, keeps its search apart from every other run's.
+// any job, keeps its search apart from every other run's. As with [Beside], the
+// vault's owner runs [Vault.Retry] and [Vault.Finish].
 func Alone(v *Vault, tag string) (source.Source, error) {
 	ground, err := work.NewCoin(tag, rand.Text()[:work.MaxCoinPrefix])
 	if err != nil {
@@ -47,7 +47,7 @@ func (a *alone) Run(ctx context.Context, sink source.Sink) error {
 		Clean:      true,
 		Received:   time.Now(),
 	})
-	a.vault.serve(ctx, a.queue)
+	a.queue.run(ctx)
 	return nil
 }
 
@@ -94,7 +94,7 @@ func (b *beside) Run(ctx context.Context, sink source.Sink) error {
 		defer stop() // the pool may give up by itself
 		ended <- b.Source.Run(ctx, sink)
 	}()
-	b.vault.serve(ctx, b.queue)
+	b.queue.run(ctx)
 	return <-ended
 }
 
@@ -115,14 +115,14 @@ func (b *beside) Describe(snapshot *status.Snapshot) {
 	b.vault.describe(snapshot, status.Harmless) // the pool is sent every coin
 }
 
-// serve runs a source's writes and the vault's retries until ctx ends.
-func (v *Vault) serve(ctx context.Context, writes *queue) {
-	detach := v.attach()
-	defer detach()
-	var retrying sync.WaitGroup
-	retrying.Go(func() { v.Retry(ctx) })
-	writes.run(ctx)
-	retrying.Wait()
+// Report adds the problems that keep coins waiting to a snapshot of an algorithm
+// that makes none.
+func (v *Vault) Report(snapshot *status.Snapshot) {
+	for _, problem := range v.problems.List() {
+		if problem.Code != status.VaultDamaged {
+			snapshot.Report(problem)
+		}
+	}
 }
 
 // describe takes the impact of a vault that cannot be written.

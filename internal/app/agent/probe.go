@@ -1,0 +1,52 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// probe fails if new settings would take the rig from work that pays to pools
+// that give no job, as a slip in a URL or a wallet does. The rig mines on meanwhile.
+func (a *Agent) probe(ctx context.Context, next *Settings) error {
+	snapshot := a.Snapshot()
+	if len(next.Pools.Upstreams) == 0 || !paying(snapshot) || a.keepsPoolInUse(snapshot, next) {
+		return nil
+	}
+	a.config.Log.Info("trying the new pools")
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := a.runner.Ended()
+	go func() { // the process may be about to end, and must not wait
+		select {
+		case <-ended:
+			stop()
+		case <-ctx.Done():
+		}
+	}()
+	if err := failover.Probe(ctx, a.sources.poolConfig(next)); err != nil {
+		return fmt.Errorf("the new settings give no job, so the old ones stay (%w); lode reload --force takes them all the same", err)
+	}
+	return nil
+}
+
+// paying reports whether the source has given work, and nothing is known that makes
+// it worthless. A rig that is paused or has no working card still has a source that pays.
+func paying(snapshot status.Snapshot) bool {
+	gaveWork := len(snapshot.Pools) == 0 || slices.ContainsFunc(snapshot.Pools, func(p status.Pool) bool { return !p.LastJob.IsZero() })
+	return gaveWork && !slices.ContainsFunc(snapshot.Health.Problems, func(p status.Problem) bool {
+		return p.Impact == status.Stops && p.Subject.Kind == status.OfPool
+	})
+}
+
+// keepsPoolInUse reports whether the pool that is being mined is in the next list
+// too, or the list is the same.
+func (a *Agent) keepsPoolInUse(snapshot status.Snapshot, next *Settings) bool {
+	now, later := a.current.Pools.Upstreams, next.Pools.Upstreams
+	active := slices.IndexFunc(snapshot.Pools, func(p status.Pool) bool { return p.Active })
+	return next.Spec == a.current.Spec &&
+		(slices.EqualFunc(now, later, failover.Upstream.Equal) || active >= 0 && slices.ContainsFunc(later, now[active].Equal))
+}

@@ -1,0 +1,148 @@
+package node
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+)
+
+const (
+	// maxBlocks is how many found blocks are remembered, besides any undelivered.
+	maxBlocks = 128
+	// templateLag is how long after a block's acceptance a template on its parent
+	// may still arrive. A later one means that the node has lost the block.
+	templateLag = 2 * time.Second
+)
+
+// A block is one that lode has found.
+type block struct {
+	height     int64
+	parent, id hash
+	found      time.Time
+	judge      func(outcome) // is called once, without the keeper's mutex
+
+	// The rest is guarded by the keeper's mutex.
+	origin *station      // the node whose template it was built from
+	text   func() string // gives it in hex; nil once that is needed no more
+
+	state   state
+	settled time.Time // when it stopped being unsent
+	holder  *station  // the node that accepted it
+	offers  map[*station]*offer
+
+	savedIn   *folder // nil while it is in none
+	isSpare   bool    // that folder stands in for its own
+	saveTried bool
+	logged    bool // the log has it whole
+}
+
+// A state is what has become of a block.
+type state int
+
+const (
+	unsent   state = iota
+	accepted       // on the main chain
+	mature         // so deep in it that it is no longer watched
+	orphaned
+	refused
+	abandoned // lode gave up before a node answered
+)
+
+// An outcome is the end of the attempts to send a block.
+type outcome struct {
+	state   state
+	reason  string
+	latency time.Duration // of the last attempt
+}
+
+// undelivered reports whether no node has judged the block, so that lode's copy is the only one.
+func (b *block) undelivered() bool { return b.state == unsent || b.state == abandoned }
+
+// obstacle returns why the block's own node has not judged it.
+func (b *block) obstacle() error { return cmp.Or(b.offers[b.origin].err, errNoAnswer) }
+
+// whereabouts names the places where the operator can find the block.
+func (b *block) whereabouts() string {
+	if b.savedIn == nil {
+		return "the log"
+	}
+	return b.savedIn.file(b.height, b.parent)
+}
+
+// add starts to save and send a block, which was built from a template that a
+// node gave at the time received. If lode already has a block on that parent,
+// it returns that one instead.
+func (k *Keeper) add(b *block, from *rpc, received time.Time, data func() []byte) (rival *block) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, other := range slices.Backward(k.blocks) {
+		if other.parent == b.parent && (other.state == unsent || other.state == accepted && received.Sub(other.settled) < templateLag) {
+			return other
+		}
+	}
+	for _, other := range k.blocks {
+		if other.parent == b.parent && other.state != abandoned {
+			other.text = nil // the new block takes its file
+		}
+	}
+	if i := slices.IndexFunc(k.blocks, func(old *block) bool { return !old.undelivered() }); i >= 0 && len(k.blocks) >= maxBlocks {
+		k.blocks = slices.Delete(k.blocks, i, i+1)
+	}
+	k.blocks = append(k.blocks, b)
+
+	b.origin, b.offers = k.stationOf(from), map[*station]*offer{}
+	b.text = sync.OnceValue(func() string { return hex.EncodeToString(data()) })
+	b.origin.counts.Found++
+	b.origin.counts.Unsent++
+	k.logOf(b).Info("block found")
+	if k.finished { // a device that hung has come back
+		k.logWhole(b)
+	}
+	k.offerToAll(b)
+	signal(k.saveNow)
+	return nil
+}
+
+// settle counts and logs what has become of a block. It needs the keeper's mutex.
+func (k *Keeper) settle(b *block, o outcome) {
+	s, log := b.origin, k.logOf(b)
+	if b.state == unsent {
+		s.counts.Unsent--
+	}
+	b.state, b.settled = o.state, time.Now()
+	switch o.state {
+	case accepted:
+		s.counts.Accepted++
+		log.Info("block accepted", "by", b.holder.url)
+	case orphaned:
+		s.counts.Orphaned++
+		log.Warn("block orphaned", "reason", o.reason)
+	case refused:
+		s.counts.Refused++
+		log.Error("block refused", "reason", o.reason)
+	default:
+		if b.savedIn != nil {
+			log = log.With("file", b.whereabouts())
+		}
+		log.Error("block not delivered: start lode again, or submit it by hand", "reason", o.reason)
+	}
+	signal(k.saveNow)
+}
+
+// noteJudgement keeps a node's refusal of a block as a problem until it accepts one.
+func (s *station) noteJudgement(b *block, o outcome) {
+	switch o.state {
+	case accepted:
+		s.problems.Clear(status.NodeBlockRefused, status.Subject{})
+	case refused:
+		s.problems.Raise(status.Problem{
+			Code: status.NodeBlockRefused, Impact: status.Reduces,
+			Text: fmt.Sprintf("The node refused the block found at height %d, saying %q.", b.height, o.reason),
+		})
+	}
+}

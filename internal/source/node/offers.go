@@ -1,0 +1,169 @@
+package node
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// This file offers a block to all the nodes at once, and makes one verdict of
+// their answers.
+
+const (
+	// The pause before a block is sent again doubles. It stays short, since the
+	// block is worth nothing once another has its height.
+	firstResend = 100 * time.Millisecond
+	maxResend   = time.Second
+	// maxRecheck is the longest pause at a node that takes no blocks, once the
+	// block serves only to show when that has changed.
+	maxRecheck = 15 * time.Second
+	// The time limit doubles with each timeout, for a large block on a slow line.
+	maxSendTime = 5 * time.Minute
+	// maxIgnored is how often a node may take a block on its tip without moving on to it.
+	maxIgnored = 5
+	// maxUnlisted is how long a node that has left the list is still offered its own blocks.
+	maxUnlisted = time.Hour
+)
+
+// An offer is the attempts to give one block to one node. The keeper's mutex guards it.
+type offer struct {
+	running bool
+	tried   bool     // an attempt has ended
+	err     error    // why the last one brought no outcome
+	outcome *outcome // nil until the node has judged the block
+}
+
+func (b *block) awaitsFirstOffers() bool {
+	for _, o := range b.offers {
+		if !o.tried {
+			return true
+		}
+	}
+	return false
+}
+
+// offerToAll starts an offer to the block's own node and to each listed one,
+// unless there is one already. It needs the keeper's mutex.
+func (k *Keeper) offerToAll(b *block) {
+	for _, s := range k.stations {
+		if o := b.offers[s]; o != nil && (o.running || o.outcome != nil) || !s.listed() && s != b.origin {
+			continue
+		}
+		o, text := &offer{running: true}, b.text
+		if b.offers[s] = o; k.finished {
+			go k.runOffer(b, s, o, text) // ends at once
+		} else {
+			k.running.Go(func() { k.runOffer(b, s, o, text) })
+		}
+	}
+}
+
+// runOffer sends a block to a node for as long as that is of use.
+func (k *Keeper) runOffer(b *block, s *station, o *offer, text func() string) {
+	attempts := sender{block: b, text: text(), onItsChain: s == b.origin}
+	for pause := firstResend; o.running; {
+		result := attempts.send(k.ctx, k.rpcOf(s))
+
+		k.mu.Lock()
+		k.noteAttempt(b, s, o, result)
+		verdict, decided := k.decide(b)
+		longest := maxRecheck
+		if b.state == unsent {
+			longest = maxResend
+		}
+		k.mu.Unlock()
+
+		if decided {
+			b.judge(verdict)
+		}
+		if o.running {
+			sleep(k.ctx, pause)
+			pause = min(2*pause, longest)
+		}
+	}
+}
+
+func (k *Keeper) rpcOf(s *station) *rpc {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return s.rpc
+}
+
+// noteAttempt takes the result of an attempt, and decides whether another follows.
+func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
+	if o.tried = true; k.ctx.Err() != nil && a.err != nil {
+		o.running = false
+		return
+	}
+	if o.err = a.err; a.err == nil && o.outcome == nil {
+		o.outcome = &a.outcome
+		s.noteJudgement(b, a.outcome)
+	}
+	switch {
+	case a.taken:
+		s.refusal, s.refusalSince = nil, time.Time{}
+	case a.refusal != nil:
+		s.refusal, s.refusalSince = a.refusal, cmp.Or(s.refusalSince, time.Now())
+		if s.latest == nil || b.found.After(s.latest.found) || !s.latest.offers[s].running {
+			s.latest = b
+		}
+	}
+	wanted := b.state == unsent && o.outcome == nil && (s.listed() || s == b.origin && time.Since(s.unlisted) < maxUnlisted)
+	// Only another attempt can show that a node takes blocks again.
+	if o.running = wanted || s.listed() && s.refusal != nil && s.latest == b; !o.running && s.latest == b {
+		s.refusal, s.refusalSince = nil, time.Time{}
+	}
+}
+
+// decide settles an unsent block if the nodes' answers allow. One acceptance is
+// enough. Anything else waits for each node's first attempt, and only the
+// block's own node can call it invalid.
+func (k *Keeper) decide(b *block) (verdict outcome, decided bool) {
+	if b.state != unsent {
+		return outcome{}, false
+	}
+	own := b.offers[b.origin]
+	best := own.outcome
+	for s, o := range b.offers {
+		switch {
+		case o.outcome == nil:
+		case o.outcome.state == accepted:
+			b.holder = s
+			k.settle(b, *o.outcome)
+			return *o.outcome, true
+		case o.outcome.reason == lostRace:
+			best = cmp.Or(best, o.outcome)
+		}
+	}
+	switch {
+	case b.awaitsFirstOffers(), best == nil && own.running:
+		return outcome{}, false
+	case best == nil:
+		best = &outcome{state: abandoned, reason: b.obstacle().Error()}
+	}
+	k.settle(b, *best)
+	return *best, true
+}
+
+// checkTakesBlocks fails if a node answers other calls, but has for some time
+// taken no block. What is found there could be lost.
+func (k *Keeper) checkTakesBlocks(r *rpc) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	s := k.stationOf(r)
+	if s.refusal == nil || time.Since(s.refusalSince) < unsentAfter {
+		return nil
+	}
+	code := status.NodeBlockRefused
+	if known, ok := errors.AsType[*failover.ConnectionError](s.refusal); ok {
+		code = known.Code
+	}
+	return &failover.ConnectionError{
+		Err: fmt.Errorf("it takes no blocks: %w", s.refusal), Code: code,
+		Cure: "Let the RPC user call submitblock, at the node and at any proxy before it; lode then mines there again by itself.",
+	}
+}
