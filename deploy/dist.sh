@@ -19,7 +19,7 @@ stage() {
 	STAGE=$scratch/lode-$VERSION-$1-$GOARCH
 	mkdir -p "$STAGE/completion"
 	GOOS=$1 make --silent BINARY="$STAGE/$2"
-	cp -R --parents LICENSE README.md docs deploy/{kubernetes,monitoring,systemd,hook-example.sh,logrotate.conf} \
+	cp -R --parents LICENSE README.md CHANGELOG.md docs deploy/{kubernetes,monitoring,systemd,hook-example.sh,logrotate.conf} \
 		metrics/{alerts.yml,dashboards} "$STAGE"
 	for shell in bash zsh fish; do
 		"$scratch/lode" completion "$shell" >"$STAGE/completion/lode.$shell"

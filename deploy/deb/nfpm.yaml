@@ -28,6 +28,7 @@ contents:
   - {src: deploy/hook-example.sh, dst: /usr/share/doc/lode/examples/hook-example.sh}
   - {src: LICENSE, dst: /usr/share/doc/lode/copyright}
   - {src: README.md, dst: /usr/share/doc/lode/README.md}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/lode/CHANGELOG.md}
   - {src: docs, dst: /usr/share/doc/lode/docs, type: tree}
   - {src: metrics/alerts.yml, dst: /usr/share/doc/lode/metrics/alerts.yml}
   - {src: metrics/dashboards, dst: /usr/share/doc/lode/metrics/dashboards, type: tree}

@@ -8,9 +8,15 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
+	"log"
 	"math"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,6 +71,24 @@ func ask[Result any](n btcd, method string, params ...any) Result {
 		n.t.Fatalf("%s: %v %v", method, err, answer.Error)
 	}
 	return answer.Result
+}
+
+// withoutSubmitblock returns the URL of a proxy that answers that call with 403.
+func (n btcd) withoutSubmitblock() string {
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: n.addr})
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte(`"submitblock"`)) {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.SetBasicAuth("rpc", rpcPassword)
+		proxy.ServeHTTP(w, r)
+	}))
+	n.t.Cleanup(server.Close)
+	return server.URL
 }
 
 type btcdTransaction struct {
@@ -159,6 +183,34 @@ func TestBtcd(t *testing.T) {
 		if blocks := ask[int](n, "getblockcount"); blocks != 0 {
 			t.Errorf("%d blocks", blocks)
 		}
+	})
+
+	t.Run("takes by hand the block that a run could neither send nor save", func(t *testing.T) {
+		n, file := startBtcd(t, program, "--notls"), filepath.Join(t.TempDir(), "file")
+		if err := os.WriteFile(file, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		m := harness.MineWith(t, func(cmd *exec.Cmd) { cmd.Dir = t.TempDir() }, slices.Concat(oneThread, []string{
+			"-a", "sha256d", "-o", n.withoutSubmitblock(), "--coinbase-addr", openAddress, "--block-dir", filepath.Join(file, "blocks"),
+		})...)
+		spare := m.Await(`block saved .*file=(\S+)`)[1]
+		m.Await("takes no blocks")
+		m.Signal(os.Interrupt)
+		code, logged := m.Wait(), m.Await(`block_hex=(\w+)`)[1]
+		if saved, _ := os.ReadFile(spare); code != 1 || string(saved) != logged+"\n" {
+			t.Errorf("exit code %d, and %s has %q", code, spare, saved)
+		}
+		ask[any](n, "submitblock", logged)
+		n.wantPaid(1, openScript, "")
+	})
+
+	t.Run("gets the blocks that another node forbids", func(t *testing.T) {
+		n := startBtcd(t, program, "--notls")
+		m := harness.Mine(t, slices.Concat(oneThread, []string{"-a", "sha256d", "--coinbase-addr", openAddress, "--block-dir", t.TempDir(),
+			"-o", n.withoutSubmitblock(), "-o", "http://rpc:" + rpcPassword + "@" + n.addr})...)
+		awaitBlocks(m, 3)
+		m.Await("takes no blocks(?s).*mining +pool=http://" + n.addr)
+		n.wantPaid(3, openScript, "")
 	})
 
 	t.Run("is reached over TLS once its certificate is pinned", func(t *testing.T) {

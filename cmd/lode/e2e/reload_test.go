@@ -154,6 +154,16 @@ func TestWrongFileChangesNothing(t *testing.T) {
 	}
 }
 
+func TestReloadToAPoolThatIsDownMustBeForced(t *testing.T) {
+	t.Parallel()
+	r, wrong := mineFromFile(t, at("keccak", "alice", quickPool(t, keccak.Keccak).Addr())), harness.FreeAddr(t)
+	r.AwaitAccepted(1)
+	r.write(at("keccak", "alice", wrong))
+	r.ask("reload", 1, "give no job.*"+wrong+".*--force")
+	r.AwaitAccepted(r.Metrics().Shares("accepted") + 5)
+	r.ask("reload --force", 0, "changed: pools")
+}
+
 func TestReloadAppliesLoggingAndTheToken(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "lode.log")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
+	"github.com/lodeminer/lode/kernels/keccak"
 )
 
 const waitingForTheLock = `waiting for the vault's lock.*vault\.txt`
@@ -68,4 +69,15 @@ func TestMergeWaitsForALockedVault(t *testing.T) {
 	if code := patient.Wait(); code != 0 {
 		t.Errorf("exit code %d once the vault is free", code)
 	}
+}
+
+func TestAVaultIsStillRetriedAfterAReloadToAnotherAlgorithm(t *testing.T) {
+	t.Parallel()
+	vault := lockedVault(t)
+	r := mineFromFile(t, `"algo": "deti", "threads": 1`, "--vault", vault.Name())
+	awaitProblems(r.Miner, status.VaultLocked, 1)
+	r.reload(at("keccak", "alice", quickPool(t, keccak.Keccak).Addr()), "changed: algo, pools")
+	r.ask("status", 0, "keccak(?s).*vault_locked")
+	vault.Close()
+	awaitProblems(r.Miner, status.VaultLocked, 0)
 }

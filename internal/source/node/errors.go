@@ -17,7 +17,7 @@ var cures = map[status.Code]string{
 	status.NodeNotReady:        "Wait, and lode will mine again by itself; if this lasts, see the node's log.",
 	status.NodeAddressRefused:  "Give --coinbase-addr an address from this node's own wallet.",
 	status.NodeTemplateRefused: "Check that -a is the coin's algorithm; if the coin has rules of its own, mine it at a pool.",
-	status.NodeBlockUnsent:     "Bring the node back, and lode will send it; or submit the saved block to another node at once.",
+	status.NodeBlockUnsent:     "Bring the node back, or add another and reload, and lode will send it; or submit the saved block by hand.",
 	status.NodeBlockRefused:    "See the node's log, and check -a and the node's clock.",
 	status.NodeFolderFailed:    "Make room on its disk, or name a folder that lode may write with --block-dir.",
 }
