@@ -25,7 +25,7 @@ func TestFamiliesDescribeThemselves(t *testing.T) {
 		seed        Seed
 	}{
 		Blocks: {Traits{DisputedFactor: true, BlockTemplates: true}, "*work.Block", 80, Seed{}},
-		Seals:  {Traits{DifficultyInHashes: true}, "*work.Seal", 32, Seed{7}},
+		Seals:  {Traits{Getwork: true, DifficultyInHashes: true}, "*work.Seal", 32, Seed{7}},
 		Coins:  {Traits{Minted: true}, "*work.Coin", 55, Seed{}},
 
 		ProgramSeals: {Traits{DifficultyInHashes: true}, "*work.ProgramSeal", 40, Seed{7}},
