@@ -65,6 +65,9 @@ func (a *app) mine(settings *agent.Settings, limit config.Seconds) error {
 	mining, storing := running.Run(ctx)
 	finish()
 	wait()
+	if storing != nil {
+		defer log.Drain()
+	}
 	return explainExit(mining, storing, log.Logger)
 }
 

@@ -156,6 +156,7 @@ func TestPoolsThatGiveNoJobDoNotReplaceOnesThatPay(t *testing.T) {
 		t.Fatalf("a forced reload gave %v", err)
 	}
 	// With nothing left to lose, any settings are taken.
+	harness.Eventually(t, "the old pool to be left", func() bool { return !hasWork(f.Snapshot()) })
 	if err := f.reloadAs(plain, "carol"); err != nil {
 		t.Error(err)
 	}

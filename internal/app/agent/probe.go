@@ -13,7 +13,7 @@ import (
 // that give no job, as a slip in a URL or a wallet does. The rig mines on meanwhile.
 func (a *Agent) probe(ctx context.Context, next *Settings) error {
 	snapshot := a.Snapshot()
-	if len(next.Pools.Upstreams) == 0 || !paying(snapshot) || a.keepsPoolInUse(snapshot, next) {
+	if len(next.Pools.Upstreams) == 0 || knownNotToPay(snapshot) || a.keepsPoolInUse(snapshot, next) {
 		return nil
 	}
 	a.config.Log.Info("trying the new pools")
@@ -27,19 +27,25 @@ func (a *Agent) probe(ctx context.Context, next *Settings) error {
 		case <-ctx.Done():
 		}
 	}()
-	if err := failover.Probe(ctx, a.sources.poolConfig(next)); err != nil {
+	// A second look at the old pools allows for a reconnection during the first.
+	if err := failover.Probe(ctx, a.sources.poolConfig(next)); err != nil && (ctx.Err() != nil || hasWork(snapshot) || hasWork(a.Snapshot())) {
 		return fmt.Errorf("the new settings give no job, so the old ones stay (%w); lode reload --force takes them all the same", err)
 	}
 	return nil
 }
 
-// paying reports whether the source has given work, and nothing is known that makes
-// it worthless. A rig that is paused or has no working card still has a source that pays.
-func paying(snapshot status.Snapshot) bool {
-	gaveWork := len(snapshot.Pools) == 0 || slices.ContainsFunc(snapshot.Pools, func(p status.Pool) bool { return !p.LastJob.IsZero() })
-	return gaveWork && !slices.ContainsFunc(snapshot.Health.Problems, func(p status.Problem) bool {
+func knownNotToPay(snapshot status.Snapshot) bool {
+	return slices.ContainsFunc(snapshot.Health.Problems, func(p status.Problem) bool {
 		return p.Impact == status.Stops && p.Subject.Kind == status.OfPool
 	})
+}
+
+// hasWork reports whether the rig has a job, even if it is paused, or the job is of
+// a pool that has left the list.
+func hasWork(snapshot status.Snapshot) bool {
+	return len(snapshot.Pools) == 0 ||
+		slices.ContainsFunc(snapshot.Pools, func(p status.Pool) bool { return p.Active }) ||
+		slices.ContainsFunc(snapshot.Devices, func(d status.Device) bool { return d.State == status.Mining })
 }
 
 // keepsPoolInUse reports whether the pool that is being mined is in the next list

@@ -25,7 +25,7 @@ import (
 
 const (
 	// algorithmDepth is how many of the latest blocks are compared with a template.
-	algorithmDepth = 20
+	algorithmDepth = 50
 	// enoughLuck is the work that past blocks must show before chance is ruled
 	// out. On a test chain, half of all hashes meet the target.
 	enoughLuck = 1 << 24
@@ -115,7 +115,7 @@ const (
 // compareWithPast goes by how many bits of their versions differ.
 func compareWithPast(ctx context.Context, r *rpc, t *template) (likeness, error) {
 	nearest, luck := map[bool]int{true: math.MaxInt, false: math.MaxInt}, 1.0 // by whether lode's algorithm explains the block
-	for id, depth := t.parent, 0; id != (hash{}) && depth < algorithmDepth && (luck < enoughLuck || nearest[false] == 0); depth++ {
+	for id, depth := t.parent, 0; id != (hash{}) && depth < algorithmDepth && luck < enoughLuck; depth++ {
 		past, err := ask[pastBlock](ctx, r, "getblock", id.String())
 		if err != nil && !isRefusal(err) {
 			return foreign, err
@@ -135,6 +135,8 @@ func compareWithPast(ctx context.Context, r *rpc, t *template) (likeness, error)
 		id = past.Parent
 	}
 	switch {
+	case luck >= enoughLuck: // any other block of that version is of proof of stake
+		return certain, nil
 	case nearest[true] >= nearest[false]:
 		return foreign, nil
 	case nearest[true] > 0:
@@ -165,7 +167,10 @@ func (s *session) chooseAlgorithm(ctx context.Context, usual fetchResult) fetchR
 		s.algorithm = spec.Name
 		return asked
 	}
-	if like == foreign {
+	switch {
+	case hasCode(asked.err, status.PoolSilent), hasCode(asked.err, status.NodeNotReady):
+		return asked
+	case like == foreign:
 		return fetchResult{err: wrongAlgorithm(spec)}
 	}
 	return usual

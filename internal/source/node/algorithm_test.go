@@ -101,6 +101,7 @@ func TestOnlyATemplateForTheAlgorithmIsMined(t *testing.T) {
 		"asked for, with no other":      {[]pastKind{sha, sha}, object{"version": scryptVersion}, asks, sha256Version},
 		"the default":                   {mixed, object{"version": sha256Version}, nil, sha256Version},
 		"the default, with a vote":      {mixed, object{"version": sha256Version | 1<<5}, nil, sha256Version | 1<<5},
+		"beside proof of stake":         {append([]pastKind{sha, sha, sha, sha}, pastKind{version: sha256Version}), object{"version": sha256Version}, nil, sha256Version},
 		"merge-mined":                   {merged(true, inHex), object{"version": 0x10004}, nil, 0x10004},
 		"merge-mined, in detail":        {merged(true, asObject), object{"version": 0x10004}, nil, 0x10004},
 		"merge-mined, with no proof":    {[]pastKind{{version: mergedVersion}}, object{"version": 0x10004}, nil, 0x10004},

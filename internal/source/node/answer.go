@@ -33,7 +33,7 @@ func (r *rpc) readAnswer(method string, code int, body []byte, read resultReader
 	case code == http.StatusUnauthorized:
 		return failure(status.NodeLoginRefused, "the node refuses the RPC user or password")
 	case code == http.StatusForbidden:
-		return failure(status.NodeLoginRefused, "the node forbids %s to this user or host (see its rpcallowip and rpcwhitelist)", method)
+		return failure(status.NodeLoginRefused, "%w %s to this user or host (see its rpcallowip and rpcwhitelist)", errForbidden, method)
 	case isJSON && refusal != nil:
 		refusal.method, refusal.Message = method, r.excerpt([]byte(refusal.Message))
 		if state, passes := passingStates[refusal.Code]; passes {

@@ -24,9 +24,9 @@ type block struct {
 	height     int64
 	parent, id hash
 	found      time.Time
-	judge      func(outcome) // is called once, without the keeper's mutex
 
 	// The rest is guarded by the keeper's mutex.
+	judge  func(outcome) // gives its share a verdict; nil if none is owed
 	origin *station      // the node whose template it was built from
 	text   func() string // gives it in hex; nil once that is needed no more
 
@@ -80,6 +80,11 @@ func (b *block) whereabouts() string {
 func (k *Keeper) add(b *block, from *rpc, received time.Time, data func() []byte) (rival *block) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	text := sync.OnceValue(func() string { return hex.EncodeToString(data()) })
+	if i := slices.IndexFunc(k.blocks, func(known *block) bool { return known.id == b.id }); i >= 0 {
+		k.offerAgain(k.blocks[i], k.stationOf(from), text)
+		return k.blocks[i]
+	}
 	for _, other := range slices.Backward(k.blocks) {
 		if other.parent == b.parent && (other.state == unsent || other.state == accepted && received.Sub(other.settled) < templateLag) {
 			return other
@@ -95,8 +100,7 @@ func (k *Keeper) add(b *block, from *rpc, received time.Time, data func() []byte
 	}
 	k.blocks = append(k.blocks, b)
 
-	b.origin, b.offers = k.stationOf(from), map[*station]*offer{}
-	b.text = sync.OnceValue(func() string { return hex.EncodeToString(data()) })
+	b.origin, b.offers, b.text = k.stationOf(from), map[*station]*offer{}, text
 	b.origin.counts.Found++
 	b.origin.counts.Unsent++
 	k.logOf(b).Info("block found")
@@ -106,6 +110,19 @@ func (k *Keeper) add(b *block, from *rpc, received time.Time, data func() []byte
 	k.offerToAll(b)
 	signal(k.saveNow)
 	return nil
+}
+
+// offerAgain offers a known block to a node that turns out to lack it, unless that
+// node has refused it. The block is not counted again.
+func (k *Keeper) offerAgain(b *block, s *station, text func() string) {
+	if o := b.offers[s]; o != nil && o.outcome != nil && o.outcome.state == refused {
+		return
+	}
+	if b.state == abandoned {
+		b.state, b.origin = unsent, s
+		s.counts.Unsent++
+	}
+	k.offerTo(s, b, text)
 }
 
 // settle counts and logs what has become of a block. It needs the keeper's mutex.

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -29,8 +30,8 @@ const (
 func (r *rpc) locate(ctx context.Context, height int64, id hash) (place, error) {
 	there, err := ask[hash](ctx, r, "getblockhash", height)
 	switch {
-	case isRefusal(err, unknownMethod):
-		return r.locateByHeader(ctx, height, id)
+	case isWithheld(err):
+		return r.locateByID(ctx, height, id)
 	case isRefusal(err):
 		return r.locateAboveTip(ctx, height)
 	case there == id:
@@ -39,15 +40,22 @@ func (r *rpc) locate(ctx context.Context, height int64, id hash) (place, error) 
 	return taken, err
 }
 
-// locateByHeader is for a server that passes on only some calls.
-func (r *rpc) locateByHeader(ctx context.Context, height int64, id hash) (place, error) {
-	header, err := ask[struct {
+// isWithheld reports whether a server does not pass on a call at all.
+func isWithheld(err error) bool { return isRefusal(err, unknownMethod) || errors.Is(err, errForbidden) }
+
+// locateByID is for a server that passes on only some calls.
+func (r *rpc) locateByID(ctx context.Context, height int64, id hash) (place, error) {
+	type depth struct {
 		Confirmations int64 `json:"confirmations"`
-	}](ctx, r, "getblockheader", id.String())
+	}
+	block, err := ask[depth](ctx, r, "getblockheader", id.String())
+	if isWithheld(err) {
+		block, err = ask[depth](ctx, r, "getblock", id.String())
+	}
 	switch {
 	case isRefusal(err):
 		return r.locateAboveTip(ctx, height)
-	case header.Confirmations > 0:
+	case block.Confirmations > 0:
 		return onChain, nil
 	}
 	return taken, err
@@ -104,7 +112,7 @@ func (k *Keeper) review(r *rpc, blocks []*block) {
 			return
 		}
 		k.mu.Lock()
-		if place == taken {
+		if place == taken && b.state == accepted {
 			k.settle(b, outcome{state: orphaned, reason: lostRace})
 		} else if place == onChain && tip-b.height >= maturity {
 			b.state = mature

@@ -19,7 +19,7 @@ var cures = map[status.Code]string{
 	status.NodeTemplateRefused: "Check that -a is the coin's algorithm; if the coin has rules of its own, mine it at a pool.",
 	status.NodeBlockUnsent:     "Bring the node back, or add another and reload, and lode will send it; or submit the saved block by hand.",
 	status.NodeBlockRefused:    "See the node's log, and check -a and the node's clock.",
-	status.NodeFolderFailed:    "Make room on its disk, or name a folder that lode may write with --block-dir.",
+	status.NodeFolderFailed:    "Make room on its disk, or name a folder that lode may write as \"block-dir\" in the config file, and reload.",
 }
 
 // failure returns an error that failover reports as a problem with a code.

@@ -81,8 +81,17 @@ func (f *folder) read(height int64, parent hash) []byte {
 	return nil
 }
 
-func (f *folder) remove(height int64, parent hash) {
-	_, _ = onDisk(f, func() (any, error) { return nil, os.Remove(f.file(height, parent)) }) // a copy too many does no harm
+// removeCopy removes the file of a block that another folder now has. Two paths
+// may lead to one folder, and then the file stays.
+func (f *folder) removeCopy(other *folder, height int64, parent hash) {
+	_, _ = onDisk(f, func() (any, error) { // a copy too many does no harm
+		own, ownErr := os.Stat(f.file(height, parent))
+		kept, keptErr := os.Stat(other.file(height, parent))
+		if ownErr != nil || keptErr != nil || os.SameFile(own, kept) {
+			return nil, nil
+		}
+		return nil, os.Remove(f.file(height, parent))
+	})
 }
 
 // write saves a block in a file, or with no file's name only tries whether it

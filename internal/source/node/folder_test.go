@@ -95,7 +95,7 @@ func TestABlockThatReachesNoNodeAndNotItsFolderFailsTheRun(t *testing.T) {
 	}
 }
 
-func TestALargeBlockWithNoOtherPlaceIsInTheLogBeforeTheEnd(t *testing.T) {
+func TestALargeBlockWithNoOtherPlaceIsInTheLogAtOnce(t *testing.T) {
 	usual := pending
 	pending = append(slices.Clone(pending), bytes.Repeat([]byte("large"), 10_000))
 	defer func() { pending = usual }()
@@ -103,7 +103,6 @@ func TestALargeBlockWithNoOtherPlaceIsInTheLogBeforeTheEnd(t *testing.T) {
 		obstruct(t, r.settings.Folder, r.spare)
 		r.start()
 		findWhileDown(r, n)
-		wait(time.Minute)
 		r.wantValid(r.inLog())
 	})
 }
@@ -148,6 +147,22 @@ func TestAWaitingBlockFollowsAReloadToANewFolder(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAnotherPathToTheSpareFolderKeepsTheBlock(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		obstruct(t, r.settings.Folder)
+		r.start()
+		findWhileDown(r, n)
+		r.settings.Folder = filepath.Join(t.TempDir(), "link")
+		if err := os.Symlink(r.spare, r.settings.Folder); err != nil {
+			t.Fatal(err)
+		}
+		r.relist(r.settings)
+		if err := r.stop(); err != nil || len(r.saved()) != 1 {
+			t.Errorf("the run ends with %v, and the folder has %q", err, r.saved())
+		}
+	})
 }
 
 func TestADiskThatHangsHoldsUpNeitherABlockNorTheEnd(t *testing.T) {

@@ -56,6 +56,7 @@ type station struct {
 	latest       *block    // the last block of its chain that it was offered
 	refusal      error     // why it takes no blocks, though it answers other calls
 	refusalSince time.Time // zero if it takes them
+	refusedNode  Node      // the settings that met with the refusal
 
 	counts   status.Node // of the blocks that were found there
 	problems status.Problems
@@ -108,6 +109,7 @@ func (k *Keeper) List(config failover.Config, sharedFolder string) {
 			continue
 		}
 		r := newRPC(n, config.WithDefaults())
+		r.spokeHTTP.Store(true) // advice on the URL's scheme is for a session to give
 		if s := k.stationOf(r); !slices.Contains(listed, s) {
 			k.enlist(s, r)
 			listed = append(listed, s)

@@ -50,6 +50,10 @@ func (n Node) Info() failover.Info { return failover.Info{URL: n.URL, User: n.Ad
 // Equal implements [failover.Upstream].
 func (n Node) Equal(other failover.Upstream) bool { return reflect.DeepEqual(n, other) }
 
+func (n Node) sameLogin(other Node) bool {
+	return n.User == other.User && n.Password == other.Password && n.Cookie == other.Cookie
+}
+
 // NewClient implements [failover.Upstream].
 func (n Node) NewClient(config failover.Config, handler failover.Handler) (failover.Client, error) {
 	if err := n.check(); err != nil {

@@ -27,6 +27,8 @@ const (
 	maxIgnored = 5
 	// maxUnlisted is how long a node that has left the list is still offered its own blocks.
 	maxUnlisted = time.Hour
+	// maxAppeal is how long a block that its own node refused is offered to the others.
+	maxAppeal = 10 * time.Minute
 )
 
 // An offer is the attempts to give one block to one node. The keeper's mutex guards it.
@@ -46,19 +48,31 @@ func (b *block) awaitsFirstOffers() bool {
 	return false
 }
 
-// offerToAll starts an offer to the block's own node and to each listed one,
-// unless there is one already. It needs the keeper's mutex.
+// open reports whether the nodes that have not judged the block should still be offered it.
+func (b *block) open() bool {
+	return b.state == unsent || b.state == refused && time.Since(b.settled) < maxAppeal
+}
+
+// offerToAll offers a block to its own node and to each listed one, unless that
+// has judged it. It needs the keeper's mutex, as does offerTo.
 func (k *Keeper) offerToAll(b *block) {
 	for _, s := range k.stations {
-		if o := b.offers[s]; o != nil && (o.running || o.outcome != nil) || !s.listed() && s != b.origin {
-			continue
+		if o := b.offers[s]; (o == nil || o.outcome == nil) && (s.listed() || s == b.origin) {
+			k.offerTo(s, b, b.text)
 		}
-		o, text := &offer{running: true}, b.text
-		if b.offers[s] = o; k.finished {
-			go k.runOffer(b, s, o, text) // ends at once
-		} else {
-			k.running.Go(func() { k.runOffer(b, s, o, text) })
-		}
+	}
+}
+
+// offerTo starts an offer, unless one is running.
+func (k *Keeper) offerTo(s *station, b *block, text func() string) {
+	if o := b.offers[s]; o != nil && o.running {
+		return
+	}
+	o := &offer{running: true}
+	if b.offers[s] = o; k.finished {
+		go k.runOffer(b, s, o, text) // ends at once
+	} else {
+		k.running.Go(func() { k.runOffer(b, s, o, text) })
 	}
 }
 
@@ -66,19 +80,27 @@ func (k *Keeper) offerToAll(b *block) {
 func (k *Keeper) runOffer(b *block, s *station, o *offer, text func() string) {
 	attempts := sender{block: b, text: text(), onItsChain: s == b.origin}
 	for pause := firstResend; o.running; {
-		result := attempts.send(k.ctx, k.rpcOf(s))
+		r := k.rpcOf(s)
+		result := attempts.send(k.ctx, r)
 
 		k.mu.Lock()
 		k.noteAttempt(b, s, o, result)
+		if result.refusal != nil {
+			s.refusedNode = r.node
+		}
 		verdict, decided := k.decide(b)
+		judge := b.judge
+		if decided {
+			b.judge = nil
+		}
 		longest := maxRecheck
-		if b.state == unsent {
+		if b.open() {
 			longest = maxResend
 		}
 		k.mu.Unlock()
 
-		if decided {
-			b.judge(verdict)
+		if decided && judge != nil {
+			judge(verdict)
 		}
 		if o.running {
 			sleep(k.ctx, pause)
@@ -102,6 +124,10 @@ func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
 	if o.err = a.err; a.err == nil && o.outcome == nil {
 		o.outcome = &a.outcome
 		s.noteJudgement(b, a.outcome)
+		if a.outcome.state == accepted && (b.state == refused || b.state == orphaned) {
+			b.holder = s // its share has had a verdict, but the reward is real
+			k.settle(b, a.outcome)
+		}
 	}
 	switch {
 	case a.taken:
@@ -112,7 +138,7 @@ func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
 			s.latest = b
 		}
 	}
-	wanted := b.state == unsent && o.outcome == nil && (s.listed() || s == b.origin && time.Since(s.unlisted) < maxUnlisted)
+	wanted := b.open() && o.outcome == nil && (s.listed() || s == b.origin && time.Since(s.unlisted) < maxUnlisted)
 	// Only another attempt can show that a node takes blocks again.
 	if o.running = wanted || s.listed() && s.refusal != nil && s.latest == b; !o.running && s.latest == b {
 		s.refusal, s.refusalSince = nil, time.Time{}
@@ -155,7 +181,7 @@ func (k *Keeper) checkTakesBlocks(r *rpc) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	s := k.stationOf(r)
-	if s.refusal == nil || time.Since(s.refusalSince) < unsentAfter {
+	if s.refusal == nil || time.Since(s.refusalSince) < unsentAfter || !s.refusedNode.sameLogin(r.node) {
 		return nil
 	}
 	code := status.NodeBlockRefused

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -46,7 +47,7 @@ func TestANodeOfAnotherChainHasNoSay(t *testing.T) {
 func TestANodeThatTakesNoBlocksIsLeftUntilItDoes(t *testing.T) {
 	for name, answer := range map[string]http.HandlerFunc{
 		"403": saying(http.StatusForbidden, ""), "too large": saying(http.StatusRequestEntityTooLarge, "nginx"),
-		"no such method": refusing(unknownMethod, ""), "hangs up": hangingUp, "hangs": hanging,
+		"no such method": refusing(unknownMethod, ""), "not allowed": refusing(-1, "not allowed"), "hangs up": hangingUp, "hangs": hanging,
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, knots, func(r *rig, n *standIn) {
@@ -120,5 +121,58 @@ func TestAnyNodeCanShowThatABlockCameTooLate(t *testing.T) {
 		r.start(r.settings, backup)
 		findWhileDown(r, n)
 		r.wantBlocks(counts{found: 1, orphaned: 1})
+	})
+}
+
+func TestAnAcceptanceCountsEvenAfterARefusal(t *testing.T) {
+	withRig(t, knots, func(r *rig, _ *standIn) {
+		backup, other := r.another()
+		r.intercept("submitblock", result(`"time-too-new"`))
+		other.down = true
+		r.start(r.settings, backup)
+		r.find(r.currentJob())
+		wait(time.Minute)
+		other.change(func() { other.down = false })
+		wait(maxResend)
+		r.wantBlocks(counts{found: 1, refused: 1, accepted: 1})
+	})
+}
+
+func TestABlockThatItsOwnNodeMissedCountsOnce(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		backup, _ := r.another()
+		r.start(r.settings, backup)
+		restore := findWhileDown(r, n)
+		wait(time.Minute)
+		restore()
+		r.wantBlocks(counts{found: 1, accepted: 1})
+	})
+}
+
+func TestNodesThatForbidGetblockhashStillGetBlocks(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		backup, other := r.another()
+		other.answerWith("getblockhash", saying(http.StatusForbidden, ""))
+		r.start(r.settings, backup)
+		findWhileDown(r, n)
+		wait(10 * time.Second)
+		r.find(r.currentJob())
+		r.wantVerdicts(status.Accepted, status.Accepted)
+	})
+}
+
+func TestANewLoginIsNotBlamedForTheOldOnesRefusal(t *testing.T) {
+	withRig(t, knots, func(r *rig, _ *standIn) {
+		r.intercept("submitblock", saying(http.StatusForbidden, ""))
+		r.start()
+		r.find(r.currentJob())
+		wait(time.Minute)
+		trusted := r.settings
+		trusted.User = "admin"
+		for user, want := range map[*Node]bool{&r.settings: false, &trusted: true} {
+			if err := failover.Probe(r.t.Context(), r.config([]failover.Upstream{*user})); (err == nil) != want {
+				t.Errorf("a probe as %s gives %v", user.User, err)
+			}
+		}
 	})
 }

@@ -96,10 +96,10 @@ func (k *Keeper) resend(r *rpc, t fetchResult, payout []byte) {
 		proof := proofOfWork(r.node.Spec, data[:headerSize])
 		b := &block{
 			height: t.height, parent: t.parent, id: hash(work.LittleEndianHash(proof)), found: t.at,
-			judge: func(outcome) {}, savedIn: f, isSpare: i > 0,
+			savedIn: f, isSpare: i > 0,
 		}
 		// A node of several algorithms may give a template with another one's target.
-		if own, valid := compact(binary.LittleEndian.Uint32(data[headerSize-8:])).target(); valid && own.Accepts(proof) && !k.hasRefused(r, b.id) {
+		if own, valid := compact(binary.LittleEndian.Uint32(data[headerSize-8:])).target(); valid && own.Accepts(proof) {
 			// The node is on the parent, so it has lost any block that it accepted there
 			// before it was asked. Adding the lag keeps add from taking that for a rival.
 			k.add(b, r, t.asked.Add(templateLag), func() []byte { return data })
@@ -108,14 +108,4 @@ func (k *Keeper) resend(r *rpc, t fetchResult, payout []byte) {
 	if folders[0].write("", "trial") != nil {
 		signal(k.saveNow)
 	}
-}
-
-func (k *Keeper) hasRefused(r *rpc, id hash) bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	s := k.stationOf(r)
-	return slices.ContainsFunc(k.blocks, func(b *block) bool {
-		o := b.offers[s]
-		return b.id == id && o != nil && o.outcome != nil && o.outcome.state == refused
-	})
 }

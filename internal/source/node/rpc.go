@@ -31,10 +31,11 @@ const (
 )
 
 var (
-	errHungUp  = errors.New("the node closed the connection")
-	errBusy    = errors.New("the node is busy")
-	errTimeout = errors.New("timeout")
-	errTooLong = fmt.Errorf("is larger than %d MiB", maxAnswer>>20)
+	errHungUp    = errors.New("the node closed the connection")
+	errBusy      = errors.New("the node is busy")
+	errForbidden = errors.New("the node forbids")
+	errTimeout   = errors.New("timeout")
+	errTooLong   = fmt.Errorf("is larger than %d MiB", maxAnswer>>20)
 )
 
 // lenient takes the JSON of old nodes, and is faster than the default.

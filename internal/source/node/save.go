@@ -94,7 +94,7 @@ func (k *Keeper) save(b *block) {
 	}
 	i := slices.IndexFunc(places, func(f *folder) bool { return f.write(f.file(b.height, b.parent), text()) == nil })
 	if i >= 0 && wasSpare {
-		before.remove(b.height, b.parent)
+		before.removeCopy(own, b.height, b.parent)
 	}
 
 	k.mu.Lock()
@@ -104,7 +104,7 @@ func (k *Keeper) save(b *block) {
 		b.savedIn, b.isSpare = places[i], places[i] != own
 		k.logOf(b).Info("block saved", "file", b.whereabouts())
 		signal(k.saveNow) // its text may be freed
-	case before == nil && b.undelivered() && time.Since(b.found) >= unsentAfter:
+	case before == nil && b.text != nil && (b.undelivered() || b.state == refused):
 		k.logWhole(b)
 	}
 }

@@ -10,13 +10,9 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// nodeFaults are the codes of the errors that say nothing against a block: a
-// lack of memory, and a fault of the node's database.
-var nodeFaults = []int{-7, -20}
-
-// lastProtocolError ends the codes that JSON-RPC keeps for faults of the call or
-// the server, such as an unknown method.
-const lastProtocolError = -32000
+// undecodable is the code of the one error that judges a block. Any other is the
+// node's own fault, or that of a proxy before it.
+const undecodable = -22
 
 // notAgainstBlock matches the answers to submitblock that do not call it invalid.
 var notAgainstBlock = regexp.MustCompile(`^$|^duplicate$|inconclusive|^stale|prev-?blk|already have`)
@@ -96,7 +92,7 @@ func (s *sender) submit(ctx context.Context, r *rpc) (reason string, latency tim
 	if hasCode(err, status.PoolSilent) {
 		s.limit = min(2*s.limit, maxSendTime)
 	}
-	if refusal, ok := errors.AsType[*rpcError](err); ok && refusal.Code > lastProtocolError && !isRefusal(err, nodeFaults...) {
+	if isRefusal(err, undecodable) {
 		return err.Error(), time.Since(began), nil
 	}
 	return r.reason(answer), time.Since(began), err

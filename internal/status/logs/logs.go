@@ -33,6 +33,7 @@ const keptEvents = 100
 const (
 	closeWait     = 200 * time.Millisecond // if it is blocked
 	slowCloseWait = time.Second            // if it still takes lines
+	drainWait     = 10 * time.Second       // for [Log.Drain]
 )
 
 // Options say what is logged and how. The zero value is the usual log.
@@ -145,10 +146,16 @@ func (l *Log) Events() []status.Event {
 }
 
 // Close writes the lines that are left, to the outputs that take them.
-func (l *Log) Close() {
+func (l *Log) Close() { l.closeWithin(slowCloseWait) }
+
+// Drain is like Close, but waits longer for an output that still takes lines. It is
+// for a log that holds the only copy of a find.
+func (l *Log) Drain() { l.closeWithin(drainWait) }
+
+func (l *Log) closeWithin(wait time.Duration) {
 	l.unfold()
 	l.stop()
-	deadline := time.Now().Add(slowCloseWait)
+	deadline := time.Now().Add(wait)
 	var waiting sync.WaitGroup
 	for _, w := range append([]*writer{l.fallback}, l.currentWriters()...) {
 		if w != nil {

@@ -144,6 +144,19 @@ func TestASlowOutputDelaysTheEndOnlySoLong(t *testing.T) {
 	}
 }
 
+func TestDrainWaitsLongerForASlowOutput(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		out := recorder{delay: slowCloseWait / 100}
+		log := New(Options{}, Output{Writer: &out})
+		for range 500 {
+			log.Log(t.Context(), LevelSummary, "part")
+		}
+		if log.Drain(); strings.Count(out.String(), "\n") != 500 {
+			t.Errorf("%d lines were written", strings.Count(out.String(), "\n"))
+		}
+	})
+}
+
 func TestConfigureChangesLevelFormatAndFile(t *testing.T) {
 	dir := t.TempDir()
 	open := func(name string) Output { return Output{Writer: NewFile(filepath.Join(dir, name)), Name: name} }
