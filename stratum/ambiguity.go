@@ -28,6 +28,9 @@ var (
 	// Some pools take another pool's address as the end of a password, so only
 	// text after such an address shows that the login holds a whole URL.
 	urlInLogin = regexp.MustCompile(`://|@` + addressText + `\D|^` + addressText + `(/[^#?]*)?` + separatorText)
+	// The first of two URLs may lack its port. A pool's options may follow an e-mail
+	// address in a password too, but they have an equals sign.
+	portlessURLInLogin = regexp.MustCompile(`@[\w-]+\.[\w.-]+` + separatorText + `[^=]*$`)
 	// A web address needs no port.
 	webURLInLogin = regexp.MustCompile(`(^|@)` + hostText + `(/[^:]*)?` + separatorText)
 	urlAfterHost  = regexp.MustCompile(`\s|^[^?]*://|` + separatorText + `([\w+]+://|(\S*@)?` + addressText + `)`)
@@ -36,7 +39,8 @@ var (
 // checkReading refuses a split of a URL into a login, an address and a path, if the
 // text could as well mean something else.
 func checkReading(login, address, path string, c carrier) error {
-	if urlInLogin.MatchString(login) || c != socket && webURLInLogin.MatchString(login) || urlAfterHost.MatchString(path) {
+	inLogin := urlInLogin.MatchString(login) || portlessURLInLogin.MatchString(login) || c != socket && webURLInLogin.MatchString(login)
+	if inLogin || urlAfterHost.MatchString(path) {
 		return errSeveralURLs
 	}
 	beforeAt, afterAt := cutLogin(path)
@@ -49,7 +53,7 @@ func checkReading(login, address, path string, c carrier) error {
 	default:
 		// The @ is that of an e-mail address, unless a wrong port follows it, or all
 		// before it looks like USER:PASSWORD with a slash in the password.
-		unclear = strings.Contains(afterAt, ":") || login == "" && !strings.Contains(address, ".") && strings.Count(beforeAt, "/") == 1
+		unclear = strings.Contains(afterAt, ":") || login == "" && strings.Count(beforeAt, "/") == 1
 	}
 	if unclear {
 		return errUnclearHost

@@ -84,6 +84,8 @@ func TestBadURLsAreExplainedWithoutThePassword(t *testing.T) {
 		"http://rpc:7/secret@h:99999":            "where the login",
 		"ws://rpc:7?secret@h":                    "where the login",
 		"stratum://w:7/secret@pool.example":      "where the login",
+		"stratum://w.rig:7/secret@pool.example":  "where the login",
+		"w:secret@a.example,v:pw@b.example:2":    "several URLs",
 		"stratum://w.rig:7/secret@h:99999":       "where the login",
 		"http://w:secret@h:port/me@mail.example": "HOST:PORT",
 	} {

@@ -151,6 +151,17 @@ func findBorrowed(spelling, value string) *borrowedFlag {
 	return nil
 }
 
+// borrowedProtection returns lode's flag for another miner's that guards a card or
+// a password, or "".
+func borrowedProtection(spelling string) string {
+	for _, b := range borrowedFlags {
+		if own, _, _ := strings.Cut(b.means, "="); b.is(spelling) && (own == "--tls" || strings.HasPrefix(own, "--tstop")) {
+			return own
+		}
+	}
+	return ""
+}
+
 // borrowedAs names the forms in which a flag is borrowed, if it is.
 func borrowedAs(spelling string) (forms []string) {
 	for _, b := range borrowedFlags {

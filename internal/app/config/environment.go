@@ -32,6 +32,8 @@ func (inv *Invocation) environment(known flagSet) (layer, error) {
 			l.settings = append(l.settings, setting{"--" + flag.Name, value, variable})
 		case other != nil && other.limitsACard():
 			return l, fmt.Errorf("lode has no %s: %s", variable, other.advice)
+		case borrowedProtection(spelling) != "":
+			return l, fmt.Errorf("lode has no %s: use %s", variable, variableOf(borrowedProtection(spelling)[2:]))
 		default:
 			// Others set such variables too: Kubernetes, for one, makes up LODE_SERVICE_HOST.
 			if right, near := known.closest(spelling); near {

@@ -77,7 +77,7 @@ type Logging struct {
 	Debug        bool    `short:"D" cosmetic:"" help:"Log more detail."`
 	ProtocolDump bool    `short:"P" aliases:"protocol" help:"Log every message to and from a pool."`
 	NoColor      bool    `aliases:"nocolor" cosmetic:"" help:"Use no colour, even on a terminal."`
-	LogFormat    Word    `default:"text" words:"text,json" placeholder:"FORMAT" help:"text (the default) or json."`
+	LogFormat    Word    `default:"text" words:"text,json" cosmetic:"" placeholder:"FORMAT" help:"text (the default) or json."`
 	LogFile      string  `aliases:"log-path" placeholder:"FILE" help:"Append the log to this file too."`
 	LogInterval  Seconds `default:"30s" placeholder:"SECONDS" help:"The time between tables of rates (default ${default})."`
 

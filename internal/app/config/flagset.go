@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"os"
 	"reflect"
 	"regexp"
 	"slices"
@@ -64,6 +65,15 @@ func tidyValue(value string) string {
 	return strings.TrimFunc(quotePairs.ReplaceAllString(strings.TrimFunc(value, blank), "$1$2$3$4$5"), blank)
 }
 
+// tidyPath is tidyValue for a path, whose ~ no shell has expanded if it comes from a file.
+func tidyPath(path string) string {
+	path = tidyValue(path)
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
+
 // verbatim reports whether a flag's value is any text at all, so that it may
 // look like a flag and keeps its spaces.
 func verbatim(flag *kong.Flag) bool { return flag.Tag.Has("verbatim") }
@@ -77,7 +87,10 @@ func (set flagSet) set(s setting) error {
 	if len(value) > maxValue {
 		return fmt.Errorf("%s is over the limit of %d KiB for a value", s.origin, maxValue>>10)
 	}
-	if !verbatim(flag) {
+	switch {
+	case slices.Contains([]string{"FILE", "FOLDER", "PROGRAM"}, flag.PlaceHolder):
+		value = tidyPath(value)
+	case !verbatim(flag):
 		value = tidyValue(value)
 	}
 	scanner := kong.ScanFromTokens(kong.Token{Type: kong.FlagValueToken, Value: value})

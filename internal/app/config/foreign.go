@@ -36,6 +36,7 @@ const (
 	noPower        = "lode sets no power limit; as root, run nvidia-smi -i CARD -pl WATTS before it starts"
 	noClocks       = "lode sets no clocks or voltages; as root, lock the core's with nvidia-smi -i CARD -lgc MHZ and the memory's with -lmc MHZ"
 	noFans         = "lode drives no fans; set them with nvidia-settings, cap the heat with nvidia-smi -i CARD -pl WATTS, and add --tstop"
+	fullLoad       = "lode drives each card at full load; cap it with nvidia-smi -i CARD -pl WATTS, and see --serial-dag"
 	noTuning       = "lode sizes its own launches; -i overrides that"
 	noProfit       = "lode mines one algorithm at the first pool that works, whatever the network's difficulty"
 	noControl      = "--api-bind is read-only and open to whoever can reach its address; --api-token enables control over HTTP"
@@ -130,7 +131,7 @@ var foreignFlags = []foreignFlag{
 	// To ignore these could overload a rig.
 	refused("--pl --plimit --power-limit --gpu-powertune --exit-on-high-power", noPower),
 	refused("--low-load --no-interrupt --dagdelay --eth-dag-slowdown --prog-dag-slowdown --eth-ramp-up --prog-ramp-up --eth-smooth-power "+
-		"--eth-micro-delay", "lode drives each card at full load; cap it with nvidia-smi -i CARD -pl WATTS, and see --serial-dag"),
+		"--eth-micro-delay", fullLoad),
 	refused("--gpu-clock --mem-clock --pstate "+
 		"--cclock --mclock --lock-cclock --lock-mclock --cclk --mclk --coff --moff --gpu-engine --gpu-memclock --auto-gpu "+
 		"--clk-core-mhz --clk-mem-mhz --cv --lock-cv --cvddc --lock-voltage --gpu-vddc --clk-core-mv --clk-mem-mv "+
@@ -191,7 +192,7 @@ func findForeign(spelling string) *foreignFlag {
 
 // limitsACard reports whether a rig may rely on the flag to stay within its power or cooling.
 func (f *foreignFlag) limitsACard() bool {
-	return slices.Contains([]string{noPower, noClocks, noFans}, f.advice)
+	return slices.Contains([]string{noPower, noClocks, noFans, fullLoad}, f.advice)
 }
 
 func (f *foreignFlag) ignoring(origin string) string {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // This file makes the name that a pool is given. A pool takes almost any, and
@@ -14,7 +15,8 @@ import (
 
 var (
 	percentVariable = regexp.MustCompile(`%[A-Za-z_]\w+%`)
-	shellVariable   = regexp.MustCompile(`\$[{(]|\$[A-Z_]{3,}`)
+	// A placeholder is a shell's variable, a template's, or a manual's <WALLET>.
+	placeholder = regexp.MustCompile(`\$[{(]|\$[A-Z_]{3,}|(^|[./])(\$\w|<)|%[A-Za-z_]\w{2,}%`)
 	// An apostrophe inside a word may be part of a machine's name.
 	strayQuote = regexp.MustCompile(`["“”„«»‘]|^['’]|['’]($|\.)`)
 )
@@ -27,13 +29,15 @@ func (t *Target) settlePoolLogin(environ []string) error {
 	if t.User = user; worker != "" && user != "" && !strings.HasSuffix(user, "."+worker) {
 		t.User += "." + worker
 	}
+	_, address := cutScheme(t.String()) // a getwork pool has the wallet in its path
 	switch login := t.Login(); {
 	case badUser != nil, badWorker != nil:
 		return cmp.Or(badUser, badWorker)
-	case strayQuote.MatchString(login):
+	case strayQuote.MatchString(login), strayQuote.MatchString(address):
 		return errors.New("has a quote in it, perhaps a curly one from a web page: type it again without")
-	case shellVariable.MatchString(login), percentVariable.MatchString(login):
-		return errors.New("has a variable that nothing has expanded: write its value, or %NAME% in -u or -w")
+	// A URL's %ADDRESS% begins with an escape, which leaves a byte that is no text.
+	case placeholder.MatchString(login), placeholder.MatchString(address), !utf8.ValidString(login):
+		return errors.New("has a placeholder or a variable that nothing has expanded: write its value, or %NAME% in -u or -w")
 	}
 	return nil
 }

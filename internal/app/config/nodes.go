@@ -63,65 +63,83 @@ func (inv *Invocation) noteStage(own flagSet) {
 	})
 }
 
-// node returns a pool of the stage as a node, unless it is certainly none. An
+// nodes returns the stage's pools, less those that are certainly no node. An
 // http:// URL may also be a getwork pool's, which only its algorithm can show.
-func (s stage) node(own []setting, algorithm string) (t Target, isNode bool) {
-	if !httpScheme.MatchString(tidyValue(named(own, "--url")[0].value)) {
-		return t, false
+func (s stage) nodes() (nodes []Target) {
+	for _, own := range s.pools {
+		if !httpScheme.MatchString(tidyValue(named(own, "--url")[0].value)) {
+			continue
+		}
+		t, err := newTarget(s.shared, own)
+		if err != nil { // a disabled node's URL may be wrong
+			t.own, t.Password, t.urlLacksPassword = own, string(t.Settings.Pass), true
+		}
+		t.settleNodeLogin()
+		inDoubt := t.Algo == "" && (!t.enabled() || t.Settings.CoinbaseAddr != "")
+		if inDoubt || !traitsOf(cmp.Or(t.Algo, s.algo)).Getwork {
+			nodes = append(nodes, t)
+		}
 	}
-	t, err := newTarget(s.shared, own)
-	if err != nil { // a disabled node's URL may be wrong
-		t.Password, t.urlLacksPassword = string(t.Settings.Pass), true
-	}
-	t.settleNodeLogin()
-	if t.Algo != "" {
-		return t, !traitsOf(t.Algo).Getwork
-	}
-	return t, !traitsOf(algorithm).Getwork || !t.enabled() || t.Settings.CoinbaseAddr != ""
+	return nodes
 }
 
-// nodeLogins are the parts of nodes' logins, each with words that name its node.
+// nodeLogins are the parts of nodes' logins, each with words that name its nodes.
 type nodeLogins struct {
-	passwords map[string]string
-	users     map[string]string // the shared ones, by where they were written
+	passwords map[string][]string
+	users     map[string][]string // the shared ones, by where they were written
 }
 
 // findNodeLogins takes the algorithm that is mined in the end.
 func (inv *Invocation) findNodeLogins(mined string) nodeLogins {
-	logins, hasPassword := nodeLogins{map[string]string{}, map[string]string{}}, map[setting]bool{}
-	for _, s := range inv.stages {
-		algorithm := s.algo
-		if s.list == inv.lists {
-			algorithm = cmp.Or(algorithm, mined)
+	logins, hasPassword := nodeLogins{map[string][]string{}, map[string][]string{}}, map[setting]bool{}
+	paid := slices.IndexFunc(inv.stages, func(s stage) bool { return s.shared.CoinbaseAddr != "" })
+	for i, s := range inv.stages {
+		replaced := s.list != inv.lists
+		if !replaced {
+			s.algo = cmp.Or(s.algo, mined)
 		}
-		for _, own := range s.pools {
-			t, isNode := s.node(own, algorithm)
-			url := named(own, "--url")[0]
+		if paid >= 0 && s.list > max(inv.stages[paid].list, 1) {
+			s.shared.CoinbaseAddr = "" // it was for an earlier list
+		}
+		nodes := s.nodes()
+		// A source that names only nodes means its login for them, even if they have another.
+		onlyNodes := replaced && len(nodes) == len(s.pools) && (i == 0 || inv.stages[i-1].list != s.list)
+		for _, t := range nodes {
+			url := named(t.own, "--url")[0]
 			// A node that is not mined at keeps the password that it has, so a later one is for the pools.
-			if !isNode || hasPassword[url] && !t.minedWith(algorithm) {
+			if hasPassword[url] && !t.minedWith(s.algo) {
 				continue
 			}
-			if hasPassword[url] = isSecret(t.Password); hasPassword[url] {
-				logins.add(t, s, url.origin)
+			hasPassword[url] = isSecret(t.Password)
+			logins.add(t.nodeName(), t.Password, t.sharedUser, s)
+			if onlyNodes {
+				logins.add(t.nodeName(), string(s.shared.Pass), true, s)
 			}
 		}
 	}
 	// Without any node's URL, an address to pay is the sign that the settings were a node's.
-	paid := slices.IndexFunc(inv.stages, func(s stage) bool { return s.shared.CoinbaseAddr != "" })
-	if len(hasPassword) == 0 && paid >= 0 && isSecret(string(inv.stages[paid].shared.Pass)) {
-		logins.passwords[string(inv.stages[paid].shared.Pass)] = "the node that --coinbase-addr is for"
+	if len(hasPassword) == 0 && paid >= 0 {
+		logins.add("the node that --coinbase-addr is for", string(inv.stages[paid].shared.Pass), false, stage{})
 	}
 	return logins
 }
 
-func (l nodeLogins) add(node Target, s stage, origin string) {
-	name := "the node at " + origin
-	if url := node.String(); httpScheme.MatchString(url) {
-		name = "the node " + url
+// add passes over a login with no real password, whose user may as well be a wallet.
+func (l nodeLogins) add(node, password string, sharedUser bool, s stage) {
+	if !isSecret(password) {
+		return
 	}
-	if l.passwords[node.Password] = name; node.sharedUser {
-		l.users[s.userOrigin] = name
+	if l.passwords[password] = append(l.passwords[password], node); sharedUser {
+		l.users[s.userOrigin] = append(l.users[s.userOrigin], node)
 	}
+}
+
+// nodeName names a target as a node, even if its URL is wrong.
+func (t *Target) nodeName() string {
+	if url := t.String(); httpScheme.MatchString(url) {
+		return "the node " + url
+	}
+	return "the node at " + named(t.own, "--url")[0].origin
 }
 
 // minedWith reports whether a node would be in use with an algorithm, which may
@@ -134,18 +152,20 @@ func (t *Target) minedWith(algorithm string) bool {
 // checkLogins refuses a list in which a pool would be sent a node's login.
 func (inv *Invocation) checkLogins() error {
 	const cure = "give each its own login, as in -o http://RPCUSER:RPCPASS@HOST:PORT, or take out the node's settings"
-	node, userIsANodes := inv.nodeLogins.users[inv.origins["user"]]
-	if i := slices.IndexFunc(inv.targets, func(t Target) bool { return t.Node && t.sharedUser }); i >= 0 {
-		node, userIsANodes = "the node "+inv.targets[i].String(), true
+	shareUser := slices.Clone(inv.nodeLogins.users[inv.origins["user"]])
+	for _, t := range inv.targets {
+		if t.Node && t.sharedUser {
+			shareUser = append(shareUser, t.nodeName())
+		}
 	}
 	for _, pool := range inv.targets {
-		itself := "the node " + pool.String() // as when a node is asked for getwork
-		switch owner, leaks := inv.nodeLogins.passwords[pool.Password]; {
-		case pool.Node:
-		case leaks && owner != itself:
-			return fmt.Errorf("the password of %s would be sent to the pool %s: %s", owner, pool, cure)
-		case userIsANodes && pool.sharedUser && node != itself:
-			return fmt.Errorf("one -u cannot serve both %s and the pool %s: %s", node, pool, cure)
+		other := func(node string) bool { return !pool.Node && node != pool.nodeName() } // a node may be asked for getwork
+		owners := inv.nodeLogins.passwords[pool.Password]
+		if i := slices.IndexFunc(owners, other); i >= 0 {
+			return fmt.Errorf("the password of %s would be sent to the pool %s: %s", owners[i], pool, cure)
+		}
+		if i := slices.IndexFunc(shareUser, other); i >= 0 && pool.sharedUser {
+			return fmt.Errorf("one -u cannot serve both %s and the pool %s: %s", shareUser[i], pool, cure)
 		}
 	}
 	return nil
@@ -154,8 +174,10 @@ func (inv *Invocation) checkLogins() error {
 // CheckReload checks that settings which were read again give no pool the password of
 // a node in the earlier ones, as a -p would that outlasts the node's URL.
 func (inv *Invocation) CheckReload(earlier *Invocation) error {
-	for password, node := range earlier.nodeLogins.passwords {
-		inv.nodeLogins.passwords[password] = cmp.Or(inv.nodeLogins.passwords[password], node)
+	for password, nodes := range earlier.nodeLogins.passwords {
+		all := slices.Concat(nodes, inv.nodeLogins.passwords[password])
+		slices.Sort(all)
+		inv.nodeLogins.passwords[password] = slices.Compact(all)
 	}
 	return inv.checkLogins()
 }
@@ -173,7 +195,7 @@ func (inv *Invocation) warnOfNodeFlags(shared Pool) {
 	flags := keysOf(&shared)
 	for _, name := range []string{"--coinbase-addr", "--coinbase-sig", "--no-longpoll", "--rpc-cookie"} {
 		if !flags[name].Target.IsZero() {
-			inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: it is for mining alone at a node, and none is listed", name))
+			inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: it is for mining alone at a node, and none is in use", name))
 		}
 	}
 }

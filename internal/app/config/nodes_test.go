@@ -47,6 +47,10 @@ func TestANodesPasswordNeverGoesToAPool(t *testing.T) {
 		"-c " + alone + " -o p:2 -u me",
 		"LODE_URL=p:2 -c " + alone + " -a ethash",
 		"-c " + alone + " -a kawpow -o p:2 -u me",
+		"-c " + write(t, `{`+login+`, "url": "http://n:1", "coinbase-addr": "A"}`) + " -a etchash -o http://p:2 -u me",
+		"-c " + write(t, `{`+login+`, "url": "http://n:1", "rpc-cookie": "c"}`) + " -o p:2 -u me",
+		"-c " + write(t, `{`+login+`, "url": "http://admin:other@n:1"}`) + " -o p:2 -u me",
+		"-c " + write(t, `{"algo": "etc", "pass": "secret", "coinbase-addr": "A", "pools": [{"url": "http://n:1", "disabled": true}, {"url": "http://me@p:2"}]}`),
 		"-c " + alone + " -a ethash -o http://p:2 -u me",
 		"LODE_PASS=newsecret -c " + alone + " -o p:2 -u me",
 		"-c " + write(t, `{"user": "rpc", "pass": "secret", "url": "http://n:1"}`) + " -a kawpow -o p:2 -u me",
@@ -85,9 +89,10 @@ func TestAPoolsOwnLoginIsNotTakenForANodes(t *testing.T) {
 		"LODE_USER=me LODE_PASS=pw -c " + disabled:           "p:2 me pw",
 		"-a ethash -c " + getwork:                            "g:1 me pw; p:2 me pw",
 		"-a ethash -o http://n:1 -O me:pw --coinbase-addr A": "n:1 me pw",
-		"-o p:2 -c " + write(t, `{"algo": "etc", "user": "me", "pass": "pw", "url": "http://g:1"}`):                        "p:2 me pw",
-		"-o p:2 -c " + write(t, `{"algo": "sha256d", "user": "me", "pass": "pw", "url": "http://rpc:secret@n:1"}`):         "p:2 me pw",
-		"-o p:2 -c " + write(t, `{"algo": "sha256d", "user": "me", "pass": "pw", "url": "http://n:1", "rpc-cookie": "c"}`): "p:2 me pw",
+		"-o p:2 -c " + write(t, `{"algo": "etc", "user": "me", "pass": "pw", "url": "http://g:1"}`):                         "p:2 me pw",
+		"-o p:2 -c " + write(t, `{"algo": "sha256d", "user": "me", "pass": "pw", "url": ["http://rpc:secret@n:1", "q:3"]}`): "p:2 me pw",
+		"LODE_PASS=pw -o me@p:2 -c " + write(t, `{"algo": "sha256d", "url": "http://n:1", "rpc-cookie": "c"}`):              "p:2 me pw",
+		"-c " + disabled + " -a etchash -o http://g:1 -o p:2 -u me -p pw":                                                   "g:1 me pw; p:2 me pw",
 	} {
 		if got := mustParse(t, strings.Fields(line)...).logins(); got != want {
 			t.Errorf("%s gives %s, want %s", line, got, want)

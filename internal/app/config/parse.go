@@ -98,7 +98,7 @@ func (inv *Invocation) read(line *commandLine, own flagSet) ([]layer, error) {
 	if len(paths) == 0 || own["--config"] == nil {
 		return []layer{variables, flags}, nil
 	}
-	inv.file = tidyValue(paths[len(paths)-1].value)
+	inv.file = tidyPath(paths[len(paths)-1].value)
 	file, warnings, err := readFile(inv.file, line.known)
 	inv.Warnings = append(inv.Warnings, warnings...)
 	return []layer{file, variables, flags}, err
@@ -194,7 +194,7 @@ func expand(settings []setting) (expanded []setting, _ error) {
 
 // readSecret returns the one line of a file that is not blank.
 func readSecret(path setting) (string, error) {
-	text, err := readText(tidyValue(path.value))
+	text, err := readText(tidyPath(path.value))
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -28,59 +29,86 @@ func keysOf[P Pool | poolEntry](pool *P) flagSet {
 // poolFlags are those that each pool may have for itself.
 var poolFlags = keysOf(new(Pool))
 
-// takePools notes the pools that a source names, in place of any before, and
-// returns its other settings.
-func (inv *Invocation) takePools(l layer) (_ []setting, err error) {
-	var pools [][]setting
+// takePools notes the pools that a source names, in place of any before, gives each
+// pool the values that are its own, and returns the other settings.
+func (inv *Invocation) takePools(l layer) ([]setting, error) {
+	// An empty URL, as from an unset variable, is no pool, but may have its own flags.
+	var slots [][]setting
 	for _, url := range named(l.settings, "--url") {
-		if strings.TrimSpace(url.value) != "" {
-			pools = append(pools, []setting{url})
-		}
-	}
-	if len(pools) > maxPools {
-		return nil, fmt.Errorf("%s: %w", pools[0][0].origin, errTooManyPools)
-	}
-	settings := without(l.settings, "--url")
-	for _, name := range slices.Sorted(maps.Keys(poolFlags)) {
-		switch values := named(settings, name); {
-		case len(values) > 0 && len(pools)+len(l.pools) == 0:
-			err = inv.overrule(values[0], l.source)
-		case len(values) < 2 || len(pools) < 2:
-		case len(values) == len(pools): // -o A -u X -o B -u Y
-			for i, value := range values {
-				pools[i] = append(pools[i], value)
-			}
-			settings = without(settings, name)
-		case !servesAll(values):
-			err = fmt.Errorf("%d pools and %d of %s: give it once for all, or once for each", len(pools), len(values), name)
-		}
-		if err != nil {
-			return nil, err
-		}
+		slots = append(slots, []setting{url})
 	}
 	for _, entry := range l.pools {
 		expanded, err := expand(entry)
 		if err != nil {
 			return nil, err
 		}
-		pools = append(pools, expanded)
+		slots = append(slots, expanded)
 	}
-	if len(pools) > 0 {
-		inv.pools, inv.poolSource, inv.lists = pools, l.source, inv.lists+1
+	if len(slots) > maxPools {
+		return nil, fmt.Errorf("%s: %w", slots[0][0].origin, errTooManyPools)
 	}
+	namesPools := slices.ContainsFunc(slots, hasURL)
+	if namesPools {
+		inv.pools, inv.poolSource, inv.lists = slots, l.source, inv.lists+1
+	}
+	settings := without(l.settings, "--url")
+	for _, name := range slices.Sorted(maps.Keys(poolFlags)) {
+		values := named(settings, name)
+		// Elsewhere two values are those of two keys, such as "pass" and "pass-file", and the last counts.
+		switch repeats := len(values) > 1 && l.source == fromFlags; {
+		case len(values) == 0:
+		case repeats && inv.deal(values):
+			settings = without(settings, name)
+		case repeats && countURLs(inv.pools) > 1 && !servesAll(values):
+			return nil, fmt.Errorf("%d pools and %d of %s: give it once for all, or once for each", countURLs(inv.pools), len(values), name)
+		case !namesPools:
+			if err := inv.overrule(values[0], l.source); err != nil {
+				return nil, err
+			}
+		}
+	}
+	inv.pools = slices.DeleteFunc(inv.pools, func(pool []setting) bool { return !hasURL(pool) })
 	return settings, nil
 }
 
-// servesAll reports whether it does not matter which pools some values of a flag
-// were meant for: they are one state of a switch, or the password that is no secret.
-func servesAll(values []setting) bool {
-	first, isSwitch := values[0], poolFlags[values[0].name].IsBool()
-	return !slices.ContainsFunc(values, func(s setting) bool {
-		if isSwitch {
-			return switchStates[strings.ToLower(tidyValue(s.value))] != switchStates[strings.ToLower(tidyValue(first.value))]
+func hasURL(pool []setting) bool { return tidyValue(named(pool, "--url")[0].value) != "" }
+
+func countURLs(pools [][]setting) (count int) {
+	for _, pool := range pools {
+		if hasURL(pool) {
+			count++
 		}
-		return s.name != "--pass" || s.value != defaultPassword
-	})
+	}
+	return count
+}
+
+// deal gives each pool its value of a flag that is given once for each, as in
+// -o A -u X -o B -u Y, and reports whether it is.
+func (inv *Invocation) deal(values []setting) bool {
+	everySlot := len(values) == len(inv.pools)
+	if !everySlot && len(values) != countURLs(inv.pools) {
+		return false
+	}
+	for i, pool := range inv.pools {
+		if everySlot || hasURL(pool) {
+			inv.pools[i], values = append(without(pool, values[0].name), values[0]), values[1:]
+		}
+	}
+	return true
+}
+
+// servesAll reports whether it does not matter which pools some values of a flag
+// were meant for. They must be the same, and no secret.
+func servesAll(values []setting) bool {
+	meaning := func(s setting) string {
+		if state, ok := switchStates[strings.ToLower(tidyValue(s.value))]; ok && poolFlags[s.name].IsBool() {
+			return strconv.FormatBool(state)
+		}
+		return s.value
+	}
+	first := values[0]
+	return (first.name != "--pass" || !isSecret(first.value)) &&
+		!slices.ContainsFunc(values, func(s setting) bool { return meaning(s) != meaning(first) })
 }
 
 // overrule lays a shared setting over the pools of an earlier source. A pool's

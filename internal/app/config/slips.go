@@ -36,7 +36,7 @@ func (inv *Invocation) checkOneAlgorithm(algorithms []setting) error {
 		case spec == nil && s.origin == "--coin":
 			inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring --coin %.32q: the algorithm is %.32q, from %s", name, other, last.origin))
 		default:
-			return fmt.Errorf("%s %.32q and %s %.32q are two algorithms, and %s", s.origin, name, last.origin, other, noDual)
+			return fmt.Errorf("%s %.32q and %s %.32q are two algorithms: keep one", s.origin, name, last.origin, other)
 		}
 	}
 	return nil

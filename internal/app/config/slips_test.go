@@ -21,6 +21,13 @@ func TestWhatCannotBeDoneAsMeantIsRefused(t *testing.T) {
 		"-o a:1 -u W.$HOSTNAME":           "variable that nothing has expanded",
 		"-o a:1 -u W -w $(hostname)":      "variable that nothing has expanded",
 		"-o W@a:1/%HOSTNAME%":             "variable that nothing has expanded",
+		"-o W.%DEVICE%@a:1":               "nothing has expanded",
+		"-o a:1 -u <WALLET>":              "placeholder",
+		"-a ethash -o http://a:1/%WAL%":   "nothing has expanded",
+		"-a ethash -o http://a:1/“W”":     "has a quote",
+		"LODE_LOW_LOAD=1":                 "full load",
+		"LODE_TEMP_LIMIT=80":              "use LODE_TSTOP",
+		"LODE_SSL=1":                      "use LODE_TLS",
 		"--plimit 150":                    "nvidia-smi -i CARD -pl",
 		"LODE_PLIMIT=150":                 "nvidia-smi -i CARD -pl",
 		"--tlimit=70":                     "--tstop",
@@ -83,6 +90,14 @@ func TestALoginIsSentAsItWasMeant(t *testing.T) {
 		if got := mustParse(t, strings.Fields(line)...).targets[0].Login(); got != want {
 			t.Errorf("%s gives %q, want %q", line, got, want)
 		}
+	}
+}
+
+func TestAPathMayStartAtHome(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	t.Setenv("USERPROFILE", "/home/me")
+	if got := mustParse(t, "-c", write(t, `{"log-file": "~/lode.log", "vault": "~vault"}`)); got.LogFile != "/home/me/lode.log" || got.Vault != "~vault" {
+		t.Errorf("got %q and %q", got.LogFile, got.Vault)
 	}
 }
 

@@ -136,15 +136,25 @@ func checkFingerprints(targets []Target) error {
 }
 
 // checkSharedPassword refuses -o A -u a -p SECRET -o B -u b, where nothing says
-// whether the password is also B's. A file says so by where it puts the key.
+// whether the password is also B's.
 func (inv *Invocation) checkSharedPassword() error {
 	takers := slices.DeleteFunc(slices.Clone(inv.targets), func(t Target) bool {
 		return !t.urlLacksPassword || t.has("--pass") || !isSecret(t.Password)
 	})
-	hasOwnUser := func(t Target) bool { return t.has("--user") || t.User != takers[0].User }
-	if inv.poolSource == fromFile || len(takers) < 2 || !slices.ContainsFunc(takers, hasOwnUser) {
+	hasOwnUser := func(t Target) bool { return t.User != takers[0].User || t.has("--user") && inv.poolSource != fromFile }
+	// What is asked for getwork may be a node whose algorithm has been changed.
+	mayBeNode := func(t Target) bool { return !t.Node && t.Algo == "" && httpScheme.MatchString(t.String()) }
+	if len(takers) < 2 || !slices.ContainsFunc(takers, hasOwnUser) || inv.fileSharesPassword() && !slices.ContainsFunc(takers, mayBeNode) {
 		return nil
 	}
 	return errors.New("each pool has its own user, so it is ambiguous which of them the one password is for: " +
-		"give -p once for each pool, with -p x where there is none")
+		"give -p once for each pool, with -p x where there is none, or put each password in its pool's URL or entry")
+}
+
+// fileSharesPassword reports whether the pools are a file's, and are meant to share
+// a password: the file or a variable gives one, even if a flag then overrules it.
+func (inv *Invocation) fileSharesPassword() bool {
+	beforeFlags := inv.stages[len(inv.stages)-2]
+	lacksPassword := func(pool []setting) bool { return len(named(pool, "--pass")) == 0 }
+	return inv.poolSource == fromFile && (isSecret(string(beforeFlags.shared.Pass)) || !slices.ContainsFunc(beforeFlags.pools, lacksPassword))
 }
