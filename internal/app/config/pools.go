@@ -32,69 +32,66 @@ var poolFlags = keysOf(new(Pool))
 // takePools notes the pools that a source names, in place of any before, gives each
 // pool the values that are its own, and returns the other settings.
 func (inv *Invocation) takePools(l layer) ([]setting, error) {
-	// An empty URL, as from an unset variable, is no pool, but may have its own flags.
-	var slots [][]setting
-	for _, url := range named(l.settings, "--url") {
-		slots = append(slots, []setting{url})
+	var pools [][]setting
+	urls := named(l.settings, "--url")
+	for _, url := range urls {
+		if tidyValue(url.value) != "" { // as from an unset variable
+			pools = append(pools, []setting{url})
+		}
 	}
+	empty := len(urls) - len(pools)
 	for _, entry := range l.pools {
 		expanded, err := expand(entry)
 		if err != nil {
 			return nil, err
 		}
-		slots = append(slots, expanded)
+		pools = append(pools, expanded)
 	}
-	if len(slots) > maxPools {
-		return nil, fmt.Errorf("%s: %w", slots[0][0].origin, errTooManyPools)
+	if len(pools) > maxPools {
+		return nil, fmt.Errorf("%s: %w", pools[0][0].origin, errTooManyPools)
 	}
-	namesPools := slices.ContainsFunc(slots, hasURL)
-	if namesPools {
-		inv.pools, inv.poolSource, inv.lists = slots, l.source, inv.lists+1
+	if len(pools) > 0 {
+		inv.pools, inv.poolSource, inv.lists = pools, l.source, inv.lists+1
 	}
 	settings := without(l.settings, "--url")
 	for _, name := range slices.Sorted(maps.Keys(poolFlags)) {
-		values := named(settings, name)
-		// Elsewhere two values are those of two keys, such as "pass" and "pass-file", and the last counts.
-		switch repeats := len(values) > 1 && l.source == fromFlags; {
+		var err error
+		switch values := named(settings, name); {
 		case len(values) == 0:
-		case repeats && inv.deal(values):
-			settings = without(settings, name)
-		case repeats && countURLs(inv.pools) > 1 && !servesAll(values):
-			return nil, fmt.Errorf("%d pools and %d of %s: give it once for all, or once for each", countURLs(inv.pools), len(values), name)
-		case !namesPools:
-			if err := inv.overrule(values[0], l.source); err != nil {
-				return nil, err
-			}
+		// In another source two values are those of two keys, such as "pass" and "pass-file", and the last counts.
+		case len(values) > 1 && l.source == fromFlags && len(inv.pools)+empty > 1 && (inv.canDeal(values) || !servesAll(values)):
+			settings, err = without(settings, name), inv.deal(values)
+		case len(pools) == 0:
+			err = inv.overrule(values[0], l.source)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	inv.pools = slices.DeleteFunc(inv.pools, func(pool []setting) bool { return !hasURL(pool) })
 	return settings, nil
 }
 
-func hasURL(pool []setting) bool { return tidyValue(named(pool, "--url")[0].value) != "" }
-
-func countURLs(pools [][]setting) (count int) {
-	for _, pool := range pools {
-		if hasURL(pool) {
-			count++
-		}
-	}
-	return count
+// canDeal reports whether a flag is given once for each pool, as in -o A -u X -o B -u Y.
+// A file's list has no such order, since some of its entries may not be in use.
+func (inv *Invocation) canDeal(values []setting) bool {
+	hasOwn := func(pool []setting) bool { return len(named(pool, values[0].name)) > 0 }
+	return inv.poolSource != fromFile && len(values) == len(inv.pools) && !slices.ContainsFunc(inv.pools, hasOwn)
 }
 
-// deal gives each pool its value of a flag that is given once for each, as in
-// -o A -u X -o B -u Y, and reports whether it is.
-func (inv *Invocation) deal(values []setting) bool {
-	everySlot := len(values) == len(inv.pools)
-	if !everySlot && len(values) != countURLs(inv.pools) {
-		return false
+// deal gives each pool its value of a flag that is given more than once.
+func (inv *Invocation) deal(values []setting) error {
+	switch name := values[0].name; {
+	case inv.poolSource == fromFile:
+		return fmt.Errorf("%s is given %d times for the file's pools: give it once for all, or put it in their entries", name, len(values))
+	case len(values) != len(inv.pools):
+		return fmt.Errorf("%d pools and %d of %s: give it once for all, or once for each", len(inv.pools), len(values), name)
+	case !inv.canDeal(values):
+		return fmt.Errorf("%s is given %d times, and a backup has its own too: give the main pool's once", name, len(values))
 	}
-	for i, pool := range inv.pools {
-		if everySlot || hasURL(pool) {
-			inv.pools[i], values = append(without(pool, values[0].name), values[0]), values[1:]
-		}
+	for i, value := range values {
+		inv.pools[i] = append(slices.Clip(inv.pools[i]), value)
 	}
-	return true
+	return nil
 }
 
 // servesAll reports whether it does not matter which pools some values of a flag

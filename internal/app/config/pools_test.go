@@ -17,10 +17,8 @@ func TestWhoseLoginEachPoolGets(t *testing.T) {
 		"-oa:1 -ua -px -ob:2 -ub -px -oc:3 -uc":            "a:1 a x; b:2 b x; c:3 c x",
 		"LODE_URL=a:1,b:2 -u a -p A -u b -p B":             "a:1 a A; b:2 b B",
 		"-o a:1 -u a -p A -o1 b:2 -u1 b -p x":              "a:1 a A; b:2 b x",
-		"-o a:1 -u a -p A --url= -u b -p B":                "a:1 a A",
 		"-o a:1 -u a --url= -o c:3 -u c":                   "a:1 a x; c:3 c x",
 		"-c " + both + " -w rig -w rig":                    "a:1 me.rig x; b:2 me.rig x",
-		"-c " + different + " -p A -p B":                   "a:1 one A; b:2 two B",
 		"LODE_PASS=x LODE_USERPASS=me:pw LODE_URL=a:1,b:2": "a:1 me pw; b:2 me pw",
 		"LODE_PASS=pw -o me@a:1 -o me@b:2":                 "a:1 me pw; b:2 me pw",
 		"-o a:1 -O me:pw -o b:2 -O you:theirs":             "a:1 me pw; b:2 you theirs",
@@ -63,8 +61,17 @@ func TestOnePasswordForSeveralUsersIsAmbiguous(t *testing.T) {
 		_, err := parse(strings.Split(line, " ")...)
 		wantError(t, err, "ambiguous", "-p once for each pool")
 	}
-	_, err := parse(strings.Fields("-oa:1 -ua -phunter2 -ob:2 -ub -phunter2 -oc:3 -uc")...)
-	wantError(t, err, "3 pools and 2 of --pass")
+	file := write(t, `{"pass": "d=8", "pools": [{"url": "a:1"}, {"url": "b:2", "disabled": true}]}`)
+	for line, want := range map[string]string{
+		"-oa:1 -ua -phunter2 -ob:2 -ub -phunter2 -oc:3 -uc": "3 pools and 2 of --pass",
+		"--url= -u a -p hunter2 -o b:2 -u b":                "1 pools and 2 of --user",
+		"-o a:1 -u a -p x -p hunter2 -o1 b:2 -u1 b -p1 pw":  "a backup has its own",
+		"-c " + file + " -u a -p hunter2 -u b":              "put it in their entries",
+		"-c " + file + " -u a --tls off --tls on":           "put it in their entries",
+	} {
+		_, err := parse(strings.Fields(line)...)
+		wantError(t, err, want)
+	}
 }
 
 func TestTwoURLsInOneValueAreTwoPoolsOrRefused(t *testing.T) {

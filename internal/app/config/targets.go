@@ -148,7 +148,7 @@ func (inv *Invocation) checkSharedPassword() error {
 		return nil
 	}
 	return errors.New("each pool has its own user, so it is ambiguous which of them the one password is for: " +
-		"give -p once for each pool, with -p x where there is none, or put each password in its pool's URL or entry")
+		"put each password in its pool's URL or entry, or for -o give -p once for each pool, with -p x where there is none")
 }
 
 // fileSharesPassword reports whether the pools are a file's, and are meant to share

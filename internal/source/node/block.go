@@ -122,7 +122,17 @@ func (k *Keeper) offerAgain(b *block, s *station, text func() string) {
 		b.state, b.origin = unsent, s
 		s.counts.Unsent++
 	}
-	k.offerTo(s, b, text)
+	k.offerTo(s, b, text, true)
+}
+
+// accept settles a block that a node has on its main chain. One that comes back
+// there after it was orphaned is not counted again.
+func (k *Keeper) accept(b *block, by *station) {
+	if b.holder == nil {
+		b.origin.counts.Accepted++
+	}
+	b.holder = by
+	k.settle(b, outcome{state: accepted})
 }
 
 // settle counts and logs what has become of a block. It needs the keeper's mutex.
@@ -134,7 +144,6 @@ func (k *Keeper) settle(b *block, o outcome) {
 	b.state, b.settled = o.state, time.Now()
 	switch o.state {
 	case accepted:
-		s.counts.Accepted++
 		log.Info("block accepted", "by", b.holder.url)
 	case orphaned:
 		s.counts.Orphaned++

@@ -93,6 +93,22 @@ func TestGetblockheaderStandsInForGetblockhash(t *testing.T) {
 	})
 }
 
+func TestABlockThatCannotBeLookedUpIsNotCalledOrphaned(t *testing.T) {
+	withRig(t, knots, func(r *rig, n *standIn) {
+		n.intercept = func(w http.ResponseWriter, _ *http.Request, method string) bool {
+			withheld := slices.Contains([]string{"getblockhash", "getblockheader", "getblock"}, method)
+			if withheld {
+				refuse(w, unknownMethod, "")
+			}
+			return withheld
+		}
+		r.start()
+		r.find(r.currentJob())
+		wait(time.Minute)
+		r.wantBlocks(counts{found: 1, unsent: 1})
+	})
+}
+
 func TestNullAloneIsNoAcceptance(t *testing.T) {
 	withRig(t, btcd, func(r *rig, _ *standIn) {
 		r.start()

@@ -53,7 +53,7 @@ func (r *rpc) locateByID(ctx context.Context, height int64, id hash) (place, err
 		block, err = ask[depth](ctx, r, "getblock", id.String())
 	}
 	switch {
-	case isRefusal(err):
+	case isRefusal(err) && !isWithheld(err):
 		return r.locateAboveTip(ctx, height)
 	case block.Confirmations > 0:
 		return onChain, nil

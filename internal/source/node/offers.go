@@ -34,6 +34,7 @@ const (
 // An offer is the attempts to give one block to one node. The keeper's mutex guards it.
 type offer struct {
 	running bool
+	insists bool     // it goes on whatever has become of the block, since the node has lost that
 	tried   bool     // an attempt has ended
 	err     error    // why the last one brought no outcome
 	outcome *outcome // nil until the node has judged the block
@@ -48,9 +49,10 @@ func (b *block) awaitsFirstOffers() bool {
 	return false
 }
 
-// open reports whether the nodes that have not judged the block should still be offered it.
-func (b *block) open() bool {
-	return b.state == unsent || b.state == refused && time.Since(b.settled) < maxAppeal
+// wants reports whether an offer that has brought no outcome should go on.
+func (b *block) wants(o *offer) bool {
+	appeal := b.state == refused && time.Since(b.settled) < maxAppeal && !errors.Is(o.err, errOtherChain)
+	return o.outcome == nil && (b.state == unsent || o.insists || appeal)
 }
 
 // offerToAll offers a block to its own node and to each listed one, unless that
@@ -58,17 +60,18 @@ func (b *block) open() bool {
 func (k *Keeper) offerToAll(b *block) {
 	for _, s := range k.stations {
 		if o := b.offers[s]; (o == nil || o.outcome == nil) && (s.listed() || s == b.origin) {
-			k.offerTo(s, b, b.text)
+			k.offerTo(s, b, b.text, false)
 		}
 	}
 }
 
 // offerTo starts an offer, unless one is running.
-func (k *Keeper) offerTo(s *station, b *block, text func() string) {
+func (k *Keeper) offerTo(s *station, b *block, text func() string, insists bool) {
 	if o := b.offers[s]; o != nil && o.running {
+		o.insists = o.insists || insists
 		return
 	}
-	o := &offer{running: true}
+	o := &offer{running: true, insists: insists}
 	if b.offers[s] = o; k.finished {
 		go k.runOffer(b, s, o, text) // ends at once
 	} else {
@@ -94,7 +97,7 @@ func (k *Keeper) runOffer(b *block, s *station, o *offer, text func() string) {
 			b.judge = nil
 		}
 		longest := maxRecheck
-		if b.open() {
+		if b.state == unsent || o.insists {
 			longest = maxResend
 		}
 		k.mu.Unlock()
@@ -125,8 +128,7 @@ func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
 		o.outcome = &a.outcome
 		s.noteJudgement(b, a.outcome)
 		if a.outcome.state == accepted && (b.state == refused || b.state == orphaned) {
-			b.holder = s // its share has had a verdict, but the reward is real
-			k.settle(b, a.outcome)
+			k.accept(b, s) // its share has had a verdict, but the reward is real
 		}
 	}
 	switch {
@@ -138,7 +140,7 @@ func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
 			s.latest = b
 		}
 	}
-	wanted := b.open() && o.outcome == nil && (s.listed() || s == b.origin && time.Since(s.unlisted) < maxUnlisted)
+	wanted := b.wants(o) && (s.listed() || s == b.origin && time.Since(s.unlisted) < maxUnlisted)
 	// Only another attempt can show that a node takes blocks again.
 	if o.running = wanted || s.listed() && s.refusal != nil && s.latest == b; !o.running && s.latest == b {
 		s.refusal, s.refusalSince = nil, time.Time{}
@@ -158,8 +160,7 @@ func (k *Keeper) decide(b *block) (verdict outcome, decided bool) {
 		switch {
 		case o.outcome == nil:
 		case o.outcome.state == accepted:
-			b.holder = s
-			k.settle(b, *o.outcome)
+			k.accept(b, s)
 			return *o.outcome, true
 		case o.outcome.reason == lostRace:
 			best = cmp.Or(best, o.outcome)

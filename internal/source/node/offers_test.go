@@ -133,7 +133,7 @@ func TestAnAcceptanceCountsEvenAfterARefusal(t *testing.T) {
 		r.find(r.currentJob())
 		wait(time.Minute)
 		other.change(func() { other.down = false })
-		wait(maxResend)
+		wait(maxRecheck)
 		r.wantBlocks(counts{found: 1, refused: 1, accepted: 1})
 	})
 }

@@ -120,6 +120,23 @@ func TestABlockThatANodeLostInACrashIsSentAgain(t *testing.T) {
 	})
 }
 
+func TestABlockThatANodeLostIsSentUntilItAnswers(t *testing.T) {
+	withRig(t, maxcoin, func(r *rig, n *standIn) {
+		r.start()
+		r.find(r.currentJob())
+		n.change(func() { n.down = true })
+		n.rebuild(2, 0)
+		wait(time.Second)
+		r.intercept("submitblock", hangingUp)
+		n.change(func() { n.down = false })
+		wait(10 * time.Second)
+		r.intercept("", nil)
+		wait(time.Minute)
+		r.wantHeight(3)
+		r.wantBlocks(counts{found: 1, accepted: 1})
+	})
+}
+
 func TestASavedBlockForAnotherAddressIsLeftAlone(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, n *standIn) {
 		r.start()
