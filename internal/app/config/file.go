@@ -59,7 +59,7 @@ func (f *file) read(object hujson.Value, keys flagSet) (layer, error) {
 			return result, fmt.Errorf("%s: %w", m.origin, errTooManyPools)
 		}
 		if len(list) > maxItems {
-			return result, fmt.Errorf("%s is over the limit of %d items for a list", m.origin, maxItems)
+			return result, fmt.Errorf("%s %w", m.origin, errTooManyItems)
 		}
 		for _, element := range list {
 			if err := f.add(&result, m, element); err != nil {

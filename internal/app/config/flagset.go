@@ -98,7 +98,7 @@ func (set flagSet) set(s setting) error {
 		return fmt.Errorf("%s: %w", s.origin, err)
 	}
 	if isList(flag) && flag.Target.Len() > maxItems {
-		return fmt.Errorf("%s is over the limit of %d items for a list", s.origin, maxItems)
+		return fmt.Errorf("%s %w", s.origin, errTooManyItems)
 	}
 	return nil
 }

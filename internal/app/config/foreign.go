@@ -37,6 +37,7 @@ const (
 	noClocks       = "lode sets no clocks or voltages; as root, lock the core's with nvidia-smi -i CARD -lgc MHZ and the memory's with -lmc MHZ"
 	noFans         = "lode drives no fans; set them with nvidia-settings, cap the heat with nvidia-smi -i CARD -pl WATTS, and add --tstop"
 	fullLoad       = "lode drives each card at full load; cap it with nvidia-smi -i CARD -pl WATTS, and see --serial-dag"
+	noCardSettings = "lode changes no setting of a card"
 	noTuning       = "lode sizes its own launches; -i overrides that"
 	noProfit       = "lode mines one algorithm at the first pool that works, whatever the network's difficulty"
 	noControl      = "--api-bind is read-only and open to whoever can reach its address; --api-token enables control over HTTP"
@@ -54,8 +55,8 @@ const (
 
 var foreignFlags = []foreignFlag{
 	// ccminer, cpuminer-multi and cpuminer-opt
-	ignored("--led=", "lode changes no setting of a card"),
-	ignored("--keep-clocks", "lode changes no setting of a card"),
+	ignored("--led=", noCardSettings),
+	ignored("--keep-clocks", noCardSettings),
 	ignored("--no-gbt --no-getwork --no-stratum", "lode takes the protocol from the URL and the algorithm"),
 	ignored("-s= --scantime= --pool-scantime=", eachJob),
 	ignored("-l=", "it is ccminer's launch config here; name a log with --log-file"),

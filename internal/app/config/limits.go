@@ -14,4 +14,8 @@ const (
 	maxValue     = 16 << 10 // bytes
 )
 
-var errTooManyPools = fmt.Errorf("the list is over the limit of %d pools", maxPools)
+var (
+	errTooManyPools = fmt.Errorf("the list is over the limit of %d pools", maxPools)
+	// errTooManyItems goes on from the name of the list.
+	errTooManyItems = fmt.Errorf("is over the limit of %d items for a list", maxItems)
+)

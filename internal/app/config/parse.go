@@ -120,7 +120,10 @@ func (inv *Invocation) commandLine(line *commandLine, own flagSet) (layer, error
 		return l, err
 	}
 	for _, flag := range inv.Selected().Flags {
-		if err := checkOnce(named(l.settings, "--"+flag.Name)); err != nil && flag.Tag.Has("once") {
+		if !flag.Tag.Has("once") {
+			continue
+		}
+		if err := checkOnce(named(l.settings, "--"+flag.Name)); err != nil {
 			return l, err
 		}
 	}

@@ -102,7 +102,6 @@ func (k *Keeper) add(b *block, from *rpc, received time.Time, data func() []byte
 
 	b.origin, b.offers, b.text = k.stationOf(from), map[*station]*offer{}, text
 	b.origin.counts.Found++
-	b.origin.counts.Unsent++
 	k.logOf(b).Info("block found")
 	if k.finished { // a device that hung has come back
 		k.logWhole(b)
@@ -120,7 +119,6 @@ func (k *Keeper) offerAgain(b *block, s *station, text func() string) {
 	}
 	if b.state == abandoned {
 		b.state, b.origin = unsent, s
-		s.counts.Unsent++
 	}
 	k.offerTo(s, b, text, true)
 }
@@ -138,9 +136,6 @@ func (k *Keeper) accept(b *block, by *station) {
 // settle counts and logs what has become of a block. It needs the keeper's mutex.
 func (k *Keeper) settle(b *block, o outcome) {
 	s, log := b.origin, k.logOf(b)
-	if b.state == unsent {
-		s.counts.Unsent--
-	}
 	b.state, b.settled = o.state, time.Now()
 	switch o.state {
 	case accepted:

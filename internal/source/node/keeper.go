@@ -53,12 +53,12 @@ type station struct {
 	unlisted   time.Time          // when it left the list; zero while it is there
 	stopResend context.CancelFunc // ends the offers of saved blocks
 
-	latest       *block    // the last block of its chain that it was offered
+	latest       *block    // the latest block that it did not take, whose offer goes on until it takes one
 	refusal      error     // why it takes no blocks, though it answers other calls
 	refusalSince time.Time // zero if it takes them
 	refusedNode  Node      // the settings that met with the refusal
 
-	counts   status.Node // of the blocks that were found there
+	counts   status.Node // of the blocks that were found there, but for Unsent, which figures counts
 	problems status.Problems
 }
 
@@ -175,6 +175,11 @@ func (k *Keeper) figures(r *rpc) status.Node {
 	s := k.stationOf(r)
 	counts := s.counts
 	counts.Folder = s.folder.path
+	for _, b := range k.blocks {
+		if b.origin == s && b.state == unsent {
+			counts.Unsent++
+		}
+	}
 	return counts
 }
 

@@ -107,13 +107,18 @@ func TestAnIdleBackupNodeIsNotCalledWithoutASavedBlock(t *testing.T) {
 	})
 }
 
+// findAndCrash leaves the node down, and without the block that it has accepted.
+func findAndCrash(r *rig, n *standIn) {
+	r.start()
+	r.find(r.currentJob())
+	n.change(func() { n.down = true })
+	n.rebuild(2, 0)
+	wait(time.Second)
+}
+
 func TestABlockThatANodeLostInACrashIsSentAgain(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, n *standIn) {
-		r.start()
-		r.find(r.currentJob())
-		n.change(func() { n.down = true })
-		n.rebuild(2, 0)
-		wait(time.Second)
+		findAndCrash(r, n)
 		n.change(func() { n.down = false })
 		wait(5 * time.Second)
 		r.wantHeight(3)
@@ -122,11 +127,7 @@ func TestABlockThatANodeLostInACrashIsSentAgain(t *testing.T) {
 
 func TestABlockThatANodeLostIsSentUntilItAnswers(t *testing.T) {
 	withRig(t, maxcoin, func(r *rig, n *standIn) {
-		r.start()
-		r.find(r.currentJob())
-		n.change(func() { n.down = true })
-		n.rebuild(2, 0)
-		wait(time.Second)
+		findAndCrash(r, n)
 		r.intercept("submitblock", hangingUp)
 		n.change(func() { n.down = false })
 		wait(10 * time.Second)
