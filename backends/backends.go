@@ -5,7 +5,6 @@ package backends
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 
 	"github.com/lodeminer/lode/kernels"
@@ -64,10 +63,6 @@ const (
 	DatasetLight                   // from the cache only
 	DatasetFull                    // from the table only, waiting for it
 )
-
-// ErrUnfit marks an error that restarting the device cannot cure, such as too
-// little memory or a kernel that does not build.
-var ErrUnfit = errors.New("device is unfit")
 
 // An Engine is a device that is ready for one algorithm. After an error other
 // than a context's or [ErrUnfit], it is good only for closing.

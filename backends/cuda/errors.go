@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
@@ -70,23 +69,23 @@ func classify(err error) error {
 	case outOfMemory:
 		return gpu.OutOfMemory(failed.call)
 	case deviceUnavailable: // the card is in exclusive mode
-		return fault.New(fault.ErrBusy, err, gpu.CureBusy)
+		return backends.Fault(backends.ErrBusy, err, gpu.CureBusy)
 
 	// After these, CUDA fails every call until the process is restarted.
 	case launchTimeout:
-		return fault.New(fault.ErrSticky, err, "Lower or remove --intensity if the card drives a display, and otherwise lower its overclock.")
+		return backends.Fault(backends.ErrSticky, err, "Lower or remove --intensity if the card drives a display, and otherwise lower its overclock.")
 	case illegalAddress, hardwareStackError, illegalInstruction, misalignedAddress, invalidAddressSpace, invalidPC, launchFailed,
 		assertionFailed, uncorrectableECC, containedFault, tensorMemoryLeak, mpsClientTerminated, externalDevice:
-		return fault.New(fault.ErrSticky, err, gpu.CureUnstable)
+		return backends.Fault(backends.ErrSticky, err, gpu.CureUnstable)
 
 	case unsupportedPTX, invalidPTX, invalidImage, noBinaryForGPU, launchOutOfResources:
-		return fault.New(backends.ErrUnfit, err, "Leave out --kernel, or upgrade NVIDIA's driver. A card before compute capability 6.0 needs --backend opencl.")
+		return backends.Fault(backends.ErrUnfit, err, "Leave out --kernel, or upgrade NVIDIA's driver. A card before compute capability 6.0 needs --backend opencl.")
 	case compilerNotFound, compilationDisabled:
-		return fault.New(fault.ErrDriver, err, "Install the driver's PTX compiler, libnvidia-ptxjitcompiler, and unset CUDA_DISABLE_PTX_JIT.")
+		return backends.Fault(backends.ErrDriver, err, "Install the driver's PTX compiler, libnvidia-ptxjitcompiler, and unset CUDA_DISABLE_PTX_JIT.")
 	case driverMismatch, compatNotSupported:
-		return fault.New(fault.ErrDriver, err, cureMismatch)
+		return backends.Fault(backends.ErrDriver, err, cureMismatch)
 	}
-	return fault.New(nil, err, gpu.CureUnstable)
+	return backends.Fault(nil, err, gpu.CureUnstable)
 }
 
 // classifyStart tells a machine with no driver or no card, which is no fault,
@@ -102,5 +101,5 @@ func classifyStart(err error) error {
 	case failed.result == driverMismatch, failed.result == compatNotSupported:
 		cure = cureMismatch
 	}
-	return fault.New(fault.ErrDriver, fmt.Errorf("NVIDIA's driver does not start: %w", err), cure)
+	return backends.Fault(backends.ErrDriver, fmt.Errorf("NVIDIA's driver does not start: %w", err), cure)
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/catalog"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
 	"github.com/lodeminer/lode/internal/testenv/fakecuda"
@@ -46,10 +45,10 @@ func listCards(t *testing.T) []backends.Device {
 // wantClass fails unless an error has a cure, and one class and no other. nil is no class.
 func wantClass(t *testing.T, err, want error) {
 	t.Helper()
-	if fault.Cure(err) == "" {
+	if backends.Cure(err) == "" {
 		t.Errorf("%v has no cure", err)
 	}
-	for _, class := range []error{fault.ErrBusy, fault.ErrSticky, fault.ErrDriver, backends.ErrUnfit} {
+	for _, class := range []error{backends.ErrBusy, backends.ErrSticky, backends.ErrDriver, backends.ErrUnfit} {
 		if errors.Is(err, class) != errors.Is(want, class) {
 			t.Errorf("got %v, want the class %v", err, want)
 		}
@@ -102,9 +101,9 @@ func TestADriverThatDoesNotStartIsToldFromNone(t *testing.T) {
 	for _, result := range []int{803, 804, 999, 304, 2, 46} {
 		rig.FailInit(result)
 		_, err := Backend.Devices()
-		wantClass(t, err, fault.ErrDriver)
-		if !strings.Contains(err.Error(), fmt.Sprint(result)) || strings.Contains(fault.Cure(err), "upgrade") != (result/100 == 8) {
-			t.Errorf("got %v, with the cure %q", err, fault.Cure(err))
+		wantClass(t, err, backends.ErrDriver)
+		if !strings.Contains(err.Error(), fmt.Sprint(result)) || strings.Contains(backends.Cure(err), "upgrade") != (result/100 == 8) {
+			t.Errorf("got %v, with the cure %q", err, backends.Cure(err))
 		}
 	}
 	for _, noCard := range []func(){
@@ -112,13 +111,13 @@ func TestADriverThatDoesNotStartIsToldFromNone(t *testing.T) {
 		func() { useLibrary(t, filepath.Join(t.TempDir(), "absent.so")) },
 	} {
 		noCard()
-		if _, err := Backend.Devices(); err == nil || errors.Is(err, fault.ErrDriver) {
+		if _, err := Backend.Devices(); err == nil || errors.Is(err, backends.ErrDriver) {
 			t.Errorf("with no card: %v", err)
 		}
 	}
 	useLibrary(t, "libc.so.6") // as a driver so old that it lacks functions
 	_, err := Backend.Devices()
-	wantClass(t, err, fault.ErrDriver)
+	wantClass(t, err, backends.ErrDriver)
 }
 
 func TestACardThatFailsAQueryCostsOnlyItself(t *testing.T) {
@@ -137,7 +136,7 @@ func TestACardThatFailsAQueryCostsOnlyItself(t *testing.T) {
 			if got := cards[sick].Kernels(sha256d.SHA256d); len(got) > 0 {
 				t.Errorf("it lists %q", got)
 			}
-			wantClass(t, prove(t, cards[sick]), fault.ErrDriver)
+			wantClass(t, prove(t, cards[sick]), backends.ErrDriver)
 			rig.Fail(sick, call, 0)
 			if err := prove(t, cards[sick]); err != nil {
 				t.Errorf("once it answers again: %v", err)
@@ -152,7 +151,7 @@ func TestErrorsHaveTheirClassAtEveryCall(t *testing.T) {
 		"cuFuncSetAttribute", "cuMemcpyHtoDAsync_v2", "cuLaunchKernel", "cuStreamSynchronize", "cuMemcpyDtoHAsync_v2",
 	} {
 		for result, class := range map[int]error{
-			2: fault.ErrBusy, 46: fault.ErrBusy, 700: fault.ErrSticky, 702: fault.ErrSticky, 719: fault.ErrSticky, 221: fault.ErrDriver, 999: nil,
+			2: backends.ErrBusy, 46: backends.ErrBusy, 700: backends.ErrSticky, 702: backends.ErrSticky, 719: backends.ErrSticky, 221: backends.ErrDriver, 999: nil,
 		} {
 			t.Run(fmt.Sprint(call, "/", result), func(t *testing.T) {
 				rig := newRig(t, fakecuda.Driver580, fakecuda.RTX3070)
@@ -171,7 +170,7 @@ func TestFreeMemoryIsCheckedBeforeABuild(t *testing.T) {
 	engine := enginetest.Open(t, ethash.Ethash, listCards(t)[0], backends.Options{})
 	rig.Take(0, 2<<30)
 	rig.Fail(0, "cuMemAlloc_v2", 999) // which must not be reached: on Windows it would succeed
-	for gibibytes, class := range map[uint32]error{5: fault.ErrBusy, 6: backends.ErrUnfit} {
+	for gibibytes, class := range map[uint32]error{5: backends.ErrBusy, 6: backends.ErrUnfit} {
 		dataset := &kernels.Dataset{Cache: make([]kernels.Item, 1), Items: gibibytes << 24}
 		wantClass(t, engine.Load(t.Context(), dataset, func(float64) {}), class)
 	}

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
@@ -51,7 +50,7 @@ func TestEveryCommandEndsAtASynchronizationPoint(t *testing.T) {
 func TestAFailedLaunchHasAClassAndLeavesNothingQueued(t *testing.T) {
 	card, calls := interpose(t), cl
 	engine := enginetest.Open(t, ethash.Ethash, card, backends.Options{})
-	for s, want := range map[status]error{-4: fault.ErrBusy, -2: fault.ErrBusy, -9999: fault.ErrSticky, -54: backends.ErrUnfit, -5: nil, -6: nil} {
+	for s, want := range map[status]error{-4: backends.ErrBusy, -2: backends.ErrBusy, -9999: backends.ErrSticky, -54: backends.ErrUnfit, -5: nil, -6: nil} {
 		var queued queue // where the job is still being written
 		cl.enqueueNDRangeKernel = func(q queue, _ entry, _ uint32, _, _, _ *uintptr, _ uint32, _, _ *event) status {
 			queued = q
@@ -62,10 +61,10 @@ func TestAFailedLaunchHasAClassAndLeavesNothingQueued(t *testing.T) {
 			return calls.finish(q)
 		}
 		err := selftest.Prove(t.Context(), ethash.Ethash, engine)
-		if fault.Cure(err) == "" || queued != 0 {
+		if backends.Cure(err) == "" || queued != 0 {
 			t.Errorf("status %d: %v has no cure, or its queue was not finished", s, err)
 		}
-		for _, class := range []error{fault.ErrBusy, fault.ErrSticky, fault.ErrDriver, backends.ErrUnfit} {
+		for _, class := range []error{backends.ErrBusy, backends.ErrSticky, backends.ErrDriver, backends.ErrUnfit} {
 			if errors.Is(err, class) != errors.Is(want, class) {
 				t.Errorf("status %d: got %v, want the class %v", s, err, want)
 			}
@@ -80,7 +79,7 @@ func TestADeviceThatFailsAQueryIsStillListed(t *testing.T) {
 	}
 	cl.getDeviceInfo = func(device, query, uintptr, unsafe.Pointer, *uintptr) status { return -5 }
 	sick := testDevice(t)
-	if _, err := sick.Open(ethash.Ethash, backends.Options{}); !errors.Is(err, fault.ErrDriver) || !sick.About.GPU || sick.Kernels(ethash.Ethash) != nil {
+	if _, err := sick.Open(ethash.Ethash, backends.Options{}); !errors.Is(err, backends.ErrDriver) || !sick.About.GPU || sick.Kernels(ethash.Ethash) != nil {
 		t.Errorf("%+v gives %v", sick.About, err)
 	}
 	cl = calls
@@ -98,7 +97,7 @@ func TestAMDsFreeMemoryIsChecked(t *testing.T) {
 	}
 	engine := enginetest.Open(t, ethash.Ethash, card, backends.Options{})
 	large := &kernels.Dataset{Cache: make([]kernels.Item, 1), Items: 1 << 20 / 64}
-	if err := engine.Load(t.Context(), large, func(float64) {}); !errors.Is(err, fault.ErrBusy) {
+	if err := engine.Load(t.Context(), large, func(float64) {}); !errors.Is(err, backends.ErrBusy) {
 		t.Errorf("1 MiB gave %v", err)
 	}
 	if err := selftest.Prove(t.Context(), ethash.Ethash, engine); err != nil {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
@@ -34,17 +33,17 @@ func (s status) of(call string) error {
 	case allocationFailure, invalidBufferSize:
 		return gpu.OutOfMemory(call)
 	case deviceNotAvailable:
-		return fault.New(fault.ErrBusy, err, gpu.CureBusy)
+		return backends.Fault(backends.ErrBusy, err, gpu.CureBusy)
 	case outOfHostMemory:
-		return fault.New(nil, err, "Free some of the machine's memory, or give it swap space.")
+		return backends.Fault(nil, err, "Free some of the machine's memory, or give it swap space.")
 	case nvidiaIllegalAccess: // CUDA's error 700, which NVIDIA's OpenCL is built on
-		return fault.New(fault.ErrSticky, err, gpu.CureUnstable)
+		return backends.Fault(backends.ErrSticky, err, gpu.CureUnstable)
 	case compilerNotAvailable:
-		return fault.New(fault.ErrDriver, err, "Reinstall the card's OpenCL driver, with its compiler.")
+		return backends.Fault(backends.ErrDriver, err, "Reinstall the card's OpenCL driver, with its compiler.")
 	case buildFailure, invalidBuildOptions, invalidWorkGroupSize:
-		return fault.New(backends.ErrUnfit, err, "Leave out --kernel, or upgrade the card's OpenCL driver.")
+		return backends.Fault(backends.ErrUnfit, err, "Leave out --kernel, or upgrade the card's OpenCL driver.")
 	}
-	return fault.New(nil, err, gpu.CureUnstable)
+	return backends.Fault(nil, err, gpu.CureUnstable)
 }
 
 // plain returns the error, if any, of a call, with no class.

@@ -6,15 +6,15 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/rig"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // withCure words an error, and then its cure if it has one.
 func withCure(err error) string {
-	if cure := fault.Cure(err); cure != "" {
+	if cure := backends.Cure(err); cure != "" {
 		return err.Error() + ". " + cure
 	}
 	return err.Error()

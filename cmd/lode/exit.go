@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/backends"
 )
 
 // The exit codes, which supervisors rely on.
@@ -40,7 +40,7 @@ func exitCode(err error) (code int, said bool) {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code, exit.cause == nil
 	}
-	if errors.Is(err, fault.ErrDriver) {
+	if errors.Is(err, backends.ErrDriver) {
 		return exitRestart, false
 	}
 	return exitConfig, false

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
@@ -203,7 +202,7 @@ func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error 
 		ended(err)
 		w.prepared = err == nil
 	}
-	if errors.Is(err, backends.ErrUnfit) || errors.Is(err, fault.ErrBusy) {
+	if errors.Is(err, backends.ErrUnfit) || errors.Is(err, backends.ErrBusy) {
 		w.log.Warn("next dataset not prepared", "error", err)
 		return nil
 	}

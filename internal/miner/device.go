@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/work"
@@ -100,7 +99,7 @@ func (d *device) clear(codes ...status.Code) {
 func (d *device) fail(err error) {
 	problem := deviceFailure(err)
 	problem.Subject = d.subject()
-	waiting := errors.Is(err, fault.ErrBusy) || errors.Is(err, fault.ErrDriver)
+	waiting := errors.Is(err, backends.ErrBusy) || errors.Is(err, backends.ErrDriver)
 	if !waiting || !slices.ContainsFunc(d.problems.List(), problem.Same) {
 		d.log.Error("device failed", "model", d.info.Model, "error", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
@@ -29,21 +28,21 @@ func deviceFailure(err error) status.Problem {
 	code, text := status.DeviceFailed, "The device failed"
 	cure := "Lower its clocks, and check its riser and power cables."
 	switch {
-	case errors.Is(err, fault.ErrBusy):
+	case errors.Is(err, backends.ErrBusy):
 		code, text = status.DeviceBusy, "The device is in use"
 		cure = "Stop the other program; lode keeps trying."
 	case errors.Is(err, backends.ErrUnfit):
 		code, text = status.DeviceUnfit, "The device cannot mine this"
 		cure = "Mine another coin with it, or leave it out with -d."
 	}
-	return status.Problem{Code: code, Impact: status.Reduces, Text: fmt.Sprintf("%s (%s).", text, quote(err)), Cure: cmp.Or(fault.Cure(err), cure)}
+	return status.Problem{Code: code, Impact: status.Reduces, Text: fmt.Sprintf("%s (%s).", text, quote(err)), Cure: cmp.Or(backends.Cure(err), cure)}
 }
 
 func deviceGivenUp(err error) status.Problem {
 	return status.Problem{
 		Code: status.DeviceFailed, Impact: status.Reduces,
 		Text: fmt.Sprintf("The device is out of service until lode is restarted (%s).", quote(err)),
-		Cure: cmp.Or(fault.Cure(err), "Lower its clocks, check its riser and power cables, and restart lode."),
+		Cure: cmp.Or(backends.Cure(err), "Lower its clocks, check its riser and power cables, and restart lode."),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -81,7 +80,7 @@ func (s *supervisor) recover(ctx context.Context, w *worker, err error) bool {
 
 	var retry bool
 	switch {
-	case errors.Is(err, fault.ErrSticky):
+	case errors.Is(err, backends.ErrSticky):
 		s.retire(givenUp, err, false)
 	case !closed:
 		retry = s.backOff(ctx, err, hangFailures)
@@ -90,9 +89,9 @@ func (s *supervisor) recover(ctx context.Context, w *worker, err error) bool {
 		retry = s.awaitEpoch(ctx, err, w.epochOver)
 	case s.miner.config.Benchmark:
 		s.retire(givenUp, err, false)
-	case errors.Is(err, fault.ErrBusy) && !s.leaked:
+	case errors.Is(err, backends.ErrBusy) && !s.leaked:
 		retry = !await(ctx.Done(), busyRetry)
-	case errors.Is(err, fault.ErrDriver) && !s.hasOpened():
+	case errors.Is(err, backends.ErrDriver) && !s.hasOpened():
 		// A restart would stop the other cards, and find this one as it is.
 		s.retire(unresponsive, err, true)
 		retry = !await(ctx.Done(), driverRetry)

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/host/sched"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -34,7 +34,7 @@ func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ..
 	case err := <-done:
 		return found, err
 	case <-time.After(driverTimeout):
-		return nil, fmt.Errorf("%w: it has listed no card in %v; reboot, and check the risers", fault.ErrDriver, driverTimeout)
+		return nil, fmt.Errorf("%w: it has listed no card in %v; reboot, and check the risers", backends.ErrDriver, driverTimeout)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

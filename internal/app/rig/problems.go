@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
@@ -21,14 +21,14 @@ func (r *Rig) report(problem status.Problem) {
 // driverError explains a rig with no device, whose first problem is its driver.
 func (r *Rig) driverError() error {
 	first := r.Problems[0]
-	return fault.New(fault.ErrDriver, errors.New(first.Text+" "+first.Cure), first.Cure)
+	return backends.Fault(backends.ErrDriver, errors.New(first.Text+" "+first.Cure), first.Cure)
 }
 
 func driverFailed(backend string, err error) status.Problem {
 	return status.Problem{
 		Code: status.DriverFailed, Subject: status.Subject{Name: backend},
 		Text: fmt.Sprintf("The %s driver does not start, so its cards cannot mine (%s).", backend, logs.Escape(err.Error())),
-		Cure: cmp.Or(fault.Cure(err), "Reboot, and if that does not help, install the driver again."),
+		Cure: cmp.Or(backends.Cure(err), "Reboot, and if that does not help, install the driver again."),
 	}
 }
 

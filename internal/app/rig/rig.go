@@ -11,7 +11,6 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -135,7 +134,7 @@ const (
 // and no error.
 func (r *Rig) list(backend backends.Backend) ([]backends.Device, error) {
 	devices, err := backend.Devices()
-	if errors.Is(err, fault.ErrDriver) {
+	if errors.Is(err, backends.ErrDriver) {
 		r.report(driverFailed(backend.Name, err))
 		return nil, nil
 	}

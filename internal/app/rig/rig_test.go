@@ -9,7 +9,6 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/miner/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -61,7 +60,7 @@ var (
 	sickSecond = Backends{backend("cuda", card("RTX", "01"), card("unknown", ""), card("RTX", "0a")), cpu}
 
 	mismatched = backends.Backend{Name: "cuda", Devices: func() ([]backends.Device, error) {
-		return nil, fault.New(fault.ErrDriver, errors.New("error 803"), "Reboot.")
+		return nil, backends.Fault(backends.ErrDriver, errors.New("error 803"), "Reboot.")
 	}}
 	upgraded       = Backends{mismatched, backend("opencl", builtIn), cpu}
 	upgradedRadeon = Backends{mismatched, backend("opencl", card("Radeon", "05")), cpu}
@@ -211,7 +210,7 @@ func TestTune(t *testing.T) {
 func TestBrokenDriverIsNotTheSettingsFault(t *testing.T) {
 	for _, choice := range []config.Choice{{}, {Backend: config.List{"cuda"}}, {Devices: config.List{"1", "2"}}, {Kernel: "plain"}} {
 		_, err := upgraded.Choose(choice, nil)
-		if !errors.Is(err, fault.ErrDriver) || !strings.Contains(err.Error(), "error 803). Reboot.") {
+		if !errors.Is(err, backends.ErrDriver) || !strings.Contains(err.Error(), "error 803). Reboot.") {
 			t.Errorf("%+v gives %v", choice, err)
 		}
 	}

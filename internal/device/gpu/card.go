@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -77,7 +76,7 @@ func (c *Card) described() (*Card, error) {
 		c = c.Requery()
 	}
 	if c.QueryErr != nil {
-		return nil, fault.New(fault.ErrDriver, fmt.Errorf("the card does not answer: %w", c.QueryErr), CureSilent)
+		return nil, backends.Fault(backends.ErrDriver, fmt.Errorf("the card does not answer: %w", c.QueryErr), CureSilent)
 	}
 	return c, nil
 }

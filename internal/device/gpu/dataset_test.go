@@ -12,7 +12,6 @@ import (
 	"weak"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -148,7 +147,7 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 				t.Errorf("by its size alone, got %v", err)
 			}
 			err := e.Load(t.Context(), dataset, ignore)
-			if errors.Is(err, fault.ErrBusy) != test.busy || errors.Is(err, backends.ErrUnfit) == test.busy || fault.Cure(err) == "" {
+			if errors.Is(err, backends.ErrBusy) != test.busy || errors.Is(err, backends.ErrUnfit) == test.busy || backends.Cure(err) == "" {
 				t.Errorf("got %v", err)
 			}
 			test.driver.want(t, 0, 0)

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -20,7 +20,7 @@ const Streams = 2
 // programs, which all see the same buffers. It is safe for concurrent use.
 //
 // When a call returns, its effect on memory is visible to every later call, on
-// any stream. Errors have a class and a cure from package fault.
+// any stream. Errors have a class and a cure from package backends.
 type Driver interface {
 	// Load compiles a kernel for the card. A refusal is backends.ErrUnfit.
 	Load(kernel kernels.GPUKernel) (Program, error)
@@ -56,7 +56,7 @@ var ErrOutOfMemory = errors.New("the card is out of memory")
 
 // OutOfMemory returns the error of a call that was refused memory.
 func OutOfMemory(call string) error {
-	return fault.New(fault.ErrBusy, fmt.Errorf("%s: %w", call, ErrOutOfMemory), CureBusy)
+	return backends.Fault(backends.ErrBusy, fmt.Errorf("%s: %w", call, ErrOutOfMemory), CureBusy)
 }
 
 // The cures that both backends give.

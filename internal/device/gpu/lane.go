@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/lodeminer/lode/internal/device/fault"
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -146,4 +146,4 @@ func (l *lane) runUntil(ctx context.Context, launch Launch) error {
 }
 
 // unstable returns the error of a card that computes wrongly.
-func unstable(what string) error { return fault.New(nil, errors.New(what), CureUnstable) }
+func unstable(what string) error { return backends.Fault(nil, errors.New(what), CureUnstable) }

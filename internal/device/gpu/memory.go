@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -72,7 +71,7 @@ func (e *engine) explainNoRoom(dataset *kernels.Dataset) error {
 	if err := e.checkFit(dataset.Epoch, dataset.Bytes(), need); err != nil {
 		return err
 	}
-	return fault.New(fault.ErrBusy, fmt.Errorf("%s, but too much of it is in use", e.sizes(dataset.Epoch, need)), CureBusy)
+	return backends.Fault(backends.ErrBusy, fmt.Errorf("%s, but too much of it is in use", e.sizes(dataset.Epoch, need)), CureBusy)
 }
 
 // checkFit fails unless a kernel can reach a dataset of so many bytes, and the idle
@@ -81,7 +80,7 @@ func (e *engine) checkFit(epoch int, bytes, need uint64) error {
 	if bytes <= e.capacity() && need+driverBytes <= e.card.About.Memory {
 		return nil
 	}
-	return fault.New(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, e.sizes(epoch, need)), "Mine an algorithm or a coin with a smaller dataset on this card.")
+	return backends.Fault(nil, fmt.Errorf("%w: %s", backends.ErrUnfit, e.sizes(epoch, need)), "Mine an algorithm or a coin with a smaller dataset on this card.")
 }
 
 func (e *engine) sizes(epoch int, need uint64) string {

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/internal/miner/selftest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -62,7 +61,7 @@ func Working(ctx context.Context, spec *kernels.Spec, engine Switcher, names []s
 		switch {
 		case err == nil:
 			working = append(working, name)
-		case ctx.Err() != nil, errors.Is(err, fault.ErrBusy), errors.Is(err, fault.ErrSticky):
+		case ctx.Err() != nil, errors.Is(err, backends.ErrBusy), errors.Is(err, backends.ErrSticky):
 			return nil, err // this says nothing about the kernel
 		case errors.Is(err, backends.ErrUnfit):
 			log.Debug("kernel does not load", "kernel", name, "error", err)

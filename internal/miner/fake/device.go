@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	devicefault "github.com/lodeminer/lode/internal/device/fault"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -160,11 +159,11 @@ func (d *Device) enter(call Call) (Fault, error) {
 	case Unfit:
 		return fault, fmt.Errorf("%w: the kernel does not build", backends.ErrUnfit)
 	case Busy:
-		return fault, devicefault.New(devicefault.ErrBusy, errors.New("out of memory"), "")
+		return fault, backends.Fault(backends.ErrBusy, errors.New("out of memory"), "")
 	case Sticky:
-		return fault, devicefault.New(devicefault.ErrSticky, errors.New("illegal address"), "Lower the clocks.")
+		return fault, backends.Fault(backends.ErrSticky, errors.New("illegal address"), "Lower the clocks.")
 	case Driver:
-		return fault, devicefault.New(devicefault.ErrDriver, errors.New("the card does not answer"), "Reseat it.")
+		return fault, backends.Fault(backends.ErrDriver, errors.New("the card does not answer"), "Reseat it.")
 	case Panic:
 		panic("the driver crashed")
 	case Hang:
