@@ -56,12 +56,13 @@ linters:
             - "!${config-path}/internal/algo/gen/**"
           deny:
             - {pkg: github.com/lodeminer/lode/internal/app, desc: *above}
+            - {pkg: github.com/lodeminer/lode/internal/rig, desc: *above}
             - {pkg: github.com/lodeminer/lode/internal/miner, desc: *above}
             - {pkg: github.com/lodeminer/lode/internal/source, desc: *above}
             - {pkg: github.com/lodeminer/lode/internal/localpool, desc: *above}
         beneath-the-command:
           list-mode: lax
-          files: ["${config-path}/internal/{miner,source,localpool}/**", "!$test", "!**/{gpu,kernel,engine,status}test/*.go"]
+          files: ["${config-path}/internal/{rig,miner,source,localpool}/**", "!$test", "!**/{gpu,kernel,engine,status}test/*.go"]
           deny:
             - {pkg: github.com/lodeminer/lode/internal/app, desc: *above}
         backends-name-no-algorithm:

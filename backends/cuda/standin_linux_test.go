@@ -12,8 +12,8 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/catalog"
-	"github.com/lodeminer/lode/internal/miner/selftest"
-	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
+	"github.com/lodeminer/lode/internal/rig/selftest"
+	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/internal/testenv/fakecuda"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/ethash"

@@ -13,11 +13,11 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/device/sensors"
 	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/internal/miner/autotune"
-	"github.com/lodeminer/lode/internal/miner/bench"
+	"github.com/lodeminer/lode/internal/rig/autotune"
+	"github.com/lodeminer/lode/internal/rig/bench"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
@@ -66,7 +66,7 @@ func (c *benchCmd) Run(a *app) error {
 	log := a.openLog(a.Stderr, c.Logging)
 	defer log.Close()
 	found.Announce(c.Tuning, log.Logger)
-	rig.Schedule(c.Tuning, log.Logger)
+	hardware.Schedule(c.Tuning, log.Logger)
 
 	var outcome error
 	for _, problem := range found.Problems {
@@ -136,7 +136,7 @@ func (c *benchCmd) height(rules work.Rules) uint64 {
 
 // runs returns the devices of each measurement of an algorithm: all of them
 // once, or for each kernel those that have it.
-func (c *benchCmd) runs(found *rig.Rig, spec *kernels.Spec, everyKernel bool) (runs [][]miner.Device) {
+func (c *benchCmd) runs(found *hardware.Selection, spec *kernels.Spec, everyKernel bool) (runs [][]miner.Device) {
 	if !everyKernel {
 		return append(runs, found.Tune(spec, c.Kernel, c.Tuning, autotune.UserCache(true)))
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/app/hardware"
 )
 
 // Each script hands the words typed so far back to lode, so that none of them
@@ -72,7 +72,7 @@ func valuesOf(flag *kong.Flag) []string {
 	case "algo":
 		return algorithmNames()
 	case "backend":
-		return append([]string{rig.Auto}, allBackends.Names()...)
+		return append([]string{hardware.Auto}, allBackends.Names()...)
 	}
 	return strings.FieldsFunc(flag.Tag.Get("words"), func(r rune) bool { return r == ',' })
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
@@ -57,7 +57,7 @@ func (c *devicesCmd) Run(a *app) error {
 	for _, id := range chosen.Skipped {
 		notes = append(notes, id+" is integrated, so it mines only if -d names it.")
 	}
-	fmt.Fprintf(a.Stdout, "\n--backend %s uses the devices that have an entry under -d.\n", cmp.Or(strings.Join(c.Backend, ","), rig.Auto))
+	fmt.Fprintf(a.Stdout, "\n--backend %s uses the devices that have an entry under -d.\n", cmp.Or(strings.Join(c.Backend, ","), hardware.Auto))
 	for _, line := range notes {
 		fmt.Fprintln(a.Stdout, line)
 	}

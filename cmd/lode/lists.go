@@ -10,12 +10,12 @@ import (
 	"github.com/lodeminer/lode/backends/opencl"
 	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/kernels"
 )
 
 // allBackends lists them in order of preference, with the processor's last.
-var allBackends = rig.Backends{
+var allBackends = hardware.Backends{
 	cuda.Backend,
 	opencl.Backend,
 	cpu.Backend,

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/miner/bench"
+	"github.com/lodeminer/lode/internal/rig/bench"
 	"github.com/lodeminer/lode/internal/source/failover"
 )
 

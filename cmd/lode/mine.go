@@ -8,7 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -110,7 +110,7 @@ func (c *configCheckCmd) Run(a *app) error {
 	}
 	c.Listen = cmp.Or(c.Listen, defaultListen)
 	if len(c.Backend) == 0 {
-		c.Backend = config.List{rig.Auto}
+		c.Backend = config.List{hardware.Auto}
 	}
 	return a.WriteEffective(a.Stdout, targets)
 }

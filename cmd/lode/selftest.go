@@ -10,8 +10,8 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
-	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -27,7 +27,7 @@ func (c *selftestCmd) Run(a *app) error {
 		return err
 	}
 	if len(c.Backend) == 0 && len(c.Devices) == 0 {
-		c.Backend = config.List{rig.Auto, allBackends.Processor().Name}
+		c.Backend = config.List{hardware.Auto, allBackends.Processor().Name}
 	}
 	found, err := allBackends.Choose(c.Choice, specs)
 	if err != nil {

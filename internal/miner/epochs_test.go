@@ -11,7 +11,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"

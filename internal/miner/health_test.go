@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
 )

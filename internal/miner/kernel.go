@@ -6,8 +6,8 @@ import (
 	"log/slog"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/autotune"
-	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/rig/autotune"
+	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"

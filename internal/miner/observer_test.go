@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/autotune"
+	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/internal/status"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
 )
 

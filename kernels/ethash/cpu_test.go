@@ -8,7 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
+	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/dag"
 	"github.com/lodeminer/lode/work"

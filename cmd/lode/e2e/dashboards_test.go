@@ -22,7 +22,7 @@ import (
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/statustest"

@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/app/hook"
-	"github.com/lodeminer/lode/internal/app/rig"
 	"github.com/lodeminer/lode/internal/device/sensors"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/internal/miner/autotune"
+	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
@@ -42,7 +42,7 @@ type Settings struct {
 // Config is what an agent needs of its process.
 type Config struct {
 	Version  string
-	Backends rig.Backends
+	Backends hardware.Backends
 	Problems *status.Problems
 
 	// Reread parses the settings again, and has them keep those of running that
@@ -59,7 +59,7 @@ type Config struct {
 // A plan is settings, with the devices that they chose.
 type plan struct {
 	*Settings
-	rig *rig.Rig
+	devices *hardware.Selection
 }
 
 // An Agent is the [status.Miner] of a process. Only Run touches the fields below stopped.
@@ -83,7 +83,7 @@ type Agent struct {
 }
 
 // Start begins to mine on a rig, until ctx ends. Run must follow, unless it fails.
-func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*Agent, error) {
+func Start(ctx context.Context, c Config, settings *Settings, found *hardware.Selection) (*Agent, error) {
 	a := &Agent{
 		config:   c,
 		hook:     hook.New(c.Log.Logger),
@@ -102,7 +102,7 @@ func Start(ctx context.Context, c Config, settings *Settings, found *rig.Rig) (*
 	}
 	c.Log.Info("lode "+c.Version, "algorithm", settings.Spec.Name)
 	found.Announce(settings.Flags.Tuning, c.Log.Logger)
-	rig.Schedule(settings.Flags.Tuning, c.Log.Logger)
+	hardware.Schedule(settings.Flags.Tuning, c.Log.Logger)
 	a.adopt(first)
 	a.sources.use(jobs)
 	a.runner = miner.Start(ctx, a.minerConfig(first, jobs))
@@ -156,12 +156,12 @@ func (a *Agent) adopt(p plan) {
 	a.sources.listNodes(p.Settings)
 	a.hook.Configure(p.Flags.Hook, p.Flags.HookTimeout.Duration)
 	debug.SetGCPercent(GCPercent(p.Spec, a.gcPercent))
-	for _, problem := range p.rig.Problems {
+	for _, problem := range p.devices.Problems {
 		a.config.Problems.Raise(problem)
 	}
-	if a.current.rig != nil {
-		for _, problem := range a.current.rig.Problems {
-			if !slices.ContainsFunc(p.rig.Problems, problem.Same) {
+	if a.current.devices != nil {
+		for _, problem := range a.current.devices.Problems {
+			if !slices.ContainsFunc(p.devices.Problems, problem.Same) {
 				a.config.Problems.Clear(problem.Code, problem.Subject)
 			}
 		}
@@ -195,9 +195,9 @@ func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
 func (p plan) minerSettings(log *slog.Logger) miner.Settings {
 	f := p.Flags
 	return miner.Settings{
-		Devices:           p.rig.Tune(p.Spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
+		Devices:           p.devices.Tune(p.Spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
 		ContinueOnFailure: f.OnDeviceFailure == "continue",
-		Heat:              p.rig.HeatLimits(f.Safety, log),
+		Heat:              p.devices.HeatLimits(f.Safety, log),
 		SerialDAG:         f.SerialDAG,
 		ReportEvery:       f.LogInterval.Duration,
 	}

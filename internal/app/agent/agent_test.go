@@ -13,9 +13,9 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/app/rig"
+	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/localpool"
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
@@ -44,7 +44,7 @@ func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
 	for _, spec := range []*kernels.Spec{plain, hard} {
 		f.pools[spec] = harness.StartPool(t, localpool.Config{Spec: spec, Difficulty: 1e-8}).Addr()
 	}
-	all := rig.Backends{{Name: "fake", Devices: func() ([]backends.Device, error) { return []backends.Device{card}, nil }}}
+	all := hardware.Backends{{Name: "fake", Devices: func() ([]backends.Device, error) { return []backends.Device{card}, nil }}}
 	log := logs.New(logs.Options{})
 	ctx, stop := context.WithCancel(context.Background())
 	settings := f.settings(spec, "alice")

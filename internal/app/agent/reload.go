@@ -114,9 +114,9 @@ func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error
 		return plan{}, nil, err
 	}
 
-	next := plan{r.settings, running.rig}
+	next := plan{r.settings, running.devices}
 	if next.Spec != running.Spec || !reflect.DeepEqual(next.Flags.DeviceFlags, running.Flags.DeviceFlags) {
-		next.rig, r.err = a.config.Backends.Open(ctx, next.Flags.DeviceFlags, next.Spec)
+		next.devices, r.err = a.config.Backends.Open(ctx, next.Flags.DeviceFlags, next.Spec)
 	}
 	return next, r.needRestart, next.Invocation.Locate(r.err)
 }
@@ -141,8 +141,8 @@ func (a *Agent) apply(next plan) error {
 	for _, warning := range next.Invocation.Warnings {
 		a.config.Log.Warn(warning)
 	}
-	if next.rig != previous.rig {
-		next.rig.Announce(next.Flags.Tuning, a.config.Log.Logger)
+	if next.devices != previous.devices {
+		next.devices.Announce(next.Flags.Tuning, a.config.Log.Logger)
 	}
 	if !previous.sameSource(next.Settings) {
 		return a.replaceMiner(next)

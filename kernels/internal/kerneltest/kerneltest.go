@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends/cpu"
-	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
+	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 )
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/bench"
-	"github.com/lodeminer/lode/internal/miner/selftest"
-	"github.com/lodeminer/lode/internal/miner/selftest/enginetest"
+	"github.com/lodeminer/lode/internal/rig/bench"
+	"github.com/lodeminer/lode/internal/rig/selftest"
+	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )

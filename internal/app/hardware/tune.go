@@ -1,4 +1,4 @@
-package rig
+package hardware
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/internal/miner/autotune"
+	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -22,13 +22,13 @@ var datasets = map[config.Word]backends.CPUDataset{
 
 // CheckIntensities refuses a list that leaves a card out. One that is too long
 // is what a card that has dropped off the bus leaves behind, so it is a problem.
-func (r *Rig) CheckIntensities(list config.Intensities) error {
-	count := len(r.slots) - len(r.Skipped)
+func (s *Selection) CheckIntensities(list config.Intensities) error {
+	count := len(s.slots) - len(s.Skipped)
 	switch {
-	case count == 0 || r.intensities(list) != nil:
+	case count == 0 || s.intensities(list) != nil:
 		return nil
 	case len(list) > count:
-		r.report(cardsFewerThanIntensities(count, len(list)))
+		s.report(cardsFewerThanIntensities(count, len(list)))
 		return nil
 	}
 	return fmt.Errorf("--intensity has %d values, and the cards number %d: give one for all, or one for each", len(list), count)
@@ -36,10 +36,10 @@ func (r *Rig) CheckIntensities(list config.Intensities) error {
 
 // intensities returns each card's by its ID, or nil if the list does not say
 // whose is whose.
-func (r *Rig) intensities(list config.Intensities) map[string]float64 {
-	slots := r.slots
+func (s *Selection) intensities(list config.Intensities) map[string]float64 {
+	slots := s.slots
 	if len(list) > 1 {
-		if slots = r.slotsFor(len(list)); slots == nil {
+		if slots = s.slotsFor(len(list)); slots == nil {
 			return nil
 		}
 	}
@@ -54,9 +54,9 @@ func (r *Rig) intensities(list config.Intensities) map[string]float64 {
 
 // slotsFor returns the cards that a list of some length is for, or nil if it fits
 // none. The list may count the skipped cards or pass over them.
-func (r *Rig) slotsFor(length int) []string {
-	mining := slices.DeleteFunc(slices.Clone(r.slots), func(id string) bool { return slices.Contains(r.Skipped, id) })
-	for _, slots := range [][]string{r.slots, mining} {
+func (s *Selection) slotsFor(length int) []string {
+	mining := slices.DeleteFunc(slices.Clone(s.slots), func(id string) bool { return slices.Contains(s.Skipped, id) })
+	for _, slots := range [][]string{s.slots, mining} {
 		if len(slots) == length {
 			return slots
 		}
@@ -78,11 +78,11 @@ func Threads(tuning config.Tuning) int {
 
 // Tune gives each device its options. A kernel goes to those that have it, and
 // the other cards choose theirs by timing.
-func (r *Rig) Tune(spec *kernels.Spec, kernel string, tuning config.Tuning, timings *autotune.Cache) (tuned []miner.Device) {
-	kernel, intensities := strings.ToLower(kernel), r.intensities(tuning.Intensity)
-	for _, hardware := range r.Devices {
-		info := hardware.Info()
-		device := miner.Device{Device: hardware, Options: backends.Options{
+func (s *Selection) Tune(spec *kernels.Spec, kernel string, tuning config.Tuning, timings *autotune.Cache) (tuned []miner.Device) {
+	kernel, intensities := strings.ToLower(kernel), s.intensities(tuning.Intensity)
+	for _, found := range s.Devices {
+		info := found.Info()
+		device := miner.Device{Device: found, Options: backends.Options{
 			Threads:    Threads(tuning),
 			Intensity:  intensities[info.ID],
 			CPUDataset: datasets[tuning.CPUDataset],
@@ -90,10 +90,10 @@ func (r *Rig) Tune(spec *kernels.Spec, kernel string, tuning config.Tuning, timi
 		if !info.GPU && len(tuning.Intensity) > 0 { // for a processor by OpenCL
 			device.Options.Intensity = tuning.Intensity[0]
 		}
-		if slices.Contains(hardware.Kernels(spec), kernel) {
+		if slices.Contains(found.Kernels(spec), kernel) {
 			device.Options.Kernel = kernel
 		}
-		if info.Backend != r.all.Processor().Name {
+		if info.Backend != s.all.Processor().Name {
 			device.Autotune = timings
 		}
 		tuned = append(tuned, device)

@@ -1,4 +1,4 @@
-package rig
+package hardware
 
 import (
 	"cmp"
@@ -11,16 +11,16 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-func (r *Rig) report(problem status.Problem) {
+func (s *Selection) report(problem status.Problem) {
 	problem.Impact, problem.Subject.Kind = status.Reduces, status.OfDevice
-	if !slices.ContainsFunc(r.Problems, problem.Same) {
-		r.Problems = append(r.Problems, problem)
+	if !slices.ContainsFunc(s.Problems, problem.Same) {
+		s.Problems = append(s.Problems, problem)
 	}
 }
 
-// driverError explains a rig with no device, whose first problem is its driver.
-func (r *Rig) driverError() error {
-	first := r.Problems[0]
+// driverError explains a selection with no device, whose first problem is its driver.
+func (s *Selection) driverError() error {
+	first := s.Problems[0]
 	return backends.Fault(backends.ErrDriver, errors.New(first.Text+" "+first.Cure), first.Cure)
 }
 

@@ -1,4 +1,4 @@
-package rig
+package hardware
 
 import (
 	"context"
@@ -20,8 +20,8 @@ const driverTimeout = 2 * time.Minute
 // Open is [Backends.Choose] for mining, with the intensities checked. It returns
 // ctx's error if that ends first: a driver can take many seconds to start, and
 // cannot be interrupted.
-func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ...*kernels.Spec) (*Rig, error) {
-	var found *Rig
+func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ...*kernels.Spec) (*Selection, error) {
+	var found *Selection
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -41,13 +41,13 @@ func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ..
 }
 
 // Announce logs which devices were chosen.
-func (r *Rig) Announce(tuning config.Tuning, log *slog.Logger) {
-	using := "using " + r.String()
-	if r.NoCards {
+func (s *Selection) Announce(tuning config.Tuning, log *slog.Logger) {
+	using := "using " + s.String()
+	if s.NoCards {
 		using += ", as there is no GPU to use; lode devices says why"
 	}
-	if len(r.Skipped) > 0 {
-		using += "; " + strings.Join(r.Skipped, " and ") + " is integrated, and mines only if -d names it"
+	if len(s.Skipped) > 0 {
+		using += "; " + strings.Join(s.Skipped, " and ") + " is integrated, and mines only if -d names it"
 	}
 	log.Info(using)
 	if threads := Threads(tuning); threads < tuning.Threads {

@@ -5,7 +5,7 @@ import (
 	"testing/fstest"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/fake"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/kernels"
 )
 

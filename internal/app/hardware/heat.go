@@ -1,4 +1,4 @@
-package rig
+package hardware
 
 import (
 	"log/slog"
@@ -12,19 +12,19 @@ import (
 // whose, as when a card has dropped off the bus, every card gets the strictest.
 // The limits are for cards, so a processor gets them only if there is no card: it
 // has no sensor, and the miner then reports that the limits guard nothing.
-func (r *Rig) HeatLimits(s config.Safety, log *slog.Logger) map[string]miner.HeatLimits {
-	listed := make([]miner.HeatLimits, s.Cards())
+func (s *Selection) HeatLimits(safety config.Safety, log *slog.Logger) map[string]miner.HeatLimits {
+	listed := make([]miner.HeatLimits, safety.Cards())
 	for i := range listed {
-		listed[i] = miner.HeatLimits{Stop: s.Tstop.Of(i), Start: s.Tstart.Of(i), StopMemory: s.TstopMemory.Of(i)}
+		listed[i] = miner.HeatLimits{Stop: safety.Tstop.Of(i), Start: safety.Tstart.Of(i), StopMemory: safety.TstopMemory.Of(i)}
 	}
-	slots, limits := r.slotsFor(len(listed)), make(map[string]miner.HeatLimits)
+	slots, limits := s.slotsFor(len(listed)), make(map[string]miner.HeatLimits)
 	if len(listed) > 1 && slots == nil {
 		log.Warn("the limits on heat are not one for each card, so the lowest holds for all",
-			"limits", len(listed), "cards", len(r.slots)-len(r.Skipped))
+			"limits", len(listed), "cards", len(s.slots)-len(s.Skipped))
 	}
-	guarded := cards(r.Devices)
+	guarded := cards(s.Devices)
 	if len(guarded) == 0 {
-		guarded = r.Devices
+		guarded = s.Devices
 	}
 	for _, device := range guarded {
 		id := device.Info().ID

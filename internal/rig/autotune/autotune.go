@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner/selftest"
+	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )

@@ -1,4 +1,4 @@
-package rig
+package hardware
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
-	"github.com/lodeminer/lode/internal/miner/autotune"
+	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -66,7 +66,7 @@ var (
 	upgradedRadeon = Backends{mismatched, backend("opencl", card("Radeon", "05")), cpu}
 )
 
-func choose(all Backends, backend, devices, kernel string) (*Rig, error) {
+func choose(all Backends, backend, devices, kernel string) (*Selection, error) {
 	return all.Choose(config.Choice{Backend: strings.Fields(backend), Devices: strings.Fields(devices), Kernel: kernel}, []*kernels.Spec{nil})
 }
 

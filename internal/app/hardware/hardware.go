@@ -1,6 +1,6 @@
-// Package rig finds a machine's devices and picks those that the operator
+// Package hardware finds a machine's devices and picks those that the operator
 // asked for.
-package rig
+package hardware
 
 import (
 	"cmp"
@@ -47,9 +47,9 @@ func (all Backends) Check(names []string) error {
 	return nil
 }
 
-// A Rig is the devices that some backends offer, each once: the cards in PCI
+// A Selection is the devices that some backends offer, each once: the cards in PCI
 // order, and then any processor.
-type Rig struct {
+type Selection struct {
 	Devices []backends.Device
 	NoCards bool // Auto had to take the processor
 	// Skipped are the IDs of integrated GPUs beside real cards. They keep their
@@ -71,8 +71,8 @@ type Rig struct {
 // Find returns the devices of the named backends, or of Auto if there are no
 // names. Where two reach the same card, the one named first has it. With a
 // broken driver there may be none.
-func (all Backends) Find(names []string) (*Rig, error) {
-	r := &Rig{all: all, backends: names, ranks: make(map[string]string)}
+func (all Backends) Find(names []string) (*Selection, error) {
+	s := &Selection{all: all, backends: names, ranks: make(map[string]string)}
 	if err := all.Check(names); err != nil {
 		return nil, err
 	}
@@ -83,43 +83,43 @@ func (all Backends) Find(names []string) (*Rig, error) {
 		i := slices.Index(all.Names(), name)
 		var err error
 		if i < 0 {
-			err = r.addAuto()
+			err = s.addAuto()
 		} else {
-			err = r.addBackend(all[i])
+			err = s.addBackend(all[i])
 		}
 		if err != nil {
 			return nil, config.Wrong("backend", fmt.Errorf("--backend %s: %w", name, err))
 		}
 	}
-	slices.SortStableFunc(r.Devices, func(a, b backends.Device) int { return cmp.Compare(r.ranks[a.Info().ID], r.ranks[b.Info().ID]) })
-	r.skipIntegrated(names)
-	r.soleProcessor = len(r.Devices) == 1 && len(slices.Compact(slices.Clone(names))) == 1 && len(cards(r.Devices)) == 0
-	return r, nil
+	slices.SortStableFunc(s.Devices, func(a, b backends.Device) int { return cmp.Compare(s.ranks[a.Info().ID], s.ranks[b.Info().ID]) })
+	s.skipIntegrated(names)
+	s.soleProcessor = len(s.Devices) == 1 && len(slices.Compact(slices.Clone(names))) == 1 && len(cards(s.Devices)) == 0
+	return s, nil
 }
 
-func (r *Rig) addAuto() error {
-	for _, backend := range r.all[:len(r.all)-1] {
+func (s *Selection) addAuto() error {
+	for _, backend := range s.all[:len(s.all)-1] {
 		if backend.NoCards != nil && backend.NoCards() {
 			continue
 		}
-		devices, _ := r.list(backend) // most machines lack one driver or the other
-		r.add(cards(devices))
+		devices, _ := s.list(backend) // most machines lack one driver or the other
+		s.add(cards(devices))
 	}
 	// The processor would hide a broken driver, and earn next to nothing.
-	if len(cards(r.Devices)) > 0 || len(r.Problems) > 0 {
+	if len(cards(s.Devices)) > 0 || len(s.Problems) > 0 {
 		return nil
 	}
-	r.NoCards = true
-	return r.addBackend(r.all.Processor())
+	s.NoCards = true
+	return s.addBackend(s.all.Processor())
 }
 
 // addBackend takes a backend's cards, or its first device if it has no card.
-func (r *Rig) addBackend(backend backends.Backend) error {
-	devices, err := r.list(backend)
+func (s *Selection) addBackend(backend backends.Backend) error {
+	devices, err := s.list(backend)
 	if len(cards(devices)) > 0 {
-		r.add(cards(devices))
+		s.add(cards(devices))
 	} else {
-		r.add(devices[:min(1, len(devices))])
+		s.add(devices[:min(1, len(devices))])
 	}
 	return err
 }
@@ -132,10 +132,10 @@ const (
 
 // list returns a backend's devices, and ranks them. A broken driver is a problem
 // and no error.
-func (r *Rig) list(backend backends.Backend) ([]backends.Device, error) {
+func (s *Selection) list(backend backends.Backend) ([]backends.Device, error) {
 	devices, err := backend.Devices()
 	if errors.Is(err, backends.ErrDriver) {
-		r.report(driverFailed(backend.Name, err))
+		s.report(driverFailed(backend.Name, err))
 		return nil, nil
 	}
 	// A card that gives no address takes the rank of the next in its driver's list.
@@ -143,9 +143,9 @@ func (r *Rig) list(backend backends.Backend) ([]backends.Device, error) {
 	for _, device := range slices.Backward(devices) {
 		info := device.Info()
 		following = cmp.Or(info.PCI, following)
-		r.ranks[info.ID] = following
+		s.ranks[info.ID] = following
 		if !info.GPU {
-			r.ranks[info.ID] = rankProcessor
+			s.ranks[info.ID] = rankProcessor
 		}
 	}
 	return devices, err
@@ -153,24 +153,24 @@ func (r *Rig) list(backend backends.Backend) ([]backends.Device, error) {
 
 // skipIntegrated marks the integrated GPUs that only Auto asked for, if the
 // machine has other cards. They add little, and slow the desktop.
-func (r *Rig) skipIntegrated(backendNames []string) {
-	discrete := len(r.Problems) > 0 // a broken driver stands for its cards
-	for _, card := range cards(r.Devices) {
+func (s *Selection) skipIntegrated(backendNames []string) {
+	discrete := len(s.Problems) > 0 // a broken driver stands for its cards
+	for _, card := range cards(s.Devices) {
 		info := card.Info()
 		discrete = discrete || !info.Integrated
 		if info.Integrated && !slices.Contains(backendNames, info.Backend) {
-			r.Skipped = append(r.Skipped, info.ID)
+			s.Skipped = append(s.Skipped, info.ID)
 		}
 	}
 	if !discrete {
-		r.Skipped = nil
+		s.Skipped = nil
 	}
 }
 
-func (r *Rig) add(devices []backends.Device) {
+func (s *Selection) add(devices []backends.Device) {
 	for _, device := range devices {
-		if !slices.ContainsFunc(r.Devices, func(had backends.Device) bool { return same(had.Info(), device.Info()) }) {
-			r.Devices = append(r.Devices, device)
+		if !slices.ContainsFunc(s.Devices, func(had backends.Device) bool { return same(had.Info(), device.Info()) }) {
+			s.Devices = append(s.Devices, device)
 		}
 	}
 }
@@ -192,9 +192,9 @@ func cards(devices []backends.Device) []backends.Device {
 }
 
 // String names the devices.
-func (r *Rig) String() string {
+func (s *Selection) String() string {
 	var names []string
-	for _, device := range r.Devices {
+	for _, device := range s.Devices {
 		info := device.Info()
 		names = append(names, fmt.Sprintf("%s (%s)", info.ID, info.Model))
 	}
