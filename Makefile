@@ -7,7 +7,7 @@ MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path '*/node_
 # in-modules runs a command in the main module and in each generator's or test peer's.
 in-modules = set -e; for module in $(MODULES); do echo "$$module: $1"; (cd $$module && $1); done
 
-.PHONY: build demo test race test-kernels interop soak lint lint-gorgonia generate tidy check-released dist check-dist clean
+.PHONY: build demo test race test-kernels interop soak lint lint-gorgonia generate tidy dist check-dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(BINARY) ./cmd/lode
@@ -54,7 +54,7 @@ lint lint-gorgonia: export GOLANGCI_LINT_CACHE = $(shell go env GOCACHE)-lint$(C
 lint:
 	@$(call in-modules,go vet -tags interop ./...)
 	@$(call in-modules,golangci-lint run --config $(CURDIR)/.golangci.yml --build-tags interop ./...)
-	shellcheck --external-sources .ci/run .ci/released/check $$(git ls-files '*.sh' '*.bash' deploy/hiveos)
+	shellcheck --external-sources .ci/run $$(git ls-files '*.sh' '*.bash' deploy/hiveos)
 
 # Needs cgo and the CUDA headers too.
 lint-gorgonia:
@@ -67,10 +67,6 @@ generate:
 
 tidy:
 	@$(call in-modules,go mod tidy)
-
-# Fails if a name that has been released is gone. Needs GNU sed.
-check-released:
-	.ci/released/check
 
 # Needs GNU tar and zip.
 dist:

@@ -19,13 +19,28 @@ import (
 	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
-// TestReleasedNamesAreKept holds the program to testdata/released.txt. The Go
-// API is left to .ci/released/check, which also proves that this test can fail.
 func TestReleasedNamesAreKept(t *testing.T) {
 	p := newProduct(t)
 	for line := range strings.Lines(read(t, "cmd/lode/testdata/released.txt")) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !p.has(line) {
 			t.Error("gone:", line)
+		}
+	}
+}
+
+func TestMissingNamesAreNoticed(t *testing.T) {
+	p := newProduct(t)
+	for _, line := range []string{
+		"flag mine --unheard-of",
+		"accepted --unheard-of",
+		"key unheard-of",
+		"pool-key unheard-of",
+		"metric lode_unheard_of",
+		"route GET /unheard-of",
+		"field /api/v1/status .uptime_seconds string", // It is a number.
+	} {
+		if p.has(line) {
+			t.Error("found:", line)
 		}
 	}
 }
