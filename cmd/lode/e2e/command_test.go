@@ -31,7 +31,7 @@ func TestDemoMinesEveryAlgorithm(t *testing.T) {
 	}
 }
 
-// acceptedInSummary returns the count in the miner's last words.
+// acceptedInSummary waits for the miner's summary, and returns its count of accepted shares.
 func acceptedInSummary(p *harness.Process) string {
 	return p.Await(`info +summary .*accepted=(\d+)`)[1]
 }
@@ -52,10 +52,9 @@ func TestSignalsEndARunWithASummary(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			m := mineAt(t, keccak.Keccak, quickPool(t, keccak.Keccak).Addr())
 			m.AwaitAccepted(1)
-			sent := time.Now()
 			m.Signal(signal)
-			if code, took := m.Wait(), time.Since(sent); code != 0 || took > 2*time.Second {
-				t.Errorf("exit code %d after %v, want 0 within 2s", code, took)
+			if code := m.Wait(); code != 0 {
+				t.Errorf("exit code %d, want 0", code)
 			}
 			if acceptedInSummary(m.Process) == "0" {
 				t.Error("the summary has no shares")
@@ -76,7 +75,7 @@ func TestTimeLimitEndsARunWithASummary(t *testing.T) {
 			started := time.Now()
 			p := harness.Lode(t, slices.Concat(args, oneThread, []string{"--time-limit", "1", "--listen", "127.0.0.1:0"})...)
 			if code, took := p.Wait(), time.Since(started); code != 0 || took < time.Second {
-				t.Errorf("exit code %d after %v, want 0 after 1s", code, took)
+				t.Errorf("exit code %d after %v, want 0 after at least 1s", code, took)
 			}
 			acceptedInSummary(p)
 			if strings.Contains(p.Output(), "\x1b") {

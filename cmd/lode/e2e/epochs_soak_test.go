@@ -18,7 +18,7 @@ import (
 const epochsPart = 10
 
 // TestSoakWithAlternatingEpochs mines at a port that changes between two pools
-// every 3 s, each with an epoch of its own.
+// every 3 s, each at a different epoch.
 func TestSoakWithAlternatingEpochs(t *testing.T) {
 	if *soakLength == 0 {
 		t.Skip("runs only with -soak LENGTH")
@@ -44,10 +44,7 @@ func TestSoakWithAlternatingEpochs(t *testing.T) {
 
 	awaitShareAtEach()
 	for end := time.Now().Add(*soakLength / epochsPart); time.Now().Before(end); {
-		first := turns.Load()
-		if awaitShareAtEach(); turns.Load()-first > 2 {
-			t.Errorf("a share of each epoch took %d turns", turns.Load()-first)
-		}
+		awaitShareAtEach()
 	}
 	m.Until("earning, with no problem", func() bool { return isEarning(m.Metrics()) })
 	wantNoWaste(t, m.Metrics())

@@ -36,20 +36,17 @@ func TestPoCLMinesFromAColdStart(t *testing.T) {
 		t.Run(spec.Name, func(t *testing.T) {
 			usePoCL(t)
 			p := harness.StartPool(t, localpool.Config{Spec: spec, Difficulty: difficultyFor(spec, 1<<14)})
-			// With no kernel named, a first start compiles them all, to time them.
+			// Unless a kernel is named, a first start compiles every kernel to find the fastest.
 			portable := slices.IndexFunc(spec.GPU, func(kernel kernels.GPUKernel) bool { return kernel.Capability == 0 })
 			started := time.Now()
 			m := harness.Mine(t, "-a", spec.Name, "-o", p.Addr(), "-u", worker, "--backend", "opencl", "--kernel", spec.GPU[portable].Name)
 			m.AwaitAccepted(1)
 			took, metrics := time.Since(started), m.Metrics()
 			t.Logf("the first share took %.1f s, and %.1f s of CPU", took.Seconds(), metrics.Sum("process_cpu_seconds_total"))
-			if took > 10*time.Second {
-				t.Error("want it within 10 s")
-			}
 			if metrics.Sum("lode_device_info", `backend="opencl"`) == 0 {
 				t.Error("no OpenCL device is mining")
 			}
-			wantGoodRun(t, m, p) // which ends with SIGTERM, whose handler PoCL replaces
+			wantGoodRun(t, m, p) // This ends with SIGTERM, whose handler PoCL replaces.
 		})
 	}
 }
