@@ -2,7 +2,7 @@
 # Tries what `make dist` built, outside the checkout. Name the checks to run, or
 # none for all but the last two:
 #
-#   archive      the sums hold, and the archive mines
+#   archive      the sums hold, and the archive has every library's licence and mines
 #   clone        `go install` in a clone of this repository gives a binary that mines
 #   deb          the package installs, mines and is purged again; needs root and systemd-analyze
 #   hiveos       the scripts work when called as HiveOS calls them; needs curl and jq
@@ -65,6 +65,9 @@ make_tree() {
 check_archive() {
 	(cd "$dist" && sha256sum --check --quiet SHA256SUMS)
 	tar -xf "$dist"/lode-*-linux-amd64.tar.gz --strip-components=1
+	go version -m lode | awk '$1 == "dep" { print $2 "@" $3 }' | while read -r module; do
+		grep -qF " $module " NOTICES || fail "NOTICES lacks $module"
+	done
 	mines ./lode
 }
 

@@ -10,7 +10,7 @@ rm -rf dist
 mkdir dist
 dist=$PWD/dist
 
-# The two tools that must run here, whatever the target.
+# These two programs run on this machine, whatever the target.
 make --silent BINARY="$scratch/lode"
 GOBIN=$scratch go install "$nfpm"
 
@@ -21,6 +21,7 @@ stage() {
 	GOOS=$1 make --silent BINARY="$STAGE/$2"
 	cp -R --parents LICENSE README.md CHANGELOG.md docs deploy/{kubernetes,monitoring,systemd,hook-example.sh,logrotate.conf} \
 		metrics/{alerts.yml,dashboards} "$STAGE"
+	GOOS=$1 deploy/notices.sh >"$STAGE/NOTICES"
 	for shell in bash zsh fish; do
 		"$scratch/lode" completion "$shell" >"$STAGE/completion/lode.$shell"
 	done
@@ -42,10 +43,10 @@ stage windows lode.exe
 cp deploy/windows/mine.bat "$STAGE"
 (cd "$scratch" && zip --quiet --recurse-paths "$dist/${STAGE##*/}.zip" "${STAGE##*/}")
 
-# HiveOS takes what precedes the last hyphen of the file's name as the folder's.
+# HiveOS expects the folder's name to be the file's name up to its last hyphen.
 rm "$scratch/lode"
 cp -R deploy/hiveos "$scratch/lode"
-cp LICENSE "$scratch/lode-$VERSION-linux-amd64/lode" "$scratch/lode"
+cp LICENSE "$scratch/lode-$VERSION-linux-amd64"/{lode,NOTICES} "$scratch/lode"
 sed -i "s/@VERSION@/${VERSION//-/_}/" "$scratch/lode/h-manifest.conf"
 archive "lode-${VERSION//-/_}.tar.gz" lode
 

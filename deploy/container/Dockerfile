@@ -4,12 +4,13 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN make
+RUN make && deploy/notices.sh >NOTICES
 
 # lode needs glibc, to load the driver that NVIDIA's container runtime mounts.
 FROM debian:bookworm-slim
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/lode /usr/local/bin/
+COPY --from=build /src/LICENSE /src/NOTICES /usr/share/doc/lode/
 RUN install -d -o 9467 -g 9467 /data
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
     CUDA_CACHE_PATH=/tmp/cuda \

@@ -27,6 +27,7 @@ contents:
   - {src: deploy/logrotate.conf, dst: /etc/logrotate.d/lode, type: config|noreplace}
   - {src: deploy/hook-example.sh, dst: /usr/share/doc/lode/examples/hook-example.sh}
   - {src: LICENSE, dst: /usr/share/doc/lode/copyright}
+  - {src: "${STAGE}/NOTICES", dst: /usr/share/doc/lode/NOTICES, expand: true}
   - {src: README.md, dst: /usr/share/doc/lode/README.md}
   - {src: CHANGELOG.md, dst: /usr/share/doc/lode/CHANGELOG.md}
   - {src: docs, dst: /usr/share/doc/lode/docs, type: tree}
