@@ -1,6 +1,7 @@
 package sha256d
 
 import (
+	"github.com/klauspost/cpuid/v2"
 	"golang.org/x/sys/cpu"
 
 	"github.com/lodeminer/lode/kernels"
@@ -10,7 +11,8 @@ import (
 func vectorKernels() []kernels.CPUKernel {
 	return []kernels.CPUKernel{
 		simd.Kernel("avx512", cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW, newMidstate, searchAVX512),
-		simd.Kernel("shani", simd.HasSHA() && cpu.X86.HasSSE41, newMidstate, searchSHANI),
+		// Package cpu does not report the SHA extensions.
+		simd.Kernel("shani", cpuid.CPU.Has(cpuid.SHA) && cpu.X86.HasSSE41, newMidstate, searchSHANI),
 		simd.Kernel("avx2", cpu.X86.HasAVX2, newMidstate, searchAVX2),
 	}
 }

@@ -5,66 +5,64 @@ package systemd
 import (
 	"context"
 	"fmt"
-	"net"
-	"os"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/coreos/go-systemd/v22/daemon"
 )
 
-// statusInterval is how often the status line is renewed without a watchdog.
-const statusInterval = 10 * time.Second
+const (
+	// statusInterval is the longest time between two status lines.
+	statusInterval = 10 * time.Second
+	// stopTimeout is how long a stopping process waits for systemd to take its last message.
+	stopTimeout = time.Second / 2
+)
 
 // Notify reports that the service is ready. Until ctx ends it renews the status
-// line and the watchdog's keep-alive, and then reports that it is stopping.
+// line and the watchdog's keep-alive, and then reports that the service is stopping.
 // If the status function blocks, no keep-alive is sent, so that systemd
 // restarts a miner that has deadlocked.
 //
 // Outside systemd it returns nil at once.
 func Notify(ctx context.Context, status func() string) error {
-	path := os.Getenv("NOTIFY_SOCKET")
-	if path == "" {
+	// A message blocks while the socket's queue is full, and must not hold up the exit.
+	done := make(chan error, 1)
+	go func() { done <- report(ctx, status) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(stopTimeout):
 		return nil
 	}
-	if err := send(path, "READY=1"); err != nil {
+}
+
+func report(ctx context.Context, status func() string) error {
+	underSystemd, err := daemon.SdNotify(false, daemon.SdNotifyReady)
+	if err != nil {
 		return fmt.Errorf("cannot reach systemd: %w", err)
 	}
-	interval, alive := statusInterval, ""
-	if timeout := watchdogTimeout(); timeout > 0 {
-		interval, alive = min(interval, timeout/3), "WATCHDOG=1\n"
+	if !underSystemd {
+		return nil
+	}
+	interval, keepAlive := statusInterval, ""
+	if timeout, _ := daemon.SdWatchdogEnabled(false); timeout > 0 { // Malformed variables give 0.
+		interval, keepAlive = min(interval, timeout/3), daemon.SdNotifyWatchdog+"\n"
 	}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {
-		// A message can be lost while systemd restarts itself; the next will do.
-		_ = send(path, alive+"STATUS="+strings.ReplaceAll(status(), "\n", " "))
+		// A message can be lost while systemd restarts itself. The next message makes up for it.
+		_, _ = daemon.SdNotify(false, keepAlive+"STATUS="+strings.ReplaceAll(status(), "\n", " "))
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
-			_ = send(path, "STOPPING=1")
+			_, _ = daemon.SdNotify(false, daemon.SdNotifyStopping)
 			return nil
 		}
 	}
-}
-
-func send(path, message string) error {
-	conn, err := net.Dial("unixgram", path)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if err := conn.SetWriteDeadline(time.Now().Add(time.Second / 2)); err != nil {
-		return err
-	}
-	_, err = conn.Write([]byte(message))
-	return err
-}
-
-// watchdogTimeout returns 0 unless the watchdog is on and is this process's.
-func watchdogTimeout() time.Duration {
-	if pid := os.Getenv("WATCHDOG_PID"); pid != "" && pid != strconv.Itoa(os.Getpid()) {
-		return 0
-	}
-	microseconds, _ := strconv.ParseInt(os.Getenv("WATCHDOG_USEC"), 10, 64)
-	return time.Duration(microseconds) * time.Microsecond
 }

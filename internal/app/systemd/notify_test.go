@@ -71,6 +71,33 @@ func TestMessagesOfAService(t *testing.T) {
 	}
 }
 
+func TestAManagerThatDoesNotReadCannotHoldUpTheExit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s")
+	manager(t, path)
+	fillQueue(t, path)
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	if err := Notify(ctx, func() string { return "" }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// fillQueue sends messages until the socket takes none even from a new sender.
+func fillQueue(t *testing.T, path string) {
+	t.Helper()
+	for {
+		conn, err := net.Dial("unixgram", path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = conn.SetWriteDeadline(time.Now().Add(time.Second / 10))
+		_, err = conn.Write([]byte("STATUS="))
+		if conn.Close(); err != nil {
+			return
+		}
+	}
+}
+
 func TestNothingOutsideSystemd(t *testing.T) {
 	t.Setenv("NOTIFY_SOCKET", "")
 	if err := Notify(t.Context(), nil); err != nil {
