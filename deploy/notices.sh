@@ -11,5 +11,5 @@ echo "lode is built with the following software."
 } | while read -r name folder; do
 	printf '\n======== %s ========\n\n' "$name"
 	# grep fails the build if a module has no licence.
-	find "$folder/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' \) | sort | grep . | xargs -d '\n' cat
+	find "$folder/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort | grep . | xargs -d '\n' cat
 done
