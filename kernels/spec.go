@@ -54,8 +54,8 @@ type KnownAnswer struct {
 
 // Datasets makes the tables that a memory-hard algorithm reads.
 type Datasets struct {
-	// Load builds the cache for a seed, which can take seconds.
-	Load func(ctx context.Context, seed work.Seed) (*Dataset, error)
+	// Load builds the cache of an epoch that the rules gave, which can take seconds.
+	Load func(ctx context.Context, epoch work.Epoch) (*Dataset, error)
 	// Item is the plain Go definition of one item.
 	Item func(dataset *Dataset, index uint32) Item
 	// Bytes, if set, gives the size of an epoch's whole table, so that a card
@@ -70,8 +70,7 @@ type Item [16]uint32
 // which any item can be computed. The table itself is built by each device
 // that wants it. A Dataset never changes, and devices know it by its address.
 type Dataset struct {
-	Seed  work.Seed
-	Epoch int
+	Epoch work.Epoch
 	Cache []Item
 	Items uint32 // in the whole table
 	// Head is the table's first items, for an algorithm whose every hash reads them.

@@ -65,7 +65,7 @@ func TestBadLineChangesNothingAndIsLoggedOnce(t *testing.T) {
 		k := miningV1(t)
 		k.hear(line, notify("1", true))
 		k.wantAlive()
-		if len(k.jobs) != 2 || k.jobs[0].Target != k.jobs[1].Target || k.jobs[0].Ground.Key() != k.jobs[1].Ground.Key() {
+		if len(k.jobs) != 2 || k.jobs[0].Target != k.jobs[1].Target || k.jobs[0].Space.Key() != k.jobs[1].Space.Key() {
 			t.Errorf("%s: the jobs are %+v", name, k.jobs)
 		}
 		if log := k.log.String(); strings.Count(log, "\n") != 1 || !strings.Contains(log, "ignored") {

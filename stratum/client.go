@@ -32,11 +32,11 @@ type Client struct {
 // NewClient returns a client that is not yet connected. It fails if the pool's
 // settings cannot work together, or with the rules.
 func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
+	options = options.withDefaults()
 	candidates, err := dialectsFor(pool.scheme, options.Rules)
 	if err = cmp.Or(pool.check(), err); err != nil {
 		return nil, err
 	}
-	options = options.withDefaults()
 	c := &Client{pool: pool, options: options, handler: handler, address: pool.address(), calls: map[string]callHistory{}}
 	c.queue.filled = make(chan struct{}, 1)
 	c.candidates = candidates
@@ -87,7 +87,7 @@ func (c *Client) startJob(d dialect, job *work.Job) {
 	if job.Clean {
 		dropped = c.queue.restart(job)
 	}
-	c.handler.Work(job, d.name)
+	c.handler.Work(job, string(d.name))
 	c.drop(dropped, Stale)
 }
 

@@ -33,7 +33,7 @@ func TestFrozenTimeCountsTowardNoTimeout(t *testing.T) {
 			return k, 10 * time.Second
 		},
 		"getwork poll": func(t *testing.T) (*testSession, time.Duration) {
-			return newTestSession(t, "http://h", sealRules), 10 * time.Second
+			return newTestSession(t, "http://h", ethashRules), 10 * time.Second
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -78,5 +78,5 @@ func TestGetworkPollsAgainOnASocketThatWasClosedWhileIdle(t *testing.T) {
 			fmt.Fprint(w, pushed(someHash, zeroHash, `"0xff"`))
 		}
 	})
-	mustMine(t, web.URL+"/0xW", sealRules)
+	mustMine(t, web.URL+"/0xW", ethashRules)
 }

@@ -43,7 +43,7 @@ func (c *Client) detect(ctx context.Context, connection uint64) error {
 		if err = c.explain(s); !tryNext {
 			return err
 		}
-		c.options.Log.Debug("the pool does not take "+s.dialect.name, "pool", c.pool.String(), "reason", err.Error())
+		c.options.Log.Debug("the pool does not take "+string(s.dialect.name), "pool", c.pool.String(), "reason", err.Error())
 		if errors.Is(err, ErrLogin) {
 			bestError = err // in eth-proxy the handshake is the login, so the login may really be bad
 		} else if bestError == nil {

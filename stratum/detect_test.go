@@ -65,7 +65,7 @@ func TestDetection(t *testing.T) {
 		for refusalName, refuse := range wrongDialectReplies {
 			t.Run(name+" after "+refusalName, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
-					client, r := newTestClient(t, "stratum+tcp://h:1", sealRules)
+					client, r := newTestClient(t, "stratum+tcp://h:1", ethashRules)
 					connections := pipeTo(client, func(c net.Conn, handshake string) {
 						if strings.Contains(handshake, mark) {
 							fmt.Fprintln(c, strings.Join(conversations[name], "\n"))
@@ -89,7 +89,7 @@ func TestDetection(t *testing.T) {
 
 func TestPlainPoolThatAnswersLikeNiceHashIsToldByItsJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, r := newTestClient(t, "h:1", sealRules)
+		client, r := newTestClient(t, "h:1", ethashRules)
 		pipeTo(client, func(c net.Conn, handshake string) {
 			if strings.Contains(handshake, "mining.subscribe") {
 				fmt.Fprintln(c, `{"id":1,"result":[["mining.notify","1"],"00"]}`, strings.Join(conversations["Ethash Stratum"][1:], "\n"))
@@ -105,7 +105,7 @@ func TestPlainPoolThatAnswersLikeNiceHashIsToldByItsJob(t *testing.T) {
 
 func TestOneUnansweredHandshakeDoesNotLeadDetectionAstray(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, r := newTestClient(t, "h:1", sealRules)
+		client, r := newTestClient(t, "h:1", ethashRules)
 		start := time.Now()
 		pipeTo(client, func(c net.Conn, handshake string) {
 			if time.Since(start) > 0 && strings.Contains(handshake, "mining.subscribe") {
@@ -120,7 +120,7 @@ func TestOneUnansweredHandshakeDoesNotLeadDetectionAstray(t *testing.T) {
 
 func TestRefusedLoginIsNotMistakenForAnotherDialect(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, r := newTestClient(t, "h:1", sealRules)
+		client, r := newTestClient(t, "h:1", ethashRules)
 		pipeTo(client, func(c net.Conn, handshake string) {
 			if strings.Contains(handshake, "eth_submitLogin") {
 				fmt.Fprintln(c, `{"id":1,"error":{"code":-1,"message":"Invalid login"}}`)
@@ -137,7 +137,7 @@ func TestRefusedLoginIsNotMistakenForAnotherDialect(t *testing.T) {
 
 func TestPoolThatChangesItsDialectIsFoundAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		client, r := newTestClient(t, "h:1", sealRules)
+		client, r := newTestClient(t, "h:1", ethashRules)
 		for _, name := range []string{"eth-proxy", "EthereumStratum/1.0.0"} {
 			pipeTo(client, func(c net.Conn, handshake string) {
 				if strings.Contains(handshake, handshakes[name]) {
@@ -172,7 +172,7 @@ func TestHangUpsAtTheLoginBecomeARefusal(t *testing.T) {
 }
 
 func TestPlainTextServiceIsQuoted(t *testing.T) {
-	for _, rules := range []work.Rules{blockRules, sealRules} {
+	for _, rules := range []work.Rules{blockRules, ethashRules} {
 		for _, text := range []string{"SSH-2.0-OpenSSH_9.2\r\nInvalid identification\r\n", "-ERR unknown command\n", "login: "} {
 			for _, hangsUp := range []bool{false, true} {
 				synctest.Test(t, func(t *testing.T) {

@@ -47,7 +47,7 @@ func (d *detiStratum) notify(params *fields) error {
 	}
 	coin, err := work.NewCoin(tag, d.prefix)
 	if err == nil {
-		d.issue(id, work.Job{Ground: coin, Clean: clean})
+		d.issue(id, work.Job{Space: coin, Clean: clean})
 	}
 	return err
 }

@@ -2,35 +2,31 @@ package stratum
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lodeminer/lode/work"
 )
 
-// dialects lists them all, in the order of detection. Those whose handshake
-// has a distinctive answer come before those that accept any answer.
+// dialects has the client's side of each dialect. An algorithm's rules say which
+// of them its pools speak.
 var dialects = []dialect{
-	{"Stratum v1", work.Blocks, "", always, newV1},
-	{"DETI Stratum", work.Coins, "", always, newDETI},
-	{"EthereumStratum/1.0.0", work.Seals, "stratum2", always, newNiceHash},
-	{"eth-proxy", work.Seals, "stratum1", always, newEthProxy},
-	{"EthereumStratum/2.0.0", work.Seals, "stratum3", always, newEIP1571},
-	{"Ethash Stratum", work.Seals, "", always, newEthStratum},
-	{"getwork", work.Seals, "http", never, newGetwork},
-	{"KawPow Stratum", work.ProgramSeals, "", always, newKawPow},
-	{"ProgPoW eth-proxy", work.ProgramSeals, "stratum1", func(r work.Rules) bool { return r.EthProxy }, newProgramProxy},
+	{work.StratumV1, "", newV1},
+	{work.DETIStratum, "", newDETI},
+	{work.NiceHash, "stratum2", newNiceHash},
+	{work.EthProxy, "stratum1", newEthProxy},
+	{work.EIP1571, "stratum3", newEIP1571},
+	{work.EthashStratum, "", newEthStratum},
+	{work.Getwork, "http", newGetwork},
+	{work.KawPowStratum, "", newKawPow},
+	{work.ProgPoWProxy, "stratum1", newProgramProxy},
 }
 
 // A dialect is one wire format for jobs and shares.
 type dialect struct {
-	name     string
-	family   work.Family
-	scheme   string                // the URL scheme that selects it, if any
-	detected func(work.Rules) bool // whether it is tried when the scheme selects none
-	start    func(*session) protocol
+	name   work.Dialect
+	scheme string // the URL scheme that selects it, if any
+	start  func(*session) protocol
 }
-
-func always(work.Rules) bool { return true }
-func never(work.Rules) bool  { return false }
 
 // A protocol is a dialect's state and logic for one session. It touches no socket.
 type protocol interface {
@@ -61,12 +57,17 @@ type (
 	}
 )
 
-// dialectsFor returns those that a pool may speak.
+// dialectsFor returns the dialects that a pool may speak, in the order to try them.
 func dialectsFor(s scheme, rules work.Rules) ([]dialect, error) {
+	names := rules.Dialects
+	if s.dialect != "" {
+		names = rules.AllDialects()
+	}
 	var found []dialect
-	for _, d := range dialects {
-		if d.family == rules.Family && (d.scheme == s.dialect || s.dialect == "" && d.detected(rules)) {
-			found = append(found, d)
+	for _, name := range names {
+		i := slices.IndexFunc(dialects, func(d dialect) bool { return d.name == name })
+		if i >= 0 && (s.dialect == "" || s.dialect == dialects[i].scheme) {
+			found = append(found, dialects[i])
 		}
 	}
 	if len(found) == 0 && s.hint {

@@ -16,7 +16,7 @@ func TestDifficultyEnforcedAtOnceCostsThreeRejects(t *testing.T) {
 		p.submit(late)
 		p.wantFullCredit()
 		p.wantCorrectedRejects(3)
-		if first := p.jobs[0]; len(p.jobs) != 2 || p.job.Difficulty != 512 || p.job.Clean || p.job.ID != first.ID || p.job.Ground != first.Ground {
+		if first := p.jobs[0]; len(p.jobs) != 2 || p.job.Difficulty != 512 || p.job.Clean || p.job.ID != first.ID || p.job.Space != first.Space {
 			t.Errorf("after %+v came %+v", first, p.jobs[1:])
 		}
 	}

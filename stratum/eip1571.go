@@ -12,7 +12,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// eip1571EpochLength is the only one for which the dialect defines its epoch.
+// eip1571EpochLength is the length of the epochs that mining.set counts.
 const eip1571EpochLength = 30000
 
 // eip1571 speaks EthereumStratum/2.0.0, in which numbers are hex strings:
@@ -26,8 +26,8 @@ const eip1571EpochLength = 30000
 type eip1571 struct {
 	ethashBase
 	token  string
-	height uint64     // of the last job
-	seed   *work.Seed // of the epoch that the pool has set; nil leaves it to the height
+	height uint64      // of the last job
+	epoch  *work.Epoch // as the pool has set it; nil leaves it to the height
 }
 
 func newEIP1571(s *session) protocol {
@@ -46,13 +46,13 @@ func (e *eip1571) methods() map[string]method {
 
 func (e *eip1571) startHandshake() {
 	port, _ := strconv.Atoi(e.pool.port)
-	hello := map[string]string{"agent": e.options.Agent, "host": e.pool.host, "port": fmt.Sprintf("%x", port), "proto": e.dialect.name}
+	hello := map[string]string{"agent": e.options.Agent, "host": e.pool.host, "port": fmt.Sprintf("%x", port), "proto": string(work.EIP1571)}
 	e.sendRequest(request{Method: "mining.hello", Params: encode(hello)}, e.helloAnswered)
 }
 
 func (e *eip1571) helloAnswered(reply *message) {
 	var pool struct{ Proto, Encoding, Timeout json.RawMessage }
-	if json.Unmarshal(reply.Result, &pool) != nil || !strings.EqualFold(scalar(pool.Proto), e.dialect.name) || reply.refused() {
+	if json.Unmarshal(reply.Result, &pool) != nil || !strings.EqualFold(scalar(pool.Proto), string(work.EIP1571)) || reply.refused() {
 		e.failHandshake(reply, errors.New("not with this protocol's name"))
 		return
 	}
@@ -92,46 +92,58 @@ func (e *eip1571) set(params *fields) error {
 	if json.Unmarshal(params.next("settings"), &given) != nil {
 		return errors.New("it has no settings")
 	}
-	target, extranonce, seed := e.next, e.extranonce, e.seed
+	target, extranonce, epoch := e.next, e.extranonce, e.epoch
 	if !isEmpty(given.Target) {
 		target = e.explicitTarget(params.from(given.Target).boundary())
 	}
 	if !isNull(given.Extranonce) { // an empty one cancels the last
 		extranonce = readExtranonce(params.from(given.Extranonce))
 	}
-	if !isEmpty(given.Epoch) && e.options.Rules.EpochLength == eip1571EpochLength {
-		stated, err := e.seedOf(params.from(given.Epoch).hexNumber("epoch"))
+	if !isEmpty(given.Epoch) && e.definesEpochs() {
+		stated, err := e.epochNumbered(params.from(given.Epoch).hexNumber("epoch"))
 		if err != nil {
-			e.seed = nil // the last one is no longer right either
+			e.epoch = nil // the last epoch is no longer right either
 			return err
 		}
-		seed = &stated
+		epoch = &stated
 	}
 	if params.err == nil {
-		e.extranonce, e.seed = extranonce, seed
+		e.extranonce, e.epoch = extranonce, epoch
 		e.setNext(target)
 	}
 	return params.err
 }
 
-func (e *eip1571) seedOf(epoch uint64) (work.Seed, error) {
-	return e.options.Rules.Seed(int(min(epoch, math.MaxInt32)))
+// definesEpochs reports whether the dialect's epochs are the algorithm's. If they
+// are not, pools disagree on what the number means, so the height decides.
+func (e *eip1571) definesEpochs() bool {
+	second, _ := e.options.Rules.Epochs.Start(1)
+	return second == eip1571EpochLength
 }
 
-func (e *eip1571) notify(params *fields) error {
-	id, height, header := params.jobID(), params.hexNumber("height"), params.hash("header")
-	clean := params.clean(height != e.height)
-	seed, err := e.seedOf(height / e.options.Rules.EpochLength)
+func (e *eip1571) epochNumbered(number uint64) (work.Epoch, error) {
+	height, err := e.options.Rules.Epochs.Start(int(min(number, math.MaxInt32)))
 	if err != nil {
+		return work.Epoch{}, err
+	}
+	return e.options.Rules.Epochs.At(height)
+}
+
+func (e *eip1571) notify(params *fields) (err error) {
+	job := headerJob{id: params.jobID(), height: params.hexNumber("height"), header: params.hash("header"), target: e.next}
+	job.clean = params.clean(job.height != e.height)
+	if job.epoch, err = e.options.Rules.Epochs.At(job.height); err != nil {
 		return err
 	}
-	if e.seed != nil {
-		seed = *e.seed
+	if params.err != nil {
+		return e.refuseJob(params.err)
 	}
-	if err = e.issueSeal(params, id, work.Job{Seed: seed, Clean: clean}, header, e.next); err == nil {
-		e.height = height
+	if e.epoch != nil {
+		job.epoch = *e.epoch
 	}
-	return err
+	e.height = job.height
+	e.issueHeader(job)
+	return nil
 }
 
 func (e *eip1571) reconnect(params *fields) error {

@@ -15,29 +15,51 @@ const nonceDigits = 16
 // names may have dots of their own.
 var addressAndWorker = regexp.MustCompile(`^(0[xX][0-9a-fA-F]{40})\.([^/]+)$`)
 
-// ethashBase is what the dialects of the [work.Seals] family have in common,
-// and those of [work.ProgramSeals] build on.
+// ethashBase is what the dialects of Ethash and of ProgPoW have in common.
 type ethashBase struct {
 	*session
-	extranonce work.Seal // the next job's, without its header
-	suspected  bool
+	extranonce work.NoncePrefix // for the next job
+	suspected  bool             // suspectDialect has set its timer
 }
 
-// issueSeal completes a job that was read from params, unless those had a fault
-// or its seed is of no known epoch: nothing must be built for such a one.
-func (e *ethashBase) issueSeal(params *fields, id jobID, job work.Job, header [32]byte, target shareTarget) error {
+// A headerJob is a job as these dialects state it.
+type headerJob struct {
+	id       jobID
+	header   [32]byte
+	height   uint64
+	epoch    work.Epoch
+	poolSeed *work.Seed // as in [work.Job]
+	target   shareTarget
+	clean    bool
+}
+
+// issueBySeed issues a job that was read from params, in the epoch of a seed. It
+// refuses the job if params had a fault or the seed is of no known epoch.
+func (e *ethashBase) issueBySeed(params *fields, job headerJob, seed work.Seed) error {
 	err := params.err
 	if err == nil {
-		err = e.checkSeed(job.Seed)
+		job.epoch, err = e.epochOfSeed(seed)
 	}
 	if err != nil {
 		return e.refuseJob(err)
 	}
-	job.Ground = &work.Seal{Header: header, Prefix: e.extranonce.Prefix, PrefixBits: e.extranonce.PrefixBits}
-	e.next = target
-	e.issue(id, job)
+	e.issueHeader(job)
 	return nil
 }
+
+// issueHeader issues a job that has been checked.
+func (e *ethashBase) issueHeader(job headerJob) {
+	e.next = job.target
+	e.issue(job.id, e.toJob(job))
+}
+
+func (e *ethashBase) toJob(job headerJob) work.Job {
+	space := &work.Header{Message: e.options.Rules.Message(job.header[:], job.height), Prefix: e.extranonce}
+	return work.Job{Height: job.height, Epoch: job.epoch, PoolSeed: job.poolSeed, Space: space, Clean: job.clean}
+}
+
+// headerOf returns a job's header hash, with which its message starts.
+func headerOf(job *work.Job) [32]byte { return [32]byte(job.Space.(*work.Header).Message) }
 
 // refuseJob notes the fault of a job, and returns it.
 func (e *ethashBase) refuseJob(fault error) error {
@@ -46,11 +68,12 @@ func (e *ethashBase) refuseJob(fault error) error {
 	return fault
 }
 
-func (e *ethashBase) checkSeed(seed work.Seed) (err error) {
-	if e.job == nil || e.job.Seed != seed {
-		_, err = e.options.Rules.Epoch(seed)
+// epochOfSeed spares the search for a seed that has not changed.
+func (e *ethashBase) epochOfSeed(seed work.Seed) (work.Epoch, error) {
+	if e.job != nil && e.job.Epoch.Seed == seed {
+		return e.job.Epoch, nil
 	}
-	return err
+	return e.options.Rules.Epochs.OfSeed(seed)
 }
 
 // suspectDialect makes detection move on after a fault, unless a good job
@@ -75,25 +98,25 @@ func (e *ethashBase) setExtranonce(params *fields) error {
 }
 
 // readExtranonce counts digits rather than bytes, since there may be three.
-func readExtranonce(params *fields) work.Seal {
+func readExtranonce(params *fields) work.NoncePrefix {
 	digits := params.digits("extranonce")
 	params.require(len(digits) < nonceDigits, "extranonce", "as long as a nonce")
 	if params.err != nil {
-		return work.Seal{}
+		return work.NoncePrefix{}
 	}
 	prefix, _ := strconv.ParseUint("0"+digits, 16, 64)
 	bits := 4 * len(digits)
-	return work.Seal{Prefix: prefix << (64 - bits), PrefixBits: bits}
+	return work.NoncePrefix{Value: prefix << (64 - bits), Bits: bits}
 }
 
 // nonceSuffix returns the digits of a share's nonce that the pool left open.
 func nonceSuffix(share work.Share) string {
-	return fmt.Sprintf("%016x", share.Nonce)[share.Template.Ground.(*work.Seal).PrefixBits/4:]
+	return fmt.Sprintf("%016x", share.Nonce)[share.Template.Space.(*work.Header).Prefix.Bits/4:]
 }
 
 // solution returns a share's nonce, header and mix hash.
 func solution(share work.Share) []string {
-	header := share.Template.Message[:len(work.Seal{}.Header)]
+	header := headerOf(share.Template.Job)
 	return []string{fmt.Sprintf("0x%016x", share.Nonce), fmt.Sprintf("%#x", header), fmt.Sprintf("%#x", share.Proof)}
 }
 

@@ -26,7 +26,7 @@ func pushed(header, seed, rest string) string {
 }
 
 func miningEthProxy(t testing.TB, url string) *testSession {
-	k := newTestSession(t, url, sealRules)
+	k := newTestSession(t, url, ethashRules)
 	k.answer("eth_submitLogin", "true")
 	k.hear(pushed(someHash, zeroHash, `"0xff"`))
 	return k
@@ -48,7 +48,7 @@ func TestEthProxySplitsOnlyAnAddressFromItsWorker(t *testing.T) {
 		"acct.246891.rig1:x@h:1":       `["acct.246891.rig1","x"]}`,
 		"W:x@h:1/rig1/me@mail.example": `["W/rig1/me@mail.example","x"]}`,
 	} {
-		if k := newTestSession(t, "stratum1+tcp://"+url, sealRules); !strings.HasSuffix(k.sent[0], want+"\n") {
+		if k := newTestSession(t, "stratum1+tcp://"+url, ethashRules); !strings.HasSuffix(k.sent[0], want+"\n") {
 			t.Errorf("%s sends %s", url, k.sent[0])
 		}
 	}
@@ -92,7 +92,7 @@ func TestHashrateIsReportedUntilThePoolObjects(t *testing.T) {
 }
 
 func TestNiceHashKeepsInsideTheExtranonce(t *testing.T) {
-	k := newTestSession(t, "stratum2+tcp://h:1", sealRules)
+	k := newTestSession(t, "stratum2+tcp://h:1", ethashRules)
 	k.wantParams("mining.subscribe", `["lode/test","EthereumStratum/1.0.0"]`)
 	k.answer("mining.subscribe", `[["mining.notify","1","EthereumStratum/1.0.0"],"f72e"]`)
 	k.answer("mining.authorize", "true")
@@ -116,7 +116,7 @@ func TestNiceHashKeepsInsideTheExtranonce(t *testing.T) {
 }
 
 func TestEthashStratum(t *testing.T) {
-	client, r := newTestClient(t, "h:1", sealRules)
+	client, r := newTestClient(t, "h:1", ethashRules)
 	k := testSessionIn(t, client, r, client.candidates[len(client.candidates)-1])
 	k.wantParams("mining.subscribe", "[]")
 	k.answer("mining.subscribe", "null")
@@ -131,7 +131,7 @@ func TestEthashStratum(t *testing.T) {
 
 func TestEIP1571OnTheWire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		k := miningEIP1571(t, sealRules)
+		k := miningEIP1571(t, ethashRules)
 		k.lastID = math.MaxUint16
 		k.submit(shareOf(k.job, 1))
 		want := `{"id":1,"method":"mining.hello","params":{"agent":"lode/test","host":"pool.example","port":"4d2","proto":"EthereumStratum/2.0.0"}}
@@ -160,7 +160,7 @@ func TestEIP1571Codes(t *testing.T) {
 		outcome Outcome
 		ends    bool
 	}{202: {Accepted, false}, 301: {Rejected, true}, 406: {Rejected, false}, 500: {Rejected, true}} {
-		k := miningEIP1571(t, sealRules)
+		k := miningEIP1571(t, ethashRules)
 		k.submit(shareOf(k.job, 1))
 		k.reply("mining.submit", fmt.Sprintf(`"error":{"code":%d,"message":"remark"}`, code))
 		if k.lastVerdict().Outcome != want.outcome || (k.end != nil) != want.ends {
@@ -172,38 +172,38 @@ func TestEIP1571Codes(t *testing.T) {
 func TestEIP1571Epochs(t *testing.T) {
 	wantEpoch := func(k *testSession, want int) {
 		t.Helper()
-		if epoch, err := k.options.Rules.Epoch(k.job.Seed); err != nil || epoch != want {
+		if epoch, err := k.options.Rules.Epochs.OfSeed(k.job.Epoch.Seed); err != nil || epoch != k.job.Epoch || epoch.Number != want {
 			t.Errorf("got epoch %d (%v), want %d", epoch, err, want)
 		}
 	}
 	wantEpoch(miningEIP1571(t, ethash.Etchash.Rules), 2) // by the height, 120,000
-	k := miningEIP1571(t, sealRules)
+	k := miningEIP1571(t, ethashRules)
 	wantEpoch(k, 1) // as it was set
 	k.hear(notice("mining.set", `{"epoch":"ffffffffffff"}`), notice("mining.notify", `["k","ffffffffffffffff","`+someHash+`","1"]`))
 	wantEpoch(k, 1)
 	k.hear(notice("mining.set", `{"target":"0","extranonce":""}`), notice("mining.notify", `["l","1d4c0","`+someHash+`","1"]`))
 	wantEpoch(k, 4)
-	if first := k.jobs[0]; k.job.Target != first.Target || k.job.Ground.Key() != first.Ground.Key() {
+	if first := k.jobs[0]; k.job.Target != first.Target || k.job.Space.Key() != first.Space.Key() {
 		t.Errorf("a bad setting changed %+v to %+v", first, k.job)
 	}
 }
 
 func TestEIP1571HangsUp(t *testing.T) {
-	k := newTestSession(t, "stratum3+tcp://h:1", sealRules)
+	k := newTestSession(t, "stratum3+tcp://h:1", ethashRules)
 	k.answer("mining.hello", strings.Replace(welcome, "plain", "gzip", 1))
 	wantError(t, k.end, "gzip")
-	k = newTestSession(t, "stratum3+tcp://h:1", sealRules)
+	k = newTestSession(t, "stratum3+tcp://h:1", ethashRules)
 	k.answer("mining.hello", welcome)
 	k.answer("mining.subscribe", `"s-1"`)
 	k.answer("mining.authorize", `"`+strings.Repeat("w", maxID+1)+`"`)
 	wantError(t, k.end, "token")
-	k = miningEIP1571(t, sealRules)
+	k = miningEIP1571(t, ethashRules)
 	k.hear(`{"method":"mining.bye"}`)
 	wantError(t, k.end, "goodbye")
 }
 
 func TestGetworkPollsAtOnceAfterARefusal(t *testing.T) {
-	k := newTestSession(t, "http://pool.example", sealRules)
+	k := newTestSession(t, "http://pool.example", ethashRules)
 	k.answer("eth_getWork", `["0x`+someHash+`","0x`+zeroHash+`","0xffff"]`)
 	for _, result := range []string{"true", "false"} {
 		k.submit(shareOf(k.job, 1))
@@ -231,7 +231,7 @@ func TestEthProxyTakesNotifyOnlyWithATarget(t *testing.T) {
 }
 
 func TestEthProxyLoginMayBeAnsweredWithAJob(t *testing.T) {
-	k := newTestSession(t, "stratum1+tcp://h:1", sealRules)
+	k := newTestSession(t, "stratum1+tcp://h:1", ethashRules)
 	k.hear(pushed(zeroHash, zeroHash, `"0xff"`))
 	if len(k.jobs) != 0 {
 		t.Fatal("a pushed job was taken for the answer to the login")
@@ -243,7 +243,7 @@ func TestEthProxyLoginMayBeAnsweredWithAJob(t *testing.T) {
 
 func TestEthProxyAsksAgainWhileThereIsNoWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		k := newTestSession(t, "stratum1+tcp://h:1", sealRules)
+		k := newTestSession(t, "stratum1+tcp://h:1", ethashRules)
 		k.answer("eth_submitLogin", "true")
 		k.reply("eth_getWork", `"error":{"code":0,"message":"Work not ready"}`)
 		k.wait(pushWait)
@@ -254,7 +254,7 @@ func TestEthProxyAsksAgainWhileThereIsNoWork(t *testing.T) {
 }
 
 func TestGetworkAtANodeThatDoesNotMineEndsAtOnce(t *testing.T) {
-	k := newTestSession(t, "http://h", sealRules)
+	k := newTestSession(t, "http://h", ethashRules)
 	k.reply("eth_getWork", `"error":{"code":-32601,"message":"no such call"}`)
 	wantError(t, k.end, "no such call")
 }
@@ -269,7 +269,7 @@ func TestEIP1571LoginStandsInForAMissingToken(t *testing.T) {
 		`"result":false,"error":{"code":200}`:  "",
 		`"error":{"code":301,"message":"who"}`: "",
 	} {
-		k := newTestSession(t, "stratum3+tcp://h:1", sealRules)
+		k := newTestSession(t, "stratum3+tcp://h:1", ethashRules)
 		k.answer("mining.hello", welcome)
 		k.answer("mining.subscribe", `"s-1"`)
 		if k.reply("mining.authorize", members); errors.Is(k.end, ErrLogin) != (want == "") {
@@ -283,7 +283,7 @@ func TestEIP1571LoginStandsInForAMissingToken(t *testing.T) {
 }
 
 func TestEIP1571NumbersWithoutQuotesAreDecimal(t *testing.T) {
-	k := miningEIP1571(t, sealRules)
+	k := miningEIP1571(t, ethashRules)
 	k.hear(notice("mining.notify", `["k",120000,"`+zeroHash+`"]`), notice("mining.notify", `["l",120001,"`+someHash+`"]`),
 		notice("mining.reconnect", `{"port":3333}`))
 	if len(k.jobs) != 3 || k.jobs[1].Clean || !k.jobs[2].Clean {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -118,13 +119,17 @@ func (e *ethProxy) hasSeedAt(job *fields, i int) bool {
 	}
 	rest := &fields{rest: job.rest[i:]}
 	seed, _ := rest.hash("seed"), rest.boundary()
-	return rest.err == nil && e.checkSeed(seed) == nil
+	if rest.err != nil {
+		return false
+	}
+	_, err := e.epochOfSeed(seed)
+	return err == nil
 }
 
 // readJob takes [header, seed, target], and any height or clean flag after them.
 func (e *ethProxy) readJob(job *fields) error {
 	header, seed, target := job.hash("header"), job.hash("seed"), job.boundary()
-	if last := e.latestJob(); last != nil && last.Ground.(*work.Seal).Header == header && last.Seed == seed && last.Target == target {
+	if last := e.latestJob(); last != nil && headerOf(last) == header && last.Epoch.Seed == seed && last.Target == target {
 		return job.err // a poll that has found nothing new
 	}
 	// Pools honour a block's earlier headers, so without a flag only a new height is clean.
@@ -133,13 +138,17 @@ func (e *ethProxy) readJob(job *fields) error {
 	if !flagged && job.more() {
 		height = cmp.Or(scalar(job.next("height")), height)
 	}
-	id := jobID{text: hex.EncodeToString(header[:4])}
-	err := e.issueSeal(job, id, work.Job{Seed: seed, Clean: clean || height != e.height}, header, e.explicitTarget(target))
+	stated := headerJob{id: idOfHeader(header), header: header, target: e.explicitTarget(target), clean: clean || height != e.height}
+	stated.height, _ = strconv.ParseUint(height, 0, 64) // mining does not need it, so nonsense counts as none
+	err := e.issueBySeed(job, stated, seed)
 	if err == nil {
 		e.height = height
 	}
 	return err
 }
+
+// idOfHeader names a job that came without an id.
+func idOfHeader(header [32]byte) jobID { return jobID{text: hex.EncodeToString(header[:4])} }
 
 func (e *ethProxy) submitRequest(share work.Share) request {
 	return e.rpc("eth_submitWork", solution(share)...)

@@ -29,7 +29,7 @@ func (e *ethStratum) startHandshake() {
 func (e *ethStratum) notify(params *fields) error {
 	id, header, seed, target := params.jobID(), params.hash("header"), params.hash("seed"), params.boundary()
 	clean, _ := params.cleanFlag()
-	return e.issueSeal(params, id, work.Job{Seed: seed, Clean: clean}, header, e.explicitTarget(target))
+	return e.issueBySeed(params, headerJob{id: id, header: header, target: e.explicitTarget(target), clean: clean}, seed)
 }
 
 func (e *ethStratum) submitRequest(share work.Share) request {

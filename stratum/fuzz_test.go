@@ -93,13 +93,15 @@ var conversations = map[string][]string{
 	"ProgPoW eth-proxy": {`{"id":1,"result":true}`, pushed(someHash, zeroHash, `"0x`+easyTarget+`","0x1f"`), `{"id":3,"result":true}`},
 }
 
-var rulesOf = map[work.Family]work.Rules{
-	work.Blocks: blockRules, work.Seals: sealRules, work.Coins: coinRules, work.ProgramSeals: programRules,
+// rulesOf returns the rules of an algorithm that has a dialect.
+func rulesOf(d dialect) work.Rules {
+	all := []work.Rules{blockRules, ethashRules, coinRules, programRules}
+	return all[slices.IndexFunc(all, func(r work.Rules) bool { return r.Speaks(d.name) })]
 }
 
 // converse submits a share for each job that a dialect makes of a stream.
 func converse(t *testing.T, d dialect, stream string) *testSession {
-	client, r := newTestClient(t, "h:1", rulesOf[d.family])
+	client, r := newTestClient(t, "h:1", rulesOf(d))
 	k := testSessionIn(t, client, r, d)
 	submitted := 0
 	_ = readFrames(strings.NewReader(stream), func(frame []byte) {
@@ -114,7 +116,7 @@ func converse(t *testing.T, d dialect, stream string) *testSession {
 
 func TestEveryDialectHasAConversation(t *testing.T) {
 	for _, d := range dialects {
-		if k := converse(t, d, strings.Join(conversations[d.name], "\n")); k.lastVerdict().Outcome == Lost && len(k.jobs) == 1 {
+		if k := converse(t, d, strings.Join(conversations[string(d.name)], "\n")); k.lastVerdict().Outcome == Lost && len(k.jobs) == 1 {
 			t.Errorf("%s gets no share judged: %s", d.name, &k.log)
 		}
 	}
@@ -124,9 +126,9 @@ func TestEveryDialectHasAConversation(t *testing.T) {
 // share gets one verdict, and every line sent is JSON.
 func FuzzDialects(f *testing.F) {
 	for i, d := range dialects {
-		f.Add(uint8(i), strings.Join(conversations[d.name], "\n"))
+		f.Add(uint8(i), strings.Join(conversations[string(d.name)], "\n"))
 		for _, c := range respellings {
-			if c.dialect == d.name {
+			if c.dialect == string(d.name) {
 				f.Add(uint8(i), c.stream(f))
 			}
 		}
@@ -134,7 +136,7 @@ func FuzzDialects(f *testing.F) {
 	f.Fuzz(func(t *testing.T, index uint8, stream string) {
 		k := converse(t, dialects[int(index)%len(dialects)], stream)
 		for _, job := range k.jobs {
-			if _, nonces := job.Ground.Template(job.Ground.Size() - 1); job.Target == (work.Target{}) || nonces.Count == 0 {
+			if _, nonces := job.Space.Template(job.Space.Size() - 1); job.Target == (work.Target{}) || nonces.Count == 0 {
 				t.Errorf("%+v cannot be mined", job)
 			}
 		}

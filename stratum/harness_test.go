@@ -21,7 +21,7 @@ import (
 var (
 	blockRules  = sha256d.SHA256d.Rules
 	keccakRules = keccak.Keccak.Rules
-	sealRules   = ethash.Ethash.Rules
+	ethashRules = ethash.Ethash.Rules
 	coinRules   = deti.DETI.Rules
 
 	someHash = strings.Repeat("ab", 32)
@@ -179,8 +179,8 @@ func (k *testSession) lastVerdict() Verdict {
 }
 
 func shareOf(job *work.Job, nonce uint64) work.Share {
-	message, nonces := job.Ground.Template(0)
-	template := &work.Template{Job: job, Ground: job.Ground, Message: message}
+	message, nonces := job.Space.Template(0)
+	template := &work.Template{Job: job, Space: job.Space, Message: message}
 	return work.Share{Template: template, Nonce: nonces.Start + nonce, Proof: bytes.Repeat([]byte{0xcd}, 32)}
 }
 

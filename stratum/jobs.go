@@ -87,5 +87,5 @@ func (s *session) publish(job *work.Job) {
 // ends reports whether a job makes the last one's shares stale, whatever its
 // flag says: it has another epoch, or takes over the id for other work.
 func ends(job, last *work.Job) bool {
-	return job.Seed != last.Seed || job.ID == last.ID && job.Ground.Key() != last.Ground.Key()
+	return job.Epoch != last.Epoch || job.ID == last.ID && job.Space.Key() != last.Space.Key()
 }

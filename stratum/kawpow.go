@@ -18,13 +18,13 @@ import (
 // The nonce is whole, extranonce included. Pools cut two characters off it and
 // off the two hashes without looking, so each needs its 0x.
 type kawpowStratum struct {
-	programBase
+	ethashBase
 	jobTarget  shareTarget // that the last job came with
 	poolTarget shareTarget // of the last mining.set_target
 }
 
 func newKawPow(s *session) protocol {
-	return &kawpowStratum{programBase: programBase{&ethashBase{session: s}}}
+	return &kawpowStratum{ethashBase: ethashBase{session: s}}
 }
 
 func (k *kawpowStratum) methods() map[string]method {
@@ -71,13 +71,13 @@ func (k *kawpowStratum) setTarget(params *fields) error {
 }
 
 func (k *kawpowStratum) notify(params *fields) error {
-	job := programJob{id: params.jobID(), header: params.hash("header"), seed: readSeed(params), target: k.poolTarget}
+	job := headerJob{id: params.jobID(), header: params.hash("header"), poolSeed: readSeed(params), target: k.poolTarget}
 	if k.poolTarget.difficulty == 0 || !params.skipEmpty() {
 		job.target = k.explicitTarget(params.boundary())
 	}
 	job.clean = readCleanBeforeHeight(params)
-	job.height = k.readHeight(params, job.seed)
-	if err := k.issueProgram(params, job); err != nil {
+	job.height = k.readHeight(params, job.poolSeed)
+	if err := k.issueByHeight(params, job); err != nil {
 		return err
 	}
 	k.jobTarget = job.target

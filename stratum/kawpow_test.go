@@ -21,8 +21,8 @@ var (
 
 // seedAt returns the seed of a height, in hex.
 func seedAt(rules work.Rules, height uint64) string {
-	seed, _ := rules.SeedAt(height)
-	return fmt.Sprintf("%x", seed)
+	epoch, _ := rules.Epochs.At(height)
+	return fmt.Sprintf("%x", epoch.Seed)
 }
 
 // kawpowJob returns a job that is not marked clean.
@@ -38,8 +38,6 @@ func miningProgPoW(t testing.TB, rules work.Rules) *testSession {
 	k.answer("mining.authorize", "true")
 	return k
 }
-
-func (k *testSession) programSeal() *work.ProgramSeal { return k.job.Ground.(*work.ProgramSeal) }
 
 func TestKawPowShareHasTheWholeNonce(t *testing.T) {
 	k := miningProgPoW(t, programRules)
@@ -81,8 +79,7 @@ func TestKawPowFollowsTheHeight(t *testing.T) {
 	var last uint64
 	for i, height := range []uint64{7499, 7499, 7500, 4_690_002, 30_727_499, 12, 11, 0} {
 		k.hear(kawpowJob(fmt.Sprint(i), seedAt(programRules, height), height))
-		seed, _ := programRules.Seed(int(height / 7500))
-		if k.programSeal().Height != height || k.job.Seed != seed || k.job.Clean != (height != last) || k.job.PoolSeed != nil {
+		if k.job.Height != height || k.job.Epoch.Number != int(height/7500) || k.job.Clean != (height != last) || k.job.PoolSeed != nil {
 			t.Errorf("height %d after %d gives %+v", height, last, k.job)
 		}
 		last = height
@@ -126,7 +123,7 @@ func TestBadKawPowJobChangesNothingAndIsExplained(t *testing.T) {
 func TestQuotedHeightIsTakenIfTheSeedShowsItsBase(t *testing.T) {
 	k := miningProgPoW(t, programRules)
 	k.hear(strings.Replace(kawpowJob("1", seedAt(programRules, 100_000), 100_000), `,100000,`, `,"100000",`, 1))
-	if k.job == nil || k.programSeal().Height != 100_000 {
+	if k.job == nil || k.job.Height != 100_000 {
 		t.Errorf("got %+v; log: %s", k.job, &k.log)
 	}
 }
@@ -143,23 +140,23 @@ func TestTimeoutNamesTheFaultOfTheLastJob(t *testing.T) {
 func TestSeedThatDisagreesIsWarnedOfOnce(t *testing.T) {
 	const height = 1_300_000
 	firo := progpow.FiroPoW.Rules
-	unpinned, _ := firo.Seed(height / 1300)
-	stakeCube, _ := firo.Seed(height / 3240)
+	unpinned := seedAt(programRules, height/1300*7500)
+	stakeCube := seedAt(programRules, height/3240*7500)
 	for _, c := range []struct {
 		rules      work.Rules
 		seed, want string
 	}{
 		{programRules, seedAt(firo, height), `seed is of epoch 650, but height 1300000 is in epoch 173: lode goes by the height; if shares fail, try -a firopow"`},
-		{programRules, fmt.Sprintf("%x", unpinned), `try -a firopow"`},
+		{programRules, unpinned, `try -a firopow"`},
 		{programRules, seedAt(progpow.EvrProgPow.Rules, height), `try -a evrprogpow"`},
 		{programRules, someHash, `seed is of no known epoch, but height 1300000 is in epoch 173: lode goes by the height"`},
 		{firo, seedAt(programRules, height), `try -a kawpow or -a meowpow"`},
-		{firo, fmt.Sprintf("%x", stakeCube), `seed is of epoch 401, but height 1300000 is in epoch 650: lode goes by the height"`},
-		{firo, fmt.Sprintf("%x", unpinned), ""},
+		{firo, stakeCube, `seed is of epoch 401, but height 1300000 is in epoch 650: lode goes by the height"`},
+		{firo, unpinned, ""},
 	} {
 		k := miningProgPoW(t, c.rules)
 		k.hear(kawpowJob("1", c.seed, height), kawpowJob("2", c.seed, height+1))
-		if len(k.jobs) != 2 || fmt.Sprintf("%x", k.job.Seed) != seedAt(c.rules, height) || fmt.Sprintf("%x", *k.job.PoolSeed) != c.seed {
+		if len(k.jobs) != 2 || fmt.Sprintf("%x", k.job.Epoch.Seed) != seedAt(c.rules, height) || fmt.Sprintf("%x", *k.job.PoolSeed) != c.seed {
 			t.Errorf("%s: the jobs are %+v", c.want, k.jobs)
 		}
 		if log := k.log.String(); strings.Count(log, "level=WARN") != min(len(c.want), 1) || !strings.Contains(log, c.want) {
@@ -231,11 +228,11 @@ func TestProgPoWEthProxy(t *testing.T) {
 	job := func(seed, rest string) string { return pushed(someHash, seed, `"0x`+easyTarget+`"`+rest) }
 	first := job(seedAt(rules, 0x3d0900), `,"0x00000000003d0900"`)
 	k.hear(first, first, job(zeroHash, ""))
-	if len(k.jobs) != 1 || k.programSeal().Height != 0x3d0900 || !strings.Contains(k.log.String(), "height is missing") {
+	if len(k.jobs) != 1 || k.job.Height != 0x3d0900 || !strings.Contains(k.log.String(), "height is missing") {
 		t.Fatalf("the jobs are %+v; log: %s", k.jobs, &k.log)
 	}
 	k.hear(job(someHash, `,"0x10"`))
-	if k.programSeal().Height != 16 || k.job.Seed != (work.Seed{}) || !k.job.Clean || !strings.Contains(k.log.String(), "no known epoch") {
+	if k.job.Height != 16 || k.job.Epoch.Seed != (work.Seed{}) || !k.job.Clean || !strings.Contains(k.log.String(), "no known epoch") {
 		t.Errorf("a lower height with an unknown seed gives %+v; log: %s", k.job, &k.log)
 	}
 	k.submit(shareOf(k.job, 7))

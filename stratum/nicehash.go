@@ -28,7 +28,7 @@ func (n *niceHash) methods() map[string]method {
 }
 
 func (n *niceHash) startHandshake() {
-	n.sendRequest(call("mining.subscribe", n.options.Agent, n.dialect.name), n.subscribed)
+	n.sendRequest(call("mining.subscribe", n.options.Agent, string(work.NiceHash)), n.subscribed)
 }
 
 func (n *niceHash) subscribed(reply *message) {
@@ -49,7 +49,7 @@ func (n *niceHash) subscribed(reply *message) {
 func (n *niceHash) notify(params *fields) error {
 	id, seed, header := params.jobID(), params.hash("seed"), params.hash("header")
 	clean, _ := params.cleanFlag()
-	return n.issueSeal(params, id, work.Job{Seed: seed, Clean: clean}, header, n.next)
+	return n.issueBySeed(params, headerJob{id: id, header: header, target: n.next, clean: clean}, seed)
 }
 
 func (n *niceHash) submitRequest(share work.Share) request {

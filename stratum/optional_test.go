@@ -115,7 +115,7 @@ func TestCallThatIsNotToleratedIsLeftOutLater(t *testing.T) {
 			t.Run(c.dialect+" "+c.call+" "+name, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					d := dialectNamed(c.dialect)
-					client, r := newTestClient(t, "h:1", rulesOf[d.family], func(p *Pool) { p.User, p.SuggestDifficulty = d.name, 8 })
+					client, r := newTestClient(t, "h:1", rulesOf(d), func(p *Pool) { p.User, p.SuggestDifficulty = string(d.name), 8 })
 					client.candidates = []dialect{d}
 					count := intolerantPool(client, c.call, react)
 					for run := range c.times + 2 {
@@ -135,7 +135,7 @@ func TestCallThatIsNotToleratedIsLeftOutLater(t *testing.T) {
 func TestEthProxyPoolThatOnlyPushesIsNotAskedAgain(t *testing.T) {
 	for name, react := range reactions {
 		synctest.Test(t, func(t *testing.T) {
-			client, r := newTestClient(t, "stratum1+tcp://h:1", sealRules)
+			client, r := newTestClient(t, "stratum1+tcp://h:1", ethashRules)
 			count := intolerantPool(client, "eth_getWork", react)
 			mineFor(t, client, r, 2*time.Minute)
 			if paid := mineFor(t, client, r, 2*time.Minute); !paid || *count != 1 {
@@ -147,7 +147,7 @@ func TestEthProxyPoolThatOnlyPushesIsNotAskedAgain(t *testing.T) {
 
 func TestEthProxyPoolThatPushesNothingIsStillAsked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		k := newTestSession(t, "stratum1+tcp://h:1", sealRules)
+		k := newTestSession(t, "stratum1+tcp://h:1", ethashRules)
 		k.answer("eth_submitLogin", "true")
 		k = k.hangUpAndReconnect()
 		k.answer("eth_submitLogin", "true")

@@ -37,6 +37,9 @@ func (o Options) withDefaults() Options {
 	if o.Rules.CoinbaseHash == nil {
 		o.Rules.CoinbaseHash = work.DoubleSHA256
 	}
+	if o.Rules.Dialects == nil && o.Rules.Family == work.Blocks {
+		o.Rules.Dialects = []work.Dialect{work.StratumV1}
+	}
 	o.Agent = cmp.Or(o.Agent, "lode")
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.ResponseTimeout = cmp.Or(o.ResponseTimeout, 10*time.Second)

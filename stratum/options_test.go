@@ -24,7 +24,7 @@ func TestZeroOptionsMineBitcoinWithTheUsualTimeouts(t *testing.T) {
 			}
 			if steps > 1 {
 				k.hear(notify("1", true))
-				if want := miningV1(t).job; k.job.Target != want.Target || k.job.Ground.Key() != want.Ground.Key() {
+				if want := miningV1(t).job; k.job.Target != want.Target || k.job.Space.Key() != want.Space.Key() {
 					t.Errorf("got %+v, want %+v", k.job, want)
 				}
 			}

@@ -11,67 +11,53 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// programBase is what the dialects of the [work.ProgramSeals] family have in common.
-type programBase struct{ *ethashBase }
-
-// A programJob is a job as either dialect states it.
-type programJob struct {
-	id     jobID
-	header [32]byte
-	seed   *work.Seed // nil if the pool leaves it empty
-	target shareTarget
-	clean  bool
-	height uint64
-}
-
-// issueProgram completes a job that was read from params, unless those had a
+// issueByHeight issues a ProgPoW job that was read from params, unless those had a
 // fault or the height is too great. The height decides the epoch, since pools
 // that check shares correctly have been seen to send wrong seeds.
-func (p programBase) issueProgram(params *fields, stated programJob) error {
-	if params.err != nil {
-		return p.refuseJob(params.err)
+func (e *ethashBase) issueByHeight(params *fields, job headerJob) error {
+	err := params.err
+	if err == nil {
+		job.epoch, err = e.options.Rules.Epochs.At(job.height)
 	}
-	seed, err := p.options.Rules.SeedAt(stated.height)
 	if err != nil {
-		return p.refuseJob(err)
+		return e.refuseJob(err)
 	}
-	seal := &work.ProgramSeal{Seal: p.extranonce, Height: stated.height}
-	seal.Header = stated.header
+	if job.poolSeed != nil && *job.poolSeed == job.epoch.Seed {
+		job.poolSeed = nil
+	}
 	// A new block ends the earlier jobs, whatever the flag says.
-	last := p.latestSeal()
-	job := work.Job{Ground: seal, Seed: seed, Clean: stated.clean || last == nil || last.Height != seal.Height}
-	if stated.seed != nil && *stated.seed != seed {
-		job.PoolSeed = stated.seed
-	}
-	p.warnOfSeed(&job, stated.height)
-	p.next = stated.target
-	p.issue(stated.id, job)
-	return nil
-}
-
-// latestSeal returns the ground of the last job that the pool sent, or nil.
-func (p programBase) latestSeal() *work.ProgramSeal {
-	if last := p.latestJob(); last != nil {
-		return last.Ground.(*work.ProgramSeal)
-	}
+	last := e.latestJob()
+	job.clean = job.clean || last == nil || last.Height != job.height
+	e.warnOfSeed(e.toJob(job))
+	e.issueHeader(job)
 	return nil
 }
 
 // warnOfSeed speaks once for each run of jobs whose seed is not their height's.
-// A seed that only ignores a pinned epoch is what Foundation's pools send.
-func (p programBase) warnOfSeed(job *work.Job, height uint64) {
-	rules := p.options.Rules
-	unpinned, _ := rules.Seed(int(height / rules.EpochLength))
-	disagrees := job.PoolSeed != nil && (*job.PoolSeed != unpinned || unpinned == work.Seed{})
-	if disagrees && !p.seedDisagrees {
-		found := mismatch.Examine(rules, job)
+func (e *ethashBase) warnOfSeed(job work.Job) {
+	rules := e.options.Rules
+	disagrees := job.PoolSeed != nil && !isDueAt(rules.Epochs, *job.PoolSeed, job.Height)
+	if disagrees && !e.seedDisagrees {
+		found := mismatch.Examine(rules, &job)
 		text := found.Evidence + ": lode goes by the height"
 		if len(found.Algorithms) > 0 {
 			text += "; if shares fail, try -a " + strings.Join(found.Algorithms, " or -a ")
 		}
-		p.logLimited(slog.LevelWarn, text, "pool", p.pool.String())
+		e.logLimited(slog.LevelWarn, text, "pool", e.pool.String())
 	}
-	p.seedDisagrees = disagrees
+	e.seedDisagrees = disagrees
+}
+
+// isDueAt reports whether a height would have a seed if the chain were not pinned
+// to an epoch. Foundation's pools send such seeds, and still check shares correctly.
+func isDueAt(epochs work.Epochs, seed work.Seed, height uint64) bool {
+	epoch, err := epochs.OfSeed(seed)
+	if err != nil {
+		return false
+	}
+	start, _ := epochs.Start(epoch.Number)
+	end, err := epochs.Start(epoch.Number + 1)
+	return err == nil && start <= height && height < end
 }
 
 // readSeed allows an empty one, since mining does not need it.
@@ -84,7 +70,7 @@ func readSeed(params *fields) *work.Seed {
 
 // readHeight takes a JSON number, or hex with its 0x. Other digits in quotes could
 // be decimal or hex, so they count only if the seed shows them to be decimal.
-func (p programBase) readHeight(params *fields, seed *work.Seed) uint64 {
+func (e *ethashBase) readHeight(params *fields, seed *work.Seed) uint64 {
 	if params.more() && strings.HasPrefix(strings.ToLower(scalar(params.rest[0])), "0x") {
 		return params.hexNumber("height")
 	}
@@ -92,8 +78,8 @@ func (p programBase) readHeight(params *fields, seed *work.Seed) uint64 {
 	text := scalar(value)
 	fitsSeed := func(base int) bool {
 		height, err := strconv.ParseUint(text, base, 64)
-		own, tooGreat := p.options.Rules.SeedAt(height)
-		return err == nil && tooGreat == nil && seed != nil && own == *seed
+		epoch, tooGreat := e.options.Rules.Epochs.At(height)
+		return err == nil && tooGreat == nil && seed != nil && epoch.Seed == *seed
 	}
 	params.require(isNumber(value) || fitsSeed(10) && !fitsSeed(16), "height", "not a JSON number of 0 or more")
 	height, err := strconv.ParseFloat(text, 64)

@@ -1,7 +1,5 @@
 package stratum
 
-import "encoding/hex"
-
 // programProxy speaks eth-proxy as Zano's node and some of its pools do. A job must
 // have its height, in hex:
 //
@@ -37,8 +35,8 @@ func (p *programProxy) readJob(params *fields) error {
 	if startsWithID(params) {
 		params.next("job id")
 	}
-	job := programJob{header: params.hash("header"), seed: readSeed(params), target: p.explicitTarget(params.boundary())}
-	job.id.text = hex.EncodeToString(job.header[:4])
+	job := headerJob{header: params.hash("header"), poolSeed: readSeed(params), target: p.explicitTarget(params.boundary())}
+	job.id = idOfHeader(job.header)
 	if len(params.rest) > 1 {
 		var flagged bool
 		if job.clean, flagged = flag(params.rest[0]); flagged {
@@ -47,10 +45,8 @@ func (p *programProxy) readJob(params *fields) error {
 	}
 	job.height = params.hexNumber("height")
 
-	base := programBase{&p.ethashBase}
-	last := base.latestSeal()
-	if last != nil && last.Header == job.header && last.Height == job.height && p.latestJob().Target == job.target.target {
+	if last := p.latestJob(); last != nil && headerOf(last) == job.header && last.Height == job.height && last.Target == job.target.target {
 		return params.err // nothing is new
 	}
-	return base.issueProgram(params, job)
+	return p.issueByHeight(params, job)
 }

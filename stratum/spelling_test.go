@@ -24,7 +24,7 @@ const (
 
 func dialectNamed(name string) (found dialect) {
 	for _, d := range dialects {
-		if d.name == name {
+		if string(d.name) == name {
 			found = d
 		}
 	}
@@ -133,7 +133,7 @@ func (r respelling) stream(t testing.TB) string {
 func (k *testSession) summary() string {
 	var jobs []string
 	for _, job := range k.jobs {
-		jobs = append(jobs, fmt.Sprintf("%s %x %x %v %t", job.ID, job.Ground.Key(), job.Seed, job.Target, job.Clean))
+		jobs = append(jobs, fmt.Sprintf("%s %x %x %v %t", job.ID, job.Space.Key(), job.Epoch.Seed, job.Target, job.Clean))
 	}
 	return fmt.Sprintf("jobs %q\nsent %q\noutcomes %s\nend %v\nlog lines %d", jobs, k.sent, k.outcomes(), k.end, strings.Count(k.log.String(), "\n"))
 }
@@ -179,7 +179,7 @@ func TestStratumV1Settings(t *testing.T) {
 	k.answer("mining.authorize", "true")
 	k.hear(notice("mining.set_extranonce", `["0a",2]`), notice("mining.set_extranonce", `["0b"]`),
 		notice("mining.set_target", `["0x`+targetOfOne[6:]+`"]`), notify("1", true))
-	if block := k.job.Ground.(*work.Block); string(block.Extranonce1) != "\x0b" || block.Extranonce2Size != 2 || k.log.Len() > 0 {
+	if block := k.job.Space.(*work.Block); string(block.Extranonce1) != "\x0b" || block.Extranonce2Size != 2 || k.log.Len() > 0 {
 		t.Errorf("got %+v; log: %s", block, &k.log)
 	}
 }

@@ -63,8 +63,8 @@ type tally struct {
 }
 
 type datasetKey struct {
-	family work.Family
-	seed   work.Seed
+	progPoW bool
+	epoch   work.Epoch
 }
 
 // A replay gives a session a recorded pool's lines, and makes it hand in the
@@ -153,47 +153,47 @@ func (r *replay) rebuild(params []string) (share work.Share, ok bool) {
 	if job == nil {
 		return share, false
 	}
-	template := &work.Template{Job: job, Ground: job.Ground}
+	template := &work.Template{Job: job, Space: job.Space}
 	share.Template = template
-	switch ground := job.Ground.(type) {
+	switch space := job.Space.(type) {
 	case *work.Block:
 		extranonce2, _ := hex.DecodeString(params[2])
-		for template.Ground != nil && fmt.Sprintf("%08x", template.Ground.(*work.Block).Time) != params[3] {
-			template.Ground = template.Ground.Next()
+		for template.Space != nil && fmt.Sprintf("%08x", template.Space.(*work.Block).Time) != params[3] {
+			template.Space = template.Space.Next()
 		}
-		if template.Ground == nil || len(extranonce2) != ground.Extranonce2Size || len(params) > 5 {
+		if template.Space == nil || len(extranonce2) != space.Extranonce2Size || len(params) > 5 {
 			return share, false
 		}
 		template.Roll = binary.LittleEndian.Uint64(append(extranonce2, 0, 0, 0, 0))
 		share.Nonce, _ = strconv.ParseUint(params[4], 16, 32)
-	case *work.Seal:
-		if nonce, whole := strings.CutPrefix(params[0], "0x"); whole && len(nonce) == nonceDigits {
+	case *work.Header:
+		if r.spec.Rules.Speaks(work.KawPowStratum) {
+			nonce, prefixed := strings.CutPrefix(params[2], "0x")
+			share.Nonce, _ = strconv.ParseUint(nonce, 16, 64)
+			if _, nonces := space.Template(0); !prefixed || !nonces.Contains(share.Nonce) || params[4] == "0x"+zeroHash {
+				return share, false
+			}
+		} else if nonce, whole := strings.CutPrefix(params[0], "0x"); whole && len(nonce) == nonceDigits {
 			share.Nonce, _ = strconv.ParseUint(nonce, 16, 64)
 			share.Proof, _ = hex.DecodeString(params[2][2:])
 		} else {
 			share.Nonce, _ = strconv.ParseUint(params[2], 16, 64)
-			share.Nonce |= ground.Prefix
-		}
-	case *work.ProgramSeal:
-		nonce, prefixed := strings.CutPrefix(params[2], "0x")
-		share.Nonce, _ = strconv.ParseUint(nonce, 16, 64)
-		if _, nonces := ground.Template(0); !prefixed || !nonces.Contains(share.Nonce) || params[4] == "0x"+zeroHash {
-			return share, false
+			share.Nonce |= space.Prefix.Value
 		}
 	}
-	template.Message, _ = template.Ground.Template(template.Roll)
+	template.Message, _ = template.Space.Template(template.Roll)
 	r.hash(&share)
 	return share, true
 }
 
 func (r *replay) hash(share *work.Share) {
-	seed := share.Template.Job.Seed
-	key := datasetKey{r.spec.Rules.Family, seed}
+	epoch := share.Template.Job.Epoch
+	key := datasetKey{r.spec.Rules.PeriodLength > 0, epoch}
 	if r.spec.Datasets != nil && r.datasets[key] == nil {
-		if epoch, _ := r.spec.Rules.Epoch(seed); epoch > maxHashedEpoch {
+		if epoch.Number > maxHashedEpoch {
 			return
 		}
-		dataset, err := r.spec.Datasets.Load(r.t.Context(), seed)
+		dataset, err := r.spec.Datasets.Load(r.t.Context(), epoch)
 		if err != nil {
 			r.t.Fatal(err)
 		}

@@ -114,11 +114,11 @@ func TestWrongPorts(t *testing.T) {
 	web, _ := webServer(t, false, http.NotFound)
 	address := web.Listener.Addr().String()
 	wantError(t, mineOne(t, address, blockRules), "speaks HTTP")
-	wantError(t, mineOne(t, address, sealRules), "speaks HTTP")
+	wantError(t, mineOne(t, address, ethashRules), "speaks HTTP")
 	wantError(t, mineOne(t, "stratum+ssl://"+address, blockRules), "not a TLS port")
 	wantError(t, mineOne(t, "ws://"+address, blockRules), "HTTP 404")
-	wantError(t, mineOne(t, "http://"+address, sealRules), "HTTP 404")
-	wantError(t, mineOne(t, "http://"+listen(t, serveV1), sealRules), "stratum+tcp://")
+	wantError(t, mineOne(t, "http://"+address, ethashRules), "HTTP 404")
+	wantError(t, mineOne(t, "http://"+listen(t, serveV1), ethashRules), "stratum+tcp://")
 }
 
 // bridge wants frames of one kind and a pong, and cuts its answers every
@@ -181,7 +181,7 @@ func TestGetwork(t *testing.T) {
 				fmt.Fprint(w, pushed(someHash, zeroHash, `"0xff"`))
 			}
 		})
-		mustMine(t, web.URL+"/0xW/rig1", sealRules, pin, func(p *Pool) { p.User = address + ".rig1" })
+		mustMine(t, web.URL+"/0xW/rig1", ethashRules, pin, func(p *Pool) { p.User = address + ".rig1" })
 	}
 }
 
@@ -198,7 +198,7 @@ func TestGetworkPutsTheLoginInThePathUnlessItIsANode(t *testing.T) {
 				fmt.Fprintf(w, `{"id":%s,"result":true}`, m.ID)
 			}
 		})
-		mustMine(t, web.URL, sealRules, func(p *Pool) { p.User = address + ".rig1" })
+		mustMine(t, web.URL, ethashRules, func(p *Pool) { p.User = address + ".rig1" })
 	}
 }
 
@@ -242,7 +242,7 @@ func TestEndlessMessageEndsEveryTransport(t *testing.T) {
 	})
 	socket := listen(t, func(c net.Conn) { fmt.Fprint(c, flood); serveV1(c) })
 	for _, url := range []string{web.URL, "stratum1+ws://" + web.Listener.Addr().String(), "stratum1+tcp://" + socket} {
-		if err := mineOne(t, url, sealRules); !errors.Is(err, errTooLong) {
+		if err := mineOne(t, url, ethashRules); !errors.Is(err, errTooLong) {
 			t.Errorf("%s ended with %v", url, err)
 		}
 	}

@@ -96,9 +96,9 @@ func (v *v1) notify(params *fields) error {
 		CoinbaseHash:    v.options.Rules.CoinbaseHash,
 	}
 	last := v.latestJob()
-	newBlock := last == nil || last.Ground.(*work.Block).Previous != block.Previous
+	newBlock := last == nil || last.Space.(*work.Block).Previous != block.Previous
 	if clean := params.clean(newBlock); params.err == nil {
-		v.issue(id, work.Job{Ground: block, Clean: clean})
+		v.issue(id, work.Job{Space: block, Clean: clean})
 	}
 	return params.err
 }
@@ -112,7 +112,7 @@ func swapWords(hash [32]byte) [32]byte {
 }
 
 func (v *v1) submitRequest(share work.Share) request {
-	block := share.Template.Ground.(*work.Block)
+	block := share.Template.Space.(*work.Block)
 	extranonce2 := hex.EncodeToString(block.Extranonce2(share.Template.Roll))
 	return callWith("mining.submit", quoted(v.pool.Login()), v.jobIDParam(share),
 		quoted(extranonce2, fmt.Sprintf("%08x", block.Time), fmt.Sprintf("%08x", share.Nonce)))

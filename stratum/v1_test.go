@@ -35,7 +35,7 @@ func TestEarlyJobsWaitForTheLogin(t *testing.T) {
 		t.Fatal("a job was given out before the login")
 	}
 	k.answer("mining.authorize", "null")
-	if job := k.job; len(k.jobs) != 1 || job.Difficulty != 2 || !job.Clean || len(job.Ground.(*work.Block).Extranonce1) != 4 {
+	if job := k.job; len(k.jobs) != 1 || job.Difficulty != 2 || !job.Clean || len(job.Space.(*work.Block).Extranonce1) != 4 {
 		t.Errorf("got %+v", job)
 	}
 }
@@ -116,7 +116,7 @@ func TestDifficultyAndExtranonceApplyFromTheNextJob(t *testing.T) {
 	k.hear(notify("1", false))
 	k.submit(shareOf(k.job, 1))
 	k.wantParams("mining.submit", `["wallet.rig1","1","0000","6b2e9d3a","00000001"]`)
-	if old, next := k.jobs[0], k.jobs[1]; old.Difficulty != 1 || next.Difficulty != 1.6 || old.Ground.Key() == next.Ground.Key() {
+	if old, next := k.jobs[0], k.jobs[1]; old.Difficulty != 1 || next.Difficulty != 1.6 || old.Space.Key() == next.Space.Key() {
 		t.Errorf("got %+v, then %+v", old, next)
 	}
 }

@@ -20,7 +20,7 @@ var blocks = description{Traits: Traits{DisputedFactor: true, BlockTemplates: tr
 
 // sampleBlock has the size of a typical pool's job, which sets the cost of
 // each new header.
-func sampleBlock(rules Rules, _ int) (*Job, error) {
+func sampleBlock(rules Rules, _ uint64) Space {
 	const coinbasePart, merkleBranches = 100, 12
 	block := &Block{
 		Time:            uint32(time.Now().Unix()),
@@ -31,10 +31,10 @@ func sampleBlock(rules Rules, _ int) (*Job, error) {
 		Branches:        make([][32]byte, merkleBranches),
 	}
 	rand.Read(block.Previous[:])
-	return &Job{Ground: block}, nil
+	return block
 }
 
-// A Block is the [Ground] of a Bitcoin-style job. Its templates are 80-byte
+// A Block is the [Space] of a Bitcoin-style job. Its templates are 80-byte
 // headers, one for each extranonce2, with the nonce in the last four bytes:
 //
 //	coinbase = Coinbase1 | Extranonce1 | extranonce2 | Coinbase2
@@ -57,23 +57,23 @@ type Block struct {
 	timeRolled int
 }
 
-// Key implements [Ground].
+// Key implements [Space].
 func (b *Block) Key() [32]byte {
 	// One header commits to everything but where the coinbase varies.
 	header := b.Header(b.Extranonce2(0), b.Time)
 	return sha256.Sum256(fmt.Append(header, len(b.Coinbase1)+len(b.Extranonce1), b.Extranonce2Size))
 }
 
-// Size implements [Ground].
+// Size implements [Space].
 func (b *Block) Size() uint64 { return 1 << min(8*b.Extranonce2Size, maxSizeBits) }
 
-// Template implements [Ground].
+// Template implements [Space].
 func (b *Block) Template(roll uint64) ([]byte, Range) {
 	return b.Header(b.Extranonce2(roll), b.Time), Range{Count: 1 << 32}
 }
 
-// Next implements [Ground].
-func (b *Block) Next() Ground {
+// Next implements [Space].
+func (b *Block) Next() Space {
 	if b.timeRolled == maxTimeRoll || b.Time+1 == 0 {
 		return nil
 	}

@@ -26,12 +26,12 @@ var coins = description{
 	sample:     sampleCoin,
 }
 
-func sampleCoin(Rules, int) (*Job, error) {
-	coin, err := NewCoin("benchmark", rand.Text()[:MaxCoinPrefix])
-	return &Job{Ground: coin}, err
+func sampleCoin(Rules, uint64) Space {
+	coin, _ := NewCoin("benchmark", rand.Text()[:MaxCoinPrefix]) // both texts fit
+	return coin
 }
 
-// A Coin is the [Ground] of a DETI job. Its templates are 55 bytes, all
+// A Coin is the [Space] of a DETI job. Its templates are 55 bytes, all
 // printable but the last, and so is every coin that a nonce makes of them:
 //
 //	"DETI coin 2 " | tag | prefix | roll | nonce | "\n"
@@ -64,13 +64,13 @@ func checkCoinText(field, text string, limit int) error {
 	return nil
 }
 
-// Key implements [Ground].
+// Key implements [Space].
 func (c *Coin) Key() [32]byte { return sha256.Sum256([]byte(c.head)) }
 
-// Size implements [Ground].
+// Size implements [Space].
 func (*Coin) Size() uint64 { return 1 << (6 * coinRollSize) }
 
-// Template implements [Ground].
+// Template implements [Space].
 func (c *Coin) Template(roll uint64) ([]byte, Range) {
 	coin := []byte(c.head)
 	for digit := coinRollSize - 1; digit >= 0; digit-- {
@@ -79,5 +79,5 @@ func (c *Coin) Template(roll uint64) ([]byte, Range) {
 	return append(coin, "@@@@@@@@\n"...), Range{Count: 1 << 32}
 }
 
-// Next implements [Ground].
-func (*Coin) Next() Ground { return nil }
+// Next implements [Space].
+func (*Coin) Next() Space { return nil }

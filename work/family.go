@@ -2,24 +2,18 @@ package work
 
 import "math/big"
 
-// A Family is a kind of job. It decides which dialects a pool may speak.
+// A Family is a kind of job.
 type Family int
 
-// The families, each with the type of [Ground] that its jobs have.
+// The families, each with the type of [Space] that its jobs have.
 const (
-	Blocks       Family = iota // Bitcoin-style 80-byte headers: [Block]
-	Seals                      // Ethash-style header hashes: [Seal]
-	Coins                      // DETI coins: [Coin]
-	ProgramSeals               // ProgPoW header hashes, each with its height: [ProgramSeal]
+	Blocks  Family = iota // a coinbase with merkle branches, as in Bitcoin: [Block]
+	Headers               // a fixed header and a nonce prefix, as in Ethash: [Header]
+	Coins                 // DETI coins: [Coin]
 )
 
-// families lists their descriptions. Each is in the file of its Ground.
-var families = map[Family]description{
-	Blocks:       blocks,
-	Seals:        seals,
-	Coins:        coins,
-	ProgramSeals: programSeals,
-}
+// families lists their descriptions. Each is in the file of its Space.
+var families = map[Family]description{Blocks: blocks, Headers: headers, Coins: coins}
 
 // Traits are what a miner needs to know of a family, so that it never has to
 // ask which one it has.
@@ -32,8 +26,6 @@ type Traits struct {
 	DisputedFactor bool
 	// BlockTemplates is whether its coins' nodes give work by getblocktemplate.
 	BlockTemplates bool
-	// Getwork is whether its pools and nodes give work by getwork over HTTP.
-	Getwork bool
 	// DifficultyInHashes is whether pools show a difficulty as the hashes that a
 	// share takes, such as 4 G, and not as a multiple of difficulty 1.
 	DifficultyInHashes bool
@@ -42,14 +34,14 @@ type Traits struct {
 // Traits returns those of the family.
 func (f Family) Traits() Traits { return f.describe().Traits }
 
-// A description is all that is particular to a family, apart from its Ground.
+// A description is all that is particular to a family, apart from its Space.
 type description struct {
 	Traits
 	// unit returns the number that a difficulty divides, given Rules.Factor.
 	unit func(factor int64) *big.Int
 	// unusedBits is how much shorter than a Hash the family's digests are.
 	unusedBits uint
-	sample     func(rules Rules, epoch int) (*Job, error)
+	sample     func(rules Rules, height uint64) Space
 }
 
 // describe takes an unknown family for Blocks, as it does the zero value.

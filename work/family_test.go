@@ -8,27 +8,34 @@ import (
 
 var errNoSuchEpoch = errors.New("no such epoch")
 
+// everyHeight has a new dataset at each of ten heights.
+type everyHeight struct{ Epochs }
+
+func (everyHeight) At(height uint64) (Epoch, error) {
+	if height > 9 {
+		return Epoch{}, errNoSuchEpoch
+	}
+	return Epoch{Number: int(height)}, nil
+}
+
 func rulesOf(family Family) Rules {
-	return Rules{Family: family, Factor: 1, EpochLength: 100, CoinbaseHash: DoubleSHA256, Seed: func(epoch int) (Seed, error) {
-		if epoch > 9 {
-			return Seed{}, errNoSuchEpoch
-		}
-		return Seed{byte(epoch)}, nil
-	}}
+	rules := Rules{Family: family, Factor: 1, CoinbaseHash: DoubleSHA256}
+	if family == Headers {
+		rules.HeaderSize, rules.Epochs = 88, everyHeight{}
+	}
+	return rules
 }
 
 func TestFamiliesDescribeThemselves(t *testing.T) {
 	cases := map[Family]struct {
 		traits      Traits
-		ground      string
+		space       string
 		messageSize int
-		seed        Seed
+		epoch       int
 	}{
-		Blocks: {Traits{DisputedFactor: true, BlockTemplates: true}, "*work.Block", 80, Seed{}},
-		Seals:  {Traits{Getwork: true, DifficultyInHashes: true}, "*work.Seal", 32, Seed{7}},
-		Coins:  {Traits{Minted: true}, "*work.Coin", 55, Seed{}},
-
-		ProgramSeals: {Traits{DifficultyInHashes: true}, "*work.ProgramSeal", 40, Seed{7}},
+		Blocks:  {Traits{DisputedFactor: true, BlockTemplates: true}, "*work.Block", 80, 0},
+		Headers: {Traits{DifficultyInHashes: true}, "*work.Header", 88, 7},
+		Coins:   {Traits{Minted: true}, "*work.Coin", 55, 0},
 	}
 	for family := range families {
 		want := cases[family]
@@ -39,11 +46,11 @@ func TestFamiliesDescribeThemselves(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		message, nonces := job.Ground.Template(job.Ground.Size() - 1)
-		if fmt.Sprintf("%T", job.Ground) != want.ground || len(message) != want.messageSize || nonces.Count != 1<<32 || job.Seed != want.seed {
+		message, nonces := job.Space.Template(job.Space.Size() - 1)
+		if fmt.Sprintf("%T", job.Space) != want.space || len(message) != want.messageSize || nonces.Count != 1<<32 || job.Epoch.Number != want.epoch {
 			t.Errorf("family %d has the sample %+v, with %d bytes and the nonces %+v", family, job, len(message), nonces)
 		}
-		if other, _ := rulesOf(family).SampleJob(7); other.Ground.Key() == job.Ground.Key() {
+		if other, _ := rulesOf(family).SampleJob(7); other.Space.Key() == job.Space.Key() {
 			t.Errorf("family %d gives the same sample twice", family)
 		}
 	}
@@ -56,7 +63,7 @@ func TestUnknownFamilyIsTakenForBlocks(t *testing.T) {
 }
 
 func TestSampleJobNeedsAKnownEpoch(t *testing.T) {
-	if _, err := rulesOf(Seals).SampleJob(10); !errors.Is(err, errNoSuchEpoch) {
+	if _, err := rulesOf(Headers).SampleJob(10); !errors.Is(err, errNoSuchEpoch) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,7 +1,7 @@
 // Package work describes what a pool asks for and what a miner gives back, and
 // divides each job among the devices so that no nonce is searched twice.
 //
-// A [Job] has a search space, its [Ground]: a sequence of templates, each a
+// A [Job] has a search [Space]: a sequence of templates, each a
 // message with a range of nonces to try in it. The [Manager] cuts those ranges
 // into batches, and a nonce whose hash meets the job's target is a [Share].
 package work
@@ -13,22 +13,20 @@ import "time"
 type Job struct {
 	ID         string // the pool's name for it: opaque, untrusted and not unique
 	Connection uint64 // the connection that issued it, and the only one its shares may use
-	Ground     Ground
-	Seed       Seed  // names the dataset, if the algorithm has one
-	PoolSeed   *Seed // the one that the pool stated, where the height decides and gives another
+	Height     uint64 // of the block being mined; 0 if the pool gives none
+	Epoch      Epoch  // one that the algorithm's [Epochs] gave; zero if it has no dataset
+	PoolSeed   *Seed  // the pool's seed, if it differs from the seed for this height
+	Space      Space
 	Target     Target
 	Difficulty float64 // as the pool states it, for display
 	Clean      bool    // earlier jobs are dead
 	Received   time.Time
 }
 
-// A Seed names the dataset that a memory-hard algorithm reads.
-type Seed [32]byte
-
-// Ground is a job's search space: Size templates, of which no two have both a
+// A Space is all that a job lets a miner search: Size templates, of which no two have both a
 // message and a nonce in common.
-type Ground interface {
-	// Key identifies the ground by its content: equal keys give equal templates.
+type Space interface {
+	// Key identifies the space by its content: equal keys give equal templates.
 	Key() [32]byte
 	// Size is the number of templates, from 1 to 2^62.
 	Size() uint64
@@ -36,7 +34,7 @@ type Ground interface {
 	// index, below Size: the value of extranonce2, or of its equivalent.
 	Template(roll uint64) (message []byte, nonces Range)
 	// Next returns the search space that follows when this one is used up, or nil.
-	Next() Ground
+	Next() Space
 }
 
 // A Range is Count consecutive nonces. It may end at the largest uint64.
@@ -56,8 +54,8 @@ func (r Range) Cut(count uint64) (head, tail Range) {
 // A Template is a message that lacks only its nonce. It never changes.
 type Template struct {
 	Job     *Job
-	Ground  Ground // the job's own, or one that follows it
-	Roll    uint64 // which of the ground's templates this is
+	Space   Space  // the job's own, or one that follows it
+	Roll    uint64 // which of the space's templates this is
 	Message []byte
 }
 

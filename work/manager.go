@@ -17,7 +17,7 @@ type Batch struct {
 }
 
 // A Manager hands out each nonce of the current job once. It keeps its position
-// in each search space by [Ground.Key], so a job that a pool sends again, under
+// in each search space by [Space.Key], so a job that a pool sends again, under
 // any id or difficulty, carries on where it stopped. It is safe for concurrent
 // use.
 type Manager struct {
@@ -25,7 +25,7 @@ type Manager struct {
 	job      *Job
 	current  context.Context
 	cancel   context.CancelFunc
-	ground   Ground // nil when there is nothing to search
+	space    Space // nil when there is nothing to search
 	cursor   *cursor
 	template *Template
 	nonces   Range // all of the template's
@@ -34,7 +34,7 @@ type Manager struct {
 	order   [][32]byte // the keys of cursors, oldest first
 }
 
-// A cursor records how much of one Ground has been handed out. It starts at a
+// A cursor records how much of one Space has been handed out. It starts at a
 // random template, so that miners with the same job do not repeat each other's work.
 type cursor struct {
 	first     uint64 // the roll it started at
@@ -53,9 +53,9 @@ func NewManager() *Manager {
 func (m *Manager) Set(job *Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.job, m.ground = job, nil
+	m.job, m.space = job, nil
 	if job != nil {
-		m.advance(job.Ground)
+		m.advance(job.Space)
 	}
 	m.cancel()
 	m.current, m.cancel = context.WithCancel(context.Background())
@@ -75,7 +75,7 @@ func (m *Manager) Job() (*Job, context.Context) {
 func (m *Manager) Take(job *Job, count uint64) (Batch, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if job != m.job || m.ground == nil {
+	if job != m.job || m.space == nil {
 		return Batch{}, false
 	}
 	batch := Batch{Template: m.template}
@@ -85,26 +85,26 @@ func (m *Manager) Take(job *Job, count uint64) (Batch, bool) {
 	if free.Count == 0 {
 		m.cursor.templates++
 		m.cursor.nonces = 0
-		m.advance(m.ground)
+		m.advance(m.space)
 	}
 	return batch, true
 }
 
-// advance moves to the first template with free nonces in ground or after it.
-func (m *Manager) advance(ground Ground) {
-	for m.ground = ground; m.ground != nil; m.ground = m.ground.Next() {
-		size := m.ground.Size()
-		m.cursor = m.cursorOf(m.ground)
+// advance moves to the first template with free nonces in space or after it.
+func (m *Manager) advance(space Space) {
+	for m.space = space; m.space != nil; m.space = m.space.Next() {
+		size := m.space.Size()
+		m.cursor = m.cursorOf(m.space)
 		if m.cursor.templates < size {
-			m.template = &Template{Job: m.job, Ground: m.ground, Roll: (m.cursor.first + m.cursor.templates) % size}
-			m.template.Message, m.nonces = m.ground.Template(m.template.Roll)
+			m.template = &Template{Job: m.job, Space: m.space, Roll: (m.cursor.first + m.cursor.templates) % size}
+			m.template.Message, m.nonces = m.space.Template(m.template.Roll)
 			return
 		}
 	}
 }
 
-func (m *Manager) cursorOf(ground Ground) *cursor {
-	key := ground.Key()
+func (m *Manager) cursorOf(space Space) *cursor {
+	key := space.Key()
 	if known, ok := m.cursors[key]; ok {
 		return known
 	}
@@ -112,7 +112,7 @@ func (m *Manager) cursorOf(ground Ground) *cursor {
 		delete(m.cursors, m.order[0])
 		m.order = m.order[1:]
 	}
-	m.cursors[key] = &cursor{first: rand.Uint64N(ground.Size())}
+	m.cursors[key] = &cursor{first: rand.Uint64N(space.Size())}
 	m.order = append(m.order, key)
 	return m.cursors[key]
 }

@@ -51,8 +51,8 @@ func (s *coverage) total(t *testing.T) (nonces uint64) {
 	return nonces
 }
 
-func drain(m *Manager, ground Ground, count uint64, s *coverage) {
-	job := &Job{Ground: ground}
+func drain(m *Manager, space Space, count uint64, s *coverage) {
+	job := &Job{Space: space}
 	m.Set(job)
 	for batch, ok := m.Take(job, count); ok; batch, ok = m.Take(job, count) {
 		s.add(batch)
@@ -63,19 +63,19 @@ func TestNothingIsSearchedTwiceWhateverThePoolSendsAgain(t *testing.T) {
 	coin, _ := NewCoin("tag", "prefix")
 	// Each call makes a new value, as a pool's message would. Blocks a second
 	// apart run into each other when their time is rolled.
-	grounds := []func() Ground{
-		func() Ground { return testBlock(0, 100) },
-		func() Ground { return testBlock(0, 101) },
-		func() Ground { return testBlock(1, 100) },
-		func() Ground { return testBlock(32, 100) },
-		func() Ground { return &Seal{Prefix: 0xabcdef << 40, PrefixBits: 24} },
-		func() Ground { return new(*coin) },
+	spaces := []func() Space{
+		func() Space { return testBlock(0, 100) },
+		func() Space { return testBlock(0, 101) },
+		func() Space { return testBlock(1, 100) },
+		func() Space { return testBlock(32, 100) },
+		func() Space { return &Header{Prefix: NoncePrefix{0xabcdef << 40, 24}} },
+		func() Space { return new(*coin) },
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	m := NewManager()
 	var s coverage
 	for range 300 {
-		job := &Job{ID: "always the same", Ground: grounds[random.IntN(len(grounds))]()}
+		job := &Job{ID: "always the same", Space: spaces[random.IntN(len(spaces))]()}
 		m.Set(job)
 		var devices sync.WaitGroup
 		for range 4 {
@@ -97,19 +97,19 @@ func TestNothingIsSearchedTwiceWhateverThePoolSendsAgain(t *testing.T) {
 
 func TestEveryNonceIsHandedOutAndThenDevicesWait(t *testing.T) {
 	for name, c := range map[string]struct {
-		ground Ground
-		count  uint64
-		want   uint64
+		space Space
+		count uint64
+		want  uint64
 	}{
 		"only the time to roll": {testBlock(0, 100), 3 << 30, (maxTimeRoll + 1) << 32},
 		"the last second":       {testBlock(1, math.MaxUint32), 3 << 30, 256 << 32},
-		"a long prefix":         {&Seal{Prefix: math.MaxUint64 &^ 0xfff, PrefixBits: 52}, 1000, 1 << 12},
-		"nothing but a prefix":  {&Seal{Prefix: 7, PrefixBits: 64}, 1000, 1},
+		"a long prefix":         {&Header{Prefix: NoncePrefix{math.MaxUint64 &^ 0xfff, 52}}, 1000, 1 << 12},
+		"nothing but a prefix":  {&Header{Prefix: NoncePrefix{7, 64}}, 1000, 1},
 	} {
 		m := NewManager()
 		var s coverage
-		drain(m, c.ground, c.count, &s)
-		drain(m, c.ground, c.count, &s)
+		drain(m, c.space, c.count, &s)
+		drain(m, c.space, c.count, &s)
 		if got := s.total(t); got != c.want {
 			t.Errorf("%s: %d nonces, want %d", name, got, c.want)
 		}
@@ -117,11 +117,11 @@ func TestEveryNonceIsHandedOutAndThenDevicesWait(t *testing.T) {
 }
 
 func TestTimeRollsOnlyWhenExtranonce2RunsOut(t *testing.T) {
-	m, job := NewManager(), &Job{Ground: testBlock(1, 100)}
+	m, job := NewManager(), &Job{Space: testBlock(1, 100)}
 	m.Set(job)
 	for i := range 300 {
 		batch, _ := m.Take(job, 1<<32)
-		block := batch.Template.Ground.(*Block)
+		block := batch.Template.Space.(*Block)
 		if want := uint32(100 + i/256); block.Time != want {
 			t.Fatalf("template %d has time %d", i, block.Time)
 		}
@@ -131,10 +131,10 @@ func TestTimeRollsOnlyWhenExtranonce2RunsOut(t *testing.T) {
 	}
 }
 
-func TestSealsStayInsideThePrefixAndStartAtRandom(t *testing.T) {
+func TestHeadersStayInsideThePrefixAndStartAtRandom(t *testing.T) {
 	starts := make(map[uint64]bool)
 	for range 8 {
-		m, job := NewManager(), &Job{Ground: &Seal{Prefix: 0xabc << 52, PrefixBits: 12}}
+		m, job := NewManager(), &Job{Space: &Header{Prefix: NoncePrefix{0xabc << 52, 12}}}
 		m.Set(job)
 		batch, _ := m.Take(job, math.MaxUint64)
 		if first, last := batch.Nonces.Start, batch.Nonces.Start+batch.Nonces.Count-1; first>>52 != 0xabc || last>>52 != 0xabc {
@@ -148,7 +148,7 @@ func TestSealsStayInsideThePrefixAndStartAtRandom(t *testing.T) {
 }
 
 func TestReplacedJobGivesNoMore(t *testing.T) {
-	m, old := NewManager(), &Job{Ground: testBlock(4, 100)}
+	m, old := NewManager(), &Job{Space: testBlock(4, 100)}
 	m.Set(old)
 	job, current := m.Job()
 	if job != old || current.Err() != nil {
@@ -163,7 +163,7 @@ func TestReplacedJobGivesNoMore(t *testing.T) {
 func TestMemoryIsBounded(t *testing.T) {
 	m := NewManager()
 	for time := range uint32(maxCursors + 100) {
-		m.Set(&Job{Ground: testBlock(4, time)})
+		m.Set(&Job{Space: testBlock(4, time)})
 	}
 	if len(m.cursors) != maxCursors {
 		t.Errorf("%d cursors are remembered", len(m.cursors))

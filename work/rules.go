@@ -1,11 +1,20 @@
 package work
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // Rules are what a pool and a miner must agree on for an algorithm, apart from
 // the hash itself.
 type Rules struct {
 	Family Family
+
+	// Dialects are tried at a pool in this order, so a dialect whose handshake has a
+	// distinctive answer comes before one that accepts any answer.
+	Dialects []Dialect
+	// ExplicitDialects are spoken only at a pool whose URL names one of them.
+	ExplicitDialects []Dialect
 
 	// Lookalike names an algorithm that users mistake this one for, if any.
 	Lookalike string
@@ -19,25 +28,42 @@ type Rules struct {
 	// CoinbaseHash gives the first merkle leaf in the Blocks family.
 	CoinbaseHash func(coinbase []byte) [32]byte
 
-	// Epoch returns the epoch of a seed in a family with datasets. It refuses an
-	// unknown seed quickly and without building anything.
-	Epoch func(Seed) (int, error)
-	// Seed is the inverse of Epoch.
-	Seed func(epoch int) (Seed, error)
-	// EpochLength is the number of blocks in an epoch.
-	EpochLength uint64
-	// PinnedFrom, if not 0, is the height from which the epoch is PinnedEpoch for ever.
-	PinnedFrom  uint64
-	PinnedEpoch int
+	// HeaderSize is the length in bytes of a job's header in the Headers family.
+	HeaderSize int
+	// JoinHeight appends a job's height to its header, for an algorithm whose
+	// kernels read both. It is nil if they read the header alone.
+	JoinHeight func(header []byte, height uint64) []byte
 
-	// PeriodLength is the number of blocks that share a program, in the
-	// ProgramSeals family. It is 0 for an algorithm that ignores the height.
+	// Epochs is nil unless the algorithm has datasets.
+	Epochs Epochs
+	// NeedsHeight is whether every job must state its height, which then decides
+	// the epoch.
+	NeedsHeight bool
+	// PeriodLength is the number of blocks that share a program, for an algorithm
+	// whose code changes with the height. It is 0 for any other.
 	PeriodLength uint64
-	// Relatives, in that family, returns the other algorithms that have a seed at
-	// a height, the likeliest first.
+	// Relatives, if set, returns the other algorithms whose pools may send a seed
+	// with a height, the likeliest first.
 	Relatives func(seed Seed, height uint64) []string
-	// EthProxy is whether pools in that family may also speak eth-proxy.
-	EthProxy bool
+}
+
+// Message returns what the kernels hash for a job in the Headers family. It starts
+// with the header. If it holds the height too, then so does the key of the job's
+// [Space], and no share can come from another height's program.
+func (r Rules) Message(header []byte, height uint64) []byte {
+	message := slices.Clone(header)
+	if r.JoinHeight != nil {
+		return r.JoinHeight(message, height)
+	}
+	return message
+}
+
+// EpochAt returns the epoch of a height, or the zero Epoch if the algorithm has no datasets.
+func (r Rules) EpochAt(height uint64) (Epoch, error) {
+	if r.Epochs == nil {
+		return Epoch{}, nil
+	}
+	return r.Epochs.At(height)
 }
 
 // Target returns the exact target of a positive difficulty.
@@ -69,6 +95,11 @@ func (r Rules) unit() *big.Int {
 	return unit.Mul(unit, big.NewInt(r.Factor))
 }
 
-// SampleJob makes up a job such as a pool would give, with no target, for a
-// benchmark. The epoch matters only to an algorithm with datasets.
-func (r Rules) SampleJob(epoch int) (*Job, error) { return r.Family.describe().sample(r, epoch) }
+// SampleJob makes up a job such as a pool would give at a height, with no target.
+func (r Rules) SampleJob(height uint64) (*Job, error) {
+	epoch, err := r.EpochAt(height)
+	if err != nil {
+		return nil, err
+	}
+	return &Job{Height: height, Epoch: epoch, Space: r.Family.describe().sample(r, height)}, nil
+}

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
 	"strings"
@@ -52,5 +53,23 @@ func TestTargetComparesEveryBit(t *testing.T) {
 	}
 	if got := (Target{3: 1}).Hashes(); got != 1<<32 {
 		t.Errorf("a target of 2^224 takes %v hashes", got)
+	}
+}
+
+func TestJoinedHeightSetsAHeaderApart(t *testing.T) {
+	rules, header := Rules{JoinHeight: binary.LittleEndian.AppendUint64}, append(make([]byte, 0, 64), "head"...)
+	low, high := &Header{Message: rules.Message(header, 1)}, &Header{Message: rules.Message(header, 0x0102)}
+	if low.Key() == high.Key() {
+		t.Error("two heights have one key")
+	}
+	if message, _ := high.Template(0); string(message) != "head\x02\x01\x00\x00\x00\x00\x00\x00" {
+		t.Errorf("the message is %x", message)
+	}
+}
+
+func TestUnitReplacesBitcoins(t *testing.T) {
+	rules := Rules{Family: Headers, Factor: 4, Unit: Target{4: 0xff}}
+	if got := rules.Target(big.NewRat(4, 1)); got != rules.Unit {
+		t.Errorf("got %v", got)
 	}
 }

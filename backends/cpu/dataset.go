@@ -136,14 +136,14 @@ func (l *lane) helpBuild(ctx context.Context) {
 		}
 	case percent < 100 && t.shouldLog(percent/25*25):
 		e.log.Info("building the CPU's full dataset, and mining slowly from the cache meanwhile",
-			"epoch", t.dataset.Epoch, "size", logs.Bytes(t.dataset.Bytes()), "percent", percent)
+			"epoch", t.dataset.Epoch.Number, "size", logs.Bytes(t.dataset.Bytes()), "percent", percent)
 	}
 }
 
 // announceTable logs, once, that the lanes have begun to search the table.
 func (e *engine) announceTable() {
 	if !spare.IsTiny(e.dataset) && e.table.shouldLog(100) {
-		e.log.Info("the CPU is mining from its full dataset", "epoch", e.dataset.Epoch)
+		e.log.Info("the CPU is mining from its full dataset", "epoch", e.dataset.Epoch.Number)
 	}
 }
 
@@ -171,7 +171,7 @@ func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {
 			e.log.Debug("not building the CPU's next dataset ahead of time", "cause", err)
 			return nil
 		}
-		e.log.Info("building the CPU's next dataset ahead of time", "epoch", dataset.Epoch, "size", logs.Bytes(dataset.Bytes()))
+		e.log.Info("building the CPU's next dataset ahead of time", "epoch", dataset.Epoch.Number, "size", logs.Bytes(dataset.Bytes()))
 	}
 	e.prepared.buildInBackground(ctx)
 	return ctx.Err()

@@ -60,7 +60,7 @@ func (r *rig) fill(dataset *kernels.Dataset, first uint32, items []kernels.Item)
 }
 
 func mark(dataset *kernels.Dataset, index uint32) kernels.Item {
-	return kernels.Item{1, uint32(dataset.Epoch), index}
+	return kernels.Item{1, uint32(dataset.Epoch.Number), index}
 }
 
 // A tableChecker is a scanner that fails the test if its table is not whole.
@@ -83,7 +83,7 @@ func (c *tableChecker) Scan(_, _ uint64, found []uint64) []uint64 {
 	c.rig.full.Add(1)
 	for i := uint32(0); i < c.dataset.Items; i += chunkItems {
 		if c.table[i] != mark(c.dataset, i) {
-			c.rig.t.Errorf("epoch %d: item %d is %v", c.dataset.Epoch, i, c.table[i])
+			c.rig.t.Errorf("epoch %d: item %d is %v", c.dataset.Epoch.Number, i, c.table[i])
 			break
 		}
 	}
@@ -91,7 +91,9 @@ func (c *tableChecker) Scan(_, _ uint64, found []uint64) []uint64 {
 }
 
 // epoch returns a dataset of 4 MiB and a little, which is 129 chunks.
-func epoch(n int) *kernels.Dataset { return &kernels.Dataset{Epoch: n, Items: 1<<16 + 6} }
+func epoch(n int) *kernels.Dataset {
+	return &kernels.Dataset{Epoch: work.Epoch{Number: n}, Items: 1<<16 + 6}
+}
 
 func (r *rig) mustLoad(dataset *kernels.Dataset) {
 	r.t.Helper()

@@ -55,7 +55,7 @@ func (e *engine) newTable(dataset *kernels.Dataset, extra uint64) (_ *table, err
 		return nil, err
 	}
 	if t.items, t.free, err = memory.Map[kernels.Item](int(dataset.Items)); err != nil {
-		return nil, fmt.Errorf("the dataset of epoch %d needs %v of memory: %w", dataset.Epoch, logs.Bytes(size), err)
+		return nil, fmt.Errorf("the dataset of epoch %d needs %v of memory: %w", dataset.Epoch.Number, logs.Bytes(size), err)
 	}
 	return t, nil
 }
@@ -71,7 +71,7 @@ func (t *table) checkRoom(need, reserve uint64) error {
 	}
 	if available < need+reserve {
 		return fmt.Errorf("the dataset of epoch %d needs %v of memory and %v to spare, but only %v is available",
-			t.dataset.Epoch, logs.Bytes(need), logs.Bytes(reserve), logs.Bytes(available))
+			t.dataset.Epoch.Number, logs.Bytes(need), logs.Bytes(reserve), logs.Bytes(available))
 	}
 	return nil
 }

@@ -75,6 +75,7 @@ func (c *benchCmd) Run(a *app) error {
 	}
 	read := sensors.Reader()
 	for _, spec := range specs {
+		height, _ := c.height(spec.Rules) // checkStart has checked it
 		debug.SetGCPercent(agent.GCPercent(spec, 100))
 		for _, devices := range c.runs(found, spec, everyKernel) {
 			if ctx.Err() != nil {
@@ -84,8 +85,7 @@ func (c *benchCmd) Run(a *app) error {
 				Spec:      spec,
 				Devices:   devices,
 				Duration:  cmp.Or(c.TimeLimit.Duration, defaultBenchTime),
-				Epoch:     c.Epoch,
-				Height:    c.height(spec.Rules),
+				Height:    height,
 				Log:       log.Logger,
 				SerialDAG: c.SerialDAG,
 				Sensors:   read,
@@ -104,34 +104,37 @@ func (c *benchCmd) Run(a *app) error {
 
 // checkStart refuses an --epoch or a --height that the algorithms do not have.
 func (c *benchCmd) checkStart(specs []*kernels.Spec) error {
-	hasPeriods := func(spec *kernels.Spec) bool { return spec.Rules.PeriodLength > 0 }
+	needsHeight := func(spec *kernels.Spec) bool { return spec.Rules.NeedsHeight }
 	switch {
 	case c.Height != nil && c.Epoch != 0:
 		return errors.New("give --height or --epoch, not both")
-	case c.Height != nil && !slices.ContainsFunc(specs, hasPeriods):
+	case c.Height != nil && !slices.ContainsFunc(specs, needsHeight):
 		return fmt.Errorf("--height: %s does not depend on the height", specs[0].Name)
 	}
 	for _, spec := range specs {
-		if spec.Datasets == nil {
-			continue
-		}
-		if _, err := spec.Rules.Seed(c.Epoch); err != nil {
-			return fmt.Errorf("--epoch: %w", err)
-		}
-		if hasPeriods(spec) {
-			if _, err := spec.Rules.SeedAt(c.height(spec.Rules)); err != nil {
-				return fmt.Errorf("--height: %w", err)
-			}
+		if _, err := c.height(spec.Rules); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (c *benchCmd) height(rules work.Rules) uint64 {
-	if c.Height != nil {
-		return *c.Height
+// height returns the height at which an algorithm is measured.
+func (c *benchCmd) height(rules work.Rules) (uint64, error) {
+	if c.Height != nil && rules.NeedsHeight {
+		if _, err := rules.EpochAt(*c.Height); err != nil {
+			return 0, fmt.Errorf("--height: %w", err)
+		}
+		return *c.Height, nil
 	}
-	return uint64(c.Epoch) * rules.EpochLength
+	if rules.Epochs == nil {
+		return 0, nil
+	}
+	height, err := rules.Epochs.Start(c.Epoch)
+	if err != nil {
+		return 0, fmt.Errorf("--epoch: %w", err)
+	}
+	return height, nil
 }
 
 // runs returns the devices of each measurement of an algorithm: all of them

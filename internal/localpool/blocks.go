@@ -25,12 +25,10 @@ const (
 	coinbaseTail = "ffffffff" + "01" + "0000000000000000" + "016a" + "00000000" // one output, of nothing to nobody
 )
 
-var blockFamily = family{
-	dialect: func(s *session, _ request) dialect { return &blockStratum{stratumV1{session: s}} },
-}
-
 // blockStratum is Stratum v1 for Bitcoin-style headers.
 type blockStratum struct{ stratumV1 }
+
+func newBlockStratum(s *session) dialect { return &blockStratum{stratumV1{session: s}} }
 
 func (*blockStratum) name() string { return "Stratum v1" }
 

@@ -153,7 +153,7 @@ func TestJobsKeepTheirOwnDifficulty(t *testing.T) {
 	eased := m.readJob()
 
 	if eased.Key() == hard.Key() || eased.clean {
-		t.Error("a new difficulty should bring new ground, and end no job")
+		t.Error("a new difficulty should bring a new search space, and end no job")
 	}
 	m.must("mining.suggest_difficulty", 1e9)
 	m.mine(eased)

@@ -34,7 +34,7 @@ type chain struct {
 
 func newChain(config Config) *chain {
 	c := &chain{config: config}
-	first, _ := c.newEpoch(config.firstHeight()) // the config has been checked
+	first, _ := config.firstEpoch() // the config has been checked
 	c.startEpoch(first)
 	return c
 }
@@ -84,19 +84,17 @@ func (c *chain) nextTemplate() {
 	c.publish(next)
 }
 
-// heightAfter never strays into the next epoch, which only startEpoch begins. For an
-// algorithm with periods, it asks for that when the epoch has no height left.
+// heightAfter never strays into the next epoch, which only startEpoch begins. If the
+// algorithm needs the height, then an epoch that has no height left is ended.
 func (c *chain) heightAfter(last *template) uint64 {
-	rules, next := c.config.Spec.Rules, last.height+1
-	if c.config.hasPeriods() {
-		if seed, err := rules.SeedAt(next); err != nil || seed != last.epoch.seed {
-			last.epoch.end()
-			return last.height
-		}
-	} else if rules.EpochLength > 0 && next%rules.EpochLength == 0 {
-		return last.height
+	rules := c.config.Spec.Rules
+	if next, err := rules.EpochAt(last.height + 1); err == nil && next == last.epoch.Epoch {
+		return last.height + 1
 	}
-	return next
+	if rules.NeedsHeight {
+		last.epoch.end()
+	}
+	return last.height
 }
 
 func (c *chain) publish(next template) {

@@ -13,20 +13,14 @@ import (
 
 const coinSize = 55
 
-var coinFamily = family{
-	dialect: func(s *session, _ request) dialect {
-		return &coinStratum{stratumV1: stratumV1{session: s}, prefix: s.pool.prefixes.next()}
-	},
-	check: func(c Config) error {
-		_, err := work.NewCoin(c.Tag, "")
-		return err
-	},
-}
-
 // coinStratum is lode's own dialect for DETI coins.
 type coinStratum struct {
 	stratumV1
 	prefix string
+}
+
+func newCoinStratum(s *session) dialect {
+	return &coinStratum{stratumV1: stratumV1{session: s}, prefix: s.pool.prefixes.next()}
 }
 
 func (*coinStratum) name() string { return "DETI Stratum" }

@@ -13,9 +13,9 @@ import (
 // findCoin returns a share, in hex, among the coins with a tag and a prefix.
 func findCoin(t *testing.T, tag, prefix string, difficulty float64) string {
 	t.Helper()
-	ground, err := work.NewCoin(tag, prefix)
+	space, err := work.NewCoin(tag, prefix)
 	check(t, err)
-	template, _ := ground.Template(0)
+	template, _ := space.Template(0)
 	target := targetOf(deti.DETI.Rules, difficulty)
 	for nonce := uint64(0); ; nonce++ {
 		if hash, coin := deti.DETI.Define(template, nil, nonce); target.Accepts(hash) {

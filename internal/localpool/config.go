@@ -10,6 +10,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/vault"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
 // The values of a [Config]'s fields that are left at zero.
@@ -32,8 +33,8 @@ type Config struct {
 	JobInterval   time.Duration
 
 	Epoch         int           // the first, if the algorithm has a dataset
-	EpochInterval time.Duration // 0 stays in that epoch, unless the algorithm has periods
-	Height        uint64        // the first, in place of Epoch, if the algorithm has periods
+	EpochInterval time.Duration // 0 stays in that epoch, unless the algorithm needs the height
+	Height        uint64        // the first, in place of Epoch, if the algorithm needs the height
 
 	Vault string // the file that keeps true coins
 	Tag   string // the text in every coin
@@ -55,41 +56,34 @@ func (c Config) withDefaults() Config {
 }
 
 func (c Config) check() error {
+	if err := c.checkDialects(); err != nil {
+		return err
+	}
 	switch {
-	case c.family().dialect == nil:
-		return fmt.Errorf("the local pool has no dialect for the jobs of %s", c.Spec.Name)
 	case c.Difficulty != 0 && !isDifficulty(c.Difficulty):
 		return fmt.Errorf("the difficulty is %v: give a positive number, or 0 to let it vary", c.Difficulty)
 	case c.Difficulty > c.maxDifficulty():
 		return fmt.Errorf("the difficulty is %v, but that of %s never goes above 1, a whole coin", c.Difficulty, c.Spec.Name)
 	case min(c.ShareInterval, c.JobInterval, c.ReportInterval, c.EpochInterval) < 0:
 		return errors.New("an interval is negative: give a time such as 10s")
-	case c.Height != 0 && !c.hasPeriods():
+	case c.Height != 0 && !c.Spec.Rules.NeedsHeight:
 		return fmt.Errorf("%s does not depend on the height, so give none", c.Spec.Name)
+	case c.Height != 0 && c.Epoch != 0:
+		return errors.New("give a height or an epoch, not both")
 	case (c.CertFile == "") != (c.KeyFile == ""):
 		return errors.New("a TLS certificate and its key go together: give both, or neither for a self-signed one")
 	}
-	if check := c.family().check; check != nil {
-		return check(c)
+	if c.Spec.Rules.Family == work.Coins {
+		_, err := work.NewCoin(c.Tag, "")
+		return err
 	}
-	return nil
+	_, err := c.firstEpoch()
+	return err
 }
 
-// hasPeriods reports whether the hash depends on the height, which must then move
-// on as a real chain's does.
-func (c Config) hasPeriods() bool { return c.Spec.Rules.PeriodLength > 0 }
-
-func (c Config) firstHeight() uint64 { return cmp.Or(c.Height, c.startOf(uint64(c.Epoch))) }
-
-// startOf returns the first height that the chain has in an epoch. Without periods
-// it leaves out the epoch's own first, since a height of 0 may be taken for none.
-func (c Config) startOf(epoch uint64) uint64 {
-	height := epoch * c.Spec.Rules.EpochLength
-	if !c.hasPeriods() {
-		height++
-	}
-	return height
-}
+// minted reports whether some shares are coins in themselves. Those belong to
+// no block, and go in the vault.
+func (c Config) minted() bool { return c.Spec.Rules.Family.Traits().Minted }
 
 func isDifficulty(d float64) bool { return d > 0 && !math.IsInf(d, 0) }
 

@@ -12,9 +12,8 @@ import (
 
 // An epoch is a stretch of blocks with one dataset, or with none.
 type epoch struct {
-	number      int
-	seed        work.Seed
-	firstHeight uint64 // that the chain has in it
+	work.Epoch
+	firstHeight uint64 // the height at which the chain enters it
 
 	loaded  chan struct{} // closed once dataset is set
 	dataset *kernels.Dataset
@@ -34,21 +33,36 @@ func (e *epoch) await(ctx context.Context) (*kernels.Dataset, error) {
 	}
 }
 
-// newEpoch returns the epoch of a height, which starts there.
-func (c *chain) newEpoch(height uint64) (_ *epoch, err error) {
+// firstEpoch returns the epoch in which the chain starts.
+func (c Config) firstEpoch() (*epoch, error) {
+	if c.Height != 0 {
+		return c.epochFrom(c.Height)
+	}
+	return c.epochNumbered(c.Epoch)
+}
+
+// epochNumbered returns the epoch that the chain enters where a number's is due.
+func (c Config) epochNumbered(number int) (_ *epoch, err error) {
+	var height uint64
+	if epochs := c.Spec.Rules.Epochs; epochs != nil {
+		if height, err = epochs.Start(number); err != nil {
+			return nil, err
+		}
+	}
+	if !c.Spec.Rules.NeedsHeight {
+		height++ // where the height is optional, a miner may take 0 for none
+	}
+	return c.epochFrom(height)
+}
+
+// epochFrom returns the epoch of a height, which the chain enters there.
+func (c Config) epochFrom(height uint64) (_ *epoch, err error) {
 	e := &epoch{firstHeight: height, loaded: make(chan struct{}), ended: make(chan struct{})}
 	e.end = sync.OnceFunc(func() { close(e.ended) })
-	switch rules := c.config.Spec.Rules; {
-	case c.config.Spec.Datasets == nil:
+	if c.Spec.Datasets == nil {
 		close(e.loaded)
-	case c.config.hasPeriods():
-		if e.seed, err = rules.SeedAt(height); err == nil {
-			e.number, err = rules.Epoch(e.seed)
-		}
-	default:
-		e.number = int(height / rules.EpochLength)
-		e.seed, err = rules.Seed(e.number)
 	}
+	e.Epoch, err = c.Spec.Rules.EpochAt(height)
 	return e, err
 }
 
@@ -66,17 +80,17 @@ func (c *chain) runEpochs(ctx context.Context) error {
 		} else if !current.awaitEnd(ctx, nil) {
 			return nil
 		}
-		next, err := c.newEpoch(c.config.startOf(c.latest.Load().height/c.config.Spec.Rules.EpochLength + 1))
+		next, err := c.config.epochNumbered(current.Number + 1)
 		if err != nil {
 			return err
 		}
-		if next.seed == current.seed {
-			return nil // the epoch is pinned
+		if next.firstHeight <= current.firstHeight {
+			return nil // the chain is pinned to the current epoch
 		}
 		if err := c.load(ctx, next); err != nil || !current.awaitEnd(ctx, due) {
 			return err
 		}
-		c.config.Log.Info("pool has a new epoch", "epoch", next.number)
+		c.config.Log.Info("pool has a new epoch", "epoch", next.Number)
 		c.startEpoch(next)
 		current = next
 	}
@@ -94,8 +108,8 @@ func (e *epoch) awaitEnd(ctx context.Context, due <-chan time.Time) bool {
 }
 
 func (c *chain) load(ctx context.Context, e *epoch) (err error) {
-	if e.dataset, err = c.config.Spec.Datasets.Load(ctx, e.seed); err != nil {
-		return fmt.Errorf("the pool's cache for epoch %d: %w", e.number, err)
+	if e.dataset, err = c.config.Spec.Datasets.Load(ctx, e.Epoch); err != nil {
+		return fmt.Errorf("the pool's cache for epoch %d: %w", e.Number, err)
 	}
 	close(e.loaded)
 	return nil

@@ -5,23 +5,22 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
-)
 
-const (
-	ethStratum1Name = "EthereumStratum/1.0.0"
-	ethStratum2Name = "EthereumStratum/2.0.0"
+	"github.com/lodeminer/lode/work"
 )
 
 // ethStratum1 is NiceHash's dialect.
 type ethStratum1 struct{ stratumV1 }
 
-func (*ethStratum1) name() string { return ethStratum1Name }
+func newEthStratum1(s *session) dialect { return &ethStratum1{stratumV1{session: s}} }
+
+func (*ethStratum1) name() string { return string(work.NiceHash) }
 
 func (e *ethStratum1) call(ctx context.Context, r request) (value, *refusal) {
 	switch r.Method {
 	case "mining.subscribe":
 		e.subscribe()
-		return list{list{"mining.notify", e.noncePrefix(), ethStratum1Name}, e.noncePrefix()}, nil
+		return list{list{"mining.notify", e.noncePrefix(), string(work.NiceHash)}, e.noncePrefix()}, nil
 	case "mining.submit":
 		return e.submit(ctx, r.Params, e.decode)
 	}
@@ -37,18 +36,20 @@ func (e *ethStratum1) decode(p params) (share, *refusal) {
 }
 
 func (e *ethStratum1) announce(j *job) []message {
-	return e.notify(j, j.id, hex.EncodeToString(j.epoch.seed[:]), hex.EncodeToString(j.header()), j.clean)
+	return e.notify(j, j.id, hex.EncodeToString(j.epoch.Seed[:]), hex.EncodeToString(j.header()), j.clean)
 }
 
 // ethStratum2 is the dialect of EIP-1571.
 type ethStratum2 struct{ *session }
 
-func (ethStratum2) name() string { return ethStratum2Name }
+func newEthStratum2(s *session) dialect { return ethStratum2{s} }
+
+func (ethStratum2) name() string { return string(work.EIP1571) }
 
 func (e ethStratum2) call(ctx context.Context, r request) (value, *refusal) {
 	switch r.Method {
 	case "mining.hello": // its numbers are in hex
-		return message{"proto": ethStratum2Name, "encoding": "plain", "resume": "0", "timeout": "258", "maxerrors": "ffff", "node": "lode"}, nil
+		return message{"proto": string(work.EIP1571), "encoding": "plain", "resume": "0", "timeout": "258", "maxerrors": "ffff", "node": "lode"}, nil
 	case "mining.subscribe":
 		return "s-" + e.noncePrefix(), nil
 	case "mining.authorize":
@@ -95,7 +96,7 @@ func (e ethStratum2) announce(j *job) []message {
 	}
 	settings := message{
 		"algo":       e.pool.config.Spec.Name,
-		"epoch":      fmt.Sprintf("%x", j.epoch.number),
+		"epoch":      fmt.Sprintf("%x", j.epoch.Number),
 		"target":     strings.TrimLeft(j.target.String(), "0"),
 		"extranonce": e.noncePrefix(),
 	}

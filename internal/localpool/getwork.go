@@ -15,11 +15,13 @@ const pollerTimeout = time.Minute
 // getwork is eth-proxy's calls over HTTP, where nothing can be pushed.
 type getwork struct{ ethProxy }
 
+func newGetwork(s *session) dialect { return getwork{ethProxy{s}} }
+
 func (getwork) name() string { return "getwork" }
 
 // serveGetwork answers one call. The login is the path, /WALLET/WORKER, or
 // else HTTP's own, whose password may then fix the difficulty.
-func (p *Pool) serveGetwork(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+func (p *Pool) serveGetwork(ctx context.Context, w http.ResponseWriter, r *http.Request, polled service) {
 	var call request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxMessage)).Decode(&call); err != nil {
 		http.Error(w, "The body is not a JSON-RPC request.", http.StatusBadRequest)
@@ -30,11 +32,10 @@ func (p *Pool) serveGetwork(ctx context.Context, w http.ResponseWriter, r *http.
 		worker = strings.ReplaceAll(path, "/", ".")
 	}
 
-	polled := p.config.family().polled
 	var result value
 	s, refused := p.pollers.session(worker, func() (*session, *refusal) {
 		s := p.newSession(r.RemoteAddr)
-		s.dialect = polled(s)
+		s.dialect = polled.start(s)
 		return s, s.login(worker, password)
 	})
 	if refused == nil {
@@ -42,7 +43,7 @@ func (p *Pool) serveGetwork(ctx context.Context, w http.ResponseWriter, r *http.
 		result, refused = s.dialect.call(ctx, call)
 		s.mu.Unlock()
 	}
-	reply := polled(s).reply(call, result, refused) // s is nil if the login was refused
+	reply := polled.start(s).reply(call, result, refused) // s is nil if the login was refused
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(reply) // a miner that has gone needs no answer
 }

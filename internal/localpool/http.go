@@ -16,12 +16,13 @@ func (p *Pool) serveHTTP(ctx context.Context, conn net.Conn) {
 	listener := &oneConnListener{conn: conn, addr: conn.LocalAddr(), closed: make(chan struct{})}
 	server := http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			polled, canPoll := p.config.polledService()
 			switch {
 			case websocket.IsWebSocketUpgrade(r):
 				p.serveWebSocket(ctx, w, r)
 				listener.Close()
-			case r.Method == http.MethodPost && p.config.family().polled != nil:
-				p.serveGetwork(ctx, w, r)
+			case r.Method == http.MethodPost && canPoll:
+				p.serveGetwork(ctx, w, r, polled)
 			default:
 				http.Error(w, "This is a mining pool. Try: lode -a "+p.config.Spec.Name+" -o stratum+tcp://"+r.Host, http.StatusBadRequest)
 			}

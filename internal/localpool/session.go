@@ -65,7 +65,7 @@ func (s *session) answer(ctx context.Context, r request) []message {
 		return nil
 	}
 	if s.dialect == nil {
-		s.dialect = s.pool.config.family().dialect(s, r)
+		s.dialect = s.pool.config.serviceFor(r).start(s)
 	}
 	result, refused := s.dialect.call(ctx, r)
 	return append([]message{s.dialect.reply(r, result, refused)}, s.dueJob()...)

@@ -20,14 +20,13 @@ const cacheRetry = 5 * time.Second
 // Its scope ends when it is dropped.
 type cache struct {
 	scope
-	seed    work.Seed
-	number  int
+	epoch   work.Epoch
 	built   chan struct{}
 	dataset atomic.Pointer[kernels.Dataset] // nil again once it is dropped
 }
 
-func newCache(seed work.Seed, number int) *cache {
-	return &cache{scope: newScope(), seed: seed, number: number, built: make(chan struct{})}
+func newCache(epoch work.Epoch) *cache {
+	return &cache{scope: newScope(), epoch: epoch, built: make(chan struct{})}
 }
 
 func (c *cache) isBuilt() bool { return c.dataset.Load() != nil }
@@ -68,9 +67,9 @@ func (m *Miner) buildCaches(ctx context.Context) {
 		case err == nil:
 			m.problems.Clear(status.OutOfMemory, process)
 		case m.config.Benchmark:
-			m.stop(fmt.Errorf("%w: no cache for epoch %d: %w", ErrUnfit, c.number, err))
+			m.stop(fmt.Errorf("%w: no cache for epoch %d: %w", ErrUnfit, c.epoch.Number, err))
 		case needed:
-			m.problems.Raise(noMemoryForCache(c.number, err))
+			m.problems.Raise(noMemoryForCache(c.epoch.Number, err))
 			fallthrough
 		default:
 			m.epochs.dropOthers()
@@ -89,13 +88,13 @@ func (m *Miner) buildCaches(ctx context.Context) {
 func (m *Miner) buildCache(ctx context.Context, c *cache) error {
 	ctx, cancel := mergeContexts(c, ctx)
 	defer cancel()
-	m.log.Info("building cache", "epoch", c.number)
+	m.log.Info("building cache", "epoch", c.epoch.Number)
 	began := time.Now()
-	dataset, err := m.config.Spec.Datasets.Load(ctx, c.seed)
+	dataset, err := m.config.Spec.Datasets.Load(ctx, c.epoch)
 	if err != nil {
 		return unlessCanceled(err)
 	}
-	m.log.Info("cache built", "epoch", c.number, "took", time.Since(began))
+	m.log.Info("cache built", "epoch", c.epoch.Number, "took", time.Since(began))
 	c.dataset.Store(dataset)
 	close(c.built)
 	if c.dropped() { // as the build ended

@@ -56,7 +56,7 @@ func (s *datasetState) keepsBoth() bool { return s.reloaded && s.reloads[1] < sl
 // for an epoch that will be over too soon to be worth the build.
 func (w *worker) load(ctx context.Context, epoch *epoch) (*kernels.Dataset, error) {
 	w.epochOver = epoch.Done()
-	if err := w.checkSize(epoch.cache.number); err != nil {
+	if err := w.checkSize(epoch.cache.epoch.Number); err != nil {
 		return nil, err
 	}
 	if w.loaded != epoch.cache && w.sitsOut(ctx, epoch) {
@@ -116,14 +116,14 @@ func (w *worker) replace(ctx context.Context, c *cache, dataset *kernels.Dataset
 	reload := slices.Contains(w.recent, c)
 	w.loaded, w.prepared = nil, false
 	w.repairWanted.Store(false)
-	log := w.log.With("epoch", dataset.Epoch, "size", logs.Bytes(dataset.Bytes()))
+	log := w.log.With("epoch", dataset.Epoch.Number, "size", logs.Bytes(dataset.Bytes()))
 	level := slog.LevelInfo
 	if reload {
 		level = logs.LevelRoutine
 	}
 	log.Log(ctx, level, "loading dataset")
 	took, err := w.build(ctx, log, build{
-		name: "loading the dataset", epoch: c.number, kept: reload && w.keepsBoth(),
+		name: "loading the dataset", epoch: c.epoch.Number, kept: reload && w.keepsBoth(),
 		run: func(ctx context.Context, progress func(float64)) error { return w.engine.Load(ctx, dataset, progress) },
 	})
 	if err != nil {
@@ -197,7 +197,7 @@ func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error 
 	}
 	dataset, err := next.wait(ctx)
 	if err == nil {
-		ended := w.announceBuild(ctx, next.number)
+		ended := w.announceBuild(ctx, next.epoch.Number)
 		err = w.engine.Prepare(ctx, dataset)
 		ended(err)
 		w.prepared = err == nil

@@ -60,40 +60,35 @@ func (e *epochs) current() *epoch {
 	return e.epoch
 }
 
-// enter makes a seed's epoch the current one. It never waits for a build.
-func (e *epochs) enter(seed work.Seed) error {
+// enter makes a job's epoch the current one. It never waits for a build.
+func (e *epochs) enter(to work.Epoch) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	old, now := e.epoch, time.Now()
-	if e.spec.Datasets == nil || old.cache != nil && old.cache.seed == seed {
-		return nil
-	}
-	number, err := e.spec.Rules.Epoch(seed)
-	if err != nil {
-		return err
+	if e.spec.Datasets == nil || old.cache != nil && old.cache.epoch == to {
+		return
 	}
 
 	e.epoch = &epoch{scope: newScope(), began: now}
-	if i := slices.IndexFunc(e.past, func(s stay) bool { return s.cache.seed == seed && now.Sub(s.ended) < alternation }); i >= 0 {
+	if i := slices.IndexFunc(e.past, func(s stay) bool { return s.cache.epoch == to && now.Sub(s.ended) < alternation }); i >= 0 {
 		e.epoch.cache, e.epoch.lastStay, e.returned = e.past[i].cache, max(e.past[i].lasted, 1), now
 		e.past = slices.Delete(e.past, i, i+1)
 	}
-	if old.cache != nil && number < old.cache.number {
+	if old.cache != nil && to.Number < old.cache.epoch.Number {
 		e.returned = now // as epochs only grow, a step back is likely to be undone
 	}
-	e.epoch.cache = firstUsable(seed, e.epoch.cache, e.next, newCache(seed, number))
+	e.epoch.cache = firstUsable(to, e.epoch.cache, e.next, newCache(to))
 	if e.next != nil && e.next != e.epoch.cache {
 		e.next.drop()
 	}
 	e.next = nil
 	e.leave(old, now)
 	e.wake()
-	return nil
 }
 
-// firstUsable returns the first of the caches that is for a seed and not dropped.
-func firstUsable(seed work.Seed, caches ...*cache) *cache {
-	return caches[slices.IndexFunc(caches, func(c *cache) bool { return c != nil && c.seed == seed && !c.dropped() })]
+// firstUsable returns the first of the caches that is for an epoch and not dropped.
+func firstUsable(of work.Epoch, caches ...*cache) *cache {
+	return caches[slices.IndexFunc(caches, func(c *cache) bool { return c != nil && c.epoch == of && !c.dropped() })]
 }
 
 // leave ends an epoch, and adds it to the past.
@@ -119,14 +114,12 @@ func (e *epochs) leave(old *epoch, now time.Time) {
 func (e *epochs) lookAhead(from *epoch) *cache {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	number := from.cache.number + 1
-	seed, err := e.spec.Rules.Seed(number)
-	pinned := e.spec.Rules.PinnedFrom > 0 && from.cache.number == e.spec.Rules.PinnedEpoch
-	if from != e.epoch || err != nil || pinned {
+	next, ok := e.spec.Rules.Epochs.Next(from.cache.epoch)
+	if from != e.epoch || !ok {
 		return nil
 	}
 	if e.next == nil {
-		e.next = newCache(seed, number)
+		e.next = newCache(next)
 		e.wake()
 	}
 	return e.next

@@ -29,14 +29,14 @@ type builder struct {
 func slowCaches() (*kernels.Spec, *builder) {
 	spec, b := fake.DatasetSpec(), new(builder)
 	load := spec.Datasets.Load
-	spec.Datasets.Load = func(ctx context.Context, seed work.Seed) (*kernels.Dataset, error) {
+	spec.Datasets.Load = func(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
 		if await(ctx.Done(), cacheTime) {
 			return nil, ctx.Err()
 		}
-		dataset, err := load(ctx, seed)
+		dataset, err := load(ctx, epoch)
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.built, b.made = append(b.built, dataset.Epoch), append(b.made, weak.Make(dataset))
+		b.built, b.made = append(b.built, dataset.Epoch.Number), append(b.made, weak.Make(dataset))
 		return dataset, err
 	}
 	return spec, b
@@ -57,7 +57,7 @@ func (b *builder) alive() (epochs []int) {
 	defer b.mu.Unlock()
 	for _, pointer := range b.made {
 		if dataset := pointer.Value(); dataset != nil {
-			epochs = append(epochs, dataset.Epoch)
+			epochs = append(epochs, dataset.Epoch.Number)
 		}
 	}
 	return epochs
@@ -95,9 +95,9 @@ func TestForeseenEpochCostsNothing(t *testing.T) {
 	})
 }
 
-func TestNothingIsPreparedAfterAPinnedEpoch(t *testing.T) {
+func TestNothingIsPreparedAfterTheLastEpoch(t *testing.T) {
 	spec, caches := slowCaches()
-	spec.Rules.PinnedFrom, spec.Rules.PinnedEpoch = 1000, 5
+	spec.Rules.Epochs = fake.Epochs{Length: 1000, Last: 5}
 	inRig(t, spec, 1, func(t *testing.T, r *rig) {
 		r.start(newJob(0, 5, 16))
 		pass(cacheTime + time.Minute)
@@ -214,7 +214,7 @@ func TestSmallCardSitsOutAnEpoch(t *testing.T) {
 
 func TestSmallCardIsToldBeforeTheCacheIsBuilt(t *testing.T) {
 	spec := fake.DatasetSpec()
-	spec.Datasets.Load = func(ctx context.Context, _ work.Seed) (*kernels.Dataset, error) {
+	spec.Datasets.Load = func(ctx context.Context, _ work.Epoch) (*kernels.Dataset, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
@@ -223,16 +223,6 @@ func TestSmallCardIsToldBeforeTheCacheIsBuilt(t *testing.T) {
 		r.start(newJob(1, 4, 16))
 		pass(time.Second)
 		r.want(status.Failed, status.BuildingDAG)
-	})
-}
-
-func TestUnknownSeedLeavesTheJobAlone(t *testing.T) {
-	inRig(t, fake.DatasetSpec(), 1, func(_ *testing.T, r *rig) {
-		r.start(newJob(1, fake.LastEpoch, 16))
-		r.SetJob(newJob(2, fake.LastEpoch+1, 16))
-		pass(30 * time.Second)
-		r.want(status.Mining)
-		r.wantLog("job ignored", "unknown seed")
 	})
 }
 
@@ -316,11 +306,11 @@ func TestJobWaitsForMemory(t *testing.T) {
 	spec := fake.DatasetSpec()
 	var short atomic.Bool
 	load := spec.Datasets.Load
-	spec.Datasets.Load = func(ctx context.Context, seed work.Seed) (*kernels.Dataset, error) {
+	spec.Datasets.Load = func(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
 		if short.Load() {
 			return nil, errors.New("only 3 MiB are free")
 		}
-		return load(ctx, seed)
+		return load(ctx, epoch)
 	}
 	inRig(t, spec, 1, func(_ *testing.T, r *rig) {
 		r.start(newJob(1, 5, 100))

@@ -67,7 +67,7 @@ func TestLackOfJobsThatNothingExplains(t *testing.T) {
 func TestJobsThatRunOutAreAProblem(t *testing.T) {
 	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *rig) {
 		job := newJob(1, 0, 100)
-		job.Ground = &work.Seal{PrefixBits: 56}
+		job.Space = &work.Header{Message: make([]byte, 32), Prefix: work.NoncePrefix{Bits: 56}}
 		r.start(job)
 		pass(time.Hour)
 		r.wantHealth(status.RigNotEarning, "work_exhausted")

@@ -53,7 +53,7 @@ func (l *lane) mineJob(ctx context.Context, h *heartbeat, dataset *kernels.Datas
 	job, current := l.worker.miner.manager.Job()
 	ctx, cancel := mergeContexts(current, ctx)
 	defer cancel()
-	if job != nil && (dataset == nil || dataset.Seed == job.Seed) {
+	if job != nil && (dataset == nil || dataset.Epoch == job.Epoch) {
 		if err := l.search(ctx, h, job, dataset); err != nil {
 			return err
 		}

@@ -182,10 +182,7 @@ func (m *Miner) SetJob(job *work.Job) {
 	m.jobMu.Lock()
 	defer m.jobMu.Unlock()
 	if job != nil {
-		if err := m.epochs.enter(job.Seed); err != nil {
-			m.log.Warn("job ignored", "error", err)
-			return
-		}
+		m.epochs.enter(job.Epoch)
 	}
 	m.manager.Set(job)
 	if job != nil && !isClosed(m.gotJob) {

@@ -76,7 +76,7 @@ func TestEachJobIsTakenUpAtOnceAndNoGroundTwice(t *testing.T) {
 func TestCardsWaitWhenTheGroundRunsOut(t *testing.T) {
 	inRig(t, fake.Spec(), 2, func(t *testing.T, r *rig) {
 		job := newJob(1, 0, 1)
-		job.Ground = &work.Seal{PrefixBits: 56}
+		job.Space = &work.Header{Message: make([]byte, 32), Prefix: work.NoncePrefix{Bits: 56}}
 		r.start(job)
 		pass(time.Hour)
 		r.want(status.Idle, status.Idle)
@@ -90,13 +90,13 @@ func TestNearMissIsNeitherShareNorFault(t *testing.T) {
 	spec := fake.Spec()
 	define := spec.Define
 	spec.Define = func(message []byte, dataset *kernels.Dataset, nonce uint64) (work.Hash, []byte) {
-		if len(message) == len(work.Seal{}.Header) {
+		if len(message) == 32 {
 			return work.Hash{31: byte(nonce % 4)}, nil
 		}
 		return define(message, dataset, nonce)
 	}
 	inRig(t, spec, 1, func(t *testing.T, r *rig) {
-		job := &work.Job{Ground: &work.Seal{PrefixBits: 56}, Target: work.Target{31: 1}}
+		job := &work.Job{Space: &work.Header{Message: make([]byte, 32), Prefix: work.NoncePrefix{Bits: 56}}, Target: work.Target{31: 1}}
 		r.start(job)
 		pass(time.Minute)
 		if card := r.card(0); card.Shares[status.Accepted] != 128 || card.Shares[status.Invalid] != 0 {

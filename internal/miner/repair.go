@@ -40,7 +40,7 @@ func (w *worker) repair(ctx context.Context) error {
 	w.enter(status.BuildingDAG)
 	var wrong uint64
 	took, err := w.build(ctx, w.log, build{
-		name: "repairing the dataset", epoch: w.loaded.number,
+		name: "repairing the dataset", epoch: w.loaded.epoch.Number,
 		run: func(ctx context.Context, progress func(float64)) (err error) {
 			wrong, err = w.engine.(Repairer).Repair(ctx, progress)
 			return err

@@ -97,11 +97,11 @@ func pass(d time.Duration) {
 	synctest.Wait()
 }
 
-// newJob returns a job with ground of its own for each header.
+// newJob returns a job with a different search space for each header.
 func newJob(header byte, epoch int, shareHashes int64) *work.Job {
 	return &work.Job{
-		Ground:   &work.Seal{Header: [32]byte{header}},
-		Seed:     work.Seed{byte(epoch)},
+		Space:    &work.Header{Message: []byte{0: header, 31: 0}},
+		Epoch:    fake.Epoch(epoch),
 		Target:   work.NewTarget(new(big.Int).Div(new(big.Int).Lsh(big.NewInt(1), 256), big.NewInt(shareHashes))),
 		Received: time.Now(),
 	}
@@ -133,7 +133,7 @@ func (r *rig) Submit(ctx context.Context, share work.Share) {
 	job := share.Template.Job
 	var dataset *kernels.Dataset
 	if r.config.Spec.Datasets != nil {
-		dataset = &kernels.Dataset{Epoch: int(job.Seed[0])}
+		dataset = &kernels.Dataset{Epoch: job.Epoch}
 	}
 	if hash, _ := r.config.Spec.Define(share.Template.Message, dataset, share.Nonce); !job.Target.Accepts(hash) {
 		r.t.Errorf("a false share was submitted: %+v", share)

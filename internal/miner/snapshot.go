@@ -26,7 +26,7 @@ func (m *Miner) Snapshot() status.Snapshot {
 	m.shares.describe(&snapshot)
 	m.history.describe(&snapshot)
 	if cache := m.epochs.current().cache; cache != nil {
-		snapshot.Epoch = new(cache.number)
+		snapshot.Epoch = new(cache.epoch.Number)
 	}
 	if m.config.Events != nil {
 		snapshot.Events = m.config.Events()

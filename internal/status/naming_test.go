@@ -21,7 +21,7 @@ func TestName(t *testing.T) {
 }
 
 func TestDifficultyHashes(t *testing.T) {
-	for family, want := range map[work.Family]float64{work.Blocks: 0, work.Coins: 0, work.Seals: 4295032833} {
+	for family, want := range map[work.Family]float64{work.Blocks: 0, work.Coins: 0, work.Headers: 4295032833} {
 		if got := DifficultyHashes(work.Rules{Family: family, Factor: 1}); math.Round(got) != want {
 			t.Errorf("family %d: got %v, want %v", family, got, want)
 		}

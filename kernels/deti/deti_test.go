@@ -112,12 +112,12 @@ func TestWholeGrids(t *testing.T) {
 // Each bit of the nonce has a bit of the coin to itself, and no mixture of a
 // byte's bits is unprintable. So all candidates are legal, and all differ.
 func TestEveryCandidateIsALegalPrintableCoin(t *testing.T) {
-	ground, err := work.NewCoin("a tag of 20 letters~", " ~ ~ ~")
+	space, err := work.NewCoin("a tag of 20 letters~", " ~ ~ ~")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, roll := range []uint64{0, ground.Size() / 3, ground.Size() - 1} {
-		template, _ := ground.Template(roll)
+	for _, roll := range []uint64{0, space.Size() / 3, space.Size() - 1} {
+		template, _ := space.Template(roll)
 		flippable := withNonce([coinSize]byte{}, math.MaxUint32)
 		flips := 0
 		for i, mask := range flippable[:coinSize-1] {

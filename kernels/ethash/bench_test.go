@@ -67,7 +67,7 @@ func reportRate(b *testing.B, hashesPerLoop uint64) {
 
 func firstEpoch(tb testing.TB) *kernels.Dataset {
 	tb.Helper()
-	dataset, err := Ethash.Datasets.Load(tb.Context(), work.Seed{})
+	dataset, err := Ethash.Datasets.Load(tb.Context(), work.Epoch{})
 	if err != nil {
 		tb.Fatal(err)
 	}

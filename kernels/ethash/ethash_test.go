@@ -36,18 +36,19 @@ func TestEthereumsFirstBlock(t *testing.T) {
 
 func TestEpochInvertsSeed(t *testing.T) {
 	for _, spec := range []*kernels.Spec{Ethash, Etchash} {
-		for _, want := range []int{0, 1, 195, 857, maxEpoch} {
-			seed, err := spec.Rules.Seed(want)
+		for _, want := range []int{0, 1, 195, 857, dag.MaxEpoch} {
+			height, err := spec.Rules.Epochs.Start(want)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, err := spec.Rules.Epoch(seed); got != want || err != nil {
-				t.Errorf("%s: epoch = %d, %v; want %d", spec.Name, got, err, want)
+			first, _ := spec.Rules.Epochs.At(height)
+			if got, err := spec.Rules.Epochs.OfSeed(first.Seed); got != first || got.Number != want || err != nil {
+				t.Errorf("%s: epoch = %d, %v; want %d", spec.Name, got.Number, err, want)
 			}
 		}
-		for _, epoch := range []int{-1, maxEpoch + 1, 1 << 30} {
-			if _, err := spec.Rules.Seed(epoch); err == nil {
-				t.Errorf("%s has a seed for epoch %d", spec.Name, epoch)
+		for _, epoch := range []int{-1, dag.MaxEpoch + 1, 1 << 30} {
+			if _, err := spec.Rules.Epochs.Start(epoch); err == nil {
+				t.Errorf("%s has a start for epoch %d", spec.Name, epoch)
 			}
 		}
 	}
@@ -62,13 +63,13 @@ func TestBadSeedsAreRefusedCheaply(t *testing.T) {
 		says string
 	}{
 		"unknown":                {Ethash, nearMiss, "up to 4096"},
-		"past ethash's largest":  {Ethash, dag.Seeds()[maxEpoch+1], "up to 4096"},
-		"past etchash's largest": {Etchash, dag.Keccak256(dag.Seeds()[2*maxEpoch][:]), "up to 4096"},
+		"past ethash's largest":  {Ethash, dag.Seeds()[dag.MaxEpoch+1], "up to 4096"},
+		"past etchash's largest": {Etchash, dag.Keccak256(dag.Seeds()[2*dag.MaxEpoch][:]), "up to 4096"},
 		"odd under etchash":      {Etchash, dag.Seeds()[391], "ethash, at epoch 391"},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := test.spec.Datasets.Load(t.Context(), test.seed)
+		_, err := test.spec.Rules.Epochs.OfSeed(test.seed)
 		runtime.ReadMemStats(&after)
 		if err == nil || !strings.Contains(err.Error(), test.says) {
 			t.Errorf("%s: error = %v, want one that says %q", name, err, test.says)

@@ -16,27 +16,28 @@ import (
 
 var (
 	// Ethash is Ethereum's proof of work, which EthereumPoW and others kept.
-	Ethash = newSpec("ethash", "etchash", epochRule{seedsPerEpoch: 1}, "eth", "ethw", "daggerhashimoto")
+	Ethash = newSpec("ethash", "etchash", epochsOf(1), "eth", "ethw", "daggerhashimoto")
 	// Etchash is Ethereum Classic's, whose epochs are twice as long (ECIP-1099).
-	Etchash = newSpec("etchash", "ethash", epochRule{seedsPerEpoch: 2}, "etc")
+	Etchash = newSpec("etchash", "ethash", epochsOf(2), "etc")
 )
 
-func newSpec(name, lookalike string, epochs epochRule, aliases ...string) *kernels.Spec {
+func newSpec(name, lookalike string, epochs work.Epochs, aliases ...string) *kernels.Spec {
 	return &kernels.Spec{
 		Name:    name,
 		Aliases: aliases,
 		Rules: work.Rules{
-			Family:      work.Seals,
-			Factor:      1,
-			Epoch:       epochs.epoch,
-			Seed:        epochs.seed,
-			EpochLength: blocksPerSeed * uint64(epochs.seedsPerEpoch),
-			Lookalike:   lookalike,
+			Family:           work.Headers,
+			Dialects:         []work.Dialect{work.NiceHash, work.EthProxy, work.EIP1571, work.EthashStratum},
+			ExplicitDialects: []work.Dialect{work.Getwork},
+			Factor:           1,
+			HeaderSize:       32,
+			Epochs:           epochs,
+			Lookalike:        lookalike,
 		},
 		Define:    define,
 		NonceBits: 64,
 		Known:     known,
-		Datasets:  &kernels.Datasets{Load: epochs.load, Item: datasetItem, Bytes: datasetBytes},
+		Datasets:  &kernels.Datasets{Load: load, Item: datasetItem, Bytes: datasetBytes},
 		CPU:       append(simdKernels(), plainKernel),
 		GPU:       gpuKernels,
 	}

@@ -64,7 +64,7 @@ func TestVectors(t *testing.T) {
 	for e, vectors := range needCache {
 		t.Run(fmt.Sprint(e.spec.Name, "/", e.epoch), func(t *testing.T) {
 			t.Parallel()
-			dataset, err := e.spec.Datasets.Load(t.Context(), work.Seed(vectors[0].Seed))
+			dataset, err := e.spec.Datasets.Load(t.Context(), work.Epoch{Number: e.epoch, Seed: work.Seed(vectors[0].Seed)})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -76,10 +76,10 @@ func TestVectors(t *testing.T) {
 }
 
 func (v vector) checkEpoch(t *testing.T, rules work.Rules) {
-	seed, _ := rules.Seed(v.Epoch)
-	epoch, err := rules.Epoch(work.Seed(v.Seed))
-	if seed != work.Seed(v.Seed) || epoch != v.Epoch || err != nil || v.Height/rules.EpochLength != uint64(v.Epoch) {
-		t.Errorf("%s: seed %x, epoch %d (%v) of %d blocks; want %x and %d", v.ID, seed, epoch, err, rules.EpochLength, v.Seed, v.Epoch)
+	want := work.Epoch{Number: v.Epoch, Seed: work.Seed(v.Seed)}
+	byHeight, _ := rules.Epochs.At(v.Height)
+	if bySeed, err := rules.Epochs.OfSeed(want.Seed); byHeight != want || bySeed != want || err != nil {
+		t.Errorf("%s: the height gives %x and the seed %x (%v); want %x", v.ID, byHeight, bySeed, err, want)
 	}
 	cache, dataset := itemBytes*uint64(dag.CacheRows(v.Epoch)), datasetBytes(v.Epoch)
 	if v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
@@ -132,7 +132,7 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 	}
 
 	tables := [][]item{nil}
-	if dataset.Bytes() > 1<<32 || dataset.Epoch == 0 {
+	if dataset.Bytes() > 1<<32 || dataset.Epoch.Number == 0 {
 		tables = append(tables, sparseTable(t, dataset, v.Header, nonce))
 	}
 	for _, kernel := range supportedKernels() {

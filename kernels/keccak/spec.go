@@ -13,6 +13,7 @@ import (
 // Keccak is Maxcoin's algorithm, which hashes the coinbase only once.
 var Keccak = newSpec("keccak", []string{"maxcoin", "max"}, work.Rules{
 	Family:       work.Blocks,
+	Dialects:     []work.Dialect{work.StratumV1},
 	Lookalike:    "keccakc",
 	Factor:       128,
 	CoinbaseHash: sha256.Sum256,
@@ -21,6 +22,7 @@ var Keccak = newSpec("keccak", []string{"maxcoin", "max"}, work.Rules{
 // KeccakC is Creativecoin's algorithm: the same hash, under other pool rules.
 var KeccakC = newSpec("keccakc", nil, work.Rules{
 	Family:       work.Blocks,
+	Dialects:     []work.Dialect{work.StratumV1},
 	Lookalike:    "keccak",
 	Factor:       256,
 	CoinbaseHash: work.DoubleSHA256,

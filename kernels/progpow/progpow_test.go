@@ -51,11 +51,11 @@ func TestLargestHeights(t *testing.T) {
 	for spec, largest := range map[*kernels.Spec]uint64{
 		KawPow: 30_727_499, FiroPoW: math.MaxUint32, EvrProgPow: 49_163_999, MeowPow: 7_687_499, ProgPowZ: 122_909_999,
 	} {
-		if _, err := spec.Rules.SeedAt(largest); err != nil {
+		if _, err := spec.Rules.Epochs.At(largest); err != nil {
 			t.Errorf("%s: %v", spec.Name, err)
 		}
 		for _, height := range []uint64{largest + 1, math.MaxUint64} {
-			if _, err := spec.Rules.SeedAt(height); err == nil || !strings.Contains(err.Error(), "the largest") {
+			if _, err := spec.Rules.Epochs.At(height); err == nil || !strings.Contains(err.Error(), "the largest") {
 				t.Errorf("%s, height %d: got %v", spec.Name, height, err)
 			}
 		}

@@ -7,6 +7,7 @@ package progpow
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"sync"
 
@@ -14,6 +15,9 @@ import (
 	"github.com/lodeminer/lode/kernels/internal/dag"
 	"github.com/lodeminer/lode/work"
 )
+
+// headerSize is the length of a header hash. A message is that hash and the height, in 8 bytes LE.
+const headerSize = 32
 
 var (
 	// KawPow is Ravencoin's proof of work.
@@ -30,21 +34,9 @@ var (
 
 func (v *variant) spec(aliases ...string) *kernels.Spec {
 	return &kernels.Spec{
-		Name:    v.name,
-		Aliases: aliases,
-		Rules: work.Rules{
-			Family:       work.ProgramSeals,
-			Factor:       1,
-			Unit:         v.unit,
-			Epoch:        v.epoch,
-			Seed:         v.seed,
-			EpochLength:  v.epochLength,
-			PinnedFrom:   v.pinnedFrom,
-			PinnedEpoch:  v.pinnedEpoch,
-			PeriodLength: v.periodLength,
-			Relatives:    v.relatives,
-			EthProxy:     v.ethProxy,
-		},
+		Name:      v.name,
+		Aliases:   aliases,
+		Rules:     v.rules(),
 		Define:    v.define,
 		NonceBits: 64,
 		Known:     sync.OnceValue(v.known),
@@ -52,6 +44,27 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 		CPU:       v.cpuKernels(),
 		GPU:       v.gpuKernels(),
 	}
+}
+
+func (v *variant) rules() work.Rules {
+	rules := work.Rules{
+		Family:       work.Headers,
+		Dialects:     []work.Dialect{work.KawPowStratum},
+		Factor:       1,
+		Unit:         v.unit,
+		HeaderSize:   headerSize,
+		JoinHeight:   binary.LittleEndian.AppendUint64,
+		Epochs:       v.epochs(),
+		NeedsHeight:  true,
+		PeriodLength: v.periodLength,
+		Relatives:    v.relatives,
+	}
+	if v.ethProxy {
+		rules.Dialects = append(rules.Dialects, work.ProgPoWProxy)
+	} else {
+		rules.ExplicitDialects = []work.Dialect{work.ProgPoWProxy}
+	}
+	return rules
 }
 
 // known is the hash of a zero header hash at height 0, with a cache of 1 KiB and a
@@ -71,6 +84,5 @@ func (v *variant) known() kernels.KnownAnswer {
 
 // messageAt returns a message with a zero header hash.
 func messageAt(height uint64) []byte {
-	message, _ := (&work.ProgramSeal{Height: height}).Template(0)
-	return message
+	return binary.LittleEndian.AppendUint64(make([]byte, headerSize), height)
 }

@@ -6,11 +6,11 @@ import "github.com/lodeminer/lode/work"
 type variant struct {
 	name      string
 	unit      work.Target // of difficulty, if not Bitcoin's
-	ethProxy  bool        // as in work.Rules
+	ethProxy  bool        // whether its pools commonly speak eth-proxy
 	knownHash string
 
 	periodLength, epochLength uint64 // in blocks
-	pinnedFrom                uint64 // as in work.Rules
+	pinnedFrom                uint64 // if not 0, the height from which every block is in pinnedEpoch
 	pinnedEpoch               int
 	firstDatasetBytes         uint64
 	quadrupledFrom            int // if not 0, the epoch from which sizes are those of 4 times the epoch

@@ -52,7 +52,7 @@ func TestVectors(t *testing.T) {
 	for e, vectors := range needCache {
 		t.Run(fmt.Sprint(e.name, "/", e.number), func(t *testing.T) {
 			t.Parallel()
-			dataset, err := e.load(t.Context(), work.Seed(vectors[0].Seed))
+			dataset, err := e.load(t.Context(), work.Epoch{Number: e.number, Seed: work.Seed(vectors[0].Seed)})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -64,15 +64,14 @@ func TestVectors(t *testing.T) {
 }
 
 func (v vector) message() []byte {
-	message, _ := (&work.ProgramSeal{Seal: work.Seal{Header: [32]byte(v.Header)}, Height: v.Height}).Template(0)
-	return message
+	return KawPow.Rules.Message(v.Header, v.Height)
 }
 
 func (v vector) checkEpoch(t *testing.T, of *variant) {
-	rules := of.spec().Rules
-	seed, _ := rules.SeedAt(v.Height)
-	if epoch, err := rules.Epoch(seed); seed != work.Seed(v.Seed) || epoch != v.Epoch || err != nil {
-		t.Errorf("%s: seed %x, epoch %d (%v); want %x and %d", v.ID, seed, epoch, err, v.Seed, v.Epoch)
+	want := work.Epoch{Number: v.Epoch, Seed: work.Seed(v.Seed)}
+	byHeight, _ := of.epochs().At(v.Height)
+	if bySeed, err := of.epochs().OfSeed(want.Seed); byHeight != want || bySeed != want || err != nil {
+		t.Errorf("%s: the height gives %x and the seed %x (%v); want %x", v.ID, byHeight, bySeed, err, want)
 	}
 	rows, _ := of.sizes(v.Epoch)
 	if cache, dataset := 64*uint64(rows), of.datasetBytes(v.Epoch); v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {

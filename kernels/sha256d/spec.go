@@ -11,9 +11,14 @@ import (
 
 // SHA256d is the algorithm of Bitcoin and its many relatives.
 var SHA256d = &kernels.Spec{
-	Name:      "sha256d",
-	Aliases:   []string{"sha256", "bitcoin", "btc"},
-	Rules:     work.Rules{Family: work.Blocks, Factor: 1, CoinbaseHash: work.DoubleSHA256},
+	Name:    "sha256d",
+	Aliases: []string{"sha256", "bitcoin", "btc"},
+	Rules: work.Rules{
+		Family:       work.Blocks,
+		Dialects:     []work.Dialect{work.StratumV1},
+		Factor:       1,
+		CoinbaseHash: work.DoubleSHA256,
+	},
 	Define:    define,
 	NonceBits: 32,
 	Known:     genesis,

@@ -11,9 +11,14 @@ import (
 
 // SHAvite3 is Inkcoin's algorithm.
 var SHAvite3 = &kernels.Spec{
-	Name:      "shavite3",
-	Aliases:   []string{"shavite", "inkcoin"},
-	Rules:     work.Rules{Family: work.Blocks, Factor: 1, CoinbaseHash: work.DoubleSHA256},
+	Name:    "shavite3",
+	Aliases: []string{"shavite", "inkcoin"},
+	Rules: work.Rules{
+		Family:       work.Blocks,
+		Dialects:     []work.Dialect{work.StratumV1},
+		Factor:       1,
+		CoinbaseHash: work.DoubleSHA256,
+	},
 	Define:    define,
 	NonceBits: 32,
 	Known:     inkcoinGenesis,

@@ -18,7 +18,8 @@ func TestFoundationAcceptsSharesAcrossPeriodsAndAnEpoch(t *testing.T) {
 	launcher := filepath.Join(install(t, "foundation", "npm", "run", "setup"), "launch.js")
 	for _, spec := range []*kernels.Spec{progpow.KawPow, progpow.FiroPoW} {
 		t.Run(spec.Name, func(t *testing.T) {
-			first, last := spec.Rules.EpochLength-4, spec.Rules.EpochLength+3
+			second, _ := spec.Rules.Epochs.Start(1)
+			first, last := second-4, second+3
 			addr := harness.FreeAddr(t)
 			_, port, _ := net.SplitHostPort(addr)
 			p := npmPool{harness.Start(t, "node", launcher, spec.Name, port, fmt.Sprint(difficultyFor(spec, 64)), fmt.Sprint(first)), addr}

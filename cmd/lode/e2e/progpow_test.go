@@ -41,7 +41,8 @@ func TestProgPowZFindsAPoolThatSpeaksOnlyEthProxy(t *testing.T) {
 // Each block has its own period, and the backup pool is in an earlier epoch.
 func TestFiroPoWFollowsHeightsUpAndDown(t *testing.T) {
 	spec := progpow.FiroPoW
-	rising := sealPool(t, localpool.Config{Spec: spec, Height: spec.Rules.EpochLength - 2, JobInterval: 250 * time.Millisecond})
+	second, _ := spec.Rules.Epochs.Start(1)
+	rising := sealPool(t, localpool.Config{Spec: spec, Height: second - 2, JobInterval: 250 * time.Millisecond})
 	lower := sealPool(t, localpool.Config{Spec: spec, Height: 7})
 	front := listen(t, "127.0.0.1:0")
 	connections := make(chan net.Conn, 100)

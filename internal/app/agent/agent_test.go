@@ -167,7 +167,7 @@ func TestAlgorithmThatWaitsForMemoryIsTakenBack(t *testing.T) {
 	f.earns(plain, "alice")
 	f.card.Break(fake.Load, fake.Busy)
 	huge := fake.DatasetSpec()
-	huge.Datasets.Load = func(context.Context, work.Seed) (*kernels.Dataset, error) { return nil, errors.New("no room") }
+	huge.Datasets.Load = func(context.Context, work.Epoch) (*kernels.Dataset, error) { return nil, errors.New("no room") }
 	f.pools[huge] = f.pools[hard]
 	for spec, says := range map[*kernels.Spec]string{hard: "out of memory", huge: "no room"} {
 		if err := f.reloadAs(spec, "bob"); err == nil || !strings.Contains(err.Error(), "the old settings are back") || !strings.Contains(err.Error(), says) {

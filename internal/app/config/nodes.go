@@ -29,6 +29,14 @@ func traitsOf(algorithm string) work.Traits {
 	return work.Traits{}
 }
 
+// rulesOf returns an algorithm's rules, or the zero rules for an unknown name.
+func rulesOf(algorithm string) work.Rules {
+	if spec := catalog.Find(algorithm); spec != nil {
+		return spec.Rules
+	}
+	return work.Rules{}
+}
+
 // classify marks a target that is a node, and settles its login.
 func (t *Target) classify(algorithm string) {
 	if t.Node = httpScheme.MatchString(t.String()) && traitsOf(cmp.Or(t.Algo, algorithm)).BlockTemplates; t.Node {
@@ -76,7 +84,7 @@ func (s stage) nodes() (nodes []Target) {
 		}
 		t.settleNodeLogin()
 		inDoubt := t.Algo == "" && (!t.enabled() || t.Settings.CoinbaseAddr != "")
-		if inDoubt || !traitsOf(cmp.Or(t.Algo, s.algo)).Getwork {
+		if inDoubt || !rulesOf(cmp.Or(t.Algo, s.algo)).Speaks(work.Getwork) {
 			nodes = append(nodes, t)
 		}
 	}

@@ -112,7 +112,7 @@ func (e *engine) build(ctx context.Context, t *table, dataset *kernels.Dataset, 
 	}
 	wrong, err := e.finish(ctx, t, progress)
 	if wrong > 0 {
-		e.log.Warn("repaired the dataset as it was built; is the card's memory overclocked?", "epoch", dataset.Epoch, "wrong_items", wrong)
+		e.log.Warn("repaired the dataset as it was built; is the card's memory overclocked?", "epoch", dataset.Epoch.Number, "wrong_items", wrong)
 	}
 	return err
 }

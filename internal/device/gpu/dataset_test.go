@@ -27,7 +27,7 @@ func load(t *testing.T, e *engine, datasets ...*kernels.Dataset) {
 		}
 		for index := range dataset.Items {
 			if got := *stored(e, index); got != madeUp.Datasets.Item(dataset, index) {
-				t.Fatalf("epoch %d: item %d is %v", dataset.Epoch, index, got)
+				t.Fatalf("epoch %d: item %d is %v", dataset.Epoch.Number, index, got)
 			}
 		}
 	}
@@ -143,7 +143,7 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e, _ := test.driver.open(t, backends.Options{})
 			dataset := epoch(1)
-			if err := e.CheckSize(dataset.Epoch, dataset.Bytes()); errors.Is(err, backends.ErrUnfit) == test.busy {
+			if err := e.CheckSize(dataset.Epoch.Number, dataset.Bytes()); errors.Is(err, backends.ErrUnfit) == test.busy {
 				t.Errorf("by its size alone, got %v", err)
 			}
 			err := e.Load(t.Context(), dataset, ignore)
@@ -161,7 +161,7 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 func TestADatasetNeedsRoomForItsCacheAndMustBeInReach(t *testing.T) {
 	dataset := epoch(1)
 	e, _ := (&fakeDriver{total: driverBytes + dataset.Bytes(), taken: driverBytes}).open(t, backends.Options{})
-	if err := e.CheckSize(dataset.Epoch, dataset.Bytes()); err != nil {
+	if err := e.CheckSize(dataset.Epoch.Number, dataset.Bytes()); err != nil {
 		t.Errorf("with room for the dataset alone, its size gives %v", err)
 	}
 	if err := e.Load(t.Context(), dataset, ignore); !errors.Is(err, backends.ErrUnfit) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
 const itemWords = uint32(len(kernels.Item{}))
@@ -51,7 +52,7 @@ func madeUpKernel(name string) kernels.GPUKernel {
 
 // epoch returns a dataset of 2 MiB, with a cache of a quarter of one.
 func epoch(n uint32) *kernels.Dataset {
-	d := &kernels.Dataset{Epoch: int(n), Cache: make([]kernels.Item, cacheRows), Items: 1 << 15}
+	d := &kernels.Dataset{Epoch: work.Epoch{Number: int(n)}, Cache: make([]kernels.Item, cacheRows), Items: 1 << 15}
 	for i := range d.Cache {
 		d.Cache[i][0] = n + 1
 	}

@@ -68,10 +68,10 @@ func (e *engine) CheckSize(epoch int, bytes uint64) error { return e.checkFit(ep
 // explainNoRoom tells a card that is too small from one that is in use.
 func (e *engine) explainNoRoom(dataset *kernels.Dataset) error {
 	need := footprint(dataset)
-	if err := e.checkFit(dataset.Epoch, dataset.Bytes(), need); err != nil {
+	if err := e.checkFit(dataset.Epoch.Number, dataset.Bytes(), need); err != nil {
 		return err
 	}
-	return backends.Fault(backends.ErrBusy, fmt.Errorf("%s, but too much of it is in use", e.sizes(dataset.Epoch, need)), CureBusy)
+	return backends.Fault(backends.ErrBusy, fmt.Errorf("%s, but too much of it is in use", e.sizes(dataset.Epoch.Number, need)), CureBusy)
 }
 
 // checkFit fails unless a kernel can reach a dataset of so many bytes, and the idle

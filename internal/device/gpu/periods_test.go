@@ -47,7 +47,7 @@ func periodicSpec() *kernels.Spec {
 		Builders: madeUp.GPU,
 	}
 	return &kernels.Spec{
-		Rules: work.Rules{PeriodLength: 1, EpochLength: 1, Seed: func(int) (work.Seed, error) { return work.Seed{}, nil }},
+		Rules: work.Rules{PeriodLength: 1, Family: work.Headers, HeaderSize: 32, JoinHeight: binary.LittleEndian.AppendUint64},
 		Define: func(message []byte, _ *kernels.Dataset, nonce uint64) (work.Hash, []byte) {
 			if solves(periodOf(message), nonce) {
 				return work.Hash{}, nil
@@ -148,7 +148,7 @@ func (c *compiler) open(t *testing.T) *lane {
 }
 
 func searchPeriod(ctx context.Context, lane backends.Lane, period uint64) (found []uint64, searched uint64, _ error) {
-	message, _ := (&work.ProgramSeal{Height: period}).Template(0)
+	message := binary.LittleEndian.AppendUint64(make([]byte, 32), period)
 	return lane.Search(ctx, kernels.Puzzle{Message: message, Limit: math.MaxUint32 / 2}, work.Range{Count: proofNonces}, nil)
 }
 

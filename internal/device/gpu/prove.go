@@ -44,12 +44,12 @@ func (e *engine) stopProver() (err error) {
 
 // prove fails unless a period's program agrees with the definition.
 func (e *engine) prove(kernel kernels.GPUKernel, program Program, period uint64) error {
-	job, err := e.spec.Rules.SampleJobAt(period * e.spec.Rules.PeriodLength)
+	job, err := e.spec.Rules.SampleJob(period * e.spec.Rules.PeriodLength)
 	if err != nil {
 		return nil // past the largest height, so it will never be searched
 	}
 	puzzle := kernels.Puzzle{Dataset: e.prover.dataset, Limit: math.MaxUint32 / 2}
-	puzzle.Message, _ = job.Ground.Template(0)
+	puzzle.Message, _ = job.Space.Template(0)
 	var want []uint32
 	for nonce := range uint32(proofNonces) {
 		if hash, _ := e.spec.Define(puzzle.Message, puzzle.Dataset, uint64(nonce)); hash.Top() <= puzzle.Limit {

@@ -37,8 +37,7 @@ type Config struct {
 	Spec     *kernels.Spec
 	Devices  []miner.Device
 	Duration time.Duration // of the measurement, after all set-up
-	Epoch    int           // if the algorithm has datasets
-	Height   uint64        // in place of Epoch, if it has periods: where the measurement starts
+	Height   uint64        // where the measurement starts; it decides the epoch and the period
 	Log      *slog.Logger  // may be nil
 
 	SerialDAG bool                            // as for the miner

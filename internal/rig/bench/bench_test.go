@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
@@ -97,13 +98,13 @@ func TestOnlyTheGivenEpochIsBuilt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		card := &fake.Device{ID: "card"}
 		config := configure(fake.DatasetSpec(), card)
-		config.Epoch, config.Duration = 7, time.Minute
+		config.Height, config.Duration = 7*30_000, time.Minute
 		results, err := Run(t.Context(), config)
 		if err != nil || *results[0].Epoch != 7 || card.Count(fake.Prepare) != 0 {
 			t.Errorf("got %+v, %v, after %d preparations", results, err, card.Count(fake.Prepare))
 		}
 
-		config.Epoch = fake.LastEpoch + 1
+		config.Height = (fake.LastEpoch + 1) * 30_000
 		if _, err := Run(t.Context(), config); err == nil || card.Count(fake.Open) != 1 {
 			t.Errorf("an unknown epoch gave %v, after %d openings", err, card.Count(fake.Open))
 		}
@@ -112,7 +113,8 @@ func TestOnlyTheGivenEpochIsBuilt(t *testing.T) {
 
 func periodicSpec() *kernels.Spec {
 	spec := fake.DatasetSpec()
-	spec.Rules.Family, spec.Rules.PeriodLength, spec.Rules.EpochLength = work.ProgramSeals, 3, 1000
+	spec.Rules.JoinHeight, spec.Rules.NeedsHeight, spec.Rules.PeriodLength = binary.LittleEndian.AppendUint64, true, 3
+	spec.Rules.Epochs = fake.Epochs{Length: 1000, Last: fake.LastEpoch}
 	return spec
 }
 
@@ -144,7 +146,7 @@ type heights struct {
 }
 
 func (h *heights) SetJob(job *work.Job) {
-	h.list = append(h.list, job.Ground.(*work.ProgramSeal).Height)
+	h.list = append(h.list, job.Height)
 }
 
 func TestEveryMeasuredPeriodIsPrecompiled(t *testing.T) {

@@ -28,12 +28,8 @@ func (c Config) hasPeriods() bool { return c.Spec.Rules.PeriodLength > 0 }
 
 // firstJob returns the job of the warm-up.
 func (c Config) firstJob() (*work.Job, error) {
-	rules := c.Spec.Rules
-	if !c.hasPeriods() {
-		return rules.SampleJob(c.Epoch)
-	}
-	// A card always has period 0, so that one would set off no compiling.
-	return rules.SampleJobAt(max(c.Height, rules.PeriodLength))
+	// A card always has period 0, so a job in that period would set off no compiling.
+	return c.Spec.Rules.SampleJob(max(c.Height, c.Spec.Rules.PeriodLength))
 }
 
 // withPrecompile returns a copy of the devices, which compile their periods before
@@ -89,7 +85,7 @@ func (b benchmark) startPeriods(ctx context.Context) (stop func()) {
 	running.Go(func() {
 		next := time.Now()
 		for height := b.Height; ctx.Err() == nil; height += b.Spec.Rules.PeriodLength {
-			if job, err := b.Spec.Rules.SampleJobAt(height); err == nil {
+			if job, err := b.Spec.Rules.SampleJob(height); err == nil {
 				b.source.set(*job)
 			}
 			next = next.Add(periodTime)

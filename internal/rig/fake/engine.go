@@ -131,7 +131,7 @@ func (e *engine) CheckSize(_ int, bytes uint64) error {
 }
 
 func (e *engine) build(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
-	if err := e.CheckSize(dataset.Epoch, dataset.Bytes()); err != nil {
+	if err := e.CheckSize(dataset.Epoch.Number, dataset.Bytes()); err != nil {
 		return err
 	}
 	for step := range loadSteps {

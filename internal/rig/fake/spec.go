@@ -18,8 +18,13 @@ const LastEpoch = 100
 // Spec returns an algorithm of Bitcoin's family whose hash costs next to nothing.
 func Spec() *kernels.Spec {
 	return &kernels.Spec{
-		Name:      "fake",
-		Rules:     work.Rules{Family: work.Blocks, Factor: 1, CoinbaseHash: work.DoubleSHA256},
+		Name: "fake",
+		Rules: work.Rules{
+			Family:       work.Blocks,
+			Dialects:     []work.Dialect{work.StratumV1},
+			Factor:       1,
+			CoinbaseHash: work.DoubleSHA256,
+		},
 		Define:    define,
 		NonceBits: 32,
 		Known:     func() kernels.KnownAnswer { return known(nil) },
@@ -29,39 +34,67 @@ func Spec() *kernels.Spec {
 // DatasetSpec returns one of Ethash's family, whose hash depends on the epoch.
 func DatasetSpec() *kernels.Spec {
 	return &kernels.Spec{
-		Name:      "fakehard",
-		Rules:     work.Rules{Family: work.Seals, Factor: 1, EpochLength: 30_000, Epoch: epochOf, Seed: seedOf},
+		Name: "fakehard",
+		Rules: work.Rules{
+			Family:     work.Headers,
+			Dialects:   []work.Dialect{work.NiceHash, work.EthProxy, work.EIP1571, work.EthashStratum},
+			Factor:     1,
+			HeaderSize: 32,
+			Epochs:     Epochs{Length: 30_000, Last: LastEpoch},
+		},
 		Define:    define,
 		NonceBits: 64,
-		Known:     func() kernels.KnownAnswer { return known(&kernels.Dataset{Epoch: -1}) },
+		Known:     func() kernels.KnownAnswer { return known(&kernels.Dataset{Epoch: Epoch(-1)}) },
 		Datasets: &kernels.Datasets{
-			Load: func(_ context.Context, seed work.Seed) (*kernels.Dataset, error) {
-				epoch, err := epochOf(seed)
-				return &kernels.Dataset{Seed: seed, Epoch: epoch, Items: uint32(epoch+1) << 20}, err
+			Load: func(_ context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
+				return &kernels.Dataset{Epoch: epoch, Items: uint32(epoch.Number+1) << 20}, nil
 			},
 			Bytes: func(epoch int) uint64 { return uint64(epoch+1) * 64 << 20 },
 		},
 	}
 }
 
-func epochOf(seed work.Seed) (int, error) {
-	if seed != (work.Seed{seed[0]}) || seed[0] > LastEpoch {
-		return 0, fmt.Errorf("unknown seed %x", seed)
-	}
-	return int(seed[0]), nil
+// Epoch returns the epoch of [Epochs] that has a number.
+func Epoch(number int) work.Epoch { return work.Epoch{Number: number, Seed: work.Seed{byte(number)}} }
+
+// Epochs are [work.Epochs] of Length blocks each, numbered from 0 to Last.
+type Epochs struct {
+	Length uint64
+	Last   int
 }
 
-func seedOf(epoch int) (work.Seed, error) {
-	if epoch < 0 || epoch > LastEpoch {
-		return work.Seed{}, fmt.Errorf("unknown epoch %d", epoch)
+// At implements [work.Epochs].
+func (e Epochs) At(height uint64) (work.Epoch, error) {
+	number := int(height / e.Length)
+	_, err := e.Start(number)
+	return Epoch(number), err
+}
+
+// OfSeed implements [work.Epochs].
+func (e Epochs) OfSeed(seed work.Seed) (work.Epoch, error) {
+	if epoch := Epoch(int(seed[0])); epoch.Seed == seed && epoch.Number <= e.Last {
+		return epoch, nil
 	}
-	return work.Seed{byte(epoch)}, nil
+	return work.Epoch{}, fmt.Errorf("unknown seed %x", seed)
+}
+
+// Next implements [work.Epochs].
+func (e Epochs) Next(epoch work.Epoch) (work.Epoch, bool) {
+	return Epoch(epoch.Number + 1), epoch.Number < e.Last
+}
+
+// Start implements [work.Epochs].
+func (e Epochs) Start(number int) (uint64, error) {
+	if number < 0 || number > e.Last {
+		return 0, fmt.Errorf("unknown epoch %d", number)
+	}
+	return uint64(number) * e.Length, nil
 }
 
 func define(message []byte, dataset *kernels.Dataset, nonce uint64) (hash work.Hash, _ []byte) {
 	x := uint64(crc32.ChecksumIEEE(message))<<32 + nonce
 	if dataset != nil {
-		x += uint64(dataset.Epoch) << 56
+		x += uint64(dataset.Epoch.Number) << 56
 	}
 	for range 3 {
 		x = (x ^ x>>32) * 0x9e3779b97f4a7c15

@@ -71,7 +71,7 @@ func TestTheLikelyVariantIsNamed(t *testing.T) {
 	kawpow, firo := progpow.KawPow.Rules, progpow.FiroPoW.Rules
 	for _, c := range []struct {
 		rules     work.Rules
-		poolEpoch int
+		poolEpoch uint64
 		want      string
 	}{
 		{kawpow, height / 7500, "lucky few. It probably mines meowpow, so try -a meowpow."},
@@ -80,10 +80,10 @@ func TestTheLikelyVariantIsNamed(t *testing.T) {
 		{firo, height / 7500, "try -a kawpow, or else meowpow."},
 		{firo, height / 3240, "seed is of epoch 401, but height 1300000 is in epoch 650. It mines a coin with other epochs"},
 	} {
-		job, _ := c.rules.SampleJobAt(height)
+		job, _ := c.rules.SampleJob(height)
 		job.Target = c.rules.Target(big.NewRat(1, 1))
-		if seed, _ := c.rules.Seed(c.poolEpoch); seed != job.Seed {
-			job.PoolSeed = &seed
+		if stated, _ := kawpow.Epochs.At(7500 * c.poolEpoch); stated != job.Epoch {
+			job.PoolSeed = &stated.Seed
 		}
 		var d diagnosis
 		for range recentVerdicts {
@@ -101,9 +101,9 @@ func TestTheLikelyVariantIsNamed(t *testing.T) {
 
 func TestAPoolThatChangesVariantIsNotFollowedWhileAnotherPays(t *testing.T) {
 	kawpow := progpow.KawPow.Rules
-	job, _ := kawpow.SampleJobAt(1_300_000)
-	firoSeed, _ := kawpow.Seed(650)
-	job.PoolSeed = &firoSeed
+	job, _ := kawpow.SampleJob(1_300_000)
+	firoEpoch, _ := progpow.FiroPoW.Rules.Epochs.At(job.Height)
+	job.PoolSeed = &firoEpoch.Seed
 	s := &Source{config: Config{Rules: kawpow}}
 	changed := &entry{source: s, status: &status.Pool{Shares: status.Shares{status.Accepted: 1}}}
 	other := &entry{source: s, status: &status.Pool{Shares: status.Shares{}}}

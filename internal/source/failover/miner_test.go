@@ -105,7 +105,7 @@ func (m *testMiner) find(job *work.Job) work.Share {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.found++
-	return work.Share{Template: &work.Template{Job: job, Ground: job.Ground}, Nonce: m.found}
+	return work.Share{Template: &work.Template{Job: job, Space: job.Space}, Nonce: m.found}
 }
 
 func (m *testMiner) checkInvariants() {

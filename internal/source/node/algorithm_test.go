@@ -122,7 +122,7 @@ func TestOnlyATemplateForTheAlgorithmIsMined(t *testing.T) {
 					return
 				}
 				for range 2 { // the second template comes by a long poll
-					if got := r.currentJob().Ground.(*candidate).version; int64(got) != c.mines {
+					if got := r.currentJob().Space.(*candidate).version; int64(got) != c.mines {
 						t.Errorf("it mines version %x, want %x", got, c.mines)
 					}
 					r.find(r.currentJob())

@@ -34,7 +34,7 @@ const (
 // commitmentPrefix begins the script of the output that holds a witness commitment.
 var commitmentPrefix = []byte{opReturn, 36, 0xaa, 0x21, 0xa9, 0xed}
 
-// A candidate is a template with a coinbase: the [work.Ground] of a node's job.
+// A candidate is a template with a coinbase: the [work.Space] of a node's job.
 // A find has its job, so the transactions last for as long as one can come.
 type candidate struct {
 	work.Block
@@ -82,8 +82,8 @@ func newCandidate(t *template, form coinbase, rules work.Rules) *candidate {
 	}}
 }
 
-// Next implements [work.Ground]. The extranonce never runs out.
-func (*candidate) Next() work.Ground { return nil }
+// Next implements [work.Space]. The extranonce never runs out.
+func (*candidate) Next() work.Space { return nil }
 
 // block returns the whole block for a roll of the extranonce and a nonce.
 func (c *candidate) block(roll uint64, nonce uint32) []byte {

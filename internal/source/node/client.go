@@ -52,7 +52,7 @@ var shareResults = map[state]status.Result{
 // its session, and even if the tip has moved, since the block may yet win.
 func (c *client) Submit(ctx context.Context, share work.Share) {
 	job := share.Template.Job
-	from := job.Ground.(*candidate)
+	from := job.Space.(*candidate)
 	judge := func(o outcome) {
 		c.handler.Judge(source.Verdict{Share: share, Result: shareResults[o.state], Reason: o.reason, Latency: o.latency})
 	}

@@ -170,8 +170,8 @@ func (r *rig) currentJob() *work.Job {
 // find submits a new find for a job.
 func (r *rig) find(job *work.Job) {
 	r.finds++
-	share := work.Share{Template: &work.Template{Job: job, Ground: job.Ground, Roll: r.finds}}
-	message, _ := job.Ground.Template(r.finds)
+	share := work.Share{Template: &work.Template{Job: job, Space: job.Space, Roll: r.finds}}
+	message, _ := job.Space.Template(r.finds)
 	for ; ; share.Nonce++ {
 		if share.Hash, _ = r.settings.Spec.Define(message, nil, share.Nonce); job.Target.Accepts(share.Hash) {
 			break
@@ -218,7 +218,7 @@ func (r *rig) wantVerdicts(want ...status.Result) {
 
 func (r *rig) wantHeight(height int64) {
 	r.t.Helper()
-	if got := r.currentJob().Ground.(*candidate).height; got != height || r.figures().Height != height {
+	if got := r.currentJob().Space.(*candidate).height; got != height || r.figures().Height != height {
 		r.t.Errorf("mining at height %d, and showing %d; want %d", got, r.figures().Height, height)
 	}
 }

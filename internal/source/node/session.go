@@ -167,7 +167,7 @@ func (s *session) take(ctx context.Context, got fetchResult) (err error) {
 	next := newCandidate(got.template, s.coinbase, s.config.Rules)
 	s.jobs++
 	job := &work.Job{
-		ID: fmt.Sprintf("%d/%d", got.height, s.jobs), Connection: s.connection, Ground: next,
+		ID: fmt.Sprintf("%d/%d", got.height, s.jobs), Connection: s.connection, Height: uint64(got.height), Space: next,
 		Target: got.target, Difficulty: networkRules.Difficulty(work.Hash(got.target)),
 		Clean: s.current == nil || s.current.parent != got.parent, Received: got.at,
 	}

@@ -254,7 +254,7 @@ func BenchmarkFullTemplate(b *testing.B) {
 				if err := new(rpc).readAnswer("getblocktemplate", http.StatusOK, answer, a.read); err != nil || a.err != nil {
 					b.Fatal(err, a.err)
 				}
-				job := &work.Job{Ground: newCandidate(a.template, coinbase{payout: unhex(keyScript)}, spec.Rules)}
+				job := &work.Job{Space: newCandidate(a.template, coinbase{payout: unhex(keyScript)}, spec.Rules)}
 				manager.Set(job)
 				batch, _ := manager.Take(job, 1)
 				spec.Define(batch.Template.Message, nil, batch.Nonces.Start)

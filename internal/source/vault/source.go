@@ -22,18 +22,18 @@ const hashesPerCoin = 1 << 32
 // any job, keeps its search apart from every other run's. As with [Beside], the
 // vault's owner runs [Vault.Retry] and [Vault.Finish].
 func Alone(v *Vault, tag string) (source.Source, error) {
-	ground, err := work.NewCoin(tag, rand.Text()[:work.MaxCoinPrefix])
+	space, err := work.NewCoin(tag, rand.Text()[:work.MaxCoinPrefix])
 	if err != nil {
 		return nil, err
 	}
-	return &alone{vault: v, queue: newQueue(), ground: ground}, nil
+	return &alone{vault: v, queue: newQueue(), space: space}, nil
 }
 
 type alone struct {
-	vault  *Vault
-	queue  *queue
-	ground work.Ground
-	sink   source.Sink // set before there is a job, and so before any share
+	vault *Vault
+	queue *queue
+	space work.Space
+	sink  source.Sink // set before there is a job, and so before any share
 }
 
 func (a *alone) Run(ctx context.Context, sink source.Sink) error {
@@ -41,7 +41,7 @@ func (a *alone) Run(ctx context.Context, sink source.Sink) error {
 	a.vault.log.Info("mining alone", "vault", a.vault.path)
 	sink.SetJob(&work.Job{
 		ID:         "alone",
-		Ground:     a.ground,
+		Space:      a.space,
 		Target:     work.Rules{Family: work.Coins}.Target(big.NewRat(1, 1)),
 		Difficulty: 1,
 		Clean:      true,

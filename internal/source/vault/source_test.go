@@ -45,19 +45,19 @@ func shareOf(record string) work.Share { return work.Share{Proof: []byte(record[
 
 func TestAloneAsksForCoinsInAPlaceOfItsOwn(t *testing.T) {
 	v := open(t, fileWith(t, ""))
-	grounds := make(map[[32]byte]bool)
+	spaces := make(map[[32]byte]bool)
 	for range 3 {
 		_, job, stop := runAlone(t, v, nil)
 		stop()
-		grounds[job.Ground.Key()] = true
-		template, _ := job.Ground.Template(0)
+		spaces[job.Space.Key()] = true
+		template, _ := job.Space.Template(0)
 		wantText(t, string(template), "DETI coin 2 room 101 ")
 		if !job.Target.Accepts(work.Hash{4: 0xff, 5: 0xff}) || job.Target.Accepts(work.Hash{3: 1}) {
 			t.Errorf("the target is %v", job.Target)
 		}
 	}
-	if len(grounds) != 3 {
-		t.Errorf("3 runs had %d grounds", len(grounds))
+	if len(spaces) != 3 {
+		t.Errorf("3 runs had %d spaces", len(spaces))
 	}
 }
 

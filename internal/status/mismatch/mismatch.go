@@ -17,8 +17,8 @@ type Finding struct {
 // variants differ in the length of an epoch. For any other job it suggests
 // [work.Rules.Lookalike].
 func Examine(rules work.Rules, job *work.Job) Finding {
-	if seal, ok := job.Ground.(*work.ProgramSeal); ok {
-		return examineSeed(rules, job, seal.Height)
+	if rules.NeedsHeight && rules.Epochs != nil {
+		return examineSeed(rules, job)
 	}
 	if rules.Lookalike == "" {
 		return Finding{}
@@ -26,19 +26,18 @@ func Examine(rules work.Rules, job *work.Job) Finding {
 	return Finding{Algorithms: []string{rules.Lookalike}}
 }
 
-func examineSeed(rules work.Rules, job *work.Job, height uint64) (found Finding) {
-	seed := job.Seed
+func examineSeed(rules work.Rules, job *work.Job) (found Finding) {
+	seed := job.Epoch.Seed
 	if job.PoolSeed != nil {
 		seed = *job.PoolSeed
 		stated := "no known epoch"
-		if epoch, err := rules.Epoch(seed); err == nil {
-			stated = fmt.Sprint("epoch ", epoch)
+		if epoch, err := rules.Epochs.OfSeed(seed); err == nil {
+			stated = fmt.Sprint("epoch ", epoch.Number)
 		}
-		own, _ := rules.Epoch(job.Seed)
-		found.Evidence = fmt.Sprintf("the pool's seed is of %s, but height %d is in epoch %d", stated, height, own)
+		found.Evidence = fmt.Sprintf("the pool's seed is of %s, but height %d is in epoch %d", stated, job.Height, job.Epoch.Number)
 	}
 	if rules.Relatives != nil {
-		found.Algorithms = rules.Relatives(seed, height)
+		found.Algorithms = rules.Relatives(seed, job.Height)
 	}
 	return found
 }

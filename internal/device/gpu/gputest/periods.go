@@ -28,7 +28,7 @@ func testPeriods(t *testing.T, spec *kernels.Spec, device backends.Device, brief
 	}
 	lane, dataset, nonces := engine.Lanes()[0], spec.Known().Dataset, work.Range{Start: 1<<32 - 20, Count: 40}
 	for _, period := range []uint64{100_000, 100_001, 0, 100_000} {
-		puzzle := kernels.Puzzle{Message: messageAt(spec, [32]byte{1}, period*spec.Rules.PeriodLength), Dataset: dataset, Limit: math.MaxUint32 / 2}
+		puzzle := kernels.Puzzle{Message: spec.Rules.Message([]byte{0: 1, 31: 0}, period*spec.Rules.PeriodLength), Dataset: dataset, Limit: math.MaxUint32 / 2}
 		var want []uint64
 		for nonce := nonces.Start; nonces.Contains(nonce); nonce++ {
 			if hash, _ := spec.Define(puzzle.Message, dataset, nonce); hash.Top() <= puzzle.Limit {
@@ -53,13 +53,4 @@ func awaitProgram(t *testing.T, lane backends.Lane, puzzle kernels.Puzzle) {
 			return
 		}
 	}
-}
-
-// messageAt returns the message of a header hash, with its height if it needs one.
-func messageAt(spec *kernels.Spec, header [32]byte, height uint64) []byte {
-	if spec.Rules.PeriodLength == 0 {
-		return header[:]
-	}
-	message, _ := (&work.ProgramSeal{Seal: work.Seal{Header: header}, Height: height}).Template(0)
-	return message
 }

@@ -39,13 +39,12 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 	engine := enginetest.Open(t, spec, device, backends.Options{})
 	var dataset *kernels.Dataset
 	for _, v := range sealsOf(t, spec) {
-		seed := work.Seed(v.Seed)
-		if epoch, err := spec.Rules.Epoch(seed); err != nil || epoch != v.Epoch {
+		epoch, err := spec.Rules.Epochs.OfSeed(work.Seed(v.Seed))
+		if err != nil || epoch.Number != v.Epoch {
 			continue // from before its chain took up this algorithm
 		}
-		if dataset == nil || dataset.Seed != seed {
-			var err error
-			if dataset, err = spec.Datasets.Load(t.Context(), seed); err != nil {
+		if dataset == nil || dataset.Epoch != epoch {
+			if dataset, err = spec.Datasets.Load(t.Context(), epoch); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -60,7 +59,7 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 		// The hash's top is exactly this if it meets it and misses one less.
 		nonce, top := binary.BigEndian.Uint64(v.Nonce), work.Hash(v.Hash).Top()
 		finds := func(limit uint32) bool {
-			puzzle := kernels.Puzzle{Message: messageAt(spec, [32]byte(v.Header), v.Height), Dataset: dataset, Limit: limit}
+			puzzle := kernels.Puzzle{Message: spec.Rules.Message(v.Header, v.Height), Dataset: dataset, Limit: limit}
 			found, err := selftest.SearchAll(t.Context(), engine.Lanes()[0], puzzle, work.Range{Start: nonce - 100, Count: 200})
 			if err != nil {
 				t.Fatal(err)

@@ -10,27 +10,6 @@ import (
 	"strings"
 )
 
-var sealFamily = family{
-	dialect: sealDialect,
-	polled:  func(s *session) dialect { return getwork{ethProxy{s}} },
-	check: func(c Config) error {
-		_, err := c.Spec.Rules.Seed(c.Epoch)
-		return err
-	},
-}
-
-func sealDialect(s *session, first request) dialect {
-	switch {
-	case first.Method == "mining.hello":
-		return ethStratum2{s}
-	case strings.HasPrefix(first.Method, "eth_"):
-		return ethProxy{s}
-	case first.Params.at(1) == ethStratum1Name:
-		return &ethStratum1{stratumV1{session: s}}
-	}
-	return &ethPlain{stratumV1{session: s}}
-}
-
 // header returns a job's header hash. Some dialects name a job by nothing else,
 // so it depends on the target; miners at one difficulty have the same header.
 func (j *job) header() []byte {
@@ -47,31 +26,34 @@ func (s *session) decodeSuffix(id, suffix string) (share, *refusal) {
 	if !ok {
 		return share{}, otherError("Malformed share: the extranonce leaves 10 hex digits of the nonce")
 	}
-	return sealShare(s.job(id), nonce, nil)
+	return s.headerShare(s.job(id), nonce, nil)
 }
 
-// decodeSeal reads a share that is [nonce, header, mix hash].
-func (s *session) decodeSeal(p params) (share, *refusal) {
+// decodeSolution reads a share that is [nonce, header, mix hash].
+func (s *session) decodeSolution(p params) (share, *refusal) {
 	nonce, okNonce := fromHex(p.at(0), "0x", 8)
 	header, okHeader := fromHex(p.at(1), "0x", 32)
 	mix, okMix := fromHex(p.at(2), "0x", 32)
 	if !okNonce || !okHeader || !okMix {
 		return share{}, otherError("Malformed share: nonce, header and mix hash are 0x and 16, 64 and 64 hex digits")
 	}
-	return sealShare(s.find(func(j *job) bool { return slices.Equal(j.header(), header) }), nonce, mix)
+	return s.headerShare(s.find(func(j *job) bool { return slices.Equal(j.header(), header) }), nonce, mix)
 }
 
-func sealShare(j *job, nonce, mix []byte) (share, *refusal) {
+func (s *session) headerShare(j *job, nonce, mix []byte) (share, *refusal) {
 	if j == nil {
 		return share{}, errStale
 	}
-	return share{job: j, message: j.header(), nonce: binary.BigEndian.Uint64(nonce), proof: mix}, nil
+	message := s.pool.config.Spec.Rules.Message(j.header(), j.height)
+	return share{job: j, message: message, nonce: binary.BigEndian.Uint64(nonce), proof: mix}, nil
 }
 
 func hex0x(data []byte) string { return "0x" + hex.EncodeToString(data) }
 
 // ethProxy is the eth-proxy dialect. HTTP getwork is the same calls, polled.
 type ethProxy struct{ *session }
+
+func newEthProxy(s *session) dialect { return ethProxy{s} }
 
 func (ethProxy) name() string { return "eth-proxy" }
 
@@ -88,7 +70,7 @@ func (e ethProxy) call(ctx context.Context, r request) (value, *refusal) {
 		e.issueJob()
 		return e.work(e.newest()), nil
 	case "eth_submitWork":
-		return e.submit(ctx, r.Params, e.decodeSeal)
+		return e.submit(ctx, r.Params, e.decodeSolution)
 	case "eth_submitHashrate":
 		return true, nil
 	}
@@ -107,11 +89,13 @@ func (e ethProxy) announce(j *job) []message {
 }
 
 func (ethProxy) work(j *job) list {
-	return list{hex0x(j.header()), hex0x(j.epoch.seed[:]), hex0x(j.target[:]), fmt.Sprintf("%#x", j.height)}
+	return list{hex0x(j.header()), hex0x(j.epoch.Seed[:]), hex0x(j.target[:]), fmt.Sprintf("%#x", j.height)}
 }
 
 // ethPlain is ethminer's plain stratum.
 type ethPlain struct{ stratumV1 }
+
+func newEthPlain(s *session) dialect { return &ethPlain{stratumV1{session: s}} }
 
 func (*ethPlain) name() string { return "plain stratum" }
 
@@ -121,11 +105,11 @@ func (e *ethPlain) call(ctx context.Context, r request) (value, *refusal) {
 		e.subscribe()
 		return true, nil
 	case "mining.submit": // [user, job, nonce, header, mix hash]
-		return e.submit(ctx, r.Params[min(2, len(r.Params)):], e.decodeSeal)
+		return e.submit(ctx, r.Params[min(2, len(r.Params)):], e.decodeSolution)
 	}
 	return e.common(r)
 }
 
 func (*ethPlain) announce(j *job) []message {
-	return []message{notification("mining.notify", j.id, hex0x(j.header()), hex0x(j.epoch.seed[:]), hex0x(j.target[:]), j.clean)}
+	return []message{notification("mining.notify", j.id, hex0x(j.header()), hex0x(j.epoch.Seed[:]), hex0x(j.target[:]), j.clean)}
 }

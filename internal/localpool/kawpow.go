@@ -2,44 +2,15 @@ package localpool
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"strings"
 )
 
-var programFamily = family{
-	dialect: func(s *session, first request) dialect {
-		if strings.HasPrefix(first.Method, "eth_") {
-			return programProxy{ethProxy{s}}
-		}
-		return &kawpowStratum{stratumV1{session: s}}
-	},
-	check: func(c Config) error {
-		if c.Height != 0 && c.Epoch != 0 {
-			return errors.New("give a height or an epoch, not both")
-		}
-		if _, err := c.Spec.Rules.Seed(c.Epoch); err != nil {
-			return err
-		}
-		_, err := c.Spec.Rules.SeedAt(c.firstHeight())
-		return err
-	},
-}
-
-// decodeProgramSeal reads a share that is [nonce, header, mix hash]. The height,
-// which chooses the program, is hashed with the header.
-func (s *session) decodeProgramSeal(p params) (share, *refusal) {
-	sh, refused := s.decodeSeal(p)
-	if refused == nil {
-		sh.message = binary.LittleEndian.AppendUint64(sh.message, sh.job.height)
-	}
-	return sh, refused
-}
-
 // kawpowStratum is the dialect of KawPow's pools and its relatives'.
 type kawpowStratum struct{ stratumV1 }
+
+func newKawPowStratum(s *session) dialect { return &kawpowStratum{stratumV1{session: s}} }
 
 func (*kawpowStratum) name() string { return "KawPow Stratum" }
 
@@ -59,7 +30,7 @@ func (k *kawpowStratum) decode(p params) (share, *refusal) {
 	if workerName(p.at(0)) != k.worker {
 		return share{}, errUnauthorized
 	}
-	sh, refused := k.decodeProgramSeal(p[min(2, len(p)):])
+	sh, refused := k.decodeSolution(p[min(2, len(p)):])
 	named := k.job(p.at(1))
 	switch {
 	case refused != nil && refused != errStale:
@@ -75,20 +46,10 @@ func (k *kawpowStratum) decode(p params) (share, *refusal) {
 }
 
 func (*kawpowStratum) announce(j *job) []message {
-	notify := notification("mining.notify", j.id, hex.EncodeToString(j.header()), hex.EncodeToString(j.epoch.seed[:]),
+	notify := notification("mining.notify", j.id, hex.EncodeToString(j.header()), hex.EncodeToString(j.epoch.Seed[:]),
 		j.target.String(), j.clean, j.height, fmt.Sprintf("%08x", blockBits))
 	if j.retargeted {
 		return []message{notification("mining.set_target", j.target.String()), notify}
 	}
 	return []message{notify}
-}
-
-// programProxy is eth-proxy as Zano's node speaks it.
-type programProxy struct{ ethProxy }
-
-func (e programProxy) call(ctx context.Context, r request) (value, *refusal) {
-	if r.Method == "eth_submitWork" {
-		return e.submit(ctx, r.Params, e.decodeProgramSeal)
-	}
-	return e.ethProxy.call(ctx, r)
 }

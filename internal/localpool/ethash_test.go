@@ -90,9 +90,9 @@ var sealDialects = map[string]func(*testing.T, *Pool) sealJob{
 	},
 }
 
-func seedOf(epoch int) string {
-	seed, _ := ethash.Etchash.Rules.Seed(epoch)
-	return fmt.Sprintf("%x", seed)
+func seedOf(number uint64) string {
+	epoch, _ := ethash.Etchash.Rules.Epochs.At(60000 * number)
+	return fmt.Sprintf("%x", epoch.Seed)
 }
 
 func post(t *testing.T, p *Pool, method string, params ...value) (reply incoming) {
@@ -171,7 +171,7 @@ func TestEpochAdvancesAndEndsOldJobs(t *testing.T) {
 
 func TestRunFailsWithoutItsDataset(t *testing.T) {
 	spec, failure := toyEtchash(), errors.New("out of memory")
-	spec.Datasets.Load = func(context.Context, work.Seed) (*kernels.Dataset, error) { return nil, failure }
+	spec.Datasets.Load = func(context.Context, work.Epoch) (*kernels.Dataset, error) { return nil, failure }
 	if err := newPool(t, Config{Spec: spec}).Run(t.Context()); !errors.Is(err, failure) {
 		t.Errorf("Run returned %v, want %v", err, failure)
 	}

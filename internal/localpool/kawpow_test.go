@@ -2,6 +2,7 @@ package localpool
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 
 // toy gives an algorithm one tiny dataset for every epoch.
 func toy(spec kernels.Spec) *kernels.Spec {
-	spec.Datasets = &kernels.Datasets{Load: func(context.Context, work.Seed) (*kernels.Dataset, error) { return spec.Known().Dataset, nil }}
+	spec.Datasets = &kernels.Datasets{Load: func(context.Context, work.Epoch) (*kernels.Dataset, error) { return spec.Known().Dataset, nil }}
 	return &spec
 }
 
@@ -40,7 +41,7 @@ func TestKawPowSharesAreJudged(t *testing.T) {
 
 	// find returns the first share that meets the target, or does not, by a height's program.
 	find := func(prefix string, height uint64, good bool) (nonce, mix string) {
-		message, _ := (&work.ProgramSeal{Seal: work.Seal{Header: [32]byte(unhex(t, header))}, Height: height}).Template(0)
+		message := binary.LittleEndian.AppendUint64(unhex(t, header), height)
 		for n, _ := strconv.ParseUint((prefix + strings.Repeat("0", 16))[:16], 16, 64); ; n++ {
 			if hash, mix := spec.Define(message, spec.Known().Dataset, n); work.Target(unhex(t, target)).Accepts(hash) == good {
 				return fmt.Sprintf("0x%016x", n), fmt.Sprintf("%#x", mix)
@@ -72,8 +73,8 @@ func TestKawPowSharesAreJudged(t *testing.T) {
 }
 
 func seedOfHeight(spec *kernels.Spec, height uint64) string {
-	seed, _ := spec.Rules.SeedAt(height)
-	return fmt.Sprintf("%x", seed)
+	epoch, _ := spec.Rules.Epochs.At(height)
+	return fmt.Sprintf("%x", epoch.Seed)
 }
 
 func TestTheEpochFollowsTheHeight(t *testing.T) {
@@ -92,7 +93,7 @@ func TestTheEpochFollowsTheHeight(t *testing.T) {
 			var epochs []int
 			for ; len(epochs) < len(c.epochs); time.Sleep(time.Second / 2) {
 				if latest := chain.latest.Load(); latest.height == c.height+uint64(len(epochs)) {
-					epochs = append(epochs, latest.epoch.number)
+					epochs = append(epochs, latest.epoch.Number)
 				} else if latest.height > c.height+uint64(len(epochs)) || time.Now().Minute() > 0 {
 					t.Fatalf("from %d, after epochs %d, the height is %d", c.height, epochs, latest.height)
 				}
