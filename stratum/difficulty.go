@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"math/big"
 
+	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -40,7 +41,7 @@ type difficulties struct {
 func (s *session) targetAt(difficulty *big.Rat) shareTarget {
 	rules := s.options.Rules
 	if s.factor.applied {
-		rules.Factor = nompFactor
+		rules.Factor = rules.NOMPFactor
 	}
 	rounded, _ := difficulty.Float64()
 	return shareTarget{rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale())), rounded, difficulty}
@@ -67,7 +68,7 @@ func (s *session) setDifficulty(params *fields) error {
 		return params.err
 	case next.target == work.Target{}:
 		return errors.New("its difficulty is more than any hash can meet")
-	case s.options.Rules.Family.Traits().Minted && difficulty.Cmp(unitDifficulty) > 0:
+	case s.options.Rules.Minted && difficulty.Cmp(unitDifficulty) > 0:
 		return errors.New("its difficulty is above 1, which would pass over coins")
 	}
 	s.setNext(next)
@@ -110,12 +111,12 @@ func (s *session) missesRaise(share work.Share) bool {
 
 // learnEnforcement takes the verdict on a share that misses a raised difficulty,
 // and reports whether it was rejected for that.
-func (s *session) learnEnforcement(request *pendingRequest, outcome Outcome, why refusal) (corrected bool) {
+func (s *session) learnEnforcement(request *pendingRequest, outcome Outcome, why reject.Cause) (corrected bool) {
 	switch {
 	case outcome == Accepted && request.risk == raiseRisk && s.enforcement == enforcementUnknown:
 		s.enforcement = enforcedAtNextJob
-	case outcome == Rejected && !why.unrelatedToTarget():
-		if why.lowDifficulty() && !s.enforcesAtOnce {
+	case outcome == Rejected && !why.Unrelated:
+		if why.LowDifficulty() && !s.enforcesAtOnce {
 			s.enforcesAtOnce = true
 			s.logLimited(slog.LevelInfo, "the pool enforces a higher difficulty at once, so lode will not wait for the next job",
 				"pool", s.pool.String())

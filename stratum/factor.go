@@ -4,16 +4,19 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"math/big"
 
+	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
 )
 
+// For some algorithms the pool software NOMP has twice the factor of other pools:
+// [work.Rules.NOMPFactor]. A miner that uses the usual factor there finds shares
+// that are twice as hard as NOMP asked for, and is credited half its work.
+
 const (
-	// For Keccak, NOMP has twice the factor of other pools. It accepts shares that
-	// are twice as hard as it asked for, and credits half the work.
-	usualFactor, nompFactor = 128, 256
 	// nompSubscription starts every subscription id of NOMP and its forks.
 	nompSubscription = "deadbeefcafebabe"
 	// nompTolerance is under the 0.99 of its difficulty at which NOMP still accepts a share.
@@ -34,18 +37,20 @@ type factorTrial struct {
 	tookAny, tookEasy bool // the pool has accepted a share, and an easy one
 
 	// These start again with each connection.
-	active bool // the pool is NOMP, and the options allow the trial
+	active bool // the pool is NOMP, and the user has given no factor
 	proofs int  // in a row
 	outage bool // the pool is rejecting shares that meet either factor
 }
 
-// checkFactor starts the trial at a pool that is NOMP, or else only gives advice.
+// checkFactor starts the trial at a pool that is NOMP, unless the user has given a
+// factor. If that factor changes nothing, it gives advice.
 func (s *session) checkFactor(subscriptions json.RawMessage) {
-	disputed := bytes.Contains(subscriptions, []byte(nompSubscription)) && s.options.Rules.Factor == usualFactor
-	allowed := s.options.AdaptFactor && s.pool.DiffFactor == nil && s.pool.DiffMultiplier == nil
+	usual, nomp := s.options.Rules.Factor, s.options.Rules.NOMPFactor
+	disputed := bytes.Contains(subscriptions, []byte(nompSubscription)) && nomp != 0
+	allowed := s.pool.DiffFactor == nil && s.pool.DiffMultiplier == nil
 	if disputed && !allowed && s.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
-		s.logLimited(slog.LevelWarn, "this looks like a NOMP pool, whose difficulty factor is 256, not 128: "+
-			"without --diff-factor 2, half the work may go unpaid", "pool", s.pool.String())
+		s.logLimited(slog.LevelWarn, fmt.Sprintf("this looks like a NOMP pool, whose difficulty factor is %v, not %v: "+
+			"without --diff-factor %v, half the work may go unpaid", nomp, usual, nomp/usual), "pool", s.pool.String())
 	}
 	s.factor.active, s.factor.proofs, s.factor.outage = disputed && allowed, 0, false
 	s.updateFactor()
@@ -58,9 +63,10 @@ func (s *session) updateFactor() {
 		return
 	}
 	s.factor.applied = apply
-	text := "this pool does not have NOMP's difficulty factor after all: back to 128"
+	usual, nomp := s.options.Rules.Factor, s.options.Rules.NOMPFactor
+	text := fmt.Sprintf("this pool does not have NOMP's difficulty factor after all: back to %v", usual)
 	if apply {
-		text = "this looks like a NOMP pool: using its difficulty factor of 256, not 128, as --diff-factor 2 would"
+		text = fmt.Sprintf("this looks like a NOMP pool: using its difficulty factor of %v, not %v, as --diff-factor %v would", nomp, usual, nomp/usual)
 	}
 	s.logLimited(slog.LevelInfo, text, "pool", s.pool.String())
 	s.next = s.rescaled(s.next)
@@ -83,14 +89,14 @@ func (s *session) wouldProve(share work.Share) bool {
 // learnFactor takes a verdict, and reports whether the share was rejected for
 // NOMP's factor. Verdicts on jobs that have ended say nothing: some pools accept
 // any share of those, and others reject them with any reason.
-func (s *session) learnFactor(share work.Share, outcome Outcome, why refusal) (corrected bool) {
+func (s *session) learnFactor(share work.Share, outcome Outcome, why reject.Cause) (corrected bool) {
 	if !s.factor.active || !s.isLive(share.Template.Job) {
 		return false
 	}
 	switch {
 	case outcome == Accepted:
 		s.factor.accepted(s.isEasy(share), s.wouldProve(share))
-	case outcome == Rejected && !why.unrelatedToTarget():
+	case outcome == Rejected && !why.Unrelated:
 		corrected = s.factor.rejected(s.isEasy(share), why)
 	}
 	s.updateFactor()
@@ -109,12 +115,12 @@ func (t *factorTrial) accepted(easy, proof bool) {
 }
 
 // rejected reports whether the reject counts against NOMP's factor.
-func (t *factorTrial) rejected(easy bool, why refusal) bool {
+func (t *factorTrial) rejected(easy bool, why reject.Cause) bool {
 	switch {
 	case !easy: // so the factor was not the cause of the rejects just before it either
 		t.rejects, t.recent, t.outage = t.rejects-t.recent, 0, true
 		return false
-	case t.outage, t.proofs >= enoughProofs && !why.lowDifficulty():
+	case t.outage, t.proofs >= enoughProofs && !why.LowDifficulty():
 		return false
 	}
 	t.rejects, t.recent, t.proofs = t.rejects+1, t.recent+1, 0

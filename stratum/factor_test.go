@@ -27,7 +27,7 @@ type checkingPool struct {
 	*testSession
 	random *rand.Rand
 
-	trueFactor int64
+	trueFactor float64
 	enforced   float64 // the difficulty that it judges and credits by
 	tooWeak    string  // its answer to a share that misses that
 	refuseAll  string  // if set, its answer to every share
@@ -36,9 +36,8 @@ type checkingPool struct {
 	hashed     float64
 }
 
-func newCheckingPool(t *testing.T, seed uint64, factor int64, edits ...func(*Pool)) *checkingPool {
+func newCheckingPool(t *testing.T, seed uint64, factor float64, edits ...func(*Pool)) *checkingPool {
 	client, r := newTestClient(t, "h:1", keccakRules, edits...)
-	client.options.AdaptFactor = true
 	p := &checkingPool{testSession: &testSession{t: t, recorder: r, session: &session{Client: client}}}
 	p.random, p.trueFactor, p.tooWeak = rand.New(rand.NewPCG(seed, 1)), factor, lowDifficulty
 	return p
@@ -180,7 +179,6 @@ func TestFactorIsLeftAloneUnlessThePoolIsNOMPAndNothingIsSet(t *testing.T) {
 	}{
 		"another pool":      {func(*Client) {}, subscribed, false},
 		"another algorithm": {func(c *Client) { c.options.Rules = blockRules }, nompSubscribed, false},
-		"no option":         {func(c *Client) { c.options.AdaptFactor = false }, nompSubscribed, true},
 		"-f 1":              {func(c *Client) { c.pool.DiffFactor = one }, nompSubscribed, true},
 		"-m 1":              {func(c *Client) { c.pool.DiffMultiplier = one }, nompSubscribed, true},
 		"-f 2":              {func(c *Client) { c.pool.DiffFactor = big.NewRat(2, 1) }, nompSubscribed, false},

@@ -48,6 +48,6 @@ type Verdict struct {
 	// Corrected marks a share that was rejected, or not sent, because its job's
 	// target was too easy, where the client corrects the target by itself: the
 	// pool has enforced a new difficulty before the next job, or has refused the
-	// factor of [Options.AdaptFactor]. It says nothing about the pool's health.
+	// rules' NOMPFactor. It says nothing about the pool's health.
 	Corrected bool
 }

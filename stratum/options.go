@@ -22,12 +22,6 @@ type Options struct {
 	FirstJobTimeout time.Duration // from the login to the first job; 30 s by default, or JobTimeout if that is less
 	JobTimeout      time.Duration // between jobs; 180 s by default
 
-	// AdaptFactor lets the client use the difficulty factor of pool software that
-	// it recognises, in place of that of Rules. If the pool rejects three shares
-	// for it, the client goes back to that of Rules. It has no effect on a pool
-	// with a DiffFactor or a DiffMultiplier, even of 1.
-	AdaptFactor bool
-
 	// Dial opens TCP connections. Nil stands for the system's dialer.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }

@@ -117,22 +117,6 @@ func (r refusal) stale() bool {
 	return r.code == 21 || r.mentions("stale", "expired", "job is too old", "job not found", "invalid job", "unknown job")
 }
 
-// lowDifficulty reports whether the pool says that a share missed its target.
-func (r refusal) lowDifficulty() bool {
-	return r.mentions("diff", "target", "high-hash") || r == refusal{code: 23}
-}
-
-// unrelatedToTarget reports whether a share was refused for a reason that an
-// easier or a harder target would not change.
-func (r refusal) unrelatedToTarget() bool {
-	return !r.lowDifficulty() && (r.loggedOut() || r.mentions("duplicate", "time", "extranonce"))
-}
-
-// loggedOut reports whether the pool no longer knows the miner.
-func (r refusal) loggedOut() bool {
-	return r.mentions("unauthori", "not authori", "not subscribed")
-}
-
 func (r refusal) unknownMethod() bool {
 	return r.code == -32601 || r.mentions("method", "not supported", "unsupported")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -80,15 +81,16 @@ func (s *session) completeShare(request *pendingRequest, reply *message) {
 		return
 	}
 	s.lastVerdict = s.now()
-	why := reply.refusal()
-	v := Verdict{Share: share, Outcome: s.outcome(share, reply), Reason: s.excerpt(why.String()), Latency: s.lastVerdict.Sub(request.sent)}
+	words := reply.refusal().String()
+	why := reject.Classify(words)
+	v := Verdict{Share: share, Outcome: s.outcome(share, reply), Reason: s.excerpt(words), Latency: s.lastVerdict.Sub(request.sent)}
 	s.window.learn(request.ahead, v.Latency)
 	if s.missesRaise(share) {
 		v.Corrected = s.learnEnforcement(request, v.Outcome, why)
 	} else {
 		v.Corrected = s.learnFactor(share, v.Outcome, why)
 	}
-	if s.loggedOut++; !why.loggedOut() {
+	if s.loggedOut++; !why.LoggedOut {
 		s.loggedOut = 0
 	} else if s.loggedOut == maxLoggedOut {
 		s.fail(fmt.Errorf("the pool has forgotten the login: %q", v.Reason))

@@ -16,11 +16,9 @@ const maxTimeRoll = 1200
 // maxSizeBits keeps sums of two rolls inside a uint64.
 const maxSizeBits = 62
 
-var blocks = description{Traits: Traits{DisputedFactor: true, BlockTemplates: true}, unit: bitcoinUnit, sample: sampleBlock}
-
 // sampleBlock has the size of a typical pool's job, which sets the cost of
 // each new header.
-func sampleBlock(rules Rules, _ uint64) Space {
+func sampleBlock(rules Rules) *Block {
 	const coinbasePart, merkleBranches = 100, 12
 	block := &Block{
 		Time:            uint32(time.Now().Unix()),

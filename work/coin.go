@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"math/big"
 	"strings"
 )
 
@@ -18,15 +17,10 @@ const (
 // coinDigits writes a roll, six bits to a character.
 const coinDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
 
-// A coin's SHA-1 has 160 bits, and its target is 2^128/difficulty - 1.
-var coins = description{
-	Traits:     Traits{Minted: true},
-	unit:       func(int64) *big.Int { return new(big.Int).Lsh(big.NewInt(1), 224) },
-	unusedBits: 256 - 160,
-	sample:     sampleCoin,
-}
+// coinHashBits is the length of SHA-1, by which a coin's target is 2^128/difficulty - 1.
+const coinHashBits = 160
 
-func sampleCoin(Rules, uint64) Space {
+func sampleCoin() *Coin {
 	coin, _ := NewCoin("benchmark", rand.Text()[:MaxCoinPrefix]) // both texts fit
 	return coin
 }

@@ -26,22 +26,17 @@ func rulesOf(family Family) Rules {
 	return rules
 }
 
-func TestFamiliesDescribeThemselves(t *testing.T) {
+func TestEachFamilyHasASampleJob(t *testing.T) {
 	cases := map[Family]struct {
-		traits      Traits
 		space       string
 		messageSize int
 		epoch       int
 	}{
-		Blocks:  {Traits{DisputedFactor: true, BlockTemplates: true}, "*work.Block", 80, 0},
-		Headers: {Traits{DifficultyInHashes: true}, "*work.Header", 88, 7},
-		Coins:   {Traits{Minted: true}, "*work.Coin", 55, 0},
+		Blocks:  {"*work.Block", 80, 0},
+		Headers: {"*work.Header", 88, 7},
+		Coins:   {"*work.Coin", 55, 0},
 	}
-	for family := range families {
-		want := cases[family]
-		if got := family.Traits(); got != want.traits {
-			t.Errorf("family %d has the traits %+v", family, got)
-		}
+	for family, want := range cases {
 		job, err := rulesOf(family).SampleJob(7)
 		if err != nil {
 			t.Fatal(err)
@@ -53,12 +48,6 @@ func TestFamiliesDescribeThemselves(t *testing.T) {
 		if other, _ := rulesOf(family).SampleJob(7); other.Space.Key() == job.Space.Key() {
 			t.Errorf("family %d gives the same sample twice", family)
 		}
-	}
-}
-
-func TestUnknownFamilyIsTakenForBlocks(t *testing.T) {
-	if got := Family(99).Traits(); got != Blocks.Traits() {
-		t.Errorf("got %+v", got)
 	}
 }
 

@@ -6,9 +6,7 @@ import (
 	"fmt"
 )
 
-var headers = description{Traits: Traits{DifficultyInHashes: true}, unit: bitcoinUnit, sample: sampleHeader}
-
-func sampleHeader(rules Rules, height uint64) Space {
+func sampleHeader(rules Rules, height uint64) *Header {
 	header := make([]byte, rules.HeaderSize)
 	rand.Read(header)
 	return &Header{Message: rules.Message(header, height)}

@@ -1,12 +1,9 @@
 package work
 
-import (
-	"math/big"
-	"slices"
-)
+import "slices"
 
-// Rules are what a pool and a miner must agree on for an algorithm, apart from
-// the hash itself.
+// Rules are the facts that an algorithm states about its pools and nodes: all that
+// they and a miner must agree on, apart from the hash itself.
 type Rules struct {
 	Family Family
 
@@ -15,19 +12,28 @@ type Rules struct {
 	Dialects []Dialect
 	// ExplicitDialects are spoken only at a pool whose URL names one of them.
 	ExplicitDialects []Dialect
-
-	// Lookalike names an algorithm that users mistake this one for, if any.
-	Lookalike string
+	// BlockTemplates is whether its coins' nodes give work by getblocktemplate.
+	BlockTemplates bool
+	// Addresses has the formats of those coins' addresses, for a node that does not
+	// say which script an address stands for.
+	Addresses []AddressFormat
+	// Minted is whether a hash at difficulty 1 is itself a coin. Such finds are stored
+	// by the miner, need no pool, and would be missed at any higher difficulty.
+	Minted bool
 
 	// Factor is how many times easier difficulty 1 is than Bitcoin's.
 	// The Coins family has its own scale and ignores it.
-	Factor int64
-	// Unit, if not zero, is the target that Factor starts from in place of Bitcoin's.
-	Unit Target
+	Factor float64
+	// DisputedFactor is whether some pools mean another factor by their difficulties.
+	DisputedFactor bool
+	// NOMPFactor is the factor of the pool software NOMP, if that is twice Factor, or else 0.
+	NOMPFactor float64
+	// DifficultyInHashes is whether pools show a difficulty as the hashes that a
+	// share takes, such as 4 G, and not as a multiple of difficulty 1.
+	DifficultyInHashes bool
 
 	// CoinbaseHash gives the first merkle leaf in the Blocks family.
 	CoinbaseHash func(coinbase []byte) [32]byte
-
 	// HeaderSize is the length in bytes of a job's header in the Headers family.
 	HeaderSize int
 	// JoinHeight appends a job's height to its header, for an algorithm whose
@@ -42,9 +48,24 @@ type Rules struct {
 	// PeriodLength is the number of blocks that share a program, for an algorithm
 	// whose code changes with the height. It is 0 for any other.
 	PeriodLength uint64
+
+	// Lookalike names an algorithm that users mistake this one for, if any.
+	Lookalike string
 	// Relatives, if set, returns the other algorithms whose pools may send a seed
 	// with a height, the likeliest first.
 	Relatives func(seed Seed, height uint64) []string
+}
+
+// An AddressFormat says how a coin writes base58 addresses, on all its networks.
+// Which network an address belongs to is for the node to say.
+type AddressFormat struct {
+	Coin          string // its name, as in "Bitcoin"
+	Checksum      func(payload []byte) [32]byte
+	Keys, Scripts []byte // the version bytes of the two kinds of address
+	// StatesKind is whether the coin's nodes always answer with "isscript". A node
+	// that does not then serves another coin, which may use one of these script
+	// versions for keys, so such an address is refused.
+	StatesKind bool
 }
 
 // Message returns what the kernels hash for a job in the Headers family. It starts
@@ -64,42 +85,4 @@ func (r Rules) EpochAt(height uint64) (Epoch, error) {
 		return Epoch{}, nil
 	}
 	return r.Epochs.At(height)
-}
-
-// Target returns the exact target of a positive difficulty.
-func (r Rules) Target(difficulty *big.Rat) Target {
-	n := r.unit()
-	n.Mul(n, difficulty.Denom())
-	n.Quo(n, difficulty.Num())
-	if unused := r.Family.describe().unusedBits; unused > 0 {
-		// A short hash fills the top bits, and must be under the quotient.
-		n.Rsh(n, unused).Lsh(n, unused)
-		if n.Sign() > 0 {
-			n.Sub(n, big.NewInt(1))
-		}
-	}
-	return NewTarget(n)
-}
-
-// Difficulty returns the highest difficulty that h meets.
-func (r Rules) Difficulty(h Hash) float64 {
-	return Target(h).Hashes() / NewTarget(r.unit()).Hashes()
-}
-
-// unit returns the number that a difficulty divides.
-func (r Rules) unit() *big.Int {
-	if r.Unit == (Target{}) {
-		return r.Family.describe().unit(r.Factor)
-	}
-	unit := new(big.Int).SetBytes(r.Unit[:])
-	return unit.Mul(unit, big.NewInt(r.Factor))
-}
-
-// SampleJob makes up a job such as a pool would give at a height, with no target.
-func (r Rules) SampleJob(height uint64) (*Job, error) {
-	epoch, err := r.EpochAt(height)
-	if err != nil {
-		return nil, err
-	}
-	return &Job{Height: height, Epoch: epoch, Space: r.Family.describe().sample(r, height)}, nil
 }

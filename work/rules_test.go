@@ -23,6 +23,8 @@ func TestTargetsAreExact(t *testing.T) {
 		{bitcoin, "1e-30", ones("")},
 		{bitcoin, "1e100", zeros("")},
 		{Rules{Factor: 128}, "0.25", zeros("000001fffe")},
+		{Rules{Factor: 0xff00 / float64(0xffff)}, "1", zeros("00000000ff")},
+		{Rules{Factor: 4 * 0xff00 / float64(0xffff)}, "4", zeros("00000000ff")},
 		{coins, "1", ones("00000000")},
 		{coins, "1/256", ones("000000")},
 		{coins, "3/4", ones("00000001" + strings.Repeat("5", 31) + "4")},
@@ -64,12 +66,5 @@ func TestJoinedHeightSetsAHeaderApart(t *testing.T) {
 	}
 	if message, _ := high.Template(0); string(message) != "head\x02\x01\x00\x00\x00\x00\x00\x00" {
 		t.Errorf("the message is %x", message)
-	}
-}
-
-func TestUnitReplacesBitcoins(t *testing.T) {
-	rules := Rules{Family: Headers, Factor: 4, Unit: Target{4: 0xff}}
-	if got := rules.Target(big.NewRat(4, 1)); got != rules.Unit {
-		t.Errorf("got %v", got)
 	}
 }

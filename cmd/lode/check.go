@@ -44,7 +44,7 @@ func splitAddress(address config.Address) (host string, port int) {
 
 // checkVault fails if a start could not open the vault. It creates no file.
 func checkVault(flags config.Coins, spec *kernels.Spec) error {
-	if !spec.Rules.Family.Traits().Minted {
+	if !spec.Rules.Minted {
 		return nil
 	}
 	if err := checkWritable(flags.Vault); err != nil {

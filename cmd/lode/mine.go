@@ -71,7 +71,7 @@ func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, 
 		}
 		return other
 	})
-	if len(targets) == 0 && !spec.Rules.Family.Traits().Minted {
+	if len(targets) == 0 && !spec.Rules.Minted {
 		return nil, nil, errors.New("no pool: give -o stratum+tcp://HOST:PORT -u WALLET, or try lode demo")
 	}
 	if len(targets) > 0 {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 
+	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/node"
@@ -17,7 +18,8 @@ func upstreams(spec *kernels.Spec, targets []config.Target) (list []failover.Ups
 			continue
 		}
 		list = append(list, node.Node{
-			Spec: spec, URL: t.String(), User: t.User, Password: t.Password, Cookie: t.Settings.RPCCookie,
+			Spec: spec, Catalog: catalog.Algorithms,
+			URL: t.String(), User: t.User, Password: t.Password, Cookie: t.Settings.RPCCookie,
 			Fingerprint: t.Fingerprint, Insecure: t.Insecure, Proxy: t.Proxy,
 			Address: t.Settings.CoinbaseAddr, Signature: t.Settings.CoinbaseSig, NoLongPoll: t.Settings.NoLongpoll,
 			Folder: cmp.Or(t.Settings.BlockDir, node.DefaultFolder),

@@ -95,7 +95,7 @@ func TestSharesAreCreditedWithTheirWork(t *testing.T) {
 	const shares = 12
 	for _, spec := range []*kernels.Spec{keccak.Keccak, keccak.KeccakC, sha256d.SHA256d, shavite.SHAvite3} {
 		t.Run(spec.Name, func(t *testing.T) {
-			p := start(t, Config{Spec: spec, Difficulty: easy * float64(spec.Rules.Factor)})
+			p := start(t, Config{Spec: spec, Difficulty: easy * spec.Rules.Factor})
 			m := loginForBlocks(t, dial(t, p), spec, "wallet.rig", "x")
 			for range shares {
 				m.mine(m.readJob())

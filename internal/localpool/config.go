@@ -73,7 +73,7 @@ func (c Config) check() error {
 	case (c.CertFile == "") != (c.KeyFile == ""):
 		return errors.New("a TLS certificate and its key go together: give both, or neither for a self-signed one")
 	}
-	if c.Spec.Rules.Family == work.Coins {
+	if c.minted() {
 		_, err := work.NewCoin(c.Tag, "")
 		return err
 	}
@@ -83,7 +83,7 @@ func (c Config) check() error {
 
 // minted reports whether some shares are coins in themselves. Those belong to
 // no block, and go in the vault.
-func (c Config) minted() bool { return c.Spec.Rules.Family.Traits().Minted }
+func (c Config) minted() bool { return c.Spec.Rules.Minted }
 
 func isDifficulty(d float64) bool { return d > 0 && !math.IsInf(d, 0) }
 

@@ -26,7 +26,7 @@ func (s Snapshot) Name() string {
 // DifficultyHashes returns the hashes that difficulty 1 stands for, if the
 // algorithm's pools show difficulties in hashes, and otherwise 0.
 func DifficultyHashes(rules work.Rules) float64 {
-	if !rules.Family.Traits().DifficultyInHashes {
+	if !rules.DifficultyInHashes {
 		return 0
 	}
 	return rules.Target(big.NewRat(1, 1)).Hashes()

@@ -21,9 +21,9 @@ func TestName(t *testing.T) {
 }
 
 func TestDifficultyHashes(t *testing.T) {
-	for family, want := range map[work.Family]float64{work.Blocks: 0, work.Coins: 0, work.Headers: 4295032833} {
-		if got := DifficultyHashes(work.Rules{Family: family, Factor: 1}); math.Round(got) != want {
-			t.Errorf("family %d: got %v, want %v", family, got, want)
+	for inHashes, want := range map[bool]float64{false: 0, true: 4295032833} {
+		if got := DifficultyHashes(work.Rules{DifficultyInHashes: inHashes, Factor: 1}); math.Round(got) != want {
+			t.Errorf("in hashes %t: got %v, want %v", inHashes, got, want)
 		}
 	}
 }

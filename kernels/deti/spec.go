@@ -17,7 +17,7 @@ import (
 // high-performance architectures.
 var DETI = &kernels.Spec{
 	Name:      "deti",
-	Rules:     work.Rules{Family: work.Coins, Dialects: []work.Dialect{work.DETIStratum}},
+	Rules:     work.Rules{Family: work.Coins, Dialects: []work.Dialect{work.DETIStratum}, Minted: true},
 	Define:    define,
 	NonceBits: 32,
 	Known:     publishedCoin,

@@ -6,29 +6,37 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
+	"golang.org/x/crypto/sha3"
+
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
 
 // Keccak is Maxcoin's algorithm, which hashes the coinbase only once.
 var Keccak = newSpec("keccak", []string{"maxcoin", "max"}, work.Rules{
-	Family:       work.Blocks,
-	Dialects:     []work.Dialect{work.StratumV1},
 	Lookalike:    "keccakc",
 	Factor:       128,
+	NOMPFactor:   256,
 	CoinbaseHash: sha256.Sum256,
+	Addresses: []work.AddressFormat{ // from Maxcoin's src/base58.h
+		{Coin: "Maxcoin", Checksum: sum256, Keys: []byte{110, 127}, Scripts: []byte{112, 130}},
+	},
 })
 
 // KeccakC is Creativecoin's algorithm: the same hash, under other pool rules.
 var KeccakC = newSpec("keccakc", nil, work.Rules{
-	Family:       work.Blocks,
-	Dialects:     []work.Dialect{work.StratumV1},
 	Lookalike:    "keccak",
 	Factor:       256,
 	CoinbaseHash: work.DoubleSHA256,
+	Addresses: []work.AddressFormat{ // from Creativecoin's src/chainparams.cpp
+		{Coin: "Creativecoin", Checksum: work.DoubleSHA256, Keys: []byte{28, 87, 111}, Scripts: []byte{5, 35, 196, 95}, StatesKind: true},
+	},
 })
 
+// newSpec adds the rules that the two algorithms have in common.
 func newSpec(name string, aliases []string, rules work.Rules) *kernels.Spec {
+	rules.Family, rules.Dialects = work.Blocks, []work.Dialect{work.StratumV1}
+	rules.DisputedFactor, rules.BlockTemplates = true, true
 	return &kernels.Spec{
 		Name:      name,
 		Aliases:   aliases,
@@ -39,6 +47,13 @@ func newSpec(name string, aliases []string, rules work.Rules) *kernels.Spec {
 		CPU:       cpuKernels(),
 		GPU:       gpuKernels,
 	}
+}
+
+// sum256 is Keccak-256 of any data.
+func sum256(data []byte) [32]byte {
+	hasher := sha3.NewLegacyKeccak256()
+	hasher.Write(data)
+	return [32]byte(hasher.Sum(nil))
 }
 
 // maxcoinGenesis returns Maxcoin's first block.

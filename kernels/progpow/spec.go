@@ -48,16 +48,16 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 
 func (v *variant) rules() work.Rules {
 	rules := work.Rules{
-		Family:       work.Headers,
-		Dialects:     []work.Dialect{work.KawPowStratum},
-		Factor:       1,
-		Unit:         v.unit,
-		HeaderSize:   headerSize,
-		JoinHeight:   binary.LittleEndian.AppendUint64,
-		Epochs:       v.epochs(),
-		NeedsHeight:  true,
-		PeriodLength: v.periodLength,
-		Relatives:    v.relatives,
+		Family:             work.Headers,
+		Dialects:           []work.Dialect{work.KawPowStratum},
+		Factor:             v.factor,
+		DifficultyInHashes: true,
+		HeaderSize:         headerSize,
+		JoinHeight:         binary.LittleEndian.AppendUint64,
+		Epochs:             v.epochs(),
+		NeedsHeight:        true,
+		PeriodLength:       v.periodLength,
+		Relatives:          v.relatives,
 	}
 	if v.ethProxy {
 		rules.Dialects = append(rules.Dialects, work.ProgPoWProxy)

@@ -1,12 +1,10 @@
 package progpow
 
-import "github.com/lodeminer/lode/work"
-
 // A variant is all that sets one coin's ProgPoW apart.
 type variant struct {
 	name      string
-	unit      work.Target // of difficulty, if not Bitcoin's
-	ethProxy  bool        // whether its pools commonly speak eth-proxy
+	factor    float64 // as in work.Rules
+	ethProxy  bool    // whether its pools commonly speak eth-proxy
 	knownHash string
 
 	periodLength, epochLength uint64 // in blocks
@@ -27,10 +25,11 @@ type variant struct {
 	shortSeed bool
 }
 
-var ravencoinUnit = work.Target{4: 0xff}
+// Ravencoin's target at difficulty 1 starts with ff00 where Bitcoin's has ffff.
+const ravencoinFactor = 0xff00 / float64(0xffff)
 
 var kawpow = &variant{
-	name: "kawpow", unit: ravencoinUnit,
+	name: "kawpow", factor: ravencoinFactor,
 	periodLength: 3, epochLength: 7500, firstDatasetBytes: 1 << 30, parents: 512,
 	registers: 32, lookups: 11, operations: 18,
 	// The lower-case r is Ravencoin's own slip, and so is consensus.
@@ -39,7 +38,7 @@ var kawpow = &variant{
 }
 
 var firopow = &variant{
-	name:         "firopow",
+	name: "firopow", factor: 1,
 	periodLength: 1, epochLength: 1300, firstDatasetBytes: 3 << 29, parents: 512,
 	pinnedFrom: 1_205_100, pinnedEpoch: 650,
 	registers: 32, lookups: 11, operations: 18,
@@ -48,7 +47,7 @@ var firopow = &variant{
 }
 
 var evrprogpow = &variant{
-	name: "evrprogpow", unit: ravencoinUnit,
+	name: "evrprogpow", factor: ravencoinFactor,
 	periodLength: 3, epochLength: 12000, firstDatasetBytes: 3 << 30, parents: 512,
 	registers: 32, lookups: 11, operations: 18,
 	firstPadding: letters("EVRMORE-PROGPOW"), lastPadding: firstLetters("EVRMORE-PROGPOW"),
@@ -56,7 +55,7 @@ var evrprogpow = &variant{
 }
 
 var meowpow = &variant{
-	name: "meowpow", unit: ravencoinUnit,
+	name: "meowpow", factor: ravencoinFactor,
 	periodLength: 6, epochLength: 7500, firstDatasetBytes: 1 << 30, parents: 512,
 	quadrupledFrom: 110,
 	registers:      16, lookups: 6, operations: 9,
@@ -65,7 +64,7 @@ var meowpow = &variant{
 }
 
 var progpowz = &variant{
-	name: "progpowz", ethProxy: true,
+	name: "progpowz", factor: 1, ethProxy: true,
 	periodLength: 50, epochLength: 30000, firstDatasetBytes: 1 << 30, parents: 256,
 	registers: 32, lookups: 12, operations: 20, operationOffset: 9,
 	shortSeed: true,

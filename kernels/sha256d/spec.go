@@ -14,10 +14,15 @@ var SHA256d = &kernels.Spec{
 	Name:    "sha256d",
 	Aliases: []string{"sha256", "bitcoin", "btc"},
 	Rules: work.Rules{
-		Family:       work.Blocks,
-		Dialects:     []work.Dialect{work.StratumV1},
-		Factor:       1,
-		CoinbaseHash: work.DoubleSHA256,
+		Family:         work.Blocks,
+		Dialects:       []work.Dialect{work.StratumV1},
+		Factor:         1,
+		DisputedFactor: true,
+		CoinbaseHash:   work.DoubleSHA256,
+		BlockTemplates: true,
+		Addresses: []work.AddressFormat{
+			{Coin: "Bitcoin", Checksum: work.DoubleSHA256, Keys: []byte{0, 111, 63}, Scripts: []byte{5, 196, 123}, StatesKind: true}, // from btcd's chaincfg
+		},
 	},
 	Define:    define,
 	NonceBits: 32,

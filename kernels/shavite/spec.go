@@ -14,10 +14,15 @@ var SHAvite3 = &kernels.Spec{
 	Name:    "shavite3",
 	Aliases: []string{"shavite", "inkcoin"},
 	Rules: work.Rules{
-		Family:       work.Blocks,
-		Dialects:     []work.Dialect{work.StratumV1},
-		Factor:       1,
-		CoinbaseHash: work.DoubleSHA256,
+		Family:         work.Blocks,
+		Dialects:       []work.Dialect{work.StratumV1},
+		Factor:         1,
+		DisputedFactor: true,
+		CoinbaseHash:   work.DoubleSHA256,
+		BlockTemplates: true,
+		Addresses: []work.AddressFormat{
+			{Coin: "Inkcoin", Checksum: work.DoubleSHA256, Keys: []byte{0, 111}, Scripts: []byte{5, 196}}, // from its src/base58.h
+		},
 	},
 	Define:    define,
 	NonceBits: 32,

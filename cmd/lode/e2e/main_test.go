@@ -38,7 +38,7 @@ func quickPool(t *testing.T, spec *kernels.Spec) *localpool.Pool {
 
 // difficultyFor returns the difficulty at which a share takes so many hashes.
 func difficultyFor(spec *kernels.Spec, hashes float64) float64 {
-	return hashes * float64(max(spec.Rules.Factor, 1)) / (1 << 32)
+	return hashes * max(spec.Rules.Factor, 1) / (1 << 32)
 }
 
 // control posts "pause" or "resume" to a miner from [mineAt].

@@ -80,7 +80,7 @@ func TestNPMPool(t *testing.T) {
 	launcher := installNPMPool(t)
 	for _, spec := range []*kernels.Spec{keccak.Keccak, keccak.KeccakC, sha256d.SHA256d, shavite.SHAvite3} {
 		t.Run("accepts every share of "+spec.Name, func(t *testing.T) {
-			p := startNPMPool(t, launcher, spec, spec.Rules.Factor, 1<<20)
+			p := startNPMPool(t, launcher, spec, int64(spec.Rules.Factor), 1<<20)
 			m := mineAt(t, spec, p.url, "-f", "1")
 			m.AwaitAccepted(20)
 			if wantNoWaste(t, p.settle(t, m)); p.count("refused") > 0 {

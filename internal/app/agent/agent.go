@@ -172,7 +172,7 @@ func (a *Agent) adopt(p plan) {
 // GCPercent keeps the heap near the size of an algorithm's caches, or of the
 // vault's index, which it could otherwise double before a collection.
 func GCPercent(spec *kernels.Spec, usual int) int {
-	if spec.Datasets != nil || spec.Rules.Family.Traits().Minted {
+	if spec.Datasets != nil || spec.Rules.Minted {
 		return 20
 	}
 	return usual

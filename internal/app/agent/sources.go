@@ -67,7 +67,7 @@ func (s *Settings) sameSource(next *Settings) bool {
 // open returns a source that is not yet running. If the algorithm makes coins,
 // the vault stands in front of the pools, or in their place.
 func (s *sources) open(settings *Settings) (_ *jobSource, err error) {
-	minted := settings.Spec.Rules.Family.Traits().Minted
+	minted := settings.Spec.Rules.Minted
 	if minted && s.vault == nil {
 		if err := s.openVault(settings.Flags.Vault); err != nil {
 			return nil, config.Wrong("vault", err)

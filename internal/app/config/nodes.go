@@ -21,14 +21,6 @@ func isSecret(password string) bool { return password != "" && password != defau
 
 var httpScheme = regexp.MustCompile(`(?i)^https?://`)
 
-// traitsOf returns those of an algorithm's family, or none for an unknown name.
-func traitsOf(algorithm string) work.Traits {
-	if spec := catalog.Find(algorithm); spec != nil {
-		return spec.Rules.Family.Traits()
-	}
-	return work.Traits{}
-}
-
 // rulesOf returns an algorithm's rules, or the zero rules for an unknown name.
 func rulesOf(algorithm string) work.Rules {
 	if spec := catalog.Find(algorithm); spec != nil {
@@ -39,7 +31,7 @@ func rulesOf(algorithm string) work.Rules {
 
 // classify marks a target that is a node, and settles its login.
 func (t *Target) classify(algorithm string) {
-	if t.Node = httpScheme.MatchString(t.String()) && traitsOf(cmp.Or(t.Algo, algorithm)).BlockTemplates; t.Node {
+	if t.Node = httpScheme.MatchString(t.String()) && rulesOf(cmp.Or(t.Algo, algorithm)).BlockTemplates; t.Node {
 		t.settleNodeLogin()
 	}
 }
@@ -153,7 +145,7 @@ func (t *Target) nodeName() string {
 // minedWith reports whether a node would be in use with an algorithm, which may
 // not have been named yet.
 func (t *Target) minedWith(algorithm string) bool {
-	fits := traitsOf(algorithm).BlockTemplates && (t.Algo == "" || catalog.Find(t.Algo) == catalog.Find(algorithm))
+	fits := rulesOf(algorithm).BlockTemplates && (t.Algo == "" || catalog.Find(t.Algo) == catalog.Find(algorithm))
 	return t.enabled() && (algorithm == "" || fits)
 }
 

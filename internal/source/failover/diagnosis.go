@@ -8,6 +8,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/mismatch"
+	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -50,7 +51,7 @@ func (d *diagnosis) found(now time.Time, code status.Code) bool {
 // add takes a verdict. paid is whether the pool has ever accepted a share.
 func (d *diagnosis) add(now time.Time, rules work.Rules, v source.Verdict, paid bool) {
 	rejected := v.Result == status.Rejected
-	if v.Result != status.Accepted && (!rejected || hasOtherCause(v.Reason)) {
+	if v.Result != status.Accepted && (!rejected || reject.Classify(v.Reason).Unrelated) {
 		return
 	}
 	job := v.Share.Template.Job
@@ -65,11 +66,6 @@ func (d *diagnosis) add(now time.Time, rules work.Rules, v source.Verdict, paid 
 	if rejected && d.problem.Code == "" {
 		d.problem, d.foundAt = d.diagnose(rules, job, paid), now
 	}
-}
-
-func hasOtherCause(words string) bool {
-	reason := rejectReason(words)
-	return reason == status.RejectDuplicate || reason == status.RejectUnauthorized || strings.Contains(strings.ToLower(words), "time")
 }
 
 func (d *diagnosis) cured(acceptedBeyondLuck bool) bool {
@@ -97,15 +93,14 @@ func (d *diagnosis) diagnose(rules work.Rules, job *work.Job, paid bool) status.
 			rejects, bestMargin = rejects+1, max(bestMargin, s.margin)
 		}
 	}
-	traits := rules.Family.Traits()
 	switch accepts := d.accepts(); {
 	case rejects < enoughRejects:
 	case !paid && (bestMargin > doubtfulMargin || rejects == recentVerdicts):
 		return wrongAlgorithm(mismatch.Examine(rules, job))
 	case d.flips() <= outageFlips:
-	case bestMargin <= doubtfulMargin && !traits.Minted:
+	case bestMargin <= doubtfulMargin && !rules.Minted:
 		return wrongFactor(rules, job)
-	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 2*outageFlips && traits.DisputedFactor:
+	case len(d.recent) == recentVerdicts && min(accepts, rejects) >= recentVerdicts/3 && d.flips() > 2*outageFlips && rules.DisputedFactor:
 		return wrongFactor(rules, job)
 	}
 	return status.Problem{}
@@ -162,7 +157,7 @@ func (d *diagnosis) explain(problem status.Problem, rules work.Rules) (_ status.
 
 func wrongFactor(rules work.Rules, job *work.Job) status.Problem {
 	scale := job.Difficulty / rules.Difficulty(work.Hash(job.Target))
-	factor := scale * float64(rules.Factor)
+	factor := scale * rules.Factor
 	return status.Problem{
 		Code: status.PoolWrongFactor, Impact: status.Reduces, Since: time.Now(),
 		Text: fmt.Sprintf("The pool rejects about half the shares: its difficulty factor is probably %.6g, not %.6g.", factor/2, factor),

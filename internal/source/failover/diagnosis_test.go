@@ -117,19 +117,3 @@ func TestAPoolThatChangesVariantIsNotFollowedWhileAnotherPays(t *testing.T) {
 		}
 	}
 }
-
-func TestRejectReasons(t *testing.T) {
-	for want, samples := range map[status.RejectReason][]string{
-		status.RejectLowDifficulty: {"low difficulty share of 0.003", "Above target", "high-hash", "error 23"},
-		status.RejectDuplicate:     {"Duplicate share", "duplicate nonce", "error 22"},
-		status.RejectUnauthorized:  {"unauthorized worker", "Not subscribed", "Worker mismatch", "error 24"},
-		status.RejectMalformed:     {"ntime out of range", "Invalid time rolling", "incorrect size of extranonce2", "Invalid share", "Malformed PoW result"},
-		status.RejectOther:         {"", "error 20", "Internal error"},
-	} {
-		for _, words := range samples {
-			if got := rejectReason(words); got != want {
-				t.Errorf("%q is %s, want %s", words, got, want)
-			}
-		}
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -58,7 +59,7 @@ func (e *entry) count(v source.Verdict) source.Sink {
 		e.status.AcceptedDifficulty += difficulty
 	case status.Rejected:
 		e.status.RejectedDifficulty += difficulty
-		e.status.Rejects[rejectReason(v.Reason)]++
+		e.status.Rejects[reject.Classify(v.Reason).Reason]++
 	}
 	if !v.Corrected && v.Share.Template.Job.Connection == e.connection() && e.hangUp != nil {
 		e.observe(e.source.clock.Now(), v)

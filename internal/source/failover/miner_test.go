@@ -19,7 +19,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-var rules = work.Rules{Factor: 256, CoinbaseHash: work.DoubleSHA256, Lookalike: "other"}
+var rules = work.Rules{Factor: 256, DisputedFactor: true, CoinbaseHash: work.DoubleSHA256, Lookalike: "other"}
 
 // A testMiner is a miner whose one device finds a share at a fixed interval.
 type testMiner struct {

@@ -95,7 +95,7 @@ func TestStatusOfAPool(t *testing.T) {
 	})
 }
 func TestNOMPGetsItsOwnFactorUnlessOneIsGiven(t *testing.T) {
-	keccak := work.Rules{Factor: 128, CoinbaseHash: work.DoubleSHA256}
+	keccak := work.Rules{Factor: 128, NOMPFactor: 256, CoinbaseHash: work.DoubleSHA256}
 	for _, c := range []struct {
 		sessionID string
 		factor    *big.Rat

@@ -28,7 +28,6 @@ func (p stratumPool) NewClient(c Config, handler Handler) (Client, error) {
 	client, err := stratum.NewClient(p.Pool, stratum.Options{
 		Rules: c.Rules, Agent: c.Agent, Log: c.Log, Dump: c.Dump, Dial: c.Dial,
 		ResponseTimeout: c.ResponseTimeout, FirstJobTimeout: c.FirstJobTimeout, JobTimeout: c.JobTimeout,
-		AdaptFactor: true, // unless the pool has a factor of its own
 	}, stratumHandler{handler})
 	if err != nil {
 		return nil, err

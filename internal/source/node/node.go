@@ -27,6 +27,8 @@ const DefaultFolder = "blocks"
 // mined at once [Keeper.Bind] has given it a keeper.
 type Node struct {
 	Spec *kernels.Spec
+	// Catalog lists the algorithms that an error may suggest, for an address of another coin.
+	Catalog []*kernels.Spec
 
 	URL            string // http:// or https://, without the login
 	User, Password string

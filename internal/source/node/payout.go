@@ -2,7 +2,6 @@ package node
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -13,6 +12,8 @@ import (
 	"github.com/btcsuite/btcd/address/v2/bech32"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
 // maxScript keeps a coinbase within the room that nodes leave for one.
@@ -45,7 +46,7 @@ func payoutScript(ctx context.Context, r *rpc) ([]byte, error) {
 			err = errors.New("has a script that is not hex, by the node's answer")
 		}
 	case notBech32 != nil:
-		script, err = base58Script(address, r.node.Spec.Name, info.IsScript)
+		script, err = base58Script(address, r.node.Spec, r.node.Catalog, info.IsScript)
 	default:
 		// btcd calls the segwit addresses of every network valid.
 		chain, failed := chainName(ctx, r)
@@ -65,7 +66,7 @@ func payoutScript(ctx context.Context, r *rpc) ([]byte, error) {
 
 // base58Script decodes an address that the node has called valid. isScript is
 // the node's word on its kind, if it gave one.
-func base58Script(address, algorithm string, isScript *bool) ([]byte, error) {
+func base58Script(address string, spec *kernels.Spec, catalog []*kernels.Spec, isScript *bool) ([]byte, error) {
 	const hashSize, checksumSize = 20, 4
 	raw := base58.Decode(address)
 	if len(raw) != 1+hashSize+checksumSize {
@@ -74,33 +75,47 @@ func base58Script(address, algorithm string, isScript *bool) ([]byte, error) {
 	payload, checksum := raw[:1+hashSize], raw[1+hashSize:]
 	version, digest := payload[0], payload[1:]
 
-	var other error
-	for _, c := range coins {
-		switch sum := c.checksum(payload); {
-		case !bytes.HasPrefix(sum[:], checksum):
-		case c.algorithm == algorithm:
-			return c.script(version, digest, isScript)
-		case slices.Contains(c.keys, version) || slices.Contains(c.scripts, version):
-			other = cmp.Or(other, fmt.Errorf("is written like one of %s, which is mined with -a %s", c.name, c.algorithm))
+	fits := func(format work.AddressFormat) bool {
+		sum := format.Checksum(payload)
+		return bytes.HasPrefix(sum[:], checksum)
+	}
+	if i := slices.IndexFunc(spec.Rules.Addresses, fits); i >= 0 {
+		return hashScript(spec.Rules.Addresses[i], version, digest, isScript)
+	}
+	for _, other := range catalog {
+		for _, format := range other.Rules.Addresses {
+			if fits(format) && (slices.Contains(format.Keys, version) || slices.Contains(format.Scripts, version)) {
+				return nil, fmt.Errorf("is written like one of %s, which is mined with -a %s", format.Coin, other.Name)
+			}
 		}
 	}
-	return nil, cmp.Or(other, errors.New("has a checksum that lode does not know, and the node does not give its script"))
+	return nil, errors.New("has a checksum that lode does not know, and the node does not give its script")
 }
 
-func (c coin) script(version byte, digest []byte, isScript *bool) ([]byte, error) {
-	key, script := slices.Contains(c.keys, version), slices.Contains(c.scripts, version)
+// hashScript returns the script that pays to the hash of a key or of a script.
+func hashScript(format work.AddressFormat, version byte, digest []byte, isScript *bool) ([]byte, error) {
+	key, script := slices.Contains(format.Keys, version), slices.Contains(format.Scripts, version)
 	switch {
 	case isScript != nil && (*isScript && key || !*isScript && script):
-		return nil, fmt.Errorf("is ambiguous: the node and %s disagree on whether version %d is a key's or a script's", c.name, version)
+		return nil, fmt.Errorf("is ambiguous: the node and %s disagree on whether version %d is a key's or a script's", format.Coin, version)
 	case key, isScript != nil && !*isScript:
 		return slices.Concat([]byte{opDup, opHash160}, push(digest), []byte{opEqualVerify, opCheckSig}), nil
-	case script && !c.statesKind, isScript != nil:
+	case script && !format.StatesKind, isScript != nil:
 		return slices.Concat([]byte{opHash160}, push(digest), []byte{opEqual}), nil
 	}
 	return nil, fmt.Errorf("is ambiguous: the node does not say whether version %d is a key's or a script's", version)
 }
 
-// segwitScript decodes an address of BIP 173 or 350, which must be of a chain.
+// segwitPrefixes gives what a bech32 address begins with on each of Bitcoin's
+// networks, by the name that btcd or Core has for the network.
+var segwitPrefixes = map[string]string{
+	"mainnet": "bc", "main": "bc",
+	"testnet3": "tb", "testnet4": "tb", "test": "tb",
+	"regtest": "bcrt",
+	"simnet":  "sb",
+}
+
+// segwitScript decodes an address of BIP 173 or 350, which must be of the named chain.
 func segwitScript(address, chain string) ([]byte, error) {
 	prefix, data, encoding, err := bech32.DecodeGeneric(address)
 	if err != nil || len(data) == 0 {

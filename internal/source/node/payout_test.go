@@ -6,10 +6,18 @@ import (
 	"testing"
 
 	"github.com/btcsuite/btcd/address/v2/base58"
+	"golang.org/x/crypto/sha3"
 
+	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/work"
 )
+
+func keccak256(data []byte) [32]byte {
+	hasher := sha3.NewLegacyKeccak256()
+	hasher.Write(data)
+	return [32]byte(hasher.Sum(nil))
+}
 
 func base58Address(version byte, checksum func([]byte) [32]byte) string {
 	payload := append([]byte{version}, unhex(digest)...)
@@ -60,7 +68,7 @@ func TestBase58Addresses(t *testing.T) {
 		{"mipcBbFg9gMiCh81Kj8tqqdgoZub1ZJRfm", "sha256d", new(false), "checksum"},
 		{"0279be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798", "sha256d", new(false), "no format"},
 	} {
-		script, err := base58Script(c.address, c.algorithm, c.isScript)
+		script, err := base58Script(c.address, catalog.Find(c.algorithm), catalog.Algorithms, c.isScript)
 		wantScript(t, c.address, script, err, c.want)
 	}
 }

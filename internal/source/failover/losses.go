@@ -2,34 +2,10 @@ package failover
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
 )
-
-// rejectPhrases give a reason by a pool's words, the first match winning. A
-// code counts only where there are no words, since pools disagree about codes.
-var rejectPhrases = []struct {
-	reason  status.RejectReason
-	phrases []string
-}{
-	{status.RejectDuplicate, []string{"duplicate", "error 22"}},
-	{status.RejectUnauthorized, []string{"authori", "not subscribed", "login", "logged", "banned", "worker", "error 24", "error 25"}},
-	{status.RejectLowDifficulty, []string{"diff", "target", "high-hash", "high hash", "error 23"}},
-	{status.RejectMalformed, []string{"invalid", "incorrect", "malformed", "ntime", "nonce", "size", "mix", "proof", "out of range"}},
-}
-
-func rejectReason(words string) status.RejectReason {
-	words = strings.ToLower(words)
-	for _, class := range rejectPhrases {
-		if slices.ContainsFunc(class.phrases, func(phrase string) bool { return strings.Contains(words, phrase) }) {
-			return class.reason
-		}
-	}
-	return status.RejectOther
-}
 
 const (
 	// A period is judged once it has both periodShares and periodTime.
