@@ -3,6 +3,7 @@ module github.com/lodeminer/lode/internal/algo/gen
 go 1.26.8
 
 require (
+	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	golang.org/x/crypto v0.60.0 // indirect
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
