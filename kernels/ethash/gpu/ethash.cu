@@ -7,6 +7,7 @@
 // coalesced transaction, and the group has as many in flight as it has threads.
 
 #include <device.h>
+#include <parts.h>
 
 enum { LOW, HIGH };
 typedef struct {
@@ -22,13 +23,13 @@ typedef struct {
   Launch launch;
   Modulus pages, cache_rows;
   Lane round_constants[24];
-  u32 parents;  // rows of the cache in an item; ProgPoW uses this kernel with its own number
+  u32 parents;  // how many rows of the cache make an item; ProgPoW uses this kernel with more
   u32 padding;
   u32 header[8];
 } Job;
 DECLARE_JOB
 
-enum { ITEM_QUADS = 4, PAGE_QUADS = 8, PAGE_READS = 64 };
+enum { ITEM_QUADS = 4, PAGE_ITEMS = 2, PAGE_QUADS = 8, PAGE_READS = 64 };
 
 typedef struct {
   Quad items[THREADS][ITEM_QUADS];  // each thread's Keccak digest, for its group to read
@@ -78,7 +79,7 @@ INLINE u32 modulo(u32 x, Modulus m) {
 // The chain of reads, for a group of size threads. mix[c] is this thread's quad
 // of member c's mix. Read n takes its index from word n of the mix, modulo the
 // mix's length, so the thread that holds that word broadcasts the indexes.
-INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Parts parts, Quad mix[], const u32 seeds[], u32 size,
+INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Table table, Quad mix[], const u32 seeds[], u32 size,
                       u32 reads, Modulus modulus) {
   ROLLED for (u32 read = 0; read < reads; read += 4) {
     UNROLLED for (u32 word = 0; word < 4; word++) {
@@ -89,12 +90,12 @@ INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Parts parts, Qua
         indexes[c] = modulo(FNV((read + word) ^ seeds[c], words[word]), modulus);
       }
       broadcast(shared, indexes, size, read / 4 % size);
-      EACH(c, size, PAGE_QUADS) mix[c] = FNV(mix[c], read_row(job, parts, indexes[c], size));
+      EACH(c, size, PAGE_QUADS) mix[c] = FNV(mix[c], read_row(job, table, indexes[c], size));
     }
   }
 }
 
-INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u64 nonce) {
+INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Table dataset, u64 nonce) {
   u32 words[24], member = thread_index() % PAGE_QUADS, leader = thread_index() - member;
   UNROLLED for (u32 i = 0; i < 8; i++) words[i] = job->header[i];
   words[8] = nonce, words[9] = nonce >> 32;
@@ -108,10 +109,10 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
     mix[c] = shared->items[leader + c][member % ITEM_QUADS];
     seeds[c] = shared->items[leader + c][0].x;
   }
-  if (in_one_buffer(job)) {
-    mix_reads(job, shared, one_buffer(parts.first), mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
+  if (in_one_buffer(&job->launch, job->pages.value, PAGE_ITEMS)) {
+    mix_reads(job, shared, unsplit_table(dataset.parts.first), mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
   } else {
-    mix_reads(job, shared, parts, mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
+    mix_reads(job, shared, dataset, mix, seeds, PAGE_QUADS, PAGE_READS, job->pages);
   }
   UNROLLED for (u32 c = 0; c < PAGE_QUADS; c++) {
     shared->mixes[leader + c][member] = FNV(FNV(FNV(mix[c].x, mix[c].y), mix[c].z), mix[c].w);
@@ -126,13 +127,13 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
 
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
-  Parts parts = {input, input1, input2, input3, true, l2_policy(input)};
+  Table dataset = {INPUT_PARTS, l2_policy(input)};
   u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
   for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
     // A team is a warp on NVIDIA's cards and a block on others, so it may be
     // smaller or larger than a chunk.
     ROLLED for (u32 done = 0; done < CHUNK; done += TEAM) {
-      u32 i = done + thread_index() % TEAM, top = top_of_hash(job, shared, parts, base + offset + i);
+      u32 i = done + thread_index() % TEAM, top = top_of_hash(job, shared, dataset, base + offset + i);
       if (i < CHUNK) report(&job->launch, results, offset + i, top);
     }
   }
@@ -156,7 +157,7 @@ INLINE void compute_item(CONSTANT Job *job, SHARED Shared *shared, GLOBAL const 
     mix[c] = shared->items[leader + c][member];
     seeds[c] = index - member + c;
   }
-  mix_reads(job, shared, one_buffer(rows), mix, seeds, ITEM_QUADS, job->parents, job->cache_rows);
+  mix_reads(job, shared, unsplit_table(rows), mix, seeds, ITEM_QUADS, job->parents, job->cache_rows);
   UNROLLED for (u32 c = 0; c < ITEM_QUADS; c++) shared->items[leader + c][member] = mix[c];
   sync_warp();
 

@@ -1,29 +1,9 @@
 // How a group of threads reads the dataset and the cache, and shares a value.
 
-// OpenCL may need several buffers for a dataset. The cache is always one.
-typedef struct {
-  GLOBAL const Quad *first, *second, *third, *fourth;
-  bool split;  // over more than the first
-  u64 policy;  // for the L2 cache
-} Parts;
-
-// Whether the dataset is known to be in one buffer. Choosing among four costs 1.5% on
-// an H100, so under OpenCL a card has the reads compiled both ways. A CPU has only
-// the general way, which compiles sooner, and CUDA never splits a dataset.
-INLINE bool in_one_buffer(CONSTANT Job *job) {
-#if ON_PROCESSOR
-  return false;
-#elif defined(__OPENCL_VERSION__)
-  return job->pages.value <= job->launch.part_items / 2;
-#else
-  return true;
-#endif
-}
-
 #if CAPABILITY >= 60
 
-// Copies the count values of one member to all of its group of count threads. This is
-// __shfl_sync with a width of count, which the last operand encodes.
+// Copies one member's count values to every thread of its group of count threads. This
+// is __shfl_sync with a width of count, which the last operand encodes.
 INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member) {
   EACH(i, count, PAGE_QUADS) {
     asm volatile("shfl.sync.idx.b32 %0, %0, %1, %2, 0xffffffff;"
@@ -48,8 +28,8 @@ INLINE void broadcast(SHARED Shared *shared, u32 values[], u32 count, u32 member
 #if CACHE_HINTS && CAPABILITY >= 80
 
 // Random reads of a large buffer keep evicting each other from L2. This policy
-// keeps the first 28 MiB there and evicts the rest first, so that reads of that
-// part always hit.
+// keeps the first 28 MiB there and evicts the rest first, so that reads of those
+// 28 MiB always hit.
 INLINE u64 l2_policy(GLOBAL const Quad *buffer) {
   const u32 kept_bytes = 28 << 20, longest_range = 0xffffff00;
   u64 policy;
@@ -73,20 +53,20 @@ INLINE Quad read_quad(GLOBAL const Quad *address, u64 policy) { return *address;
 
 #endif
 
-INLINE Parts one_buffer(GLOBAL const Quad *buffer) {
-  Parts parts = {buffer, buffer, buffer, buffer, false, l2_policy(buffer)};
-  return parts;
+// A Table is the dataset or the cache, with the policy for reading it through L2.
+typedef struct {
+  Parts parts;
+  u64 policy;
+} Table;
+
+INLINE Table unsplit_table(GLOBAL const Quad *buffer) {
+  Table table = {one_buffer(buffer), l2_policy(buffer)};
+  return table;
 }
 
-// This thread's 16 bytes of a page of the dataset or a row of the cache, which has
-// size quads.
-INLINE Quad read_row(CONSTANT Job *job, Parts parts, u32 index, u32 size) {
-  GLOBAL const Quad *part = parts.first;
-  if (parts.split) {
-    u32 part_pages = job->launch.part_items / 2;
-    if (index >= part_pages) part = parts.second, index -= part_pages;
-    if (index >= part_pages) part = parts.third, index -= part_pages;
-    if (index >= part_pages) part = parts.fourth, index -= part_pages;
-  }
-  return read_quad(part + (u64)index * size + thread_index() % size, parts.policy);
+// This thread's 16 bytes of a page of the dataset, or of a row of the cache. The page
+// or row has size quads.
+INLINE Quad read_row(CONSTANT Job *job, Table table, u32 index, u32 size) {
+  Place place = locate(&job->launch, table.parts, index, size / ITEM_QUADS);
+  return read_quad(place.part + (u64)place.row * size + thread_index() % size, table.policy);
 }

@@ -4,29 +4,10 @@ INLINE u32 own_group(void) { return thread_index() / LANES; }
 INLINE u32 own_lane(void) { return thread_index() % LANES; }
 INLINE SHARED u32 *slot_of(SHARED Shared *shared, u32 member) { return shared->slots[own_group() * LANES + member]; }
 
-// OpenCL may need several buffers for a dataset.
-typedef struct {
-  GLOBAL const Quad *first, *second, *third, *fourth;
-  bool split;  // over more than the first
-} Parts;
-
-// Whether the dataset is known to be in one buffer, as it always is in CUDA. OpenCL
-// on a card compiles the rounds both ways, since choosing among four is slower. On a
-// processor, where compiling is what takes time, it has only the general way.
-INLINE bool in_one_buffer(CONSTANT Job *job) {
-#if ON_PROCESSOR
-  return false;
-#elif defined(__OPENCL_VERSION__)
-  return -job->minus_entries <= job->launch.part_items / ENTRY_ITEMS;
-#else
-  return true;
-#endif
-}
-
 #if CAPABILITY >= 60
 
 // A condition that a warp's threads agree on, in a form that tells the compiler so.
-// It then keeps constants in uniform registers, which is worth 2%.
+// The compiler then keeps constants in uniform registers, which is worth 2%.
 INLINE bool all_agree(bool condition) {
   u32 ballot;
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
@@ -40,14 +21,14 @@ INLINE u32 minimum(u32 a, u32 b) {
   return a;
 }
 
-// The value that the group's lane number round mod 16 has. In the shuffle, 0x101f
+// Returns the value from lane (round mod 16) of the group. In the shuffle, 0x101f
 // sets a width of 16.
 INLINE u32 broadcast(SHARED Shared *shared, u32 value, u32 round) {
   asm volatile("shfl.sync.idx.b32 %0, %0, %1, 0x101f, 0xffffffff;" : "+r"(value) : "r"(round));
   return value;
 }
 
-// The value that lane own_lane() ^ 8 has.
+// Returns the value from lane (own_lane() ^ 8).
 INLINE u32 from_other_half(SHARED Shared *shared, u32 value) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, 8, 0x1f, 0xffffffff;" : "+r"(value));
   return value;
@@ -87,19 +68,14 @@ INLINE Quad read_quad(GLOBAL const Quad *address) { return *address; }
 
 #endif
 
-// One of the 16 quads of entry number word mod entries. A multiply by the reciprocal
+// Returns one of the 16 quads of entry (word mod entries). A multiply by the reciprocal
 // stands in for the division.
 INLINE Quad read_entry(CONSTANT Job *job, Parts parts, u32 word, u32 quad) {
   u32 index = word + (u32)((u64)word * job->reciprocal >> 32) * job->minus_entries;
-  // The quotient may be one short. If it is not, this subtraction wraps, and is the greater.
+  // The quotient may be one short, which leaves the index too large by the number of
+  // entries. Otherwise the subtraction wraps round, and the minimum keeps the index.
   index = minimum(index, index + job->minus_entries);
 
-  GLOBAL const Quad *part = parts.first;
-  if (parts.split) {
-    u32 part_entries = job->launch.part_items / ENTRY_ITEMS;
-    if (index >= part_entries) part = parts.second, index -= part_entries;
-    if (index >= part_entries) part = parts.third, index -= part_entries;
-    if (index >= part_entries) part = parts.fourth, index -= part_entries;
-  }
-  return read_quad(part + (index * LANES + quad));
+  Place place = locate(&job->launch, parts, index, ENTRY_ITEMS);
+  return read_quad(place.part + (place.row * LANES + quad));
 }

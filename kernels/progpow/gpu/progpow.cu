@@ -5,7 +5,7 @@
 // round reads an entry, 256 bytes of the dataset, and runs the period's program.
 //
 // A thread does the two Keccaks of its own nonce. Between them, a group of 16
-// threads, its members, works through their 16 hashes in turn, each as one lane.
+// threads works through its members' 16 hashes in turn, with each thread as one lane.
 //
 // The program looks words up in a table, the dataset's first 16 KiB. Shared memory
 // holds COPIES of it, interleaved word by word, and thread t reads copy t mod COPIES.
@@ -13,6 +13,7 @@
 
 #define TEAM CHUNK  // a nonce for each thread of a warp or a block
 #include <device.h>
+#include <parts.h>
 
 enum { LANES = 16, ROUNDS = 64, MAX_REGISTERS = 32, TABLE_WORDS = 4096, ENTRY_ITEMS = 4, KECCAK_ROUNDS = 22 };
 
@@ -32,7 +33,7 @@ typedef struct {
   Quad draws[THREADS / LANES][BATCH][MAX_REGISTERS / 4];  // the common draws of each group's next hashes
 #endif
 #if CAPABILITY < 60
-  u32 exchange[2][THREADS];  // for want of a shuffle
+  u32 exchange[2][THREADS];  // for broadcast, where there is no shuffle
 #endif
   Claims claims;
 } Shared;
@@ -117,12 +118,12 @@ INLINE void run_rounds(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u3
   merge_entry(m, entry);
 }
 
-// The whole group runs one member's rounds, and leaves the mix hash in its slot.
+// The whole group runs one member's rounds, and leaves the mix hash in that member's slot.
 INLINE void mix_for(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u32 member) {
   u32 m[MAX_REGISTERS];
   fill_registers(shared, member, m);
-  if (in_one_buffer(job)) {
-    parts.split = false;  // a constant, so this copy of the rounds has no choice of buffer
+  if (in_one_buffer(&job->launch, -job->minus_entries, ENTRY_ITEMS)) {
+    parts.split = false;  // This copy of the rounds is compiled with no choice of buffer.
     run_rounds(job, shared, parts, m);
   } else {
     run_rounds(job, shared, parts, m);
@@ -169,7 +170,7 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Parts parts, u6
 
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
-  Parts parts = {input, input1, input2, input3, true};
+  Parts parts = INPUT_PARTS;
   ROLLED for (u32 first = 0; first < TABLE_WORDS * COPIES; first += THREADS) {
     u32 i = first + thread_index();
     shared->table[i / COPIES][i % COPIES] = ((GLOBAL const u32 *)input)[i / COPIES];
