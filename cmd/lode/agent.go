@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,55 +8,54 @@ import (
 	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/process"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/kernels"
 )
 
 // A miningCommand is one that runs a miner.
 type miningCommand interface {
-	// settings checks all that can be checked without a device or a network.
-	settings(*config.Invocation) (*agent.Settings, error)
-}
-
-// checkMiner refuses the settings that are wrong whichever devices are there.
-func checkMiner(flags *config.Miner, spec *kernels.Spec) error {
-	return cmp.Or(allBackends.CheckFlags(flags.DeviceFlags, spec), flags.Check(), checkServers(flags.Monitoring))
+	// settings returns what the command's flags come to, not yet checked.
+	settings(*config.Invocation) (settings.Settings, error)
 }
 
 // mine runs a miner and its servers until a signal, a time limit or a failure.
 // Whatever can be wrong with the settings is found before the log says a word.
-func (a *app) mine(settings *agent.Settings, limit config.Seconds) error {
+func (a *app) mine(s settings.Settings) error {
+	if err := checkSettings(s); err != nil {
+		return err
+	}
 	ctx, stop := untilSignal()
 	defer stop()
 	hangups := process.Hangups(ctx)
-	found, err := allBackends.Open(ctx, settings.Flags.DeviceFlags, settings.Spec)
+	found, err := allBackends.Open(ctx, s.Miners[0].Hardware, s.Miners[0].Algorithm)
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
-	servers, err := listen(a, settings.Flags.Monitoring)
+	servers, err := listen(a, s.Monitoring)
 	if err != nil {
 		return err
 	}
 	defer servers.close()
-	log := a.openLog(a.Stdout, settings.Flags.Logging)
+	log := a.openLog(a.Stdout, s.Logging)
 	defer log.Close()
 
-	ctx, finish := withTimeLimit(ctx, limit)
+	ctx, finish := withTimeLimit(ctx, s.TimeLimit)
 	defer finish()
 	running, err := agent.Start(ctx, agent.Config{
-		Version:  version,
-		Backends: allBackends,
-		Problems: a.problems,
-		Reread:   a.reread,
-		Hangups:  hangups,
-		Log:      log,
-		LogSettings: func(flags config.Logging) (logs.Options, []logs.Output) {
+		Version:   version,
+		UserAgent: userAgent(),
+		Backends:  allBackends,
+		Problems:  a.problems,
+		Reread:    a.reread,
+		Hangups:   hangups,
+		Log:       log,
+		LogSettings: func(flags settings.Logging) (logs.Options, []logs.Output) {
 			return a.logSettings(a.Stdout, flags)
 		},
-	}, settings, found)
+	}, s, found)
 	if err != nil {
 		return err
 	}
@@ -81,14 +79,19 @@ func unlessStopped(ctx context.Context, err error) error {
 
 // reread parses the command line and the environment of the start once more, and
 // so reads again the files that they name.
-func (a *app) reread(running *config.Invocation) (_ *agent.Settings, needRestart []string, _ error) {
+func (a *app) reread(running settings.Settings) (next settings.Settings, needRestart []string, _ error) {
 	invocation, err := config.Parse(newParser(a.Stdout, a.Stderr), a.args, a.environ)
 	if err != nil {
-		return nil, nil, err
+		return next, nil, err
 	}
-	needRestart = invocation.KeepFrom(running)
-	settings, err := invocation.Selected().Target.Addr().Interface().(miningCommand).settings(invocation)
-	return settings, needRestart, invocation.Locate(err)
+	next, err = invocation.Selected().Target.Addr().Interface().(miningCommand).settings(invocation)
+	if err == nil {
+		next, needRestart, err = settings.Reload(running, next)
+	}
+	if err == nil {
+		err = checkSettings(next)
+	}
+	return next, needRestart, invocation.Origins().Locate(err)
 }
 
 // explainExit logs why a miner gave up or could not store its finds, and picks

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"time"
 
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/process"
@@ -23,9 +24,9 @@ func untilSignal() (context.Context, context.CancelFunc) {
 }
 
 // withTimeLimit returns a context that also ends at a limit, unless that is 0.
-func withTimeLimit(ctx context.Context, limit config.Seconds) (context.Context, context.CancelFunc) {
-	if limit.Duration == 0 {
+func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeout(ctx, limit.Duration)
+	return context.WithTimeout(ctx, limit)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/device/sensors"
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/rig/autotune"
@@ -31,8 +32,9 @@ type benchCmd struct {
 	Height *uint64 `placeholder:"N" help:"For ProgPoW, the height to start at, in place of --epoch. It moves on one period every half second."`
 	JSON   bool    `help:"Print one JSON object for each result."`
 
-	config.DeviceFlags `group:"Devices"`
-	config.Logging     `group:"Logging"`
+	settings.Hardware   `group:"Devices"`
+	settings.Scheduling `group:"Devices"`
+	settings.Logging    `group:"Logging"`
 }
 
 func (*benchCmd) Help() string {
@@ -43,7 +45,7 @@ func (*benchCmd) Help() string {
 
 func (c *benchCmd) Run(a *app) error {
 	specs, err := findAlgorithms(c.Algo)
-	if err = cmp.Or(err, c.CheckRanges()); err != nil {
+	if err = cmp.Or(err, c.Tuning.Check(), c.Scheduling.Check()); err != nil {
 		return err
 	}
 	if err := c.checkStart(specs); err != nil {
@@ -53,20 +55,20 @@ func (c *benchCmd) Run(a *app) error {
 	if everyKernel {
 		c.Kernel = ""
 	}
-	if err := allBackends.CheckFlags(c.DeviceFlags, specs...); err != nil {
+	if err := cmp.Or(allBackends.Check(c.Hardware, specs...), hardware.CheckAffinity(c.CPUAffinity)); err != nil {
 		return err
 	}
 	ctx, stop := untilSignal()
 	defer stop()
-	found, err := allBackends.Open(ctx, c.DeviceFlags, specs...)
+	found, err := allBackends.Open(ctx, c.Hardware, specs...)
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
 	c.Terse = c.Quiet // the results say what the start-up lines would
 	log := a.openLog(a.Stderr, c.Logging)
 	defer log.Close()
-	found.Announce(c.Tuning, log.Logger)
-	hardware.Schedule(c.Tuning, log.Logger)
+	found.Announce(c.Tuning, c.CPUAffinity, log.Logger)
+	hardware.Schedule(c.Scheduling, log.Logger)
 
 	var outcome error
 	for _, problem := range found.Problems {
@@ -84,7 +86,7 @@ func (c *benchCmd) Run(a *app) error {
 			results, err := bench.Run(ctx, bench.Config{
 				Spec:      spec,
 				Devices:   devices,
-				Duration:  cmp.Or(c.TimeLimit.Duration, defaultBenchTime),
+				Duration:  cmp.Or(c.TimeLimit, defaultBenchTime),
 				Height:    height,
 				Log:       log.Logger,
 				SerialDAG: c.SerialDAG,
@@ -141,10 +143,11 @@ func (c *benchCmd) height(rules work.Rules) (uint64, error) {
 // once, or for each kernel those that have it.
 func (c *benchCmd) runs(found *hardware.Selection, spec *kernels.Spec, everyKernel bool) (runs [][]miner.Device) {
 	if !everyKernel {
-		return append(runs, found.Tune(spec, c.Kernel, c.Tuning, autotune.UserCache(true)))
+		return append(runs, found.Tune(spec, c.Hardware, c.CPUAffinity, autotune.UserCache(true)))
 	}
-	for _, kernel := range found.Kernels(spec) {
-		devices := found.Tune(spec, kernel, c.Tuning, nil)
+	chosen := c.Hardware
+	for _, chosen.Kernel = range found.Kernels(spec) {
+		devices := found.Tune(spec, chosen, c.CPUAffinity, nil)
 		runs = append(runs, slices.DeleteFunc(devices, func(d miner.Device) bool { return d.Options.Kernel == "" }))
 	}
 	return runs

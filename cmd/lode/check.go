@@ -10,22 +10,43 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/app/web"
+	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
 )
 
+// checkSettings refuses all that is wrong whichever devices and networks are there.
+func checkSettings(s settings.Settings) error {
+	for _, miner := range s.Miners {
+		if err := cmp.Or(checkPools(miner), allBackends.Check(miner.Hardware, miner.Algorithm)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(hardware.CheckAffinity(s.CPUAffinity), s.Check(), checkServers(s.Monitoring))
+}
+
+// checkPools refuses a pool or a node that cannot serve the miner's algorithm.
+func checkPools(miner settings.Miner) error {
+	if len(miner.Pools) == 0 {
+		return nil
+	}
+	_, err := failover.New(miner.FailoverConfig(userAgent()))
+	return err
+}
+
 // checkServers refuses settings with which the servers could start on no machine.
-func checkServers(flags config.Monitoring) error {
+func checkServers(flags settings.Monitoring) error {
 	listen := cmp.Or(flags.Listen, defaultListen)
 	if clash(listen, flags.APIBind) {
-		return config.Wrong("api-bind", fmt.Errorf("--api-bind %s and --listen %s are one port: give each its own, or --listen 0", flags.APIBind, listen))
+		return settings.Wrong("api-bind", fmt.Errorf("--api-bind %s and --listen %s are one port: give each its own, or --listen 0", flags.APIBind, listen))
 	}
-	return config.Wrong("allow-host", web.CheckAllowedHosts(flags.AllowHost))
+	return settings.Wrong("allow-host", web.CheckAllowedHosts(flags.AllowHost))
 }
 
 // clash reports whether two servers could not both have their addresses.
-func clash(a, b config.Address) bool {
+func clash(a, b settings.Address) bool {
 	hostA, portA := splitAddress(a)
 	hostB, portB := splitAddress(b)
 	everywhere := func(host string) bool { return host == "" || net.ParseIP(host).IsUnspecified() }
@@ -33,7 +54,7 @@ func clash(a, b config.Address) bool {
 }
 
 // splitAddress gives port 0 for a server that is off or takes any free port.
-func splitAddress(address config.Address) (host string, port int) {
+func splitAddress(address settings.Address) (host string, port int) {
 	host, digits, _ := net.SplitHostPort(string(address))
 	if host == "localhost" {
 		host = "127.0.0.1"
@@ -43,12 +64,12 @@ func splitAddress(address config.Address) (host string, port int) {
 }
 
 // checkVault fails if a start could not open the vault. It creates no file.
-func checkVault(flags config.Coins, spec *kernels.Spec) error {
+func checkVault(flags settings.Coins, spec *kernels.Spec) error {
 	if !spec.Rules.Minted {
 		return nil
 	}
 	if err := checkWritable(flags.Vault); err != nil {
-		return config.Wrong("vault", fmt.Errorf("cannot write to the vault %q: %w", flags.Vault, err))
+		return settings.Wrong("vault", fmt.Errorf("cannot write to the vault %q: %w", flags.Vault, err))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // Each script hands the words typed so far back to lode, so that none of them
@@ -38,7 +39,7 @@ func (c *completionCmd) Run(a *app) error {
 	}
 	script, err := scripts.ReadFile("completion/lode." + strings.ToLower(c.Shell))
 	if err != nil {
-		return fmt.Errorf("there is no completion for %q: use %s", c.Shell, config.OneOf(shells))
+		return fmt.Errorf("there is no completion for %q: use %s", c.Shell, settings.OneOf(shells))
 	}
 	_, err = a.Stdout.Write(script)
 	return err

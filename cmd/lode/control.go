@@ -10,19 +10,20 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/control"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // remoteFlags find a running miner by the settings that it was given.
 type remoteFlags struct {
 	config.File
-	Listen       config.Address `aliases:"api-bind-http,apiport,http-port" once:"" placeholder:"HOST:PORT" help:"Where the miner listens (default ${listen})."`
-	APIToken     config.Secret  `placeholder:"TOKEN" help:"The miner's token."`
-	APITokenFile string         `placeholder:"FILE" help:"Read the token from a file."`
+	Listen       settings.Address `aliases:"api-bind-http,apiport,http-port" once:"" placeholder:"HOST:PORT" help:"Where the miner listens (default ${listen})."`
+	APIToken     settings.Secret  `placeholder:"TOKEN" help:"The miner's token."`
+	APITokenFile string           `placeholder:"FILE" help:"Read the token from a file."`
 }
 
 func (f remoteFlags) client() (control.Client, error) {
-	if f.Listen == config.Off {
+	if f.Listen == settings.Off {
 		return control.Client{}, failed(errors.New("with --listen 0 the miner cannot be reached: restart it with an address"))
 	}
 	return control.Client{Address: string(cmp.Or(f.Listen, defaultListen)), Token: string(f.APIToken)}, nil

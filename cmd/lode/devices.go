@@ -9,6 +9,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
@@ -21,8 +22,8 @@ func withCure(err error) string {
 }
 
 type devicesCmd struct {
-	Backend config.List `placeholder:"NAME" help:"Number the devices as mining with this --backend would."`
-	Algo    string      `short:"a" aliases:"algorithm" placeholder:"NAME" help:"List each device's kernels for this algorithm."`
+	Backend settings.List `placeholder:"NAME" help:"Number the devices as mining with this --backend would."`
+	Algo    string        `short:"a" aliases:"algorithm" placeholder:"NAME" help:"List each device's kernels for this algorithm."`
 	config.File
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/lodeminer/lode/backends/cuda"
 	"github.com/lodeminer/lode/backends/opencl"
 	"github.com/lodeminer/lode/internal/app/catalog"
-	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -33,7 +33,7 @@ func findAlgorithm(name string) (*kernels.Spec, error) {
 	if spec := catalog.Find(cmp.Or(name, catalog.Algorithms[0].Name)); spec != nil {
 		return spec, nil
 	}
-	return nil, config.Wrong("algo", fmt.Errorf("unknown algorithm %q: use %s", name, config.OneOf(algorithmNames())))
+	return nil, settings.Wrong("algo", fmt.Errorf("unknown algorithm %q: use %s", name, settings.OneOf(algorithmNames())))
 }
 
 // findAlgorithms also takes "all".

@@ -3,13 +3,13 @@ package main
 import (
 	"io"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // openLog starts a log on a standard stream, and moves the warnings about the
 // settings to it.
-func (a *app) openLog(stream io.Writer, flags config.Logging) *logs.Log {
+func (a *app) openLog(stream io.Writer, flags settings.Logging) *logs.Log {
 	options, outputs := a.logSettings(stream, flags)
 	log := logs.New(options, outputs...)
 	for _, warning := range a.Warnings {
@@ -20,7 +20,7 @@ func (a *app) openLog(stream io.Writer, flags config.Logging) *logs.Log {
 }
 
 // logSettings returns outputs that open any log file afresh.
-func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options, []logs.Output) {
+func (a *app) logSettings(stream io.Writer, flags settings.Logging) (logs.Options, []logs.Output) {
 	options := logs.Options{
 		JSON:       flags.LogFormat == "json",
 		NoColor:    flags.NoColor,
@@ -28,7 +28,7 @@ func (a *app) logSettings(stream io.Writer, flags config.Logging) (logs.Options,
 		Terse:      flags.Terse,
 		Debug:      flags.Debug,
 		Dump:       flags.ProtocolDump,
-		TableEvery: flags.LogInterval.Duration,
+		TableEvery: flags.LogInterval,
 		Problems:   a.problems,
 	}
 	outputs := []logs.Output{{

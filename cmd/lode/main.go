@@ -10,13 +10,16 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/process"
-	_ "github.com/lodeminer/lode/internal/device/arenas" // keeps the drivers' memory level over reloads
+	"github.com/lodeminer/lode/internal/app/settings"
+	_ "github.com/lodeminer/lode/internal/device/arenas"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
+
+// keeps the drivers' memory level over reloads
 
 // commands is the grammar of the command line.
 type commands struct {
@@ -49,7 +52,7 @@ func run(args, environ []string, stdout, stderr io.Writer) int {
 	case invocation.Help:
 		err = printHelp(invocation.Context)
 	default:
-		err = invocation.Locate(invocation.Run(&app{Invocation: invocation, args: args, environ: environ, problems: new(status.Problems)}))
+		err = invocation.Origins().Locate(invocation.Run(&app{Invocation: invocation, args: args, environ: environ, problems: new(status.Problems)}))
 		for _, warning := range invocation.Warnings { // those that no log has taken
 			fmt.Fprintln(stderr, "lode: warning:", logs.Escape(warning))
 		}
@@ -66,8 +69,8 @@ func newParser(stdout, stderr io.Writer) *kong.Kong {
 		kong.Name("lode"),
 		kong.Writers(stdout, stderr),
 		kong.Vars{
-			"algorithms":      config.OneOf(algorithmNames()),
-			"backends":        config.OneOf(allBackends.Names()),
+			"algorithms":      settings.OneOf(algorithmNames()),
+			"backends":        settings.OneOf(allBackends.Names()),
 			"listen":          defaultListen,
 			"vault":           vault.DefaultPath,
 			"retryPause":      failover.DefaultRetryPause.String(),

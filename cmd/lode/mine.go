@@ -6,27 +6,26 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lodeminer/lode/internal/app/agent"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
-	"github.com/lodeminer/lode/internal/source/failover"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/kernels"
 )
 
 type mineCmd struct {
 	config.Common
-	Benchmark       bool `help:"Measure instead of mining, as lode bench does."`
-	config.Pool     `group:"Pools"`
-	config.Failover `group:"Failover"`
-	config.Miner
+	Benchmark         bool `help:"Measure instead of mining, as lode bench does."`
+	config.Pool       `group:"Pools"`
+	settings.Failover `group:"Failover"`
+	config.Mining
 }
 
 func (c *mineCmd) Run(a *app) error {
 	if c.Benchmark {
-		bench := benchCmd{Common: c.Common, DeviceFlags: c.DeviceFlags, Logging: c.Logging}
+		bench := benchCmd{Common: c.Common, Hardware: c.Hardware, Scheduling: c.Scheduling, Logging: c.Logging}
 		return bench.Run(a)
 	}
-	settings, err := c.settings(a.Invocation)
+	s, err := c.settings(a.Invocation)
 	if len(a.args) == 0 && c.Algo == "" && c.Config == "" { // nor does the environment ask for anything
 		printOverview(a.Stderr, a.Model)
 		fmt.Fprintln(a.Stderr, "lode --help lists the flags for mining, and lode COMMAND --help the others.")
@@ -35,19 +34,25 @@ func (c *mineCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.mine(settings, c.TimeLimit)
+	return a.mine(s)
 }
 
-func (c *mineCmd) settings(invocation *config.Invocation) (*agent.Settings, error) {
-	spec, targets, err := c.plan(invocation)
-	if err != nil {
-		return nil, err
+func (c *mineCmd) settings(inv *config.Invocation) (settings.Settings, error) {
+	spec, targets, err := c.plan(inv)
+	return c.settingsFor(inv, spec, targets), err
+}
+
+func (c *mineCmd) settingsFor(inv *config.Invocation, spec *kernels.Spec, targets []config.Target) settings.Settings {
+	miner := settings.Miner{Algorithm: spec, Failover: c.Failover}
+	for _, target := range targets {
+		miner.Pools = append(miner.Pools, target.Plain())
 	}
-	return &agent.Settings{Invocation: invocation, Flags: &c.Miner, Spec: spec, Pools: c.failover(spec, targets), BlockDir: c.BlockDir}, nil
+	s := inv.Settings(c.Common, c.Mining, miner)
+	s.Benchmark, s.BlockDir = c.Benchmark, c.BlockDir
+	return s
 }
 
-// plan checks all that can be checked without a device or a network, and
-// returns the algorithm and its pools.
+// plan returns the algorithm and its pools.
 func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, error) {
 	targets, err := inv.Pools(c.Pool, c.Algo)
 	if c.Algo == "" && len(targets) > 0 {
@@ -60,7 +65,7 @@ func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, 
 	case err != nil:
 		return nil, nil, err
 	case c.Algo == "":
-		return nil, nil, fmt.Errorf("no algorithm: give -a with %s", config.OneOf(algorithmNames()))
+		return nil, nil, fmt.Errorf("no algorithm: give -a with %s", settings.OneOf(algorithmNames()))
 	}
 	c.Algo = spec.Name
 	targets = slices.DeleteFunc(targets, func(target config.Target) bool {
@@ -74,24 +79,7 @@ func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, 
 	if len(targets) == 0 && !spec.Rules.Minted {
 		return nil, nil, errors.New("no pool: give -o stratum+tcp://HOST:PORT -u WALLET, or try lode demo")
 	}
-	if len(targets) > 0 {
-		_, err = failover.New(c.failover(spec, targets))
-	}
-	return spec, targets, cmp.Or(err, checkMiner(&c.Miner, spec))
-}
-
-func (c *mineCmd) failover(spec *kernels.Spec, targets []config.Target) failover.Config {
-	return failover.Config{
-		Upstreams:       upstreams(spec, targets),
-		Rules:           spec.Rules,
-		Agent:           userAgent(),
-		ResponseTimeout: c.ResponseTimeout.Duration,
-		FirstJobTimeout: c.FirstJobTimeout.Duration,
-		JobTimeout:      c.Timeout.Duration,
-		RetryPause:      c.RetryPause.Duration,
-		ReturnDelay:     c.ReturnDelay.Duration,
-		Attempts:        max(c.Retries+1, 0),
-	}
+	return spec, targets, nil
 }
 
 type configCmd struct {
@@ -103,14 +91,14 @@ type configCheckCmd struct{ mineCmd }
 func (c *configCheckCmd) Run(a *app) error {
 	spec, targets, err := c.plan(a.Invocation)
 	if err == nil {
-		err = checkVault(c.Coins, spec)
+		err = cmp.Or(checkSettings(c.settingsFor(a.Invocation, spec, targets)), checkVault(c.Coins, spec))
 	}
 	if err != nil {
 		return err
 	}
 	c.Listen = cmp.Or(c.Listen, defaultListen)
 	if len(c.Backend) == 0 {
-		c.Backend = config.List{hardware.Auto}
+		c.Backend = settings.List{hardware.Auto}
 	}
 	return a.WriteEffective(a.Stdout, targets)
 }

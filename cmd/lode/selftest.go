@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -18,7 +19,7 @@ import (
 type selftestCmd struct {
 	Algo string `short:"a" aliases:"algorithm" placeholder:"NAME" help:"Check only one of ${algorithms}."`
 	config.File
-	config.Choice
+	settings.Choice
 }
 
 func (c *selftestCmd) Run(a *app) error {
@@ -27,7 +28,7 @@ func (c *selftestCmd) Run(a *app) error {
 		return err
 	}
 	if len(c.Backend) == 0 && len(c.Devices) == 0 {
-		c.Backend = config.List{hardware.Auto, allBackends.Processor().Name}
+		c.Backend = settings.List{hardware.Auto, allBackends.Processor().Name}
 	}
 	found, err := allBackends.Choose(c.Choice, specs)
 	if err != nil {

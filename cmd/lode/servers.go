@@ -7,8 +7,8 @@ import (
 	"net"
 	"sync"
 
-	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/legacyapi"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/app/systemd"
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/status"
@@ -20,13 +20,13 @@ const defaultListen = "127.0.0.1:9467"
 
 // servers are all that show a running miner to the outside.
 type servers struct {
-	http, legacy net.Listener   // nil if off
-	address      config.Address // what --listen says
+	http, legacy net.Listener     // nil if off
+	address      settings.Address // what --listen says
 }
 
 // listen takes the ports. Only the default one may be in use, since a second
 // miner on a machine has not asked for it.
-func listen(a *app, flags config.Monitoring) (*servers, error) {
+func listen(a *app, flags settings.Monitoring) (*servers, error) {
 	s := &servers{address: flags.Listen}
 	var err error
 	s.http, err = listenAt(cmp.Or(flags.Listen, defaultListen))
@@ -36,15 +36,15 @@ func listen(a *app, flags config.Monitoring) (*servers, error) {
 	case err != nil:
 		return nil, fmt.Errorf("--listen: %w; give another address, or 0 for none", err)
 	}
-	if s.legacy, err = listenAt(cmp.Or(flags.APIBind, config.Off)); err != nil {
+	if s.legacy, err = listenAt(cmp.Or(flags.APIBind, settings.Off)); err != nil {
 		s.close()
 		return nil, fmt.Errorf("--api-bind: %w; give another address, or 0 for none", err)
 	}
 	return s, nil
 }
 
-func listenAt(address config.Address) (net.Listener, error) {
-	if address == config.Off {
+func listenAt(address settings.Address) (net.Listener, error) {
+	if address == settings.Off {
 		return nil, nil
 	}
 	return net.Listen("tcp", string(address))

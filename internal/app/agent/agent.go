@@ -11,63 +11,50 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/app/hook"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/device/sensors"
-	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/internal/source"
-	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
 
-// Settings are the command line, the environment and the config file, read and
-// checked as far as they can be without a device.
-type Settings struct {
-	Invocation *config.Invocation
-	Flags      *config.Miner
-	Spec       *kernels.Spec
-	// Pools has no upstream if coins are mined alone, or if there is an OwnPool.
-	Pools failover.Config
-	// OwnPool, if not nil, is a pool to run in the process and mine at.
-	OwnPool *localpool.Config
-	// BlockDir takes the blocks of nodes that have left the list.
-	BlockDir string
-}
-
 // Config is what an agent needs of its process.
 type Config struct {
-	Version  string
-	Backends hardware.Backends
-	Problems *status.Problems
+	Version   string
+	UserAgent string // the name that pools are given
+	Backends  hardware.Backends
+	Problems  *status.Problems
 
-	// Reread parses the settings again, and has them keep those of running that
-	// need a restart, which it names.
-	Reread func(running *config.Invocation) (_ *Settings, needRestart []string, _ error)
+	// Reread reads the settings again, and returns what [settings.Reload] makes of them, checked.
+	Reread func(running settings.Settings) (next settings.Settings, needRestart []string, _ error)
 	// Hangups asks for a reload.
 	Hangups <-chan struct{}
 
 	Log *logs.Log
 	// LogSettings returns fresh outputs for what the flags name.
-	LogSettings func(config.Logging) (logs.Options, []logs.Output)
+	LogSettings func(settings.Logging) (logs.Options, []logs.Output)
 }
 
 // A plan is settings, with the devices that they chose.
 type plan struct {
-	*Settings
+	settings.Settings
 	devices *hardware.Selection
 }
+
+// miner returns the one miner that a process has.
+func (p plan) miner() settings.Miner { return p.Miners[0] }
 
 // An Agent is the [status.Miner] of a process. Only Run touches the fields below stopped.
 type Agent struct {
 	config   Config
 	runner   *miner.Runner
 	hook     *hook.Hook
-	access   atomic.Pointer[config.Monitoring]
+	access   atomic.Pointer[settings.Monitoring]
 	requests chan request
 	stopped  chan struct{} // closed once no request will be taken
 
@@ -83,26 +70,26 @@ type Agent struct {
 }
 
 // Start begins to mine on a rig, until ctx ends. Run must follow, unless it fails.
-func Start(ctx context.Context, c Config, settings *Settings, found *hardware.Selection) (*Agent, error) {
+func Start(ctx context.Context, c Config, s settings.Settings, found *hardware.Selection) (*Agent, error) {
 	a := &Agent{
 		config:   c,
 		hook:     hook.New(c.Log.Logger),
 		requests: make(chan request),
 		stopped:  make(chan struct{}),
-		sources:  newSources(c.Log),
+		sources:  newSources(c.Log, c.UserAgent),
 		sensors:  sensors.Reader(),
 
 		maxBlocked: maxBlocked,
 	}
 	a.gcPercent = debug.SetGCPercent(100) // the only way to read it; adopt sets it
-	first := plan{settings, found}
-	jobs, err := a.sources.open(settings)
+	first := plan{s, found}
+	jobs, err := a.sources.open(first)
 	if err != nil {
 		return nil, errors.Join(err, a.sources.close())
 	}
-	c.Log.Info("lode "+c.Version, "algorithm", settings.Spec.Name)
-	found.Announce(settings.Flags.Tuning, c.Log.Logger)
-	hardware.Schedule(settings.Flags.Tuning, c.Log.Logger)
+	c.Log.Info("lode "+c.Version, "algorithm", first.miner().Algorithm.Name)
+	found.Announce(first.miner().Tuning, s.CPUAffinity, c.Log.Logger)
+	hardware.Schedule(s.Scheduling, c.Log.Logger)
 	a.adopt(first)
 	a.sources.use(jobs)
 	a.runner = miner.Start(ctx, a.minerConfig(first, jobs))
@@ -152,10 +139,10 @@ func (a *Agent) step(ctx context.Context) bool {
 
 // adopt applies all of a plan that is neither the miner's, the running source's nor the log's.
 func (a *Agent) adopt(p plan) {
-	a.access.Store(&p.Flags.Monitoring)
-	a.sources.listNodes(p.Settings)
-	a.hook.Configure(p.Flags.Hook, p.Flags.HookTimeout.Duration)
-	debug.SetGCPercent(GCPercent(p.Spec, a.gcPercent))
+	a.access.Store(&p.Monitoring)
+	a.sources.listNodes(p)
+	a.hook.Configure(p.Hook, p.HookTimeout)
+	debug.SetGCPercent(GCPercent(p.miner().Algorithm, a.gcPercent))
 	for _, problem := range p.devices.Problems {
 		a.config.Problems.Raise(problem)
 	}
@@ -180,7 +167,7 @@ func GCPercent(spec *kernels.Spec, usual int) int {
 
 func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
 	return miner.Config{
-		Spec:     p.Spec,
+		Spec:     p.miner().Algorithm,
 		Source:   jobs,
 		Settings: p.minerSettings(a.config.Log.Logger),
 		Sensors:  a.sensors,
@@ -193,13 +180,13 @@ func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
 }
 
 func (p plan) minerSettings(log *slog.Logger) miner.Settings {
-	f := p.Flags
+	m := p.miner()
 	return miner.Settings{
-		Devices:           p.devices.Tune(p.Spec, f.Kernel, f.Tuning, autotune.UserCache(false)),
-		ContinueOnFailure: f.OnDeviceFailure == "continue",
-		Heat:              p.devices.HeatLimits(f.Safety, log),
-		SerialDAG:         f.SerialDAG,
-		ReportEvery:       f.LogInterval.Duration,
+		Devices:           p.devices.Tune(m.Algorithm, m.Hardware, p.CPUAffinity, autotune.UserCache(false)),
+		ContinueOnFailure: p.OnDeviceFailure == "continue",
+		Heat:              p.devices.HeatLimits(m.Heat, log),
+		SerialDAG:         p.SerialDAG,
+		ReportEvery:       p.LogInterval,
 	}
 }
 

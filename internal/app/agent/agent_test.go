@@ -3,20 +3,16 @@ package agent
 import (
 	"context"
 	"errors"
-	"io"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/hardware"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/rig/fake"
-	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/internal/testenv/harness"
@@ -31,7 +27,7 @@ type fixture struct {
 	t     *testing.T
 	card  *fake.Device
 	pools map[*kernels.Spec]string
-	next  atomic.Pointer[Settings] // what the files say
+	next  atomic.Pointer[settings.Settings] // what the files say
 	stop  context.CancelFunc
 	ended chan error
 }
@@ -47,16 +43,18 @@ func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
 	all := hardware.Backends{{Name: "fake", Devices: func() ([]backends.Device, error) { return []backends.Device{card}, nil }}}
 	log := logs.New(logs.Options{})
 	ctx, stop := context.WithCancel(context.Background())
-	settings := f.settings(spec, "alice")
-	found, err := all.Open(ctx, settings.Flags.DeviceFlags, spec)
+	first := f.settings(spec, "alice")
+	found, err := all.Open(ctx, first.Miners[0].Hardware, spec)
 	if err != nil {
 		t.Fatal(err)
 	}
 	f.Agent, err = Start(ctx, Config{
 		Backends: all, Problems: new(status.Problems), Log: log,
-		Reread:      func(*config.Invocation) (*Settings, []string, error) { return f.next.Load(), nil, nil },
-		LogSettings: func(config.Logging) (logs.Options, []logs.Output) { return logs.Options{}, nil },
-	}, settings, found)
+		Reread: func(running settings.Settings) (settings.Settings, []string, error) {
+			return settings.Reload(running, *f.next.Load())
+		},
+		LogSettings: func(settings.Logging) (logs.Options, []logs.Output) { return logs.Options{}, nil },
+	}, *first, found)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,23 +71,31 @@ func start(t *testing.T, card *fake.Device, spec *kernels.Spec) *fixture {
 	return f
 }
 
-func (f *fixture) settings(spec *kernels.Spec, user string, args ...string) *Settings {
+// A change alters a fixture's settings.
+type change func(*settings.Settings)
+
+func newToken(s *settings.Settings)     { s.APIToken = "new" }
+func brokenKernel(s *settings.Settings) { s.Miners[0].Kernel = "broken" }
+func heatLimit(s *settings.Settings)    { s.Miners[0].Tstop = settings.Temperatures{80} }
+
+func (f *fixture) settings(spec *kernels.Spec, user string, changes ...change) *settings.Settings {
 	f.t.Helper()
-	var grammar struct {
-		Mine struct{ config.Miner } `cmd:"" default:"1"`
-	}
-	vars := kong.Vars{"backends": "", "listen": "", "vault": "vault.txt"}
-	parser := kong.Must(&grammar, append(config.Decoders(), vars, kong.Writers(io.Discard, io.Discard))...)
-	invocation, err := config.Parse(parser, args, nil)
-	pool, badURL := stratum.ParseURL(user + ":x@" + f.pools[spec])
-	if err := errors.Join(err, badURL); err != nil {
+	pool, err := stratum.ParseURL(user + ":x@" + f.pools[spec])
+	if err != nil {
 		f.t.Fatal(err)
 	}
-	return &Settings{Invocation: invocation, Flags: &grammar.Mine.Miner, Spec: spec, Pools: failover.Config{Upstreams: failover.Stratum(pool), Rules: spec.Rules}}
+	s := &settings.Settings{
+		Process: settings.Process{Scheduling: settings.Scheduling{CPUPriority: settings.NormalPriority}},
+		Miners:  []settings.Miner{{Algorithm: spec, Pools: []settings.Pool{{Pool: pool}}, Failover: settings.Failover{Retries: settings.RetryForEver}}},
+	}
+	for _, change := range changes {
+		change(s)
+	}
+	return s
 }
 
-func (f *fixture) reloadAs(spec *kernels.Spec, user string, args ...string) error {
-	f.next.Store(f.settings(spec, user, args...))
+func (f *fixture) reloadAs(spec *kernels.Spec, user string, changes ...change) error {
+	f.next.Store(f.settings(spec, user, changes...))
 	_, err := f.Reload(f.t.Context(), false)
 	return err
 }
@@ -109,8 +115,8 @@ func TestSettingsThatCannotStartAreTakenBack(t *testing.T) {
 	f := start(t, &fake.Device{ID: "card", Memory: 1, Forms: forms}, plain)
 	f.earns(plain, "alice")
 	for says, reload := range map[string]func() error{
-		"the dataset takes": func() error { return f.reloadAs(hard, "bob", "--api-token", "new") },
-		"does not load":     func() error { return f.reloadAs(plain, "bob", "--kernel", "broken", "--api-token", "new") },
+		"the dataset takes": func() error { return f.reloadAs(hard, "bob", newToken) },
+		"does not load":     func() error { return f.reloadAs(plain, "bob", brokenKernel, newToken) },
 	} {
 		if err := reload(); err == nil || !strings.Contains(err.Error(), "the old settings are back") || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)
@@ -131,7 +137,7 @@ func TestPoolsThatGiveNoJobDoNotReplaceOnesThatPay(t *testing.T) {
 	good, wrong := f.pools[plain], harness.FreeAddr(t)
 	f.pools[plain], f.pools[hard] = wrong, wrong
 	for _, spec := range []*kernels.Spec{plain, hard} {
-		if err := f.reloadAs(spec, "bob", "--api-token", "new"); err == nil || !strings.Contains(err.Error(), wrong) || !strings.Contains(err.Error(), "--force") {
+		if err := f.reloadAs(spec, "bob", newToken); err == nil || !strings.Contains(err.Error(), wrong) || !strings.Contains(err.Error(), "--force") {
 			t.Errorf("got %v", err)
 		}
 		f.earns(plain, "alice")
@@ -144,7 +150,7 @@ func TestPoolsThatGiveNoJobDoNotReplaceOnesThatPay(t *testing.T) {
 	// A list that keeps the pool in use needs no trial.
 	both := f.settings(plain, "bob")
 	f.pools[plain] = good
-	both.Pools.Upstreams = append(both.Pools.Upstreams, f.settings(plain, "alice").Pools.Upstreams...)
+	both.Miners[0].Pools = append(both.Miners[0].Pools, f.settings(plain, "alice").Miners[0].Pools...)
 	f.next.Store(both)
 	if _, err := f.Reload(t.Context(), false); err != nil {
 		t.Fatal(err)
@@ -180,7 +186,7 @@ func TestAlgorithmThatWaitsForMemoryIsTakenBack(t *testing.T) {
 func TestNewWalletKeepsTheDataset(t *testing.T) {
 	f := start(t, &fake.Device{ID: "card"}, hard)
 	f.earns(hard, "alice")
-	if err := f.reloadAs(hard, "bob", "--tstop", "80"); err != nil {
+	if err := f.reloadAs(hard, "bob", heatLimit); err != nil {
 		t.Fatal(err)
 	}
 	f.earns(hard, "bob")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -23,9 +23,9 @@ func (a *Agent) fallBack(cause error) bool {
 	if a.replaceMiner(old) != nil {
 		return false
 	}
-	cause = fmt.Errorf("%s cannot start, so the old settings are back: %w", failed.Spec.Name, cause)
-	if failed.Spec != old.Spec {
-		cause = failed.Invocation.Locate(config.Wrong("algo", cause))
+	cause = fmt.Errorf("%s cannot start, so the old settings are back: %w", failed.miner().Algorithm.Name, cause)
+	if failed.miner().Algorithm != old.miner().Algorithm {
+		cause = failed.Origins.Locate(settings.Wrong("algo", cause))
 	}
 	a.fail(cause)
 	return true
@@ -34,7 +34,7 @@ func (a *Agent) fallBack(cause error) bool {
 // onTrial reports whether a reload has brought an algorithm that no device has
 // started on yet.
 func (a *Agent) onTrial() bool {
-	return a.fallback != nil && a.fallback.Spec != a.current.Spec && !a.runner.Miner().Proven()
+	return a.fallback != nil && a.fallback.miner().Algorithm != a.current.miner().Algorithm && !a.runner.Miner().Proven()
 }
 
 // fallBackIfBlocked gives up a new algorithm that waits for memory, as its miner

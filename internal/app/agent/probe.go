@@ -11,9 +11,9 @@ import (
 
 // probe fails if new settings would take the rig from work that pays to pools
 // that give no job, as a slip in a URL or a wallet does. The rig mines on meanwhile.
-func (a *Agent) probe(ctx context.Context, next *Settings) error {
+func (a *Agent) probe(ctx context.Context, next plan) error {
 	snapshot := a.Snapshot()
-	if len(next.Pools.Upstreams) == 0 || knownNotToPay(snapshot) || a.keepsPoolInUse(snapshot, next) {
+	if len(next.miner().Pools) == 0 || knownNotToPay(snapshot) || a.keepsPoolInUse(snapshot, next) {
 		return nil
 	}
 	a.config.Log.Info("trying the new pools")
@@ -50,9 +50,9 @@ func hasWork(snapshot status.Snapshot) bool {
 
 // keepsPoolInUse reports whether the pool that is being mined is in the next list
 // too, or the list is the same.
-func (a *Agent) keepsPoolInUse(snapshot status.Snapshot, next *Settings) bool {
-	now, later := a.current.Pools.Upstreams, next.Pools.Upstreams
+func (a *Agent) keepsPoolInUse(snapshot status.Snapshot, next plan) bool {
+	now, later := a.current.miner().Upstreams(), next.miner().Upstreams()
 	active := slices.IndexFunc(snapshot.Pools, func(p status.Pool) bool { return p.Active })
-	return next.Spec == a.current.Spec &&
+	return next.miner().Algorithm == a.current.miner().Algorithm &&
 		(slices.EqualFunc(now, later, failover.Upstream.Equal) || active >= 0 && slices.ContainsFunc(later, now[active].Equal))
 }

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/app/web"
-	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
@@ -69,12 +68,12 @@ func (a *Agent) reload(ctx context.Context, r request) {
 	a.pending = &pendingReload{asker: r.replies}
 	next, needRestart, err := a.read(ctx)
 	if err == nil && !r.force {
-		err = a.probe(ctx, next.Settings)
+		err = a.probe(ctx, next)
 	}
 	if err == nil {
-		changed := a.current.changes(next)
+		changed := settings.Differences(a.current.Settings, next.Settings)
 		a.pending.Reloaded = web.Reloaded{Changed: changed, NeedsRestart: needRestart}
-		err = next.Invocation.Locate(a.apply(next))
+		err = next.Origins.Locate(a.apply(next))
 	}
 	a.pending.deadline = time.Now().Add(startTimeout)
 	switch {
@@ -89,14 +88,14 @@ func (a *Agent) reload(ctx context.Context, r request) {
 // read returns the plan that the files now give, and changes nothing.
 func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error) {
 	type result struct {
-		settings    *Settings
+		settings    settings.Settings
 		needRestart []string
 		err         error
 	}
 	results, running := make(chan result, 1), a.current
 	go func() { // a read cannot be interrupted, so one that hangs is abandoned
-		settings, needRestart, err := a.config.Reread(running.Invocation)
-		results <- result{settings, needRestart, err}
+		read, needRestart, err := a.config.Reread(running.Settings)
+		results <- result{read, needRestart, err}
 	}()
 	var r result
 	select {
@@ -110,25 +109,11 @@ func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error
 		return plan{}, nil, r.err
 	}
 
-	if err := r.settings.Invocation.CheckReload(running.Invocation); err != nil {
-		return plan{}, nil, err
-	}
-
 	next := plan{r.settings, running.devices}
-	if next.Spec != running.Spec || !reflect.DeepEqual(next.Flags.DeviceFlags, running.Flags.DeviceFlags) {
-		next.devices, r.err = a.config.Backends.Open(ctx, next.Flags.DeviceFlags, next.Spec)
+	if next.miner().Algorithm != running.miner().Algorithm || !reflect.DeepEqual(next.miner().Hardware, running.miner().Hardware) {
+		next.devices, r.err = a.config.Backends.Open(ctx, next.miner().Hardware, next.miner().Algorithm)
 	}
-	return next, r.needRestart, next.Invocation.Locate(r.err)
-}
-
-// changes names the settings in which next differs.
-func (p plan) changes(next plan) []string {
-	changed := next.Invocation.Differences(p.Invocation)
-	if !slices.EqualFunc(p.Pools.Upstreams, next.Pools.Upstreams, failover.Upstream.Equal) {
-		changed = append(changed, "pools")
-	}
-	slices.Sort(changed)
-	return changed
+	return next, r.needRestart, next.Origins.Locate(r.err)
 }
 
 // apply puts a plan in force, or leaves the current one there.
@@ -138,16 +123,16 @@ func (a *Agent) apply(next plan) error {
 		a.fallback = &previous
 	}
 	a.configureLog(next)
-	for _, warning := range next.Invocation.Warnings {
+	for _, warning := range next.Warnings {
 		a.config.Log.Warn(warning)
 	}
 	if next.devices != previous.devices {
-		next.devices.Announce(next.Flags.Tuning, a.config.Log.Logger)
+		next.devices.Announce(next.miner().Tuning, next.CPUAffinity, a.config.Log.Logger)
 	}
-	if !previous.sameSource(next.Settings) {
+	if !previous.sameSource(next) {
 		return a.replaceMiner(next)
 	}
-	if err := a.sources.configure(next.Settings); err != nil {
+	if err := a.sources.configure(next); err != nil {
 		return err
 	}
 	a.adopt(next)
@@ -156,7 +141,7 @@ func (a *Agent) apply(next plan) error {
 }
 
 func (a *Agent) replaceMiner(next plan) error {
-	jobs, err := a.sources.open(next.Settings)
+	jobs, err := a.sources.open(next)
 	if err != nil {
 		return err
 	}
@@ -167,19 +152,19 @@ func (a *Agent) replaceMiner(next plan) error {
 		return err
 	}
 	a.sources.use(jobs)
-	a.config.Log.Info("now mining", "algorithm", next.Spec.Name)
+	a.config.Log.Info("now mining", "algorithm", next.miner().Algorithm.Name)
 	debug.FreeOSMemory() // the old algorithm's caches
 	return nil
 }
 
 func (a *Agent) configureLog(p plan) {
-	options, outputs := a.config.LogSettings(p.Flags.Logging)
+	options, outputs := a.config.LogSettings(p.Logging)
 	a.config.Log.Configure(options, outputs...)
 }
 
 // fail reports that a reload has changed nothing.
 func (a *Agent) fail(err error) {
-	file := a.current.Invocation.File()
+	file := a.current.Origins.File
 	if !strings.Contains(err.Error(), file) {
 		err = fmt.Errorf("%s: %w", file, err)
 	}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
@@ -19,9 +19,10 @@ import (
 
 // sources makes each miner's source of jobs, and keeps what must outlast one.
 type sources struct {
-	log     *logs.Log
-	current *jobSource
-	records map[string]failover.Records // of the pools, by algorithm
+	log       *logs.Log
+	userAgent string
+	current   *jobSource
+	records   map[string]failover.Records // of the pools, by algorithm
 
 	// Finds that wait are retried for the life of the process, whatever it mines.
 	blocks    *node.Keeper
@@ -47,44 +48,47 @@ func (j *jobSource) Describe(snapshot *status.Snapshot) {
 	}
 }
 
-func newSources(log *logs.Log) sources {
-	return sources{log: log, records: make(map[string]failover.Records), blocks: node.NewKeeper(log.Logger, node.SpareFolders()...)}
+func newSources(log *logs.Log, userAgent string) sources {
+	return sources{log: log, userAgent: userAgent, records: make(map[string]failover.Records), blocks: node.NewKeeper(log.Logger, node.SpareFolders()...)}
 }
 
-func (s *Settings) minesAlone() bool { return len(s.Pools.Upstreams) == 0 && s.OwnPool == nil }
-
-// sameSource reports whether a source made for s can take next's settings.
-func (s *Settings) sameSource(next *Settings) bool {
-	switch {
-	case s.Spec != next.Spec, s.minesAlone() != next.minesAlone():
+// sameSource reports whether a source made for p can take next's settings.
+func (p plan) sameSource(next plan) bool {
+	switch now, later := p.miner(), next.miner(); {
+	case now.Algorithm != later.Algorithm, now.MinesAlone() != later.MinesAlone():
 		return false
-	case s.minesAlone():
-		return s.Flags.Tag == next.Flags.Tag
+	case now.MinesAlone():
+		return p.Tag == next.Tag
 	}
-	return s.OwnPool == nil || *s.OwnPool == *next.OwnPool
+	return p.miner().Demo == nil || p.ownPool() == next.ownPool()
+}
+
+// ownPool returns the config of a demo's pool.
+func (p plan) ownPool() localpool.Config {
+	return p.miner().Demo.PoolConfig(p.miner().Algorithm, p.Coins, p.Logging)
 }
 
 // open returns a source that is not yet running. If the algorithm makes coins,
 // the vault stands in front of the pools, or in their place.
-func (s *sources) open(settings *Settings) (_ *jobSource, err error) {
-	minted := settings.Spec.Rules.Minted
+func (s *sources) open(p plan) (_ *jobSource, err error) {
+	minted := p.miner().Algorithm.Rules.Minted
 	if minted && s.vault == nil {
-		if err := s.openVault(settings.Flags.Vault); err != nil {
-			return nil, config.Wrong("vault", err)
+		if err := s.openVault(p.Vault); err != nil {
+			return nil, settings.Wrong("vault", err)
 		}
 	}
-	jobs := &jobSource{algorithm: settings.Spec.Name, reporters: []func(*status.Snapshot){s.blocks.Report}}
+	jobs := &jobSource{algorithm: p.miner().Algorithm.Name, reporters: []func(*status.Snapshot){s.blocks.Report}}
 	if !minted && s.vault != nil {
 		jobs.reporters = append(jobs.reporters, s.vault.Report)
 	}
 	switch {
-	case settings.minesAlone():
-		jobs.Source, err = vault.Alone(s.vault, settings.Flags.Tag)
+	case p.miner().MinesAlone():
+		jobs.Source, err = vault.Alone(s.vault, p.Tag)
 		return jobs, err
-	case settings.OwnPool != nil:
-		jobs.Source, err = s.openOwnPool(settings)
+	case p.miner().Demo != nil:
+		jobs.Source, err = s.openOwnPool(p)
 	default:
-		jobs.pools, err = failover.New(s.poolConfig(settings))
+		jobs.pools, err = failover.New(s.poolConfig(p))
 		jobs.Source = jobs.pools
 	}
 	if minted {
@@ -103,10 +107,10 @@ func (s *sources) openVault(path string) (err error) {
 	return nil
 }
 
-func (s *sources) poolConfig(settings *Settings) failover.Config {
-	pools := s.blocks.Bind(settings.Pools)
-	pools.Log, pools.Dump, pools.Records = s.log.Logger, s.log.Dump(), s.records[settings.Spec.Name]
-	if s.current != nil && s.current.pools != nil && s.current.algorithm == settings.Spec.Name {
+func (s *sources) poolConfig(p plan) failover.Config {
+	pools := s.blocks.Bind(p.miner().FailoverConfig(s.userAgent))
+	pools.Log, pools.Dump, pools.Records = s.log.Logger, s.log.Dump(), s.records[p.miner().Algorithm.Name]
+	if s.current != nil && s.current.pools != nil && s.current.algorithm == p.miner().Algorithm.Name {
 		pools.Records = s.current.pools.Records()
 	}
 	return pools
@@ -121,16 +125,16 @@ func (s *sources) use(jobs *jobSource) {
 }
 
 // configure gives the running source new pools and timeouts.
-func (s *sources) configure(settings *Settings) error {
+func (s *sources) configure(p plan) error {
 	if s.current.pools == nil {
 		return nil
 	}
-	return s.current.pools.Configure(s.poolConfig(settings))
+	return s.current.pools.Configure(s.poolConfig(p))
 }
 
 // listNodes tells the keeper of blocks which nodes and folders are now in force.
-func (s *sources) listNodes(settings *Settings) {
-	s.blocks.List(s.poolConfig(settings), cmp.Or(settings.BlockDir, node.DefaultFolder))
+func (s *sources) listNodes(p plan) {
+	s.blocks.List(s.poolConfig(p), cmp.Or(p.BlockDir, node.DefaultFolder))
 }
 
 // close delivers or stores the blocks and coins that are left, once the mining has ended.
@@ -143,8 +147,8 @@ func (s *sources) close() error {
 	return err
 }
 
-func (s *sources) openOwnPool(settings *Settings) (source.Source, error) {
-	own := *settings.OwnPool
+func (s *sources) openOwnPool(p plan) (source.Source, error) {
+	own := p.ownPool()
 	own.Listen, own.Log = "127.0.0.1:0", s.log.With("side", "pool")
 	server, err := localpool.New(own)
 	if err != nil {
@@ -154,7 +158,7 @@ func (s *sources) openOwnPool(settings *Settings) (source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	pools := s.poolConfig(settings)
+	pools := s.poolConfig(p)
 	pools.Upstreams = failover.Stratum(address)
 	client, err := failover.New(pools)
 	return ownPool{client, server}, err

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // commandFlags are the flags that other miners have in place of commands.
@@ -53,7 +55,7 @@ func (c *commandLine) word(word string) error {
 	case c.command.Leaf():
 		return fmt.Errorf("%s takes only flags, not %q: see %[1]s --help", c.command.FullPath(), word)
 	default:
-		return fmt.Errorf("unknown command %q: use %s", word, OneOf(CommandNames(c.command)))
+		return fmt.Errorf("unknown command %q: use %s", word, settings.OneOf(CommandNames(c.command)))
 	}
 	return nil
 }

@@ -4,31 +4,33 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // WriteEffective writes the command's settings as a config file, with the
 // secrets masked. It leaves out those that are not set and have no default.
 func (inv *Invocation) WriteEffective(out io.Writer, targets []Target) error {
-	settings := values(flagsOf(inv.Selected()))
+	all := values(flagsOf(inv.Selected()))
 	for _, flag := range poolFlags {
-		delete(settings, flag.Name) // each pool shows its own
+		delete(all, flag.Name) // each pool shows its own
 	}
-	delete(settings, "config")
+	delete(all, "config")
 
 	pools := []map[string]any{}
 	for _, target := range targets {
 		entry := target.Settings
-		entry.User, entry.Pass, entry.Worker, entry.Enabled = target.Login(), Secret(target.Password), "", false
+		entry.User, entry.Pass, entry.Worker, entry.Enabled = target.Login(), settings.Secret(target.Password), "", false
 		pool := values(keysOf(&entry))
 		pool["url"] = target.String()
 		pools = append(pools, pool)
 	}
-	settings["pools"] = pools
+	all["pools"] = pools
 
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(settings)
+	return encoder.Encode(all)
 }
 
 func values(flags flagSet) map[string]any {

@@ -120,11 +120,3 @@ func (set flagSet) closest(wrong string) (right string, near bool) {
 	}
 	return right, len(wrong) > 1 && best <= max(2, len(wrong)/3)
 }
-
-// OneOf lists the choices for a message.
-func OneOf(names []string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " or " + names[last]
-	}
-	return strings.Join(names, "")
-}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // A foreignFlag is one that another miner has and lode lacks.
@@ -204,7 +206,7 @@ func (c *commandLine) foreignFlag(spelling, value string, attached bool) error {
 	other := findForeign(spelling)
 	if other == nil {
 		if forms := borrowedAs(spelling); forms != nil {
-			return fmt.Errorf("%s takes %s", spelling, OneOf(forms))
+			return fmt.Errorf("%s takes %s", spelling, settings.OneOf(forms))
 		}
 		if right, near := c.known.closest(spelling); near {
 			return fmt.Errorf("unknown flag %q: did you mean --%s?", spelling, right)

@@ -24,7 +24,7 @@ func TestLimitsForEachCard(t *testing.T) {
 	} {
 		parsed, err := parse(strings.Fields(line)...)
 		if err == nil {
-			err = parsed.checkTemperatures(parsed.Devices)
+			err = parsed.settings().Check()
 		}
 		got := fmt.Sprint(parsed.Tstop, parsed.Tstart)
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // MaskSecrets returns a copy of a command line with a star for each byte of its
@@ -28,7 +30,7 @@ func (c *commandLine) mask(spelling, value string) {
 	start := strings.LastIndex(*arg, value)
 	switch {
 	case flag == nil, start < 0:
-	case flag.Target.Type() == reflect.TypeFor[Secret]():
+	case flag.Target.Type() == reflect.TypeFor[settings.Secret]():
 		*arg = stars(*arg, start, start+len(value))
 	case slices.Contains([]string{"url", "proxy"}, flag.Name):
 		*arg = (*arg)[:start] + maskURL(value) + (*arg)[start+len(value):]

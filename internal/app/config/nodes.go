@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -59,7 +60,7 @@ func (inv *Invocation) noteStage(own flagSet) {
 	text := func(name string) string { return own[name].Target.String() }
 	inv.stages = append(inv.stages, stage{
 		list: inv.lists, pools: slices.Clone(inv.pools), algo: text("--algo"), userOrigin: inv.origins["user"],
-		shared: Pool{User: text("--user"), Pass: Secret(text("--pass")), CoinbaseAddr: text("--coinbase-addr"), RPCCookie: text("--rpc-cookie")},
+		shared: Pool{User: text("--user"), Pass: settings.Secret(text("--pass")), CoinbaseAddr: text("--coinbase-addr"), RPCCookie: text("--rpc-cookie")},
 	})
 }
 
@@ -85,13 +86,13 @@ func (s stage) nodes() (nodes []Target) {
 
 // nodeLogins are the parts of nodes' logins, each with words that name its nodes.
 type nodeLogins struct {
-	passwords map[string][]string
+	passwords settings.NodePasswords
 	users     map[string][]string // the shared ones, by where they were written
 }
 
 // findNodeLogins takes the algorithm that is mined in the end.
 func (inv *Invocation) findNodeLogins(mined string) nodeLogins {
-	logins, hasPassword := nodeLogins{map[string][]string{}, map[string][]string{}}, map[setting]bool{}
+	logins, hasPassword := nodeLogins{settings.NodePasswords{}, map[string][]string{}}, map[setting]bool{}
 	paid := slices.IndexFunc(inv.stages, func(s stage) bool { return s.shared.CoinbaseAddr != "" })
 	for i, s := range inv.stages {
 		replaced := s.list != inv.lists
@@ -129,7 +130,7 @@ func (l nodeLogins) add(node, password string, sharedUser bool, s stage) {
 	if !isSecret(password) {
 		return
 	}
-	if l.passwords[password] = append(l.passwords[password], node); sharedUser {
+	if l.passwords[settings.Secret(password)] = append(l.passwords[settings.Secret(password)], node); sharedUser {
 		l.users[s.userOrigin] = append(l.users[s.userOrigin], node)
 	}
 }
@@ -137,7 +138,7 @@ func (l nodeLogins) add(node, password string, sharedUser bool, s stage) {
 // nodeName names a target as a node, even if its URL is wrong.
 func (t *Target) nodeName() string {
 	if url := t.String(); httpScheme.MatchString(url) {
-		return "the node " + url
+		return settings.NodeAt(url)
 	}
 	return "the node at " + named(t.own, "--url")[0].origin
 }
@@ -151,35 +152,22 @@ func (t *Target) minedWith(algorithm string) bool {
 
 // checkLogins refuses a list in which a pool would be sent a node's login.
 func (inv *Invocation) checkLogins() error {
-	const cure = "give each its own login, as in -o http://RPCUSER:RPCPASS@HOST:PORT, or take out the node's settings"
 	shareUser := slices.Clone(inv.nodeLogins.users[inv.origins["user"]])
 	for _, t := range inv.targets {
 		if t.Node && t.sharedUser {
 			shareUser = append(shareUser, t.nodeName())
 		}
 	}
-	for _, pool := range inv.targets {
-		other := func(node string) bool { return !pool.Node && node != pool.nodeName() } // a node may be asked for getwork
-		owners := inv.nodeLogins.passwords[pool.Password]
-		if i := slices.IndexFunc(owners, other); i >= 0 {
-			return fmt.Errorf("the password of %s would be sent to the pool %s: %s", owners[i], pool, cure)
+	for _, t := range inv.targets {
+		pool := t.Plain()
+		if err := inv.nodeLogins.passwords.Check(pool); err != nil {
+			return err
 		}
-		if i := slices.IndexFunc(shareUser, other); i >= 0 && pool.sharedUser {
-			return fmt.Errorf("one -u cannot serve both %s and the pool %s: %s", shareUser[i], pool, cure)
+		if i := slices.IndexFunc(shareUser, pool.IsStrangerTo); i >= 0 && t.sharedUser {
+			return fmt.Errorf("one -u cannot serve both %s and the pool %s: %s", shareUser[i], pool, settings.SharedLoginCure)
 		}
 	}
 	return nil
-}
-
-// CheckReload checks that settings which were read again give no pool the password of
-// a node in the earlier ones, as a -p would that outlasts the node's URL.
-func (inv *Invocation) CheckReload(earlier *Invocation) error {
-	for password, nodes := range earlier.nodeLogins.passwords {
-		all := slices.Concat(nodes, inv.nodeLogins.passwords[password])
-		slices.Sort(all)
-		inv.nodeLogins.passwords[password] = slices.Compact(all)
-	}
-	return inv.checkLogins()
 }
 
 // warnOfNodeFlags names the flags that are set, though no target is a node.

@@ -3,6 +3,8 @@ package config
 import (
 	"strings"
 	"testing"
+
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 func TestHTTPNamesANodeOnlyForSomeAlgorithms(t *testing.T) {
@@ -101,14 +103,15 @@ func TestAPoolsOwnLoginIsNotTakenForANodes(t *testing.T) {
 }
 
 func TestAPasswordDoesNotFollowAReloadToAPool(t *testing.T) {
-	read := func(url string) *Invocation {
-		return mustParse(t, "-c", write(t, `{"url": "`+url+`"}`), "-a", "sha256d", "-p", "secret").Invocation
+	read := func(url string) settings.Settings {
+		return mustParse(t, "-c", write(t, `{"url": "`+url+`"}`), "-a", "sha256d", "-p", "secret").settings()
 	}
-	first, second := read("http://rpc@n:1"), read("me:pw@p:2")
-	if err := second.CheckReload(first); err != nil {
+	second, _, err := settings.Reload(read("http://rpc@n:1"), read("me:pw@p:2"))
+	if err != nil {
 		t.Fatal(err)
 	}
-	wantError(t, read("me@p:2").CheckReload(second), "the password of the node http://n:1")
+	_, _, err = settings.Reload(second, read("me@p:2"))
+	wantError(t, err, "the password of the node http://n:1")
 }
 
 func TestFlagsForANodeOnlyWarnWithoutOne(t *testing.T) {

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // A source is a place where settings are written.
@@ -66,7 +68,7 @@ func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
 		return &Invocation{Context: context, Help: line.help}, err
 	}
 	if group := line.command; group != app && !group.Leaf() {
-		return nil, fmt.Errorf("%s needs a command: %s", group.FullPath(), OneOf(CommandNames(group)))
+		return nil, fmt.Errorf("%s needs a command: %s", group.FullPath(), settings.OneOf(CommandNames(group)))
 	}
 	if err := line.setOperands(); err != nil {
 		return nil, err

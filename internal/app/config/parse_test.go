@@ -10,19 +10,23 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 // mining has every group of flags.
 type mining struct {
 	Common
 	Pool
-	Failover
-	Choice
-	Tuning
-	Safety
-	Monitoring
-	Coins
-	Logging
+	settings.Failover
+	settings.Hardware
+	settings.Scheduling
+	settings.Heat
+	settings.Safety
+	settings.Monitoring
+	settings.Coins
+	settings.Logging
 }
 
 // An outcome is all that a command line comes to.
@@ -72,6 +76,15 @@ func mustParse(t *testing.T, args ...string) outcome {
 	return got
 }
 
+// settings returns the outcome as a plain value.
+func (o outcome) settings() settings.Settings {
+	miner := settings.Miner{Algorithm: catalog.Find(o.Algo), Failover: o.Failover}
+	for _, target := range o.targets {
+		miner.Pools = append(miner.Pools, target.Plain())
+	}
+	return o.Settings(o.Common, Mining{Hardware: o.Hardware, Heat: o.Heat}, miner)
+}
+
 // logins shows each pool as HOST:PORT USER PASSWORD.
 func (o outcome) logins() string {
 	var pools []string
@@ -108,8 +121,8 @@ func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
 	path := write(t, `{"threads": 1, "timeout": 1, "tstop": 1, "devices": [0, 1], "backend": "cuda", "quiet": true, "debug": true}`)
 	got := mustParse(t, "LODE_CONFIG="+path, "LODE_TIMEOUT=2", "LODE_TSTOP=2", "LODE_DEVICES=2", "LODE_QUIET=0", "LODE_THREADS=",
 		"--tstop", "3", "--backend", "CPU", "--backend", "opencl", "--debug=false")
-	if got.Threads != 1 || got.Timeout.Duration != 2*time.Second || got.Tstop.Of(0) != 3 || got.Quiet || got.Debug ||
-		!slices.Equal(got.Devices, List{"2"}) || !slices.Equal(got.Backend, List{"cpu", "opencl"}) {
+	if got.Threads != 1 || got.Timeout != 2*time.Second || got.Tstop.Of(0) != 3 || got.Quiet || got.Debug ||
+		!slices.Equal(got.Devices, settings.List{"2"}) || !slices.Equal(got.Backend, settings.List{"cpu", "opencl"}) {
 		t.Errorf("got %+v", got.mining)
 	}
 }

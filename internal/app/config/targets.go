@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/stratum"
 )
 
@@ -22,6 +23,15 @@ type Target struct {
 
 	urlLacksPassword bool
 	sharedUser       bool // its user is that of all pools
+}
+
+// Plain returns what a miner needs to know of the target.
+func (t *Target) Plain() settings.Pool {
+	pool := settings.Pool{Pool: t.Pool}
+	if s := t.Settings; t.Node {
+		pool.Node = &settings.Node{Cookie: s.RPCCookie, Address: s.CoinbaseAddr, Signature: s.CoinbaseSig, NoLongPoll: s.NoLongpoll, BlockDir: s.BlockDir}
+	}
+	return pool
 }
 
 func (t *Target) enabled() bool { return t.Settings.Enabled && !t.Settings.Disabled }

@@ -17,18 +17,32 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/stratum"
 )
 
-// Decoders returns the options that make kong read plain values as people write
-// them: numbers in decimal even after a zero, and never infinite.
+// Decoders returns the options that make kong read values as people write them.
 func Decoders() []kong.Option {
 	return []kong.Option{
 		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Float64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Bool, switchDecoder{}),
+		decoder(decodeWord),
+		decoder(decodeList),
+		decoder(decodeIntensities),
+		decoder(decodeTemperatures),
+		decoder(decodeDuration),
+		decoder(decodeMask),
+		decoder(decodeAddress),
 	}
+}
+
+// decoder has kong decode every flag of one type with a function.
+func decoder[T any](decode func(into *T, text string, tag *kong.Tag) error) kong.Option {
+	return kong.TypeMapper(reflect.TypeFor[T](), kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+		return decode(target.Addr().Interface().(*T), ctx.Scan.Pop().String(), ctx.Value.Tag)
+	}))
 }
 
 type switchDecoder struct{}
@@ -48,6 +62,7 @@ func (switchDecoder) Decode(ctx *kong.DecodeContext, target reflect.Value) error
 	return nil
 }
 
+// decodeNumber reads decimal even after a zero.
 func decodeNumber(ctx *kong.DecodeContext, target reflect.Value) error {
 	text := ctx.Scan.Pop().String()
 	n, ok := number(text)
@@ -68,6 +83,7 @@ func decodeNumber(ctx *kong.DecodeContext, target reflect.Value) error {
 	return nil
 }
 
+// number reads a finite number.
 func number(text string) (float64, bool) {
 	n, err := strconv.ParseFloat(text, 64)
 	return n, err == nil && !math.IsInf(n, 0) && !math.IsNaN(n)
@@ -76,70 +92,110 @@ func number(text string) (float64, bool) {
 var leadingZeros = regexp.MustCompile(`(^|/)0+(\d)`)
 
 // decimal keeps package big from reading a number that starts with a zero as octal.
-func decimal(text []byte) string { return leadingZeros.ReplaceAllString(string(text), "$1$2") }
+func decimal(text string) string { return leadingZeros.ReplaceAllString(text, "$1$2") }
 
-// A Secret is text that hides itself when it is printed.
-type Secret string
-
-func (s Secret) String() string {
-	if s == "" {
-		return ""
-	}
-	return "********"
-}
-
-// A Word is one of those in its flag's "words" tag, in any letter case.
-type Word string
-
-// Decode implements [kong.MapperValue].
-func (w *Word) Decode(ctx *kong.DecodeContext) error {
-	text, words := ctx.Scan.Pop().String(), ctx.Value.Tag.Get("words")
-	*w = Word(strings.ToLower(text))
-	if choices := strings.Split(words, ","); !slices.Contains(choices, string(*w)) {
-		return fmt.Errorf("%q is not %s", text, OneOf(choices))
+// decodeWord takes one of the words in the flag's "words" tag, in any letter case.
+func decodeWord(word *settings.Word, text string, tag *kong.Tag) error {
+	*word = settings.Word(strings.ToLower(text))
+	if choices := strings.Split(tag.Get("words"), ","); !slices.Contains(choices, string(*word)) {
+		return fmt.Errorf("%q is not %s", text, settings.OneOf(choices))
 	}
 	return nil
 }
 
-// A List is lower-case items, written with commas or spaces between them.
-type List []string
+// items cuts a list at its commas and spaces, and puts it in lower case.
+func items(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
 
-// UnmarshalText adds to the list.
-func (l *List) UnmarshalText(text []byte) error {
-	separator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
-	*l = append(*l, strings.FieldsFunc(strings.ToLower(string(text)), separator)...)
+// decodeList adds to the list.
+func decodeList(list *settings.List, text string, _ *kong.Tag) error {
+	*list = append(*list, items(text)...)
 	return nil
 }
 
-// Intensities are powers of two, of which 0 leaves the choice to the device.
-type Intensities []float64
-
-// UnmarshalText adds to the list.
-func (i *Intensities) UnmarshalText(text []byte) error {
-	var items List
-	_ = items.UnmarshalText(text)
-	for _, item := range items {
+// decodeIntensities adds to the list.
+func decodeIntensities(list *settings.Intensities, text string, _ *kong.Tag) error {
+	for _, item := range items(text) {
 		n, ok := number(item)
 		if item != "auto" && (!ok || n != 0 && (n < 8 || n > 32)) {
 			return fmt.Errorf("%q is not an intensity: use 8 to 32, as in 22 or 22,20.5, or 0 for automatic", item)
 		}
-		*i = append(*i, n)
+		*list = append(*list, n)
 	}
 	return nil
 }
 
-// Seconds is a duration, written as a number of seconds or with a unit.
-type Seconds struct{ time.Duration }
+// lowestListed is below any temperature limit with which a card mines. A smaller
+// number in a list is the fraction after a decimal comma, as in 80,5.
+const lowestListed = 20
 
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (s *Seconds) UnmarshalText(text []byte) (err error) {
-	written := strings.ToLower(string(text))
+// decodeTemperatures replaces the list.
+func decodeTemperatures(list *settings.Temperatures, text string, _ *kong.Tag) error {
+	*list = nil
+	parts := strings.Split(text, ",")
+	for _, part := range parts {
+		n, ok := number(strings.TrimSpace(part))
+		if !ok || n < 0 || len(parts) > 1 && n != 0 && n < lowestListed {
+			return fmt.Errorf("%q is not a temperature such as 80 or 80.5, nor one for each card, such as 70,75", text)
+		}
+		*list = append(*list, n)
+	}
+	if slices.Max(*list) == 0 {
+		*list = nil
+	}
+	return nil
+}
+
+// decodeDuration takes a number of seconds, or a number with a unit.
+func decodeDuration(duration *time.Duration, text string, _ *kong.Tag) (err error) {
+	written := strings.ToLower(text)
 	if n, ok := number(written); ok {
 		written = strconv.FormatFloat(n, 'f', -1, 64) + "s"
 	}
-	if s.Duration, err = time.ParseDuration(written); err != nil || s.Duration < 0 {
+	if *duration, err = time.ParseDuration(written); err != nil || *duration < 0 {
 		return fmt.Errorf("%q is not a time: give seconds, as in 30, or a unit, as in 5m", text)
 	}
+	return nil
+}
+
+// decodeMask takes a number with a bit for each processor.
+func decodeMask(mask *settings.Mask, text string, _ *kong.Tag) error {
+	bits, ok := new(big.Int).SetString(decimal(text), 0)
+	if !ok {
+		return fmt.Errorf("%q is not a mask, such as 0x3 for the first two processors", text)
+	}
+	mask.Processors = nil
+	for i := 0; bits.Sign() > 0 && i < bits.BitLen(); i++ { // cpuminer writes all as -1
+		if bits.Bit(i) == 1 {
+			mask.Processors = append(mask.Processors, i)
+		}
+	}
+	return nil
+}
+
+// decodeAddress takes a bare port to be on loopback, and a bare IP address to be at
+// the port in the flag's "port" tag.
+func decodeAddress(address *settings.Address, text string, tag *kong.Tag) error {
+	written := strings.TrimPrefix(strings.ToLower(text), "http://")
+	switch written {
+	case "":
+		*address = ""
+		return nil
+	case "0", "off", "false":
+		*address = settings.Off
+		return nil
+	}
+	if net.ParseIP(written) != nil {
+		written = net.JoinHostPort(written, tag.Get("port"))
+	} else if !strings.Contains(written, ":") {
+		written = "127.0.0.1:" + written
+	}
+	_, port, _ := net.SplitHostPort(written)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return fmt.Errorf("%q is not an address: use HOST:PORT, a port alone for loopback, or 0 for none", text)
+	}
+	*address = settings.Address(written)
 	return nil
 }
 
@@ -148,7 +204,7 @@ type Ratio struct{ rat *big.Rat }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (r *Ratio) UnmarshalText(text []byte) error {
-	rat, ok := new(big.Rat).SetString(decimal(text))
+	rat, ok := new(big.Rat).SetString(decimal(string(text)))
 	if !ok || rat.Sign() <= 0 || max(rat.Num().BitLen(), rat.Denom().BitLen()) > 128 {
 		return fmt.Errorf("%q is not a factor: use a positive number, such as 2, 0.5 or 1/256", text)
 	}
@@ -161,64 +217,6 @@ func (r Ratio) String() string {
 		return "1"
 	}
 	return r.rat.RatString()
-}
-
-// A Mask is a set of processors, with a bit for each. The zero value is all.
-type Mask struct{ Processors []int }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (m *Mask) UnmarshalText(text []byte) error {
-	bits, ok := new(big.Int).SetString(decimal(text), 0)
-	if !ok {
-		return fmt.Errorf("%q is not a mask, such as 0x3 for the first two processors", text)
-	}
-	m.Processors = nil
-	for i := 0; bits.Sign() > 0 && i < bits.BitLen(); i++ { // cpuminer writes all as -1
-		if bits.Bit(i) == 1 {
-			m.Processors = append(m.Processors, i)
-		}
-	}
-	return nil
-}
-
-func (m Mask) String() string {
-	var bits big.Int
-	for _, i := range m.Processors {
-		bits.SetBit(&bits, i, 1)
-	}
-	return fmt.Sprintf("%#x", &bits)
-}
-
-// An Address is where to listen: HOST:PORT, Off, or empty for the default.
-type Address string
-
-// Off is the address of a server that is not wanted.
-const Off Address = "off"
-
-// Decode takes a bare port to be on loopback, and a bare IP address to be at
-// the port in its flag's "port" tag.
-func (a *Address) Decode(ctx *kong.DecodeContext) error {
-	text := ctx.Scan.Pop().String()
-	written := strings.TrimPrefix(strings.ToLower(text), "http://")
-	switch written {
-	case "":
-		*a = ""
-		return nil
-	case "0", "off", "false":
-		*a = Off
-		return nil
-	}
-	if net.ParseIP(written) != nil {
-		written = net.JoinHostPort(written, ctx.Value.Tag.Get("port"))
-	} else if !strings.Contains(written, ":") {
-		written = "127.0.0.1:" + written
-	}
-	_, port, _ := net.SplitHostPort(written)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		return fmt.Errorf("%q is not an address: use HOST:PORT, a port alone for loopback, or 0 for none", text)
-	}
-	*a = Address(written)
-	return nil
 }
 
 // A Fingerprint is the SHA-256 of a certificate.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -19,21 +19,21 @@ var (
 	pciAddress = regexp.MustCompile(`^([[:xdigit:]]{4,8}:)?[[:xdigit:]]{2}:[[:xdigit:]]{2}\.\d$`)
 )
 
-// CheckFlags refuses all that it can without asking a driver. What is right for
+// Check refuses all that it can without asking a driver. What is right for
 // a card that this machine lacks passes.
-func (all Backends) CheckFlags(flags config.DeviceFlags, specs ...*kernels.Spec) error {
-	return cmp.Or(all.checkChoice(flags.Choice), all.checkKernel(flags.Choice, specs), all.checkIntensityCount(flags), checkAffinity(flags.CPUAffinity))
+func (all Backends) Check(chosen settings.Hardware, specs ...*kernels.Spec) error {
+	return cmp.Or(all.checkChoice(chosen.Choice), all.checkKernel(chosen.Choice, specs), all.checkIntensityCount(chosen))
 }
 
 // checkChoice refuses an unknown backend, and an item of -d that could name no
 // device of the backends. Any other item that names none is a card that has gone.
-func (all Backends) checkChoice(choice config.Choice) error {
-	if err := all.Check(choice.Backend); err != nil {
+func (all Backends) checkChoice(choice settings.Choice) error {
+	if err := all.checkNames(choice.Backend); err != nil {
 		return err
 	}
 	for _, item := range choice.Devices {
 		if cure := all.cureFor(item, choice.Backend); cure != "" {
-			return config.Wrong("devices", fmt.Errorf("there is no device %q: %s; lode devices lists them all", item, cure))
+			return settings.Wrong("devices", fmt.Errorf("there is no device %q: %s; lode devices lists them all", item, cure))
 		}
 	}
 	return nil
@@ -63,7 +63,7 @@ func uses(names []string, backend string) bool {
 }
 
 // checkKernel refuses a name that the algorithms have on none of the backends.
-func (all Backends) checkKernel(choice config.Choice, specs []*kernels.Spec) error {
+func (all Backends) checkKernel(choice settings.Choice, specs []*kernels.Spec) error {
 	processor := all.Processor().Name
 	var names []string
 	for _, spec := range specs {
@@ -81,27 +81,28 @@ func (all Backends) checkKernel(choice config.Choice, specs []*kernels.Spec) err
 	if choice.Kernel == "" || slices.Contains(names, strings.ToLower(choice.Kernel)) {
 		return nil
 	}
-	return config.Wrong("kernel", fmt.Errorf("the algorithm has no kernel %q for --backend %s: use %s",
-		choice.Kernel, cmp.Or(strings.Join(choice.Backend, ","), Auto), config.OneOf(names)))
+	return settings.Wrong("kernel", fmt.Errorf("the algorithm has no kernel %q for --backend %s: use %s",
+		choice.Kernel, cmp.Or(strings.Join(choice.Backend, ","), Auto), settings.OneOf(names)))
 }
 
 // checkIntensityCount refuses a list that is not as long as that of -d's cards.
-func (all Backends) checkIntensityCount(flags config.DeviceFlags) error {
-	named := slices.Compact(slices.Sorted(slices.Values(flags.Devices)))
+func (all Backends) checkIntensityCount(chosen settings.Hardware) error {
+	named := slices.Compact(slices.Sorted(slices.Values(chosen.Devices)))
 	named = slices.DeleteFunc(named, func(item string) bool { return item == all.Processor().Name })
-	counted := len(named) > 0 && !slices.Contains(named, "all") && !all.onlyProcessor(flags.Backend)
-	if values := len(flags.Intensity); counted && values > 1 && values != len(named) {
-		return config.Wrong("intensity", fmt.Errorf("--intensity has %d values for %d cards: give one for all, or one for each", values, len(named)))
+	counted := len(named) > 0 && !slices.Contains(named, "all") && !all.onlyProcessor(chosen.Backend)
+	if values := len(chosen.Intensity); counted && values > 1 && values != len(named) {
+		return settings.Wrong("intensity", fmt.Errorf("--intensity has %d values for %d cards: give one for all, or one for each", values, len(named)))
 	}
 	return nil
 }
 
-func checkAffinity(mask config.Mask) error {
+// CheckAffinity refuses a mask that leaves the process no processor.
+func CheckAffinity(mask settings.Mask) error {
 	if len(mask.Processors) == 0 {
 		return nil
 	}
 	if _, err := usable(mask.Processors); err != nil {
-		return config.Wrong("cpu-affinity", fmt.Errorf("--cpu-affinity %v: %w", mask, err))
+		return settings.Wrong("cpu-affinity", fmt.Errorf("--cpu-affinity %v: %w", mask, err))
 	}
 	return nil
 }

@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/kernels"
 )
 
 // Choose returns those of the operator's devices that are there: at least one.
 // If a kernel is named, one of them must have it for one of the algorithms. An
 // error is a [fault.ErrDriver] unless the choice is to blame.
-func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Selection, error) {
+func (all Backends) Choose(choice settings.Choice, specs []*kernels.Spec) (*Selection, error) {
 	if err := all.checkChoice(choice); err != nil {
 		return nil, err
 	}
@@ -25,7 +25,7 @@ func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Select
 		return nil, err
 	}
 	if err := s.pick(choice.Devices); err != nil {
-		return nil, config.Wrong("devices", err)
+		return nil, settings.Wrong("devices", err)
 	}
 	if len(s.Devices) == 0 && choice.AlwaysRun {
 		err = s.addBackend(all.Processor())
@@ -35,7 +35,7 @@ func (all Backends) Choose(choice config.Choice, specs []*kernels.Spec) (*Select
 	}
 	// Cards that do not answer list no kernels, which says nothing of the name.
 	if offered := s.Kernels(specs...); choice.Kernel != "" && len(offered) > 0 && !slices.Contains(offered, strings.ToLower(choice.Kernel)) {
-		return nil, config.Wrong("kernel", fmt.Errorf("these devices have no kernel %q for the algorithm: use %s", choice.Kernel, config.OneOf(offered)))
+		return nil, settings.Wrong("kernel", fmt.Errorf("these devices have no kernel %q for the algorithm: use %s", choice.Kernel, settings.OneOf(offered)))
 	}
 	return s, nil
 }
@@ -138,7 +138,7 @@ func (s *Selection) noSuchDevice(item string) error {
 	if len(choices) == 0 {
 		choices = []string{"a number", "an ID", "a PCI address"}
 	}
-	return fmt.Errorf("there is no device %q: use %s; lode devices lists them all", item, config.OneOf(choices))
+	return fmt.Errorf("there is no device %q: use %s; lode devices lists them all", item, settings.OneOf(choices))
 }
 
 // Kernels names all that the devices have for the algorithms.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -36,12 +36,12 @@ func (all Backends) onlyProcessor(names []string) bool {
 	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return name != all.Processor().Name })
 }
 
-// Check refuses names that are not those of backends.
-func (all Backends) Check(names []string) error {
+// checkNames refuses names that are not those of backends.
+func (all Backends) checkNames(names []string) error {
 	known := append([]string{Auto}, all.Names()...)
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return config.Wrong("backend", fmt.Errorf("unknown backend %q: use %s, or a list of them", name, config.OneOf(known)))
+			return settings.Wrong("backend", fmt.Errorf("unknown backend %q: use %s, or a list of them", name, settings.OneOf(known)))
 		}
 	}
 	return nil
@@ -73,7 +73,7 @@ type Selection struct {
 // broken driver there may be none.
 func (all Backends) Find(names []string) (*Selection, error) {
 	s := &Selection{all: all, backends: names, ranks: make(map[string]string)}
-	if err := all.Check(names); err != nil {
+	if err := all.checkNames(names); err != nil {
 		return nil, err
 	}
 	if len(names) == 0 {
@@ -88,7 +88,7 @@ func (all Backends) Find(names []string) (*Selection, error) {
 			err = s.addBackend(all[i])
 		}
 		if err != nil {
-			return nil, config.Wrong("backend", fmt.Errorf("--backend %s: %w", name, err))
+			return nil, settings.Wrong("backend", fmt.Errorf("--backend %s: %w", name, err))
 		}
 	}
 	slices.SortStableFunc(s.Devices, func(a, b backends.Device) int { return cmp.Compare(s.ranks[a.Info().ID], s.ranks[b.Info().ID]) })

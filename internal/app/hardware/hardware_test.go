@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -67,7 +67,7 @@ var (
 )
 
 func choose(all Backends, backend, devices, kernel string) (*Selection, error) {
-	return all.Choose(config.Choice{Backend: strings.Fields(backend), Devices: strings.Fields(devices), Kernel: kernel}, []*kernels.Spec{nil})
+	return all.Choose(settings.Choice{Backend: strings.Fields(backend), Devices: strings.Fields(devices), Kernel: kernel}, []*kernels.Spec{nil})
 }
 
 func TestChoose(t *testing.T) {
@@ -180,7 +180,7 @@ func TestOnlyAutoSaysThatThereIsNoCard(t *testing.T) {
 
 func TestTune(t *testing.T) {
 	r, _ := choose(mixed, "auto cpu", "1 0", "")
-	for want, intensities := range map[string]config.Intensities{
+	for want, intensities := range map[string]settings.Intensities{
 		"opencl1:22: cuda0:20.5:cuda ": {22, 20.5},
 		"opencl1:22: cuda0:22:cuda ":   {22},
 		"opencl1:0: cuda0:0:cuda ":     nil,
@@ -188,8 +188,8 @@ func TestTune(t *testing.T) {
 		if err := r.CheckIntensities(intensities); err != nil {
 			t.Error(err)
 		}
-		tuning := config.Tuning{Intensity: intensities, CPUDataset: "full", Threads: 1}
-		tuned := r.Tune(nil, "CUDA", tuning, new(autotune.Cache))
+		tuning := settings.Tuning{Intensity: intensities, CPUDataset: "full", Threads: 1}
+		tuned := r.Tune(nil, settings.Hardware{Choice: settings.Choice{Kernel: "CUDA"}, Tuning: tuning}, settings.Mask{}, new(autotune.Cache))
 		if tuned[0].Autotune == nil || tuned[2].Autotune != nil {
 			t.Error("the cards' kernels, and only theirs, should be timed")
 		}
@@ -202,19 +202,19 @@ func TestTune(t *testing.T) {
 		}
 	}
 	r, _ = choose(mixed, "", "", "")
-	if r.CheckIntensities(config.Intensities{20, 21}) == nil {
+	if r.CheckIntensities(settings.Intensities{20, 21}) == nil {
 		t.Error("two intensities pass for three cards")
 	}
 }
 
 func TestBrokenDriverIsNotTheSettingsFault(t *testing.T) {
-	for _, choice := range []config.Choice{{}, {Backend: config.List{"cuda"}}, {Devices: config.List{"1", "2"}}, {Kernel: "plain"}} {
+	for _, choice := range []settings.Choice{{}, {Backend: settings.List{"cuda"}}, {Devices: settings.List{"1", "2"}}, {Kernel: "plain"}} {
 		_, err := upgraded.Choose(choice, nil)
 		if !errors.Is(err, backends.ErrDriver) || !strings.Contains(err.Error(), "error 803). Reboot.") {
 			t.Errorf("%+v gives %v", choice, err)
 		}
 	}
-	if r, err := upgraded.Choose(config.Choice{AlwaysRun: true}, nil); err != nil || r.String() != "cpu0 (EPYC)" || len(r.Problems) != 1 {
+	if r, err := upgraded.Choose(settings.Choice{AlwaysRun: true}, nil); err != nil || r.String() != "cpu0 (EPYC)" || len(r.Problems) != 1 {
 		t.Errorf("the demo gets %+v, %v", r, err)
 	}
 }
@@ -223,19 +223,19 @@ func TestIntensitiesStayWithTheirCards(t *testing.T) {
 	for _, test := range []struct {
 		machine  Backends
 		devices  string
-		list     config.Intensities
+		list     settings.Intensities
 		want     string
 		problems int
 	}{
-		{mixed, "0 7 2", config.Intensities{20, 21, 22}, "[20 22]", 1},
-		{desktop, "", config.Intensities{20, 21, 22}, "[21 22]", 0},
-		{desktop, "", config.Intensities{21, 22}, "[21 22]", 0},
-		{mixed, "", config.Intensities{20, 21, 22, 23}, "[0 0 0]", 1},
+		{mixed, "0 7 2", settings.Intensities{20, 21, 22}, "[20 22]", 1},
+		{desktop, "", settings.Intensities{20, 21, 22}, "[21 22]", 0},
+		{desktop, "", settings.Intensities{21, 22}, "[21 22]", 0},
+		{mixed, "", settings.Intensities{20, 21, 22, 23}, "[0 0 0]", 1},
 	} {
 		r, _ := choose(test.machine, "", test.devices, "")
 		err := r.CheckIntensities(test.list)
 		var got []float64
-		for _, device := range r.Tune(nil, "", config.Tuning{Intensity: test.list}, nil) {
+		for _, device := range r.Tune(nil, settings.Hardware{Tuning: settings.Tuning{Intensity: test.list}}, settings.Mask{}, nil) {
 			got = append(got, device.Options.Intensity)
 		}
 		if err != nil || fmt.Sprint(got) != test.want || len(r.Problems) != test.problems {
@@ -246,14 +246,14 @@ func TestIntensitiesStayWithTheirCards(t *testing.T) {
 
 func TestThreadsAreCapped(t *testing.T) {
 	for _, test := range []struct {
-		tuning config.Tuning
+		tuning settings.Tuning
 		want   int
 	}{
-		{config.Tuning{}, 0},
-		{config.Tuning{Threads: 1}, 1},
-		{config.Tuning{Threads: 4096}, runtime.NumCPU()},
+		{settings.Tuning{}, 0},
+		{settings.Tuning{Threads: 1}, 1},
+		{settings.Tuning{Threads: 4096}, runtime.NumCPU()},
 	} {
-		if got := Threads(test.tuning); got != test.want {
+		if got := Threads(test.tuning, settings.Mask{}); got != test.want {
 			t.Errorf("%+v gives %d threads, want %d", test.tuning, got, test.want)
 		}
 	}

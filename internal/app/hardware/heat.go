@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/miner"
 )
 
@@ -12,10 +12,10 @@ import (
 // whose, as when a card has dropped off the bus, every card gets the strictest.
 // The limits are for cards, so a processor gets them only if there is no card: it
 // has no sensor, and the miner then reports that the limits guard nothing.
-func (s *Selection) HeatLimits(safety config.Safety, log *slog.Logger) map[string]miner.HeatLimits {
-	listed := make([]miner.HeatLimits, safety.Cards())
+func (s *Selection) HeatLimits(heat settings.Heat, log *slog.Logger) map[string]miner.HeatLimits {
+	listed := make([]miner.HeatLimits, heat.Cards())
 	for i := range listed {
-		listed[i] = miner.HeatLimits{Stop: safety.Tstop.Of(i), Start: safety.Tstart.Of(i), StopMemory: safety.TstopMemory.Of(i)}
+		listed[i] = miner.HeatLimits{Stop: heat.Tstop.Of(i), Start: heat.Tstart.Of(i), StopMemory: heat.TstopMemory.Of(i)}
 	}
 	slots, limits := s.slotsFor(len(listed)), make(map[string]miner.HeatLimits)
 	if len(listed) > 1 && slots == nil {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 func TestHeatLimitsStayWithTheirCards(t *testing.T) {
-	type list = config.Temperatures
+	type list = settings.Temperatures
 	for _, test := range []struct {
 		machine             Backends
 		devices             string
@@ -28,7 +28,7 @@ func TestHeatLimitsStayWithTheirCards(t *testing.T) {
 	} {
 		r, _ := choose(test.machine, "", test.devices, "")
 		var got, log strings.Builder
-		limits := r.HeatLimits(config.Safety{Tstop: test.stop, Tstart: test.start, TstopMemory: test.memory},
+		limits := r.HeatLimits(settings.Heat{Tstop: test.stop, Tstart: test.start, TstopMemory: test.memory},
 			slog.New(slog.NewTextHandler(&log, nil)))
 		for _, device := range r.Devices {
 			fmt.Fprint(&got, limits[device.Info().ID])
@@ -42,7 +42,7 @@ func TestHeatLimitsStayWithTheirCards(t *testing.T) {
 func TestTheProcessorHasALimitOnlyIfNoCardHas(t *testing.T) {
 	for backend, want := range map[string]float64{"cpu": 80, "auto cpu": 0} {
 		r, _ := choose(mixed, backend, "", "")
-		if got := r.HeatLimits(config.Safety{Tstop: config.Temperatures{80}}, nil)["cpu0"].Stop; got != want {
+		if got := r.HeatLimits(settings.Heat{Tstop: settings.Temperatures{80}}, nil)["cpu0"].Stop; got != want {
 			t.Errorf("--backend %s gives it %v", backend, got)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/host/sched"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -20,13 +20,13 @@ const driverTimeout = 2 * time.Minute
 // Open is [Backends.Choose] for mining, with the intensities checked. It returns
 // ctx's error if that ends first: a driver can take many seconds to start, and
 // cannot be interrupted.
-func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ...*kernels.Spec) (*Selection, error) {
+func (all Backends) Open(ctx context.Context, chosen settings.Hardware, specs ...*kernels.Spec) (*Selection, error) {
 	var found *Selection
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		if found, err = all.Choose(flags.Choice, specs); err == nil {
-			err = config.Wrong("intensity", found.CheckIntensities(flags.Intensity))
+		if found, err = all.Choose(chosen.Choice, specs); err == nil {
+			err = settings.Wrong("intensity", found.CheckIntensities(chosen.Intensity))
 		}
 		done <- err
 	}()
@@ -41,7 +41,7 @@ func (all Backends) Open(ctx context.Context, flags config.DeviceFlags, specs ..
 }
 
 // Announce logs which devices were chosen.
-func (s *Selection) Announce(tuning config.Tuning, log *slog.Logger) {
+func (s *Selection) Announce(tuning settings.Tuning, affinity settings.Mask, log *slog.Logger) {
 	using := "using " + s.String()
 	if s.NoCards {
 		using += ", as there is no GPU to use; lode devices says why"
@@ -50,20 +50,20 @@ func (s *Selection) Announce(tuning config.Tuning, log *slog.Logger) {
 		using += "; " + strings.Join(s.Skipped, " and ") + " is integrated, and mines only if -d names it"
 	}
 	log.Info(using)
-	if threads := Threads(tuning); threads < tuning.Threads {
+	if threads := Threads(tuning, affinity); threads < tuning.Threads {
 		log.Warn("--threads is more than there are processors", "asked", tuning.Threads, "using", threads)
 	}
 }
 
 // Schedule gives the process its processors and its priority.
-func Schedule(tuning config.Tuning, log *slog.Logger) {
-	if processors := tuning.CPUAffinity.Processors; len(processors) > 0 {
+func Schedule(scheduling settings.Scheduling, log *slog.Logger) {
+	if processors := scheduling.CPUAffinity.Processors; len(processors) > 0 {
 		if err := sched.SetAffinity(processors); err != nil {
 			log.Warn("ignoring --cpu-affinity", "error", err)
 		}
 	}
-	if tuning.CPUPriority != config.NormalPriority {
-		if err := sched.SetPriority(tuning.CPUPriority); err != nil {
+	if scheduling.CPUPriority != settings.NormalPriority {
+		if err := sched.SetPriority(scheduling.CPUPriority); err != nil {
 			log.Warn("mining at the usual priority: --cpu-priority needs Linux, and to raise it root or CAP_SYS_NICE", "error", err)
 		}
 	}

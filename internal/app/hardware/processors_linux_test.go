@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 )
 
 func TestAMaskCountsOnlyTheProcessorsThatAreThere(t *testing.T) {
@@ -22,14 +22,13 @@ func TestAMaskCountsOnlyTheProcessorsThatAreThere(t *testing.T) {
 		first++
 	}
 	const absent = 1023
-	flags := config.DeviceFlags{Tuning: config.Tuning{CPUAffinity: config.Mask{Processors: []int{first, absent}}}}
-	for _, flags.Threads = range []int{0, 256} {
-		if threads, err := Threads(flags.Tuning), mixed.CheckFlags(flags); threads != 1 || err != nil {
-			t.Errorf("-t %d gives %d threads, %v", flags.Threads, threads, err)
+	mask := settings.Mask{Processors: []int{first, absent}}
+	for _, asked := range []int{0, 256} {
+		if threads, err := Threads(settings.Tuning{Threads: asked}, mask), CheckAffinity(mask); threads != 1 || err != nil {
+			t.Errorf("-t %d gives %d threads, %v", asked, threads, err)
 		}
 	}
-	flags.CPUAffinity.Processors = []int{absent}
-	if err := mixed.CheckFlags(flags); err == nil || !strings.Contains(err.Error(), "names no processor") {
+	if err := CheckAffinity(settings.Mask{Processors: []int{absent}}); err == nil || !strings.Contains(err.Error(), "names no processor") {
 		t.Errorf("got %v", err)
 	}
 	if err := unix.SchedGetaffinity(0, &after); err != nil || after != before {

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/app/config"
+	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/kernels"
 )
 
-var datasets = map[config.Word]backends.CPUDataset{
+var datasets = map[settings.Word]backends.CPUDataset{
 	"auto":  backends.DatasetAuto,
 	"light": backends.DatasetLight,
 	"full":  backends.DatasetFull,
@@ -22,7 +22,7 @@ var datasets = map[config.Word]backends.CPUDataset{
 
 // CheckIntensities refuses a list that leaves a card out. One that is too long
 // is what a card that has dropped off the bus leaves behind, so it is a problem.
-func (s *Selection) CheckIntensities(list config.Intensities) error {
+func (s *Selection) CheckIntensities(list settings.Intensities) error {
 	count := len(s.slots) - len(s.Skipped)
 	switch {
 	case count == 0 || s.intensities(list) != nil:
@@ -36,7 +36,7 @@ func (s *Selection) CheckIntensities(list config.Intensities) error {
 
 // intensities returns each card's by its ID, or nil if the list does not say
 // whose is whose.
-func (s *Selection) intensities(list config.Intensities) map[string]float64 {
+func (s *Selection) intensities(list settings.Intensities) map[string]float64 {
 	slots := s.slots
 	if len(list) > 1 {
 		if slots = s.slotsFor(len(list)); slots == nil {
@@ -67,10 +67,10 @@ func (s *Selection) slotsFor(length int) []string {
 // Threads returns how many the processor mines with, or 0 for its default. It
 // is at most one for each processor: a thread that waits for its turn hashes a
 // job that is already over.
-func Threads(tuning config.Tuning) int {
+func Threads(tuning settings.Tuning, affinity settings.Mask) int {
 	pinned := 0
-	if mask := tuning.CPUAffinity.Processors; len(mask) > 0 {
-		there, _ := usable(mask) // CheckFlags has refused a mask that gives an error.
+	if mask := affinity.Processors; len(mask) > 0 {
+		there, _ := usable(mask) // CheckAffinity has refused a mask that gives an error.
 		pinned = len(there)
 	}
 	return min(cmp.Or(tuning.Threads, pinned), cmp.Or(pinned, runtime.NumCPU()))
@@ -78,12 +78,13 @@ func Threads(tuning config.Tuning) int {
 
 // Tune gives each device its options. A kernel goes to those that have it, and
 // the other cards choose theirs by timing.
-func (s *Selection) Tune(spec *kernels.Spec, kernel string, tuning config.Tuning, timings *autotune.Cache) (tuned []miner.Device) {
-	kernel, intensities := strings.ToLower(kernel), s.intensities(tuning.Intensity)
+func (s *Selection) Tune(spec *kernels.Spec, chosen settings.Hardware, affinity settings.Mask, timings *autotune.Cache) (tuned []miner.Device) {
+	tuning := chosen.Tuning
+	kernel, intensities := strings.ToLower(chosen.Kernel), s.intensities(tuning.Intensity)
 	for _, found := range s.Devices {
 		info := found.Info()
 		device := miner.Device{Device: found, Options: backends.Options{
-			Threads:    Threads(tuning),
+			Threads:    Threads(tuning, affinity),
 			Intensity:  intensities[info.ID],
 			CPUDataset: datasets[tuning.CPUDataset],
 		}}

@@ -1,0 +1,76 @@
+package settings
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lodeminer/lode/internal/source/failover"
+)
+
+// Reload returns the settings that a running process can take from some that it
+// has read again, and names the flags that it keeps until a restart. It refuses
+// to give a pool the password of a node in any earlier settings, as a -p would
+// that outlasts the node's URL.
+func Reload(running, read Settings) (next Settings, needRestart []string, _ error) {
+	next = read
+	next.Listen, next.APIBind, next.Vault = running.Listen, running.APIBind, running.Vault
+	next.TimeLimit, next.Benchmark = running.TimeLimit, running.Benchmark
+	next.CPUAffinity, next.CPUPriority = running.CPUAffinity, running.CPUPriority
+
+	next.NodePasswords = read.NodePasswords.with(running.NodePasswords)
+	for _, miner := range next.Miners {
+		for _, pool := range miner.Pools {
+			if err := next.NodePasswords.Check(pool); err != nil {
+				return Settings{}, nil, err
+			}
+		}
+	}
+	return next, Differences(next, read), nil
+}
+
+// Differences names, in order, the flags that have other values in b than in a.
+// "pools" stands for all that a pool may have for itself, and "miners" for their number.
+func Differences(a, b Settings) []string {
+	names := differingFields(a.Process, b.Process)
+	if len(a.Miners) != len(b.Miners) {
+		names = append(names, "miners")
+	}
+	for i := range min(len(a.Miners), len(b.Miners)) {
+		names = append(names, a.Miners[i].differences(b.Miners[i])...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (m Miner) differences(other Miner) []string {
+	names := slices.Concat(
+		differingFields(m.Failover, other.Failover),
+		differingFields(m.Hardware, other.Hardware),
+		differingFields(m.Heat, other.Heat),
+		differingFields(*cmp.Or(m.Demo, new(Jobs)), *cmp.Or(other.Demo, new(Jobs))),
+	)
+	if m.Algorithm != other.Algorithm {
+		names = append(names, "algo")
+	}
+	if !slices.EqualFunc(m.Upstreams(), other.Upstreams(), failover.Upstream.Equal) {
+		names = append(names, "pools")
+	}
+	return names
+}
+
+// differingFields names the flags in which two values of a group differ.
+func differingFields[Group any](a, b Group) (names []string) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Group]()) {
+		value := func(group Group) any { return reflect.ValueOf(group).FieldByIndex(field.Index).Interface() }
+		if !field.Anonymous && !reflect.DeepEqual(value(a), value(b)) {
+			names = append(names, strings.ToLower(wordBoundary.ReplaceAllString(field.Name, "$1$3-$2$4")))
+		}
+	}
+	return names
+}
+
+// wordBoundary finds where a flag has a dash: in LogFile, and in APIBind.
+var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])|([A-Z])([A-Z][a-z])`)

@@ -1,0 +1,55 @@
+// Package settings says what a mining process is to do, as a plain value. Package
+// config makes the value from flags, variables and a file, and a test can write it
+// as a literal.
+//
+// A field with a "help" tag is also a flag, whose name is the field's in lower case
+// with dashes. Package config explains the other tags.
+package settings
+
+import (
+	"time"
+
+	"github.com/lodeminer/lode/kernels"
+)
+
+// Settings are all that a mining process has been told.
+type Settings struct {
+	Process
+	Miners []Miner
+	// BlockDir takes the found blocks of nodes that have left the list of pools. If it
+	// is empty, the nodes' default folder does.
+	BlockDir string
+
+	Origins Origins
+	// Warnings name what was written and has been ignored.
+	Warnings []string
+	// NodePasswords has those of every node that was named, even if it is not in use.
+	NodePasswords NodePasswords
+}
+
+// Process is the settings that all miners share.
+type Process struct {
+	TimeLimit time.Duration // 0 for none
+	Benchmark bool          // measure, and do not mine
+	Scheduling
+	Safety
+	Monitoring
+	Hooks
+	Coins
+	Logging
+}
+
+// A Miner mines one algorithm on some devices.
+type Miner struct {
+	Algorithm *kernels.Spec
+	// Pools are in order of preference. There is none if coins are mined alone, or in a demo.
+	Pools []Pool
+	// Demo, if not nil, describes the jobs of a pool to run in the process and mine at.
+	Demo *Jobs
+	Failover
+	Hardware
+	Heat
+}
+
+// MinesAlone reports whether the miner makes coins with no pool.
+func (m Miner) MinesAlone() bool { return len(m.Pools) == 0 && m.Demo == nil }
