@@ -10,6 +10,8 @@ import (
 
 const (
 	tickPeriod = 100 * time.Millisecond
+	// maxClockStep is the longest that a running session goes without reading its clock.
+	maxClockStep = 3 * tickPeriod
 	// maxUnwritten lines leave room for a full window of shares.
 	maxUnwritten = 2 * maxWindow
 

@@ -55,6 +55,9 @@ func newSession(c *Client, d dialect, connection uint64, send func([]byte)) *ses
 	return s
 }
 
+// now is the time by which the session judges every timeout.
+func (s *session) now() time.Time { return s.clock.Now() }
+
 // fail ends the session. The first reason stands.
 func (s *session) fail(err error) {
 	if s.end == nil {
