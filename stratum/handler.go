@@ -1,7 +1,6 @@
 package stratum
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/lodeminer/lode/work"
@@ -17,26 +16,16 @@ type Handler interface {
 	Hashrate() float64
 }
 
-// An Outcome is what became of a share.
-type Outcome int
+// An Outcome is what became of a share, spelled as in lode's metrics.
+type Outcome string
 
 // The outcomes.
 const (
-	Accepted Outcome = iota
-	Rejected
-	Stale // its job ended first, by the pool's word or before it was sent
-	Lost  // no answer came, or its connection ended before it was sent
+	Accepted Outcome = "accepted"
+	Rejected Outcome = "rejected"
+	Stale    Outcome = "stale" // its job ended first, by the pool's word or before it was sent
+	Lost     Outcome = "lost"  // no answer came, or its connection ended before it was sent
 )
-
-var outcomeNames = [...]string{Accepted: "accepted", Rejected: "rejected", Stale: "stale", Lost: "lost"}
-
-// String returns the outcome's name, in lower case.
-func (o Outcome) String() string {
-	if o < 0 || int(o) >= len(outcomeNames) {
-		return fmt.Sprintf("Outcome(%d)", int(o))
-	}
-	return outcomeNames[o]
-}
 
 // A Verdict is a share's outcome, with the reason for it.
 type Verdict struct {

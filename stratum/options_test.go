@@ -1,10 +1,11 @@
 package stratum
 
 import (
-	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/lodeminer/lode/internal/status"
 )
 
 func TestZeroOptionsMineBitcoinWithTheUsualTimeouts(t *testing.T) {
@@ -36,8 +37,13 @@ func TestZeroOptionsMineBitcoinWithTheUsualTimeouts(t *testing.T) {
 	}
 }
 
-func TestOutcomesPrintTheirNames(t *testing.T) {
-	if got := fmt.Sprint(Accepted, Rejected, Stale, Lost, Lost+1); got != "accepted rejected stale lost Outcome(4)" {
-		t.Errorf("got %s", got)
+// Verdicts are counted in a snapshot under their outcome's name.
+func TestOutcomesAreSpelledAsResults(t *testing.T) {
+	for outcome, want := range map[Outcome]status.Result{
+		Accepted: status.Accepted, Rejected: status.Rejected, Stale: status.Stale, Lost: status.Lost,
+	} {
+		if status.Result(outcome) != want {
+			t.Errorf("%q is not %q", outcome, want)
+		}
 	}
 }

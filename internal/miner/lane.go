@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -141,7 +141,7 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 		}
 
 		if flaw != "" {
-			w.miner.shares.record(source.Verdict{Share: share, Result: status.Invalid, Reason: flaw}, logs.Difficulty{})
+			w.miner.shares.record(status.Invalid, stratum.Verdict{Share: share, Reason: flaw}, logs.Difficulty{})
 			w.raise(falseResults())
 			if !w.suspectDataset() && w.hwErrors.countFalse() {
 				return errors.New("it returns false results; is it overclocked?")

@@ -20,6 +20,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -191,7 +192,7 @@ func (m *Miner) SetJob(job *work.Job) {
 }
 
 // Judge implements [source.Sink].
-func (m *Miner) Judge(verdict source.Verdict) {
+func (m *Miner) Judge(verdict stratum.Verdict) {
 	rules := m.config.Spec.Rules
-	m.shares.record(verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
+	m.shares.record(status.Result(verdict.Outcome), verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/rig/fake"
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -19,10 +19,10 @@ func TestFastSharesAreSummarized(t *testing.T) {
 		job := newJob(1, 0, 1)
 		r.start(job)
 		pass(12 * time.Second)
-		r.Judge(source.Verdict{
-			Share:  work.Share{Device: "card2"},
-			Result: status.Rejected,
-			Reason: "low\x1b difficulty" + strings.Repeat("!", 1<<16),
+		r.Judge(stratum.Verdict{
+			Share:   work.Share{Device: "card2"},
+			Outcome: stratum.Rejected,
+			Reason:  "low\x1b difficulty" + strings.Repeat("!", 1<<16),
 		})
 		r.wantLog("share rejected", "device=card2", "total=1 ", `low\\x1b difficulty`)
 		if recent := r.Snapshot().RecentShares; len(recent[len(recent)-1].Reason) > 2*maxReason {

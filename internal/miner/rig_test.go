@@ -19,6 +19,7 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -145,13 +146,13 @@ func (r *rig) Submit(ctx context.Context, share work.Share) {
 		}
 	}
 	if ctx.Err() != nil {
-		r.Judge(source.Verdict{Share: share, Result: status.Lost})
+		r.Judge(stratum.Verdict{Share: share, Outcome: stratum.Lost})
 		return
 	}
 	r.mu.Lock()
 	r.shares = append(r.shares, share)
 	r.mu.Unlock()
-	r.Judge(source.Verdict{Share: share, Result: status.Accepted, Latency: 20 * time.Millisecond})
+	r.Judge(stratum.Verdict{Share: share, Outcome: stratum.Accepted, Latency: 20 * time.Millisecond})
 }
 
 func (r *rig) Switched(job *work.Job, after time.Duration) {

@@ -12,6 +12,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -33,7 +34,7 @@ func (s *lateSource) Run(ctx context.Context, sink source.Sink) error {
 }
 
 func (s *lateSource) Submit(_ context.Context, share work.Share) {
-	s.sink.Judge(source.Verdict{Share: share, Result: status.Accepted})
+	s.sink.Judge(stratum.Verdict{Share: share, Outcome: stratum.Accepted})
 }
 func (*lateSource) Switched(*work.Job, time.Duration) {}
 func (*lateSource) Describe(*status.Snapshot)         {}

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/stratum"
 )
 
 const (
@@ -88,11 +88,11 @@ func (s *shareStats) sumHashes() (total uint64) {
 }
 
 // record counts the verdict on a share that meets a difficulty.
-func (s *shareStats) record(verdict source.Verdict, difficulty logs.Difficulty) {
+func (s *shareStats) record(result status.Result, verdict stratum.Verdict, difficulty logs.Difficulty) {
 	share := status.Share{
 		Time:       time.Now(),
 		Device:     verdict.Share.Device,
-		Result:     verdict.Result,
+		Result:     result,
 		Reason:     logs.Escape(fmt.Sprintf("%.*s", maxReason, verdict.Reason)),
 		Difficulty: difficulty.Value,
 		Latency:    verdict.Latency,

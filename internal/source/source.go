@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -31,18 +32,7 @@ type Sink interface {
 	// SetJob replaces the current job. With nil, the devices idle.
 	SetJob(job *work.Job)
 	// Judge tells what became of a share.
-	Judge(verdict Verdict)
+	Judge(verdict stratum.Verdict)
 	// Hashrate returns the hashes per second of all devices together.
 	Hashrate() float64
-}
-
-// A Verdict is the end of a share's story.
-type Verdict struct {
-	Share   work.Share
-	Result  status.Result
-	Reason  string        // the pool's words: untrusted
-	Latency time.Duration // from sending to the answer; 0 if there was none
-	// Corrected is whether the share missed a target that the source has since
-	// put right by itself, so that it says nothing of the pool's health.
-	Corrected bool
 }

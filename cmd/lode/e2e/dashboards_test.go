@@ -72,7 +72,7 @@ func startRigWithSensors(t *testing.T) (addr string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source, err := failover.New(failover.Config{Pools: []stratum.Pool{address}, Rules: spec.Rules})
+	source, err := failover.New(failover.Config{Upstreams: failover.Stratum(address), Rules: spec.Rules})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -163,7 +163,7 @@ func watchRealMiner(v *visitor) {
 	if err != nil {
 		v.Fatal(err)
 	}
-	source, err := failover.New(failover.Config{Pools: []stratum.Pool{address}, Rules: spec.Rules})
+	source, err := failover.New(failover.Config{Upstreams: failover.Stratum(address), Rules: spec.Rules})
 	if err != nil {
 		v.Fatal(err)
 	}

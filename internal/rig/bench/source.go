@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -44,7 +45,7 @@ func (*jobs) Run(ctx context.Context, _ source.Sink) error {
 }
 
 func (s *jobs) Submit(_ context.Context, share work.Share) {
-	s.sink.Judge(source.Verdict{Share: share, Result: status.Accepted})
+	s.sink.Judge(stratum.Verdict{Share: share, Outcome: stratum.Accepted})
 }
 
 func (*jobs) Switched(*work.Job, time.Duration) {}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 )
 
 const (
@@ -68,7 +69,7 @@ func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, do
 	} else if u.lasted(now, briefUse) && !isTimeout(err) {
 		b.failures, b.attempts = 0, 0
 	}
-	redirect, redirected := errors.AsType[*RedirectError](err)
+	redirect, redirected := errors.AsType[*stratum.RedirectError](err)
 	if !redirected {
 		b.redirects = 0
 	} else if b.redirects++; b.redirects <= maxRedirects {
@@ -115,6 +116,9 @@ func isTimeout(err error) bool {
 func codeOf(err error) status.Code {
 	if known, ok := errors.AsType[*ConnectionError](err); ok {
 		return known.Code
+	}
+	if errors.Is(err, stratum.ErrLogin) {
+		return status.PoolLoginRefused
 	}
 	if isTimeout(err) {
 		return status.PoolSilent

@@ -5,7 +5,8 @@
 // is down keeps being tried. That one rule gives reconnection, backups and the
 // probing of the primary. A pool that refuses every share counts as down too.
 //
-// A pool here is any [Upstream]. Only stratum.go knows a protocol.
+// A pool here is any [Upstream]. Every kind reports in the terms of package stratum:
+// its Handler, its Verdict and its errors.
 package failover
 
 import (
@@ -16,7 +17,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -32,8 +32,7 @@ const (
 // A Config says which pools to use and how patient to be with them. A duration
 // of zero stands for its default.
 type Config struct {
-	Upstreams []Upstream     // in order of preference
-	Pools     []stratum.Pool // come before Upstreams
+	Upstreams []Upstream // in order of preference
 	Rules     work.Rules
 	Agent     string // as in "lode/1.0.0"
 	Log       *slog.Logger

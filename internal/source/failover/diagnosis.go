@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/mismatch"
 	"github.com/lodeminer/lode/internal/status/reject"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -49,9 +49,9 @@ func (d *diagnosis) found(now time.Time, code status.Code) bool {
 }
 
 // add takes a verdict. paid is whether the pool has ever accepted a share.
-func (d *diagnosis) add(now time.Time, rules work.Rules, v source.Verdict, paid bool) {
-	rejected := v.Result == status.Rejected
-	if v.Result != status.Accepted && (!rejected || reject.Classify(v.Reason).Unrelated) {
+func (d *diagnosis) add(now time.Time, rules work.Rules, v stratum.Verdict, paid bool) {
+	rejected := v.Outcome == stratum.Rejected
+	if v.Outcome != stratum.Accepted && (!rejected || reject.Classify(v.Reason).Unrelated) {
 		return
 	}
 	job := v.Share.Template.Job

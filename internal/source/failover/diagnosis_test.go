@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels/progpow"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -46,11 +46,11 @@ func TestDiagnoses(t *testing.T) {
 		for n := range shares {
 			margin := 1 / random.Float64()
 			hash := work.Hash(rules.Target(new(big.Rat).SetFloat64(difficulty * margin)))
-			v := source.Verdict{Result: status.Accepted, Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
+			v := stratum.Verdict{Outcome: stratum.Accepted, Share: work.Share{Template: &work.Template{Job: job}, Hash: hash}}
 			if c.rejects(n, margin) {
-				v.Result, v.Reason = status.Rejected, c.reason
+				v.Outcome, v.Reason = stratum.Rejected, c.reason
 			}
-			paid = paid || v.Result == status.Accepted
+			paid = paid || v.Outcome == stratum.Accepted
 			d.add(time.Now(), rules, v, paid)
 			if text := d.problem.Text + " " + d.problem.Cure; text != advice[len(advice)-1] {
 				advice = append(advice, text)
@@ -87,7 +87,7 @@ func TestTheLikelyVariantIsNamed(t *testing.T) {
 		}
 		var d diagnosis
 		for range recentVerdicts {
-			d.add(time.Now(), c.rules, source.Verdict{Result: status.Rejected, Share: work.Share{Template: &work.Template{Job: job}}}, false)
+			d.add(time.Now(), c.rules, stratum.Verdict{Outcome: stratum.Rejected, Share: work.Share{Template: &work.Template{Job: job}}}, false)
 		}
 		if advice := d.problem.Text + " " + d.problem.Cure; !strings.Contains(advice, c.want) {
 			t.Errorf("the advice is %q, want %q", advice, c.want)

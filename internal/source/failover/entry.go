@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -15,7 +16,7 @@ import (
 var errNotPaying = errors.New("the pool refused every share")
 
 // An entry is one pool in the list, and the goroutine that keeps a connection
-// to it. It is the [Handler] of its client.
+// to it. It is the [stratum.Handler] of its client.
 type entry struct {
 	source    *Source
 	id        uint32
@@ -131,7 +132,7 @@ func (e *entry) disconnected(err error) {
 	if !errors.Is(err, errNotPaying) {
 		pause, down = e.backoff.next(now, e.use, err)
 	}
-	redirect, redirected := errors.AsType[*RedirectError](err)
+	redirect, redirected := errors.AsType[*stratum.RedirectError](err)
 	if redirected = redirected && !down; redirected {
 		e.log.Info("redirected", "to", redirect.Address)
 	} else {

@@ -8,10 +8,11 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/internal/status/reject"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
-// Work implements [Handler].
+// Work implements [stratum.Handler].
 func (e *entry) Work(job *work.Job, dialect string) {
 	s := e.source
 	s.mu.Lock()
@@ -40,24 +41,24 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	e.log.Debug("new job", "id", job.ID, "clean", job.Clean)
 }
 
-// Judge implements [Handler].
-func (e *entry) Judge(v source.Verdict) {
+// Judge implements [stratum.Handler].
+func (e *entry) Judge(v stratum.Verdict) {
 	e.count(v).Judge(v)
 }
 
 // count returns the sink, to be called without the lock.
-func (e *entry) count(v source.Verdict) source.Sink {
+func (e *entry) count(v stratum.Verdict) source.Sink {
 	e.source.mu.Lock()
 	defer e.source.mu.Unlock()
-	e.status.Shares[v.Result]++
+	e.status.Shares[status.Result(v.Outcome)]++
 	if v.Latency > 0 {
 		e.status.ShareLatency.Observe(v.Latency)
 	}
-	switch difficulty := v.Share.Template.Job.Difficulty; v.Result {
-	case status.Accepted:
+	switch difficulty := v.Share.Template.Job.Difficulty; v.Outcome {
+	case stratum.Accepted:
 		e.status.LastShare = time.Now()
 		e.status.AcceptedDifficulty += difficulty
-	case status.Rejected:
+	case stratum.Rejected:
 		e.status.RejectedDifficulty += difficulty
 		e.status.Rejects[reject.Classify(v.Reason).Reason]++
 	}
@@ -68,15 +69,15 @@ func (e *entry) count(v source.Verdict) source.Sink {
 }
 
 // observe takes the verdict on a share of the present connection as a symptom.
-func (e *entry) observe(now time.Time, v source.Verdict) {
+func (e *entry) observe(now time.Time, v stratum.Verdict) {
 	switch {
-	case v.Result == status.Lost:
+	case v.Outcome == stratum.Lost:
 		e.use.lost = true
 		return
-	case v.Result == status.Accepted:
+	case v.Outcome == stratum.Accepted:
 		e.use.accepted, e.use.lost, e.silence = true, false, silence{}
 		e.payment.accepted(now)
-	case v.Result == status.Rejected, v.Latency > 0: // a stale share with no latency was never sent
+	case v.Outcome == stratum.Rejected, v.Latency > 0: // a stale share with no latency was never sent
 		e.use.refused, e.use.lost, e.silence = true, false, silence{}
 		if e.payment.refused(now, v.Reason) {
 			e.logInAgain(now)
@@ -90,8 +91,8 @@ func (e *entry) observe(now time.Time, v source.Verdict) {
 		e.rejects, e.stale = lossRate{}, lossRate{} // these shares are another problem's
 		return
 	}
-	e.rejects.add(now, v.Result == status.Rejected, v.Reason)
-	e.stale.add(now, v.Result == status.Stale, v.Reason)
+	e.rejects.add(now, v.Outcome == stratum.Rejected, v.Reason)
+	e.stale.add(now, v.Outcome == stratum.Stale, v.Reason)
 }
 
 // logInAgain ends the connection of a pool that does not pay.
@@ -106,7 +107,7 @@ func (e *entry) logInAgain(now time.Time) {
 	e.source.requestUpdate()
 }
 
-// Hashrate implements [Handler]. A pool that is not being mined is told 0.
+// Hashrate implements [stratum.Handler]. A pool that is not being mined is told 0.
 func (e *entry) Hashrate() float64 {
 	e.source.mu.Lock()
 	active := e.source.active == e

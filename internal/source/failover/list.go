@@ -16,8 +16,7 @@ var errNoPool = errors.New("no pool is named: give one with -o stratum+tcp://HOS
 // connected until the shares in flight are settled. After an error nothing has
 // changed.
 func (s *Source) Configure(config Config) error {
-	upstreams := append(Stratum(config.Pools...), config.Upstreams...)
-	if len(upstreams) == 0 {
+	if len(config.Upstreams) == 0 {
 		return errNoPool
 	}
 	if err := config.check(); err != nil {
@@ -29,7 +28,7 @@ func (s *Source) Configure(config Config) error {
 	defer s.mu.Unlock()
 	unlisted := s.all()
 	var entries []*entry
-	for _, upstream := range upstreams {
+	for _, upstream := range config.Upstreams {
 		if i := slices.IndexFunc(unlisted, func(e *entry) bool { return e.upstream.Equal(upstream) && e.durations == config.durations() }); i >= 0 {
 			entries = append(entries, unlisted[i])
 			unlisted = slices.Delete(unlisted, i, i+1)

@@ -115,6 +115,6 @@ func (s *Source) SetUpstreams(upstreams []Upstream) error {
 	s.mu.Lock()
 	config := s.config
 	s.mu.Unlock()
-	config.Pools, config.Upstreams = nil, upstreams
+	config.Upstreams = upstreams
 	return s.Configure(config)
 }

@@ -13,9 +13,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -144,10 +144,10 @@ func (m *testMiner) SetJob(job *work.Job) {
 	}
 }
 
-func (m *testMiner) Judge(v source.Verdict) {
+func (m *testMiner) Judge(v stratum.Verdict) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.results[v.Result]++; v.Result == status.Accepted {
+	if m.results[status.Result(v.Outcome)]++; v.Outcome == stratum.Accepted {
 		m.acceptedAt[poolOf(v.Share.Template.Job)] = time.Now()
 	}
 }

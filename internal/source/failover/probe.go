@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -51,5 +51,5 @@ func (p probeSink) SetJob(job *work.Job) {
 	}
 }
 
-func (probeSink) Judge(source.Verdict) {}
-func (probeSink) Hashrate() float64    { return 0 }
+func (probeSink) Judge(stratum.Verdict) {}
+func (probeSink) Hashrate() float64     { return 0 }

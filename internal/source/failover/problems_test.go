@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 )
 
 func TestSlowStartAndQuickReconnectionsAreNoProblem(t *testing.T) {
@@ -137,7 +137,7 @@ func TestCorrectedRejectsAreOnlyCounted(t *testing.T) {
 		time.Sleep(second)
 		const rejects = 2 * unpaidShares
 		for range rejects {
-			m.entries[0].Judge(source.Verdict{Share: m.find(locked(&m.mu, &m.job)), Result: status.Rejected, Corrected: true})
+			m.entries[0].Judge(stratum.Verdict{Share: m.find(locked(&m.mu, &m.job)), Outcome: stratum.Rejected, Corrected: true})
 			m.wantNoProblem(second)
 		}
 		if pool := m.describe()[0]; pool.Rejects[status.RejectOther] != rejects || p.attempts() != 1 {

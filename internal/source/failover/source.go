@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/internal/host/freeze"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -127,7 +128,7 @@ func (s *Source) Submit(ctx context.Context, share work.Share) {
 	e, sink := s.entryOf(share.Template.Job), s.sink
 	s.mu.Unlock()
 	if e == nil {
-		sink.Judge(source.Verdict{Share: share, Result: status.Lost, Reason: "its pool is no longer in the list"})
+		sink.Judge(stratum.Verdict{Share: share, Outcome: stratum.Lost, Reason: "its pool is no longer in the list"})
 		return
 	}
 	e.client.Submit(ctx, share)

@@ -2,10 +2,9 @@ package failover
 
 import (
 	"context"
-	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -17,7 +16,7 @@ type Upstream interface {
 	Equal(other Upstream) bool
 	// NewClient returns a client that is not yet connected. It fails if the
 	// settings cannot work together, or with config's rules.
-	NewClient(config Config, handler Handler) (Client, error)
+	NewClient(config Config, handler stratum.Handler) (Client, error)
 }
 
 // Info is what the log and the status say of an upstream. It holds no password.
@@ -32,7 +31,7 @@ type Client interface {
 	// shares. Its jobs carry the number connection. Calls never overlap.
 	//
 	// The error is never nil, and may be a [*ConnectionError] or a
-	// [*RedirectError]. If the upstream fell silent, it has a method Timeout
+	// [*stratum.RedirectError]. If the upstream fell silent, it has a method Timeout
 	// that returns true.
 	Run(ctx context.Context, connection uint64) error
 	// Submit takes a share, and blocks while its queue is full. Each share gets
@@ -48,18 +47,9 @@ type NodeClient interface {
 	Describe() status.Node
 }
 
-// A Handler takes what a [Client] receives. Its methods do not block.
-type Handler interface {
-	// Work gives a new job, and the name of the protocol that it came in.
-	Work(job *work.Job, dialect string)
-	// Judge tells what became of a share. Any goroutine may call it.
-	Judge(verdict source.Verdict)
-	// Hashrate returns the hashes per second to report to the upstream.
-	Hashrate() float64
-}
-
-// A ConnectionError is the end of a connection, with a known cause. Any other
-// error counts as [status.PoolDown], or as [status.PoolSilent] if it is a timeout.
+// A ConnectionError is the end of a connection, with a known cause. Any other error
+// counts as [status.PoolLoginRefused] if it wraps [stratum.ErrLogin], as
+// [status.PoolSilent] if it is a timeout, and otherwise as [status.PoolDown].
 type ConnectionError struct {
 	Err  error
 	Code status.Code
@@ -68,12 +58,3 @@ type ConnectionError struct {
 
 func (e *ConnectionError) Error() string { return e.Err.Error() }
 func (e *ConnectionError) Unwrap() error { return e.Err }
-
-// A RedirectError ends a connection at the upstream's request. The client
-// itself remembers to make the next one to Address.
-type RedirectError struct {
-	Address string
-	Wait    time.Duration
-}
-
-func (e *RedirectError) Error() string { return "the pool asked for a new connection to " + e.Address }

@@ -6,22 +6,22 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
 // A fakeNode is an upstream that is no Stratum pool, and its own client. It
 // gives one job, and accepts every share.
 type fakeNode struct {
-	handler Handler
+	handler stratum.Handler
 	stopped chan struct{}
 }
 
 func (*fakeNode) Info() Info                  { return Info{URL: "node"} }
 func (n *fakeNode) Equal(other Upstream) bool { return other == n }
 
-func (n *fakeNode) NewClient(_ Config, handler Handler) (Client, error) {
+func (n *fakeNode) NewClient(_ Config, handler stratum.Handler) (Client, error) {
 	n.handler = handler
 	return n, nil
 }
@@ -41,7 +41,7 @@ func (n *fakeNode) Run(ctx context.Context, connection uint64) error {
 }
 
 func (n *fakeNode) Submit(_ context.Context, share work.Share) {
-	n.handler.Judge(source.Verdict{Share: share, Result: status.Accepted})
+	n.handler.Judge(stratum.Verdict{Share: share, Outcome: stratum.Accepted})
 }
 
 func TestAnotherKindOfUpstreamStandsBesidePools(t *testing.T) {

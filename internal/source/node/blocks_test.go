@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 )
 
 func TestABlockIsSentUntilTheNodeAnswers(t *testing.T) {
@@ -30,7 +31,7 @@ func TestABlockIsSentUntilTheNodeAnswers(t *testing.T) {
 				r.intercept("", nil)
 				wait(time.Minute)
 				r.wantBlocks(counts{found: 1, accepted: 1})
-				r.wantVerdicts(status.Accepted)
+				r.wantVerdicts(stratum.Accepted)
 				r.wantHealthy()
 			})
 		})
@@ -76,7 +77,7 @@ func TestABlockThatCameTooLateIsOrphanedWhateverTheNodeSays(t *testing.T) {
 		wait(time.Second)
 		r.find(job)
 		r.wantBlocks(counts{found: 1, orphaned: 1})
-		r.wantVerdicts(status.Stale)
+		r.wantVerdicts(stratum.Stale)
 		r.wantHealthy()
 	})
 }
@@ -89,7 +90,7 @@ func TestGetblockheaderStandsInForGetblockhash(t *testing.T) {
 		job := r.currentJob()
 		n.rebuild(3, 1)
 		r.find(job)
-		r.wantVerdicts(status.Accepted, status.Stale)
+		r.wantVerdicts(stratum.Accepted, stratum.Stale)
 	})
 }
 
@@ -152,7 +153,7 @@ func TestARefusalIsAProblemUntilABlockIsAccepted(t *testing.T) {
 			r.intercept("", nil)
 			r.find(r.currentJob())
 			r.wantBlocks(counts{found: 2, accepted: 1, refused: 1})
-			r.wantVerdicts(status.Rejected, status.Accepted)
+			r.wantVerdicts(stratum.Rejected, stratum.Accepted)
 			if r.wantHealthy(); !slices.Equal(r.saved(), locked(&n.mu, &n.submitted)) {
 				r.t.Error("the folder does not have the good block alone")
 			}
@@ -247,7 +248,7 @@ func TestABlockOutlivesItsNodesPlaceInTheList(t *testing.T) {
 		wait(10 * time.Minute)
 		r.wantProblem(status.NodeBlockUnsent, "connection refused")
 		restore()
-		r.wantVerdicts(status.Accepted)
+		r.wantVerdicts(stratum.Accepted)
 		r.wantHealthy()
 	})
 }
@@ -291,7 +292,7 @@ func TestABlockOutlivesItsSource(t *testing.T) {
 		r.wantProblem(status.NodeBlockUnsent, "connection refused")
 		n.change(func() { n.down = false })
 		wait(maxResend)
-		r.wantVerdicts(status.Accepted)
+		r.wantVerdicts(stratum.Accepted)
 		r.wantHealthy()
 	})
 }
@@ -303,7 +304,7 @@ func TestALateFindReachesANodeThatHasLeftTheList(t *testing.T) {
 		r.relist(&fakePool{name: "pool"})
 		wait(time.Minute)
 		r.find(job)
-		r.wantVerdicts(status.Accepted)
+		r.wantVerdicts(stratum.Accepted)
 	})
 }
 
@@ -313,7 +314,7 @@ func TestANodeThatHasLeftTheListIsGivenUpInTheEnd(t *testing.T) {
 		restore := findWhileDown(r, n)
 		r.relist(&fakePool{name: "pool"})
 		wait(maxUnlisted + time.Minute)
-		r.wantVerdicts(status.Lost)
+		r.wantVerdicts(stratum.Lost)
 		r.wantHealthy()
 		r.relist(r.settings)
 		restore()

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -22,7 +22,7 @@ const holdTime = 250 * time.Millisecond
 type client struct {
 	node    Node
 	config  failover.Config
-	handler failover.Handler // never called under mu
+	handler stratum.Handler // never called under mu
 	log     *slog.Logger
 	rpc     *rpc
 	jobs    uint64 // how many all sessions have given
@@ -36,16 +36,16 @@ type client struct {
 	script   string
 }
 
-func newClient(n Node, config failover.Config, handler failover.Handler) *client {
+func newClient(n Node, config failover.Config, handler stratum.Handler) *client {
 	return &client{
 		node: n, config: config, handler: handler, log: config.Log.With("pool", n.URL), rpc: newRPC(n, config),
 		lookNow: make(chan struct{}, 1), tipMoved: make(chan struct{}),
 	}
 }
 
-// shareResults gives the verdict on the share that a block is.
-var shareResults = map[state]status.Result{
-	accepted: status.Accepted, orphaned: status.Stale, refused: status.Rejected, abandoned: status.Lost,
+// shareOutcomes gives what a block's state means for the share that found it.
+var shareOutcomes = map[state]stratum.Outcome{
+	accepted: stratum.Accepted, orphaned: stratum.Stale, refused: stratum.Rejected, abandoned: stratum.Lost,
 }
 
 // Submit implements [failover.Client]. It takes a find whatever has become of
@@ -54,7 +54,7 @@ func (c *client) Submit(ctx context.Context, share work.Share) {
 	job := share.Template.Job
 	from := job.Space.(*candidate)
 	judge := func(o outcome) {
-		c.handler.Judge(source.Verdict{Share: share, Result: shareResults[o.state], Reason: o.reason, Latency: o.latency})
+		c.handler.Judge(stratum.Verdict{Share: share, Outcome: shareOutcomes[o.state], Reason: o.reason, Latency: o.latency})
 	}
 	b := &block{height: from.height, parent: from.parent, id: hash(work.LittleEndianHash(share.Hash)), found: time.Now()}
 	b.judge = func(o outcome) {

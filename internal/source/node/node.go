@@ -18,6 +18,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/stratum"
 )
 
 // DefaultFolder is where found blocks go, unless the operator says otherwise.
@@ -57,7 +58,7 @@ func (n Node) sameLogin(other Node) bool {
 }
 
 // NewClient implements [failover.Upstream].
-func (n Node) NewClient(config failover.Config, handler failover.Handler) (failover.Client, error) {
+func (n Node) NewClient(config failover.Config, handler stratum.Handler) (failover.Client, error) {
 	if err := n.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", n.URL, err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 )
 
 func (r *rig) wantMiningAt(url string) {
@@ -38,7 +39,7 @@ func TestANodeOfAnotherChainHasNoSay(t *testing.T) {
 		restore := findWhileDown(r, n)
 		wait(time.Minute)
 		restore()
-		if r.wantVerdicts(status.Accepted); other.count("submitblock") != 0 {
+		if r.wantVerdicts(stratum.Accepted); other.count("submitblock") != 0 {
 			t.Error("it was sent the block")
 		}
 	})
@@ -85,7 +86,7 @@ func TestNothingIsMinedAtAnOnlyNodeThatTakesNoBlocks(t *testing.T) {
 		backup, _ := r.another() // the cure
 		r.relist(r.settings, backup)
 		wait(time.Second)
-		r.wantVerdicts(status.Accepted)
+		r.wantVerdicts(stratum.Accepted)
 	})
 }
 
@@ -110,7 +111,7 @@ func TestOnlyItsOwnNodeCanCallABlockInvalid(t *testing.T) {
 		restore := findWhileDown(r, n)
 		wait(time.Minute)
 		restore()
-		r.wantVerdicts(status.Accepted)
+		r.wantVerdicts(stratum.Accepted)
 	})
 }
 
@@ -157,7 +158,7 @@ func TestNodesThatForbidGetblockhashStillGetBlocks(t *testing.T) {
 		findWhileDown(r, n)
 		wait(10 * time.Second)
 		r.find(r.currentJob())
-		r.wantVerdicts(status.Accepted, status.Accepted)
+		r.wantVerdicts(stratum.Accepted, stratum.Accepted)
 	})
 }
 

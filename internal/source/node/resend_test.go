@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 )
 
 func TestABlockOutlivesLode(t *testing.T) {
@@ -16,7 +16,7 @@ func TestABlockOutlivesLode(t *testing.T) {
 		if _ = r.stop(); time.Since(began) > 1250*time.Millisecond || !strings.Contains(r.logged(), "block not delivered") {
 			r.t.Errorf("it took %v to stop, or said nothing", time.Since(began))
 		}
-		r.wantVerdicts(status.Lost)
+		r.wantVerdicts(stratum.Lost)
 		r.start()
 		restore()
 		r.wantBlocks(counts{found: 1, accepted: 1})

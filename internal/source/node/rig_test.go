@@ -17,10 +17,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -43,7 +43,7 @@ type rig struct {
 	mu       sync.Mutex
 	job      *work.Job
 	finds    uint64
-	verdicts []source.Verdict
+	verdicts []stratum.Verdict
 }
 
 // withRig runs a test in fake time, and then checks what must always hold.
@@ -150,7 +150,7 @@ func (r *rig) SetJob(job *work.Job) {
 	r.job = job
 }
 
-func (r *rig) Judge(v source.Verdict) {
+func (r *rig) Judge(v stratum.Verdict) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.verdicts = append(r.verdicts, v)
@@ -207,11 +207,11 @@ func (r *rig) wantBlocks(want counts) {
 	}
 }
 
-func (r *rig) wantVerdicts(want ...status.Result) {
+func (r *rig) wantVerdicts(want ...stratum.Outcome) {
 	r.t.Helper()
 	for i, v := range locked(&r.mu, &r.verdicts) {
-		if i >= len(want) || v.Result != want[i] {
-			r.t.Errorf("verdict %d is %s (%s), want %v", i, v.Result, v.Reason, want)
+		if i >= len(want) || v.Outcome != want[i] {
+			r.t.Errorf("verdict %d is %s (%s), want %v", i, v.Outcome, v.Reason, want)
 		}
 	}
 }
@@ -299,7 +299,7 @@ func hanging(_ http.ResponseWriter, r *http.Request) {
 // A fakePool gives one job on each connection, unless it is down.
 type fakePool struct {
 	name    string
-	handler failover.Handler
+	handler stratum.Handler
 	mu      sync.Mutex
 	down    bool
 }
@@ -308,7 +308,7 @@ func (p *fakePool) Info() failover.Info                { return failover.Info{UR
 func (p *fakePool) Equal(other failover.Upstream) bool { return other == p }
 func (*fakePool) Submit(context.Context, work.Share)   {}
 
-func (p *fakePool) NewClient(_ failover.Config, handler failover.Handler) (failover.Client, error) {
+func (p *fakePool) NewClient(_ failover.Config, handler stratum.Handler) (failover.Client, error) {
 	p.handler = handler
 	return p, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/kernels/sha256d"
+	"github.com/lodeminer/lode/stratum"
 )
 
 func eachFlavor(t *testing.T, test func(*rig, *standIn)) {
@@ -32,7 +33,7 @@ func TestEachKindOfNodeTakesBlocksInARow(t *testing.T) {
 			r.find(r.currentJob())
 		}
 		r.wantBlocks(counts{found: 3, accepted: 3})
-		r.wantVerdicts(status.Accepted, status.Accepted, status.Accepted)
+		r.wantVerdicts(stratum.Accepted, stratum.Accepted, stratum.Accepted)
 		r.wantHealthy()
 		if saved := r.saved(); !slices.Equal(saved, locked(&n.mu, &n.submitted)) || !strings.Contains(saved[0], "4c54"+strings.Repeat("73", 84)) {
 			r.t.Errorf("the folder has %q", saved)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 )
 
 // holdLock locks a vault as another process would.
@@ -47,10 +48,10 @@ type verdicts struct {
 
 func newVerdicts() *verdicts { return &verdicts{results: make(status.Shares)} }
 
-func (v *verdicts) judge(verdict source.Verdict) {
+func (v *verdicts) judge(verdict stratum.Verdict) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.results[verdict.Result]++
+	v.results[status.Result(verdict.Outcome)]++
 }
 
 func (v *verdicts) want(t *testing.T, want status.Shares) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -55,19 +56,19 @@ func (a *alone) Run(ctx context.Context, sink source.Sink) error {
 // count of lost shares could not be lowered again.
 func (a *alone) Submit(_ context.Context, share work.Share) {
 	a.queue.do(func() {
-		judge := func(result status.Result, reason string) {
-			a.sink.Judge(source.Verdict{Share: share, Result: result, Reason: reason})
+		judge := func(outcome stratum.Outcome, reason string) {
+			a.sink.Judge(stratum.Verdict{Share: share, Outcome: outcome, Reason: reason})
 		}
 		coin, err := ParseCoin(share.Proof)
 		if err != nil {
-			judge(status.Rejected, err.Error())
+			judge(stratum.Rejected, err.Error())
 			return
 		}
 		_ = a.vault.keep(coin, func(err error) {
 			if err != nil {
-				judge(status.Lost, err.Error())
+				judge(stratum.Lost, err.Error())
 			} else {
-				judge(status.Accepted, "")
+				judge(stratum.Accepted, "")
 			}
 		})
 	})

@@ -10,21 +10,22 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
 // A sink passes on the job, and shows each verdict to the test as it is given.
 type sink struct {
 	jobs  chan *work.Job
-	judge func(source.Verdict)
+	judge func(stratum.Verdict)
 }
 
-func (s sink) SetJob(job *work.Job)         { s.jobs <- job }
-func (s sink) Judge(verdict source.Verdict) { s.judge(verdict) }
-func (sink) Hashrate() float64              { return 0 }
+func (s sink) SetJob(job *work.Job)          { s.jobs <- job }
+func (s sink) Judge(verdict stratum.Verdict) { s.judge(verdict) }
+func (sink) Hashrate() float64               { return 0 }
 
 // runAlone returns a running source, its job, and a function that stops it.
-func runAlone(t *testing.T, v *Vault, judge func(source.Verdict)) (source.Source, *work.Job, func()) {
+func runAlone(t *testing.T, v *Vault, judge func(stratum.Verdict)) (source.Source, *work.Job, func()) {
 	t.Helper()
 	source, err := Alone(v, "room 101")
 	if err != nil {
@@ -72,9 +73,9 @@ func TestAloneRefusesATagThatDoesNotFit(t *testing.T) {
 func TestAloneAcceptsACoinOnceItIsStored(t *testing.T) {
 	path := fileWith(t, "")
 	results := make(status.Shares)
-	source, _, stop := runAlone(t, open(t, path), func(verdict source.Verdict) {
+	source, _, stop := runAlone(t, open(t, path), func(verdict stratum.Verdict) {
 		wantFile(t, path, recordB)
-		results[verdict.Result]++
+		results[status.Result(verdict.Outcome)]++
 	})
 	for range 2 * queueSize {
 		source.Submit(t.Context(), shareOf(recordB))
