@@ -19,7 +19,7 @@ type (
 	stream   = cu.Stream
 )
 
-// sharedBytesLimit is the default, since gorgonia has no way to ask for more.
+// sharedBytesLimit is the attribute of a block's default shared memory, since gorgonia cannot ask for more.
 const sharedBytesLimit = sharedBytesByDefault
 
 // of returns the error, if any, of a call.
@@ -30,8 +30,8 @@ func of(call string, err error) error {
 	return err
 }
 
-// asResult takes the CUresult out of an error. Its type is not exported, so a
-// constant of that type is given to infer it from.
+// asResult takes the CUresult out of an error. Gorgonia does not export the error's
+// type, so the caller gives a constant from which the type is inferred.
 func asResult[Result interface {
 	~int
 	error
@@ -119,10 +119,6 @@ func createStream() (stream, error) {
 
 func awaitStream(s stream) error { return of("cuStreamSynchronize", s.Synchronize()) }
 
-func launchKernel(f function, blocks, threads, sharedBytes int, s stream, arguments []gpu.Buffer) error {
-	pointers := make([]unsafe.Pointer, len(arguments))
-	for i := range arguments {
-		pointers[i] = unsafe.Pointer(&arguments[i])
-	}
-	return of("cuLaunchKernel", f.Launch(blocks, 1, 1, threads, 1, 1, sharedBytes, s, pointers))
+func launchKernel(f function, blocks, threads, sharedBytes int, s stream, arguments []unsafe.Pointer) error {
+	return of("cuLaunchKernel", f.Launch(blocks, 1, 1, threads, 1, 1, sharedBytes, s, arguments))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"unsafe"
 
 	"github.com/lodeminer/lode/internal/device/dynlib"
 	"github.com/lodeminer/lode/internal/device/gpu"
@@ -19,9 +20,10 @@ type (
 	stream   uintptr
 )
 
-// sharedBytesLimit is the most that getFunction can ask for.
+// sharedBytesLimit is the attribute that gives the most shared memory that getFunction can ask for.
 const sharedBytesLimit = sharedBytesOnRequest
 
+// cu is the part of the driver's API that lode uses.
 var cu struct {
 	init               func(flags uint32) result
 	getErrorName       func(result, **byte) result
@@ -46,7 +48,7 @@ var cu struct {
 	memcpyDtoHAsync    func(*uint32, gpu.Buffer, uint64, stream) result
 	streamCreate       func(_ *stream, flags uint32) result
 	streamSynchronize  func(stream) result
-	launchKernel       func(_ function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes uint32, _ stream, arguments **gpu.Buffer, extra uintptr) result
+	launchKernel       func(_ function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes uint32, _ stream, arguments *unsafe.Pointer, extra uintptr) result
 }
 
 var initialize = sync.OnceValue(func() error {
@@ -72,7 +74,7 @@ func start(name string) error {
 		"cuDeviceTotalMem_v2":  &cu.deviceTotalMem,
 		"cuDeviceGetAttribute": &cu.deviceGetAttribute,
 		"cuCtxCreate_v2":       &cu.ctxCreate,
-		"cuCtxSetCurrent":      &cu.ctxSetCurrent,
+		"cuCtxSetCurrent":      dynlib.Direct1(&cu.ctxSetCurrent),
 		"cuCtxDestroy_v2":      &cu.ctxDestroy,
 		"cuModuleLoadData":     &cu.moduleLoadData,
 		"cuModuleUnload":       &cu.moduleUnload,
@@ -82,11 +84,11 @@ func start(name string) error {
 		"cuMemGetInfo_v2":      &cu.memGetInfo,
 		"cuMemAlloc_v2":        &cu.memAlloc,
 		"cuMemFree_v2":         &cu.memFree,
-		"cuMemcpyHtoDAsync_v2": &cu.memcpyHtoDAsync,
-		"cuMemcpyDtoHAsync_v2": &cu.memcpyDtoHAsync,
+		"cuMemcpyHtoDAsync_v2": dynlib.Direct4(&cu.memcpyHtoDAsync),
+		"cuMemcpyDtoHAsync_v2": dynlib.Direct4(&cu.memcpyDtoHAsync),
 		"cuStreamCreate":       &cu.streamCreate,
-		"cuStreamSynchronize":  &cu.streamSynchronize,
-		"cuLaunchKernel":       &cu.launchKernel,
+		"cuStreamSynchronize":  dynlib.Direct1(&cu.streamSynchronize),
+		"cuLaunchKernel":       dynlib.Direct11(&cu.launchKernel),
 	}); err != nil {
 		return err
 	}
@@ -142,7 +144,7 @@ func getAttribute(card device, which attribute) (int, error) {
 }
 
 func createContext(card device) (c context, err error) {
-	const blockingSync = 4 // a thread that waits for a stream sleeps
+	const blockingSync = 4 // A thread that waits for a stream sleeps.
 	err = cu.ctxCreate(&c, blockingSync, card).of("cuCtxCreate")
 	return c, err
 }
@@ -198,10 +200,6 @@ func createStream() (s stream, err error) {
 
 func awaitStream(s stream) error { return cu.streamSynchronize(s).of("cuStreamSynchronize") }
 
-func launchKernel(f function, blocks, threads, sharedBytes int, s stream, arguments []gpu.Buffer) error {
-	pointers := make([]*gpu.Buffer, len(arguments))
-	for i := range arguments {
-		pointers[i] = &arguments[i]
-	}
-	return cu.launchKernel(f, uint32(blocks), 1, 1, uint32(threads), 1, 1, uint32(sharedBytes), s, &pointers[0], 0).of("cuLaunchKernel")
+func launchKernel(f function, blocks, threads, sharedBytes int, s stream, arguments []unsafe.Pointer) error {
+	return cu.launchKernel(f, uint32(blocks), 1, 1, uint32(threads), 1, 1, uint32(sharedBytes), s, &arguments[0], 0).of("cuLaunchKernel")
 }

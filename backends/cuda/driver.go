@@ -7,13 +7,13 @@ import (
 	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
-// A driver is a context of its own on a card, so that closing it frees all its
-// memory, and opening another clears any fault that can be cleared.
+// A driver has a separate context on a card, so that closing the driver frees all its
+// memory, and opening another driver clears any fault that can be cleared.
 type driver struct {
 	context    context
 	integrated bool
 	launches   [gpu.Streams]stream
-	copies     stream // apart, so that a copy does not wait for a launch
+	copies     stream // Copies have a separate stream, so that they do not wait for a launch.
 }
 
 func connect(card device, integrated bool) (_ gpu.Driver, err error) {

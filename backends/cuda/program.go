@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"io/fs"
+	"unsafe"
 
 	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/kernels"
@@ -13,12 +14,37 @@ import (
 type program struct {
 	driver    *driver
 	kernel    kernels.GPUKernel
-	instances []instance // by stream
+	instances []*instance // by stream
 }
 
+// An instance is the copy of a program that one stream runs.
 type instance struct {
-	module module
-	job    gpu.Buffer // the address of constant_job
+	module  module
+	job     gpu.Buffer          // the address of constant_job
+	entries map[string]function // the entry points that have been looked up, by name
+
+	// CUDA takes a launch's arguments as an array of their addresses. Both arrays are
+	// kept here, so that a launch allocates nothing.
+	arguments [1 + gpu.MaxInputs]gpu.Buffer
+	addresses [1 + gpu.MaxInputs]unsafe.Pointer
+}
+
+func newInstance(m module) *instance {
+	in := &instance{module: m, entries: make(map[string]function)}
+	for i := range in.arguments {
+		in.addresses[i] = unsafe.Pointer(&in.arguments[i])
+	}
+	return in
+}
+
+func (in *instance) entry(name string, sharedBytes int) (f function, err error) {
+	f, known := in.entries[name]
+	if !known {
+		if f, err = getFunction(in.module, name, sharedBytes); err == nil {
+			in.entries[name] = f
+		}
+	}
+	return f, err
 }
 
 func (d *driver) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
@@ -34,17 +60,19 @@ func (d *driver) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
 }
 
 func (p *program) load(ptx string) error {
-	for stream := range gpu.Streams {
+	for range gpu.Streams {
 		m, err := loadModule(ptx)
 		if err != nil {
 			return err
 		}
-		p.instances = append(p.instances, instance{module: m})
-		if p.instances[stream].job, err = getGlobal(m, "constant_job"); err != nil {
+		in := newInstance(m)
+		p.instances = append(p.instances, in)
+		if in.job, err = getGlobal(m, "constant_job"); err != nil {
 			return err
 		}
-		// The driver loads a function at its first use, which waits for the launches in flight.
-		if _, err := getFunction(m, "search", p.kernel.SharedBytes); err != nil {
+		// CUDA loads a function when it is first looked up, and waits for the launches in
+		// flight to do so. Looking it up now spares the first search that wait.
+		if _, err := in.entry("search", p.kernel.SharedBytes); err != nil {
 			return err
 		}
 	}
@@ -52,17 +80,18 @@ func (p *program) load(ptx string) error {
 }
 
 func (p *program) Run(stream int, launch gpu.Launch) error {
-	own, s := p.instances[stream], p.driver.launches[stream]
+	in, s := p.instances[stream], p.driver.launches[stream]
+	in.arguments[0] = launch.Output
+	copy(in.arguments[1:], launch.Inputs[:])
 	return p.driver.within(func() error {
-		entry, err := getFunction(own.module, launch.Entry, p.kernel.SharedBytes)
+		entry, err := in.entry(launch.Entry, p.kernel.SharedBytes)
 		if err != nil {
 			return err
 		}
-		if err := copyToCard(own.job, launch.Job, s); err != nil {
+		if err := copyToCard(in.job, launch.Job, s); err != nil {
 			return err
 		}
-		arguments := append([]gpu.Buffer{launch.Output}, launch.Inputs[:]...)
-		if err := launchKernel(entry, launch.Blocks, p.kernel.Threads, p.kernel.SharedBytes, s, arguments); err != nil {
+		if err := launchKernel(entry, launch.Blocks, p.kernel.Threads, p.kernel.SharedBytes, s, in.addresses[:]); err != nil {
 			return err
 		}
 		return awaitStream(s)
@@ -71,8 +100,8 @@ func (p *program) Run(stream int, launch gpu.Launch) error {
 
 func (p *program) Close() error {
 	return p.driver.within(func() (err error) {
-		for _, own := range p.instances {
-			err = cmp.Or(err, unloadModule(own.module))
+		for _, in := range p.instances {
+			err = cmp.Or(err, unloadModule(in.module))
 		}
 		return err
 	})

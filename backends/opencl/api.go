@@ -50,7 +50,8 @@ var cl struct {
 	releaseContext          func(context) status
 }
 
-type transfer func(_ queue, _ gpu.Buffer, blocking uint32, offset, size uintptr, host *uint32, waits uint32, _, _ *event) status
+// A transfer copies between a buffer and the host.
+type transfer = func(_ queue, _ gpu.Buffer, blocking uint32, offset, size uintptr, host *uint32, waits uint32, _, _ *event) status
 
 var initialize = sync.OnceValue(func() error {
 	name := "libOpenCL.so.1"
@@ -71,16 +72,16 @@ var initialize = sync.OnceValue(func() error {
 		"clBuildProgram":            &cl.buildProgram,
 		"clGetProgramBuildInfo":     &cl.getProgramBuildInfo,
 		"clCreateKernel":            &cl.createKernel,
-		"clSetKernelArg":            &cl.setKernelArg,
+		"clSetKernelArg":            dynlib.Direct4(&cl.setKernelArg),
 		"clCreateBuffer":            &cl.createBuffer,
-		"clEnqueueWriteBuffer":      &cl.enqueueWriteBuffer,
-		"clEnqueueReadBuffer":       &cl.enqueueReadBuffer,
-		"clEnqueueNDRangeKernel":    &cl.enqueueNDRangeKernel,
-		"clFlush":                   &cl.flush,
+		"clEnqueueWriteBuffer":      dynlib.Direct9(&cl.enqueueWriteBuffer),
+		"clEnqueueReadBuffer":       dynlib.Direct9(&cl.enqueueReadBuffer),
+		"clEnqueueNDRangeKernel":    dynlib.Direct9(&cl.enqueueNDRangeKernel),
+		"clFlush":                   dynlib.Direct1(&cl.flush),
 		"clFinish":                  &cl.finish,
-		"clWaitForEvents":           &cl.waitForEvents,
-		"clGetEventInfo":            &cl.getEventInfo,
-		"clReleaseEvent":            &cl.releaseEvent,
+		"clWaitForEvents":           dynlib.Direct2(&cl.waitForEvents),
+		"clGetEventInfo":            dynlib.Direct5(&cl.getEventInfo),
+		"clReleaseEvent":            dynlib.Direct1(&cl.releaseEvent),
 		"clReleaseMemObject":        &cl.releaseMemObject,
 		"clReleaseKernel":           &cl.releaseKernel,
 		"clReleaseProgram":          &cl.releaseProgram,

@@ -2,34 +2,30 @@ package opencl
 
 import (
 	"cmp"
-	"runtime"
-	"time"
-	"unsafe"
 
 	"github.com/lodeminer/lode/internal/device/gpu"
 )
 
-const (
-	// maxJobBytes is more than any kernel's struct Job.
-	maxJobBytes = 16 << 10
-	// pollInterval is how often a command is asked whether it has ended. Simply
-	// waiting would spin a whole core under NVIDIA's driver.
-	pollInterval = time.Millisecond
-)
+// maxJobBytes is more than any kernel's struct Job.
+const maxJobBytes = 16 << 10
 
-// A driver is a context of its own on a card. Its queues all run in order.
+// A driver is one context on a card. Each of its queues runs commands in order.
 type driver struct {
 	device  device
 	card    *gpu.Card
 	context context
 	streams [gpu.Streams]stream
-	copies  queue // apart, so that a copy does not wait for a launch
+	copies  queue // Copies have a separate queue, so that they do not wait for a launch.
 }
 
-// A stream is a queue for launches, and the buffer for the job of the one in flight.
+// A stream is a queue for launches, with what the launch in flight needs.
 type stream struct {
 	queue queue
 	job   gpu.Buffer
+
+	// OpenCL takes these by address. They are kept here so that a launch allocates nothing.
+	buffers       [2 + gpu.MaxInputs]gpu.Buffer // the job, the output and the inputs
+	global, local uintptr                       // the threads of the launch, and of a block
 }
 
 func connect(id device, card *gpu.Card) (gpu.Driver, error) {
@@ -68,7 +64,7 @@ func (d *driver) createQueue() (queue, error) {
 
 // FreeMemory knows only of AMD's cards, since the standard has no such query.
 func (d *driver) FreeMemory() (uint64, error) {
-	kibibytes, s := deviceInfo[[2]uintptr](d.device, amdFreeMemory) // in all, and in one block
+	kibibytes, s := deviceInfo[[2]uintptr](d.device, amdFreeMemory) // the total, and the largest block
 	if s != success || d.card.About.Integrated {
 		return gpu.Unknown, nil
 	}
@@ -95,52 +91,9 @@ func (d *driver) Read(buffer gpu.Buffer, offset uint64, words []uint32) error {
 }
 
 func (d *driver) copy(direction transfer, call string, buffer gpu.Buffer, offset uint64, words []uint32) error {
-	return complete(d.copies, words, func() (copied event, err error) {
-		err = direction(d.copies, buffer, 0, uintptr(offset), 4*uintptr(len(words)), &words[0], 0, nil, &copied).of(call)
-		return copied, err
+	return complete(d.copies, words, func(copied *event) error {
+		return direction(d.copies, buffer, 0, uintptr(offset), 4*uintptr(len(words)), &words[0], 0, nil, copied).of(call)
 	})
-}
-
-// complete enqueues commands that use some of the host's words, and sleeps until
-// the last has ended. On return the runtime has no more use for the words.
-func complete(q queue, words []uint32, enqueue func() (last event, _ error)) error {
-	var pinned runtime.Pinner
-	pinned.Pin(&words[0])
-	defer pinned.Unpin()
-
-	last, err := enqueue()
-	if err == nil {
-		defer cl.releaseEvent(last)
-		err = await(q, last)
-	}
-	if err != nil {
-		cl.finish(q) // an earlier command may still be reading the words
-	}
-	return err
-}
-
-// await sleeps until a command has ended, and its writes are visible to the host
-// and to every queue.
-func await(q queue, command event) error {
-	// Asking for an event's state does not submit its command.
-	if err := cl.flush(q).of("clFlush"); err != nil {
-		return err
-	}
-	for ; ; time.Sleep(pollInterval) {
-		const executionStatus query = 0x11d3
-		var state status // falls to 0 when complete, and under it for an error
-		if err := cl.getEventInfo(command, executionStatus, unsafe.Sizeof(state), &state, nil).of("clGetEventInfo"); err != nil {
-			return err
-		}
-		switch {
-		case state < success:
-			return state.of("a queued command")
-		case state == success:
-			// The specification makes memory consistent only at a synchronization
-			// point, and clGetEventInfo is not one. This is, and returns at once.
-			return cl.waitForEvents(1, &command).of("clWaitForEvents")
-		}
-	}
 }
 
 func (d *driver) Close() (err error) {

@@ -16,7 +16,7 @@ type program struct {
 	driver  *driver
 	handle  programID
 	threads int
-	// entries are by stream and name. Streams cannot share one, since it holds
+	// entries are by stream and name. Streams cannot share an entry, since it holds
 	// its arguments, and setting those is not safe for concurrent use.
 	entries [gpu.Streams]map[string]entry
 }
@@ -48,7 +48,7 @@ func buildOptions(card *gpu.Card, kernel kernels.GPUKernel) string {
 	case !card.About.GPU:
 		options += " -DON_PROCESSOR"
 	case card.Traits.Capability != 0:
-		// So that as many blocks fit a multiprocessor as the kernel counts on.
+		// Limiting the registers lets a multiprocessor hold as many blocks as the kernel counts on.
 		const registers, allottedBy = 1 << 16, 8
 		options += fmt.Sprint(" -cl-nv-maxrregcount=", min(registers/(kernel.Threads*kernel.Blocks), 255)/allottedBy*allottedBy)
 	}
@@ -69,22 +69,16 @@ func (p *program) Run(stream int, launch gpu.Launch) error {
 	if err != nil {
 		return err
 	}
-	own := p.driver.streams[stream]
-	err = setArgument(e, 0, uint32(1)) // OPAQUE_ONE in device.h
-	for i, buffer := range append([]gpu.Buffer{own.job, launch.Output}, launch.Inputs[:]...) {
-		err = cmp.Or(err, setArgument(e, 1+i, buffer))
-	}
-	if err != nil {
+	s := &p.driver.streams[stream]
+	if err := s.setArguments(e, launch); err != nil {
 		return err
 	}
-	return complete(own.queue, launch.Job, func() (ended event, err error) {
-		if s := cl.enqueueWriteBuffer(own.queue, own.job, 0, 0, 4*uintptr(len(launch.Job)), &launch.Job[0], 0, nil, nil); s != success {
-			return 0, s.of("clEnqueueWriteBuffer")
+	s.local, s.global = uintptr(p.threads), uintptr(p.threads*launch.Blocks)
+	return complete(s.queue, launch.Job, func(ended *event) error {
+		if err := cl.enqueueWriteBuffer(s.queue, s.job, 0, 0, 4*uintptr(len(launch.Job)), &launch.Job[0], 0, nil, nil).of("clEnqueueWriteBuffer"); err != nil {
+			return err
 		}
-		local := uintptr(p.threads)
-		global := local * uintptr(launch.Blocks)
-		err = cl.enqueueNDRangeKernel(own.queue, e, 1, nil, &global, &local, 0, nil, &ended).of("clEnqueueNDRangeKernel")
-		return ended, err
+		return cl.enqueueNDRangeKernel(s.queue, e, 1, nil, &s.global, &s.local, 0, nil, ended).of("clEnqueueNDRangeKernel")
 	})
 }
 
@@ -100,8 +94,21 @@ func (p *program) entry(stream int, name string) (entry, error) {
 	return e, nil
 }
 
-func setArgument[Value uint32 | gpu.Buffer](e entry, index int, value Value) error {
-	return cl.setKernelArg(e, uint32(index), unsafe.Sizeof(value), unsafe.Pointer(&value)).of("clSetKernelArg")
+// opaqueOne is every entry point's first argument: OPAQUE_ONE in device.h.
+var opaqueOne uint32 = 1
+
+func (s *stream) setArguments(e entry, launch gpu.Launch) error {
+	s.buffers[0], s.buffers[1] = s.job, launch.Output
+	copy(s.buffers[2:], launch.Inputs[:])
+	err := setArgument(e, 0, &opaqueOne)
+	for i := range s.buffers {
+		err = cmp.Or(err, setArgument(e, 1+i, &s.buffers[i]))
+	}
+	return err
+}
+
+func setArgument[Value uint32 | gpu.Buffer](e entry, index int, value *Value) error {
+	return cl.setKernelArg(e, uint32(index), unsafe.Sizeof(*value), unsafe.Pointer(value)).of("clSetKernelArg")
 }
 
 func (p *program) Close() (err error) {

@@ -30,10 +30,11 @@ func Open(names ...string) (*Library, error) {
 	return nil, first
 }
 
-// Symbols maps the names of C functions to pointers to Go func variables.
+// Symbols maps the name of each C function to a pointer to a Go func variable, or
+// to a [Direct] binding of such a variable.
 type Symbols map[string]any
 
-// Bind points each variable at its function. It binds all that it can, so a
+// Bind points each variable at its C function. It binds all that it can, so a
 // caller may ignore the error for functions that older drivers lack.
 func (l *Library) Bind(symbols Symbols) error {
 	var missing []error
@@ -43,7 +44,11 @@ func (l *Library) Bind(symbols Symbols) error {
 			missing = append(missing, fmt.Errorf("%s has no %s", l.name, name))
 			continue
 		}
-		purego.RegisterFunc(variable, address)
+		if bind, ok := variable.(Direct); ok {
+			bind(function(address))
+		} else {
+			purego.RegisterFunc(variable, address)
+		}
 	}
 	return errors.Join(missing...)
 }

@@ -26,7 +26,7 @@
 enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, INVALID_CONTEXT = 201, INVALID_PTX = 218, UNSUPPORTED_PTX = 222 };
 enum { ILLEGAL_ADDRESS = 700, LAUNCH_TIMEOUT = 702, DRIVER_MISMATCH = 803 };
 enum { RIG = -1, MAX_CARDS = 32, CONTEXT_BYTES = 100 << 20 };
-// A card sleeps so many times as long as it computes, so that a rig needs one core.
+// A card sleeps SLEEP_PER_WORK times as long as it computes, so that a rig needs one core.
 enum { SLEEP_PER_WORK = 50, LONGEST_SLEEP_US = 200000 };
 
 typedef struct {
@@ -36,11 +36,16 @@ typedef struct {
 
 typedef void Entry(uint32_t one, void *job, void *output, void *input, void *input1, void *input2, void *input3);
 
-// A module is also its one function: the entry that was last looked up.
+typedef struct Function {
+  Entry *entry;
+  void *job;
+  long shared_bytes;
+  struct Function *next;
+} Function;
+
 typedef struct {
   void *library;
-  Entry *entry;
-  long shared_bytes;
+  Function *functions;  // one for each look-up
   uint64_t job[2048];
 } Module;
 
@@ -50,7 +55,7 @@ typedef struct {
 } Allocation;
 
 typedef struct {
-  long sleep_us;  // until its launch counts as ended
+  long sleep_us;  // how long until the stream's launch counts as ended
 } Stream;
 
 static __thread Context *current;
@@ -223,6 +228,10 @@ int cuModuleLoadData(Module **module, const char *ptx) {
 
 int cuModuleUnload(Module *module) {
   IN_CONTEXT;
+  for (Function *function = module->functions, *next; function; function = next) {
+    next = function->next;
+    free(function);
+  }
   free(module);
   return SUCCESS;
 }
@@ -233,14 +242,14 @@ int cuModuleGetGlobal_v2(void **address, size_t *bytes, Module *module, const ch
   return SUCCESS;
 }
 
-int cuModuleGetFunction(Module **function, Module *module, const char *name) {
+int cuModuleGetFunction(Function **function, Module *module, const char *name) {
   IN_CONTEXT;
-  module->entry = module->library ? dlsym(module->library, name) : NULL;
-  *function = module;
+  Function found = {module->library ? dlsym(module->library, name) : NULL, module->job, 0, module->functions};
+  *function = module->functions = memcpy(malloc(sizeof found), &found, sizeof found);
   return SUCCESS;
 }
 
-int cuFuncSetAttribute(Module *function, int which, int shared_bytes) {
+int cuFuncSetAttribute(Function *function, int which, int shared_bytes) {
   IN_CONTEXT;
   if (shared_bytes > attribute(current->card, 97)) return INVALID_VALUE;
   function->shared_bytes = shared_bytes;
@@ -305,7 +314,7 @@ static long thread_microseconds(void) {
 }
 
 // A search's threads claim chunks until none is left, so one thread does it all.
-int cuLaunchKernel(Module *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
+int cuLaunchKernel(Function *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
                    unsigned block_z, unsigned shared_bytes, Stream *stream, void ***arguments, void *extra) {
   IN_CONTEXT;
   if (grid_x == 0 || block_x > attribute(current->card, 1) || shared_bytes > function->shared_bytes) return INVALID_VALUE;
