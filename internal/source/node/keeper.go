@@ -52,14 +52,18 @@ type station struct {
 
 	unlisted   time.Time          // when it left the list; zero while it is there
 	stopResend context.CancelFunc // ends the offers of saved blocks
-
-	latest       *block    // the latest block that it did not take, whose offer goes on until it takes one
-	refusal      error     // why it takes no blocks, though it answers other calls
-	refusalSince time.Time // zero if it takes them
-	refusedNode  Node      // the settings that met with the refusal
+	refusal    *blockRefusal      // nil while it takes blocks
 
 	counts   status.Node // of the blocks that were found there, but for Unsent, which figures counts
 	problems status.Problems
+}
+
+// A blockRefusal is a time in which a node takes no blocks, though it answers other calls.
+type blockRefusal struct {
+	since  time.Time
+	err    error  // from the last attempt
+	node   Node   // the settings of that attempt
+	latest *block // the latest refused block, which is offered until the node takes a block
 }
 
 func (s *station) listed() bool { return s.unlisted.IsZero() }

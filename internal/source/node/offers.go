@@ -87,10 +87,7 @@ func (k *Keeper) runOffer(b *block, s *station, o *offer, text func() string) {
 		result := attempts.send(k.ctx, r)
 
 		k.mu.Lock()
-		k.noteAttempt(b, s, o, result)
-		if result.refusal != nil {
-			s.refusedNode = r.node
-		}
+		k.noteAttempt(b, s, o, r.node, result)
 		verdict, decided := k.decide(b)
 		judge := b.judge
 		if decided {
@@ -118,8 +115,8 @@ func (k *Keeper) rpcOf(s *station) *rpc {
 	return s.rpc
 }
 
-// noteAttempt takes the result of an attempt, and decides whether another follows.
-func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
+// noteAttempt takes the result of an attempt with some settings, and decides whether another follows.
+func (k *Keeper) noteAttempt(b *block, s *station, o *offer, settings Node, a attempt) {
 	if o.tried = true; k.ctx.Err() != nil && a.err != nil {
 		o.running = false
 		return
@@ -133,17 +130,26 @@ func (k *Keeper) noteAttempt(b *block, s *station, o *offer, a attempt) {
 	}
 	switch {
 	case a.taken:
-		s.refusal, s.refusalSince = nil, time.Time{}
+		s.refusal = nil
 	case a.refusal != nil:
-		s.refusal, s.refusalSince = a.refusal, cmp.Or(s.refusalSince, time.Now())
-		if s.latest == nil || b.found.After(s.latest.found) || !s.latest.offers[s].running {
-			s.latest = b
-		}
+		s.noteRefusal(b, settings, a.refusal)
 	}
 	wanted := b.wants(o) && (s.listed() || s == b.origin && time.Since(s.unlisted) < maxUnlisted)
 	// Only another attempt can show that a node takes blocks again.
-	if o.running = wanted || s.listed() && s.refusal != nil && s.latest == b; !o.running && s.latest == b {
-		s.refusal, s.refusalSince = nil, time.Time{}
+	probing := s.refusal != nil && s.refusal.latest == b
+	if o.running = wanted || probing && s.listed(); probing && !o.running {
+		s.refusal = nil
+	}
+}
+
+func (s *station) noteRefusal(b *block, settings Node, err error) {
+	if s.refusal == nil {
+		s.refusal = &blockRefusal{since: time.Now(), latest: b}
+	}
+	r := s.refusal
+	r.err, r.node = err, settings
+	if b.found.After(r.latest.found) || !r.latest.offers[s].running {
+		r.latest = b
 	}
 }
 
@@ -181,16 +187,16 @@ func (k *Keeper) decide(b *block) (verdict outcome, decided bool) {
 func (k *Keeper) checkTakesBlocks(r *rpc) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	s := k.stationOf(r)
-	if s.refusal == nil || time.Since(s.refusalSince) < unsentAfter || !s.refusedNode.sameLogin(r.node) {
+	refusal := k.stationOf(r).refusal
+	if refusal == nil || time.Since(refusal.since) < unsentAfter || !refusal.node.sameLogin(r.node) {
 		return nil
 	}
 	code := status.NodeBlockRefused
-	if known, ok := errors.AsType[*failover.ConnectionError](s.refusal); ok {
+	if known, ok := errors.AsType[*failover.ConnectionError](refusal.err); ok {
 		code = known.Code
 	}
 	return &failover.ConnectionError{
-		Err: fmt.Errorf("it takes no blocks: %w", s.refusal), Code: code,
+		Err: fmt.Errorf("it takes no blocks: %w", refusal.err), Code: code,
 		Cure: "Let the RPC user call submitblock, at the node and at any proxy before it; lode then mines there again by itself.",
 	}
 }
