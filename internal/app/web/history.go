@@ -8,13 +8,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lodeminer/lode/internal/host/freeze"
 	"github.com/lodeminer/lode/internal/status"
 )
 
 const (
 	sampleInterval = 2 * time.Second
-	// frozenAfter is how late a sample must be for the process not to have run.
-	frozenAfter = 10 * time.Second
+	// maxSampleGap is the longest that a running process goes between two samples.
+	maxSampleGap = 10 * time.Second
 
 	// The newest samples are kept as they were taken, and the rest by the minute.
 	maxRecent  = int(15 * time.Minute / sampleInterval)
@@ -84,14 +85,13 @@ func (h *history) measure(snapshot status.Snapshot) sample {
 	last := sample{Algorithm: s.Algorithm}
 	if len(h.recent) > 0 {
 		last = h.recent[len(h.recent)-1]
-		// Only the wall clock runs during a suspend, and only the other never goes back.
-		s.Seconds = max(snapshot.Taken.Sub(h.taken), snapshot.Taken.Round(0).Sub(h.taken.Round(0))).Seconds()
+		s.Seconds = freeze.Elapsed(h.taken, snapshot.Taken).Seconds()
+		if freeze.Between(h.taken, snapshot.Taken, maxSampleGap) {
+			s.State, s.Hashrate = frozen, 0
+		}
 	}
 	if s.Algorithm == last.Algorithm && s.AcceptedHashes > last.AcceptedHashes {
 		s.Credited = s.AcceptedHashes - last.AcceptedHashes
-	}
-	if s.Seconds >= frozenAfter.Seconds() {
-		s.State, s.Hashrate = frozen, 0
 	}
 	if s.State == frozen || s.State == status.RigNotEarning {
 		s.Outage = s.Seconds
