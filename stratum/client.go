@@ -21,12 +21,12 @@ type Client struct {
 
 	// These belong to the goroutine in Run.
 	detector
-	address        string // of the present or the next connection
+	address        string // where the present or the next connection goes
 	factor         factorTrial
 	enforcesAtOnce bool                   // the pool has rejected a share for a difficulty raised after its job
-	refusesAgent   bool                   // in mining.subscribe
-	seedDisagrees  bool                   // the last job's seed was not that of its height
-	calls          map[string]callHistory // of the optional calls
+	refusesAgent   bool                   // the pool refuses a mining.subscribe that names the agent
+	seedDisagrees  bool                   // the last job's seed did not fit its height
+	calls          map[string]callHistory // how the pool has taken each optional call
 }
 
 // NewClient returns a client that is not yet connected. It fails if the pool's
@@ -57,7 +57,7 @@ func (p Pool) check() error {
 }
 
 // Run connects, logs in, and serves jobs and shares until the connection fails
-// or ctx ends; it returns which. In the second case it first takes up to
+// or ctx ends, and returns that error. If ctx ends, it first takes up to
 // 1.25 s to collect its shares' answers. Its jobs carry the number connection,
 // which must be new each time. Calls of Run must not overlap.
 //

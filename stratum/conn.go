@@ -33,7 +33,7 @@ type conn struct {
 	lines     chan []byte // closed by serve
 }
 
-// connect runs one session, which is nil if the pool could not be reached.
+// connect runs one session and returns it, or nil if the pool could not be reached.
 func (c *Client) connect(ctx context.Context, connection uint64) (*session, error) {
 	stream, err := c.openStream(ctx)
 	if err != nil {

@@ -22,8 +22,8 @@ const (
 type detector struct {
 	candidates       []dialect
 	current          int
-	confirmed        bool // the current one has brought a job
-	slow             bool
+	confirmed        bool // the current candidate has brought a job
+	slow             bool // every candidate has failed once
 	failedHandshakes int
 }
 
@@ -87,7 +87,7 @@ func (c *Client) learn(s *session) {
 	}
 }
 
-// explain adds the likely cause to an error that does not name one.
+// explain adds the likely cause to an error that names no cause.
 func (c *Client) explain(s *session) error {
 	plainSocket := c.pool.scheme.carrier == socket && !c.pool.scheme.tls
 	switch {

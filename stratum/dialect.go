@@ -18,13 +18,13 @@ var dialects = []dialect{
 	{work.EthashStratum, "", newEthStratum},
 	{work.Getwork, "http", newGetwork},
 	{work.KawPowStratum, "", newKawPow},
-	{work.ProgPoWProxy, "stratum1", newProgramProxy},
+	{work.ProgPoWProxy, "stratum1", newProgPoWProxy},
 }
 
 // A dialect is one wire format for jobs and shares.
 type dialect struct {
 	name   work.Dialect
-	scheme string // the URL scheme that selects it, if any
+	scheme string // the URL scheme that selects the dialect, if any
 	start  func(*session) protocol
 }
 
@@ -47,11 +47,11 @@ type (
 	// A hashrateReporter tells the pool its hashes per second.
 	hashrateReporter interface{ hashrateRequest(rate uint64) request }
 	// A replyFilter sees each reply before it is paired with a request, and may
-	// keep it from that.
+	// take the reply for itself.
 	replyFilter interface {
 		filterReply(reply *message) (taken bool)
 	}
-	// A shareReplyReader has its own rules for the reply to a share.
+	// A shareReplyReader reads the reply to a share by its dialect's rules.
 	shareReplyReader interface {
 		readShareReply(share work.Share, reply *message) Outcome
 	}

@@ -16,7 +16,7 @@ var unitDifficulty = big.NewRat(1, 1)
 type shareTarget struct {
 	target     work.Target
 	difficulty float64  // on the pool's scale
-	stated     *big.Rat // the same exactly; nil if the pool gave the target itself
+	stated     *big.Rat // the difficulty, unrounded; nil if the pool gave the target itself
 }
 
 // An enforcement is what a pool does, between raising the difficulty and
@@ -31,11 +31,11 @@ const (
 
 // difficulties is a session's record of what the pool has asked for.
 type difficulties struct {
-	current shareTarget // of the last job
+	current shareTarget // the last job's
 	next    shareTarget // the pool's latest, for the next job
-	// The last two that the pool has announced, or 0. NOMP accepts either.
+	// The last two difficulties that the pool has announced, or 0. NOMP accepts either.
 	announced, previous float64
-	enforcement         enforcement // of next
+	enforcement         enforcement // how the pool enforces next
 }
 
 func (s *session) targetAt(difficulty *big.Rat) shareTarget {
@@ -102,8 +102,8 @@ func (s *session) enforceNext() {
 	}
 }
 
-// missesRaise reports whether a share meets its job's target, but not one that
-// the pool has set since.
+// missesRaise reports whether a share meets its job's target, but not a harder target
+// that the pool has set since.
 func (s *session) missesRaise(share work.Share) bool {
 	job := share.Template.Job
 	return s.next.difficulty > job.Difficulty && !s.next.target.Accepts(share.Hash)

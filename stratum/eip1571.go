@@ -26,7 +26,7 @@ const eip1571EpochLength = 30000
 type eip1571 struct {
 	ethashBase
 	token  string
-	height uint64      // of the last job
+	height uint64      // the last job's
 	epoch  *work.Epoch // as the pool has set it; nil leaves it to the height
 }
 
@@ -78,7 +78,7 @@ func (e *eip1571) filterReply(reply *message) bool {
 	return false
 }
 
-// authorized takes the token, for which the login stands in if there is none.
+// authorized takes the worker's token. If the pool gives none, the login stands in.
 func (e *eip1571) authorized(reply *message) {
 	if isEmpty(reply.Result) || string(reply.Result) == "true" || reply.status() != "" {
 		e.token = e.pool.Login()
@@ -96,7 +96,7 @@ func (e *eip1571) set(params *fields) error {
 	if !isEmpty(given.Target) {
 		target = e.explicitTarget(params.from(given.Target).boundary())
 	}
-	if !isNull(given.Extranonce) { // an empty one cancels the last
+	if !isNull(given.Extranonce) { // an empty extranonce cancels the last
 		extranonce = readExtranonce(params.from(given.Extranonce))
 	}
 	if !isEmpty(given.Epoch) && e.definesEpochs() {

@@ -8,11 +8,11 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// nonceDigits is the length of a nonce in hex. A pool may fix all but one.
+// nonceDigits is the length of a nonce in hex. A pool may fix all but one digit.
 const nonceDigits = 16
 
 // addressAndWorker matches the only login that is safe to split: other account
-// names may have dots of their own.
+// names may themselves contain dots.
 var addressAndWorker = regexp.MustCompile(`^(0[xX][0-9a-fA-F]{40})\.([^/]+)$`)
 
 // ethashBase is what the dialects of Ethash and of ProgPoW have in common.
@@ -97,7 +97,7 @@ func (e *ethashBase) setExtranonce(params *fields) error {
 	return params.err
 }
 
-// readExtranonce counts digits rather than bytes, since there may be three.
+// readExtranonce counts digits rather than bytes, since their number may be odd.
 func readExtranonce(params *fields) work.NoncePrefix {
 	digits := params.digits("extranonce")
 	params.require(len(digits) < nonceDigits, "extranonce", "as long as a nonce")

@@ -74,6 +74,9 @@ func TestEthProxyJobs(t *testing.T) {
 	if fmt.Sprint(clean) != "[true false true true]" || k.job.Target != (work.Target{31: 0xff}) {
 		t.Errorf("the jobs are clean %v, and the last target is %v", clean, k.job.Target)
 	}
+	if k.jobs[0].Height != 0 || k.job.Height != 0x7531 || k.job.Epoch.Number != 1 {
+		t.Errorf("the first height is %d, and the last job %+v", k.jobs[0].Height, k.job)
+	}
 	k.answer("eth_submitWork", "false")
 	k.wantOutcomes("1:stale")
 }

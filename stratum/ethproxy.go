@@ -24,7 +24,7 @@ const (
 //	→ eth_submitWork [nonce, header, mix]         ← true
 type ethProxy struct {
 	ethashBase
-	height string // of the last job, if the pool gives one
+	height string // the last job's, as the pool wrote it; may be empty
 }
 
 func newEthProxy(s *session) protocol { return &ethProxy{ethashBase: ethashBase{session: s}} }
@@ -75,8 +75,8 @@ func (e *ethProxy) workAnswered(reply *message) {
 	}
 }
 
-// lacksGetWork tells a server that never answers eth_getWork with a job from one
-// that has none yet.
+// lacksGetWork tells a server that never answers eth_getWork with a job from a
+// server that has no job yet.
 func lacksGetWork(reply *message) bool { return reply.succeeded() || reply.refusal().unknownMethod() }
 
 func (e *ethProxy) filterReply(reply *message) bool {
@@ -139,7 +139,9 @@ func (e *ethProxy) readJob(job *fields) error {
 		height = cmp.Or(scalar(job.next("height")), height)
 	}
 	stated := headerJob{id: idOfHeader(header), header: header, target: e.explicitTarget(target), clean: clean || height != e.height}
-	stated.height, _ = strconv.ParseUint(height, 0, 64) // mining does not need it, so nonsense counts as none
+	if number, err := strconv.ParseUint(height, 0, 64); err == nil { // mining needs no height, so nonsense counts as none
+		stated.height = number
+	}
 	err := e.issueBySeed(job, stated, seed)
 	if err == nil {
 		e.height = height

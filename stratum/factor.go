@@ -26,19 +26,19 @@ const (
 )
 
 // A factorTrial is what a client has learned about NOMP's factor at its pool,
-// over all connections. Forks of NOMP look the same but may have the usual one.
+// over all connections. Forks of NOMP look the same but may have the usual factor.
 //
-// An easy share is one that meets its target only under NOMP's factor. A proof
+// An easy share meets its target only under NOMP's factor. A proof
 // is an accepted share that no pool with the usual factor would have accepted.
 type factorTrial struct {
 	applied           bool
-	rejects           int  // of easy shares; maxRiskedRejects end the trial
+	rejects           int  // rejected easy shares; maxRiskedRejects of them end the trial
 	recent            int  // how many of those came after the last accepted share
-	tookAny, tookEasy bool // the pool has accepted a share, and an easy one
+	tookAny, tookEasy bool // the pool has accepted any share, and an easy share
 
 	// These start again with each connection.
 	active bool // the pool is NOMP, and the user has given no factor
-	proofs int  // in a row
+	proofs int  // how many have come in a row
 	outage bool // the pool is rejecting shares that meet either factor
 }
 
@@ -88,7 +88,7 @@ func (s *session) wouldProve(share work.Share) bool {
 
 // learnFactor takes a verdict, and reports whether the share was rejected for
 // NOMP's factor. Verdicts on jobs that have ended say nothing: some pools accept
-// any share of those, and others reject them with any reason.
+// any share of such a job, and others reject them with any reason.
 func (s *session) learnFactor(share work.Share, outcome Outcome, why reject.Cause) (corrected bool) {
 	if !s.factor.active || !s.isLive(share.Template.Job) {
 		return false
@@ -110,7 +110,7 @@ func (t *factorTrial) accepted(easy, proof bool) {
 		return
 	}
 	if t.proofs++; t.proofs >= enoughProofs {
-		t.rejects = 0 // odd ones must not add up over months
+		t.rejects = 0 // stray rejects must not add up over months
 	}
 }
 
@@ -135,8 +135,8 @@ func (t *factorTrial) unanswered() {
 	}
 }
 
-// hasRoom reports whether one more easy share could be rejected, as well as those
-// that are pending, without passing maxRiskedRejects.
+// hasRoom reports whether one more easy share could be rejected, as well as the
+// pending shares, without passing maxRiskedRejects.
 func (t *factorTrial) hasRoom(pending int) bool {
 	return !t.applied || t.proofs >= enoughProofs || t.rejects+pending < maxRiskedRejects
 }

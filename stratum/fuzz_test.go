@@ -95,7 +95,7 @@ var conversations = map[string][]string{
 
 // rulesOf returns the rules of an algorithm that has a dialect.
 func rulesOf(d dialect) work.Rules {
-	all := []work.Rules{blockRules, ethashRules, coinRules, programRules}
+	all := []work.Rules{blockRules, ethashRules, coinRules, kawpowRules}
 	return all[slices.IndexFunc(all, func(r work.Rules) bool { return r.Speaks(d.name) })]
 }
 

@@ -11,12 +11,12 @@ import (
 
 // jobState is a session's record of the pool's jobs.
 type jobState struct {
-	job        *work.Job // the last one given to the miner
-	earlyJob   *work.Job // the last one that came before the login
-	lastJob    time.Time // when the pool last sent one, by the session's clock
-	liveSince  time.Time // the Received of the last clean one
-	numericIDs bool      // the pool writes their ids as numbers
-	jobFault   error     // why the last one was ignored, if it was
+	job        *work.Job // the last job given to the miner
+	earlyJob   *work.Job // the last job that came before the login
+	lastJob    time.Time // when the pool last sent a job, by the session's clock
+	liveSince  time.Time // when the last clean job was received
+	numericIDs bool      // the pool writes job ids as numbers
+	jobFault   error     // why the last job was ignored, if it was
 	onFirstJob func()    // may be nil
 }
 
@@ -84,7 +84,7 @@ func (s *session) publish(job *work.Job) {
 	s.startJob(s.dialect, job)
 }
 
-// ends reports whether a job makes the last one's shares stale, whatever its
+// ends reports whether a job makes the last job's shares stale, whatever its
 // flag says: it has another epoch, or takes over the id for other work.
 func ends(job, last *work.Job) bool {
 	return job.Epoch != last.Epoch || job.ID == last.ID && job.Space.Key() != last.Space.Key()

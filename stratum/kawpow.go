@@ -19,8 +19,8 @@ import (
 // off the two hashes without looking, so each needs its 0x.
 type kawpowStratum struct {
 	ethashBase
-	jobTarget  shareTarget // that the last job came with
-	poolTarget shareTarget // of the last mining.set_target
+	jobTarget  shareTarget // the target that the last job came with
+	poolTarget shareTarget // the target of the last mining.set_target
 }
 
 func newKawPow(s *session) protocol {
@@ -54,7 +54,7 @@ func (k *kawpowStratum) subscribed(reply *message) {
 	k.authorize("", k.subscribeToExtranonce)
 }
 
-// setTarget holds shares to the harder of the new target and the job's own, until
+// setTarget holds shares to the harder of the new target and the job's target, until
 // the next job. Miningcore sends a target alone, and enforces it at once.
 func (k *kawpowStratum) setTarget(params *fields) error {
 	target := params.fullTarget()

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	programRules = progpow.KawPow.Rules
+	kawpowRules = progpow.KawPow.Rules
 
 	easyTarget = "00ff" + zeroHash[4:]
 	hardTarget = "000f" + zeroHash[4:]
@@ -40,7 +40,7 @@ func miningProgPoW(t testing.TB, rules work.Rules) *testSession {
 }
 
 func TestKawPowShareHasTheWholeNonce(t *testing.T) {
-	k := miningProgPoW(t, programRules)
+	k := miningProgPoW(t, kawpowRules)
 	for extranonce, nonce := range map[string]string{"": "0000000000000007", "abcdef": "abcdef0000000007", "0102030": "0102030000000007"} {
 		k.hear(notice("mining.set_extranonce", `["`+extranonce+`"]`), kawpowJob("1", zeroHash, 5))
 		k.submit(shareOf(k.job, 7))
@@ -52,7 +52,7 @@ func TestKawPowShareHasTheWholeNonce(t *testing.T) {
 }
 
 func TestKawPowHoldsSharesToTheHarderTargetUntilTheNextJob(t *testing.T) {
-	k := miningProgPoW(t, programRules)
+	k := miningProgPoW(t, kawpowRules)
 	k.hear(kawpowJob("1", zeroHash, 5))
 	weak := shareOf(k.job, 1)
 	weak.Hash = work.Hash(k.job.Target)
@@ -75,10 +75,10 @@ func TestKawPowHoldsSharesToTheHarderTargetUntilTheNextJob(t *testing.T) {
 }
 
 func TestKawPowFollowsTheHeight(t *testing.T) {
-	k := miningProgPoW(t, programRules)
+	k := miningProgPoW(t, kawpowRules)
 	var last uint64
 	for i, height := range []uint64{7499, 7499, 7500, 4_690_002, 30_727_499, 12, 11, 0} {
-		k.hear(kawpowJob(fmt.Sprint(i), seedAt(programRules, height), height))
+		k.hear(kawpowJob(fmt.Sprint(i), seedAt(kawpowRules, height), height))
 		if k.job.Height != height || k.job.Epoch.Number != int(height/7500) || k.job.Clean != (height != last) || k.job.PoolSeed != nil {
 			t.Errorf("height %d after %d gives %+v", height, last, k.job)
 		}
@@ -111,7 +111,7 @@ func TestBadKawPowJobChangesNothingAndIsExplained(t *testing.T) {
 		{easyTarget, zeroHash, "target is zero"},
 		{easyTarget, ``, "target is zero"},
 	} {
-		k := miningProgPoW(t, programRules)
+		k := miningProgPoW(t, kawpowRules)
 		k.hear(kawpowJob("1", zeroHash, 4), strings.Replace(kawpowJob("2", zeroHash, 5), c.good, c.bad, 1))
 		k.wantAlive()
 		if log := k.log.String(); len(k.jobs) != 1 || strings.Count(log, "\n") != 1 || !strings.Contains(log, c.want) {
@@ -121,8 +121,8 @@ func TestBadKawPowJobChangesNothingAndIsExplained(t *testing.T) {
 }
 
 func TestQuotedHeightIsTakenIfTheSeedShowsItsBase(t *testing.T) {
-	k := miningProgPoW(t, programRules)
-	k.hear(strings.Replace(kawpowJob("1", seedAt(programRules, 100_000), 100_000), `,100000,`, `,"100000",`, 1))
+	k := miningProgPoW(t, kawpowRules)
+	k.hear(strings.Replace(kawpowJob("1", seedAt(kawpowRules, 100_000), 100_000), `,100000,`, `,"100000",`, 1))
 	if k.job == nil || k.job.Height != 100_000 {
 		t.Errorf("got %+v; log: %s", k.job, &k.log)
 	}
@@ -130,7 +130,7 @@ func TestQuotedHeightIsTakenIfTheSeedShowsItsBase(t *testing.T) {
 
 func TestTimeoutNamesTheFaultOfTheLastJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		k := miningProgPoW(t, programRules)
+		k := miningProgPoW(t, kawpowRules)
 		k.hear(kawpowJob("1", zeroHash, 40_000_000))
 		k.wait(k.options.FirstJobTimeout)
 		wantError(t, k.end, "no usable job in 30s", "height 40000000 is too great")
@@ -140,17 +140,17 @@ func TestTimeoutNamesTheFaultOfTheLastJob(t *testing.T) {
 func TestSeedThatDisagreesIsWarnedOfOnce(t *testing.T) {
 	const height = 1_300_000
 	firo := progpow.FiroPoW.Rules
-	unpinned := seedAt(programRules, height/1300*7500)
-	stakeCube := seedAt(programRules, height/3240*7500)
+	unpinned := seedAt(kawpowRules, height/1300*7500)
+	stakeCube := seedAt(kawpowRules, height/3240*7500)
 	for _, c := range []struct {
 		rules      work.Rules
 		seed, want string
 	}{
-		{programRules, seedAt(firo, height), `seed is of epoch 650, but height 1300000 is in epoch 173: lode goes by the height; if shares fail, try -a firopow"`},
-		{programRules, unpinned, `try -a firopow"`},
-		{programRules, seedAt(progpow.EvrProgPow.Rules, height), `try -a evrprogpow"`},
-		{programRules, someHash, `seed is of no known epoch, but height 1300000 is in epoch 173: lode goes by the height"`},
-		{firo, seedAt(programRules, height), `try -a kawpow or -a meowpow"`},
+		{kawpowRules, seedAt(firo, height), `seed is of epoch 650, but height 1300000 is in epoch 173: lode goes by the height; if shares fail, try -a firopow"`},
+		{kawpowRules, unpinned, `try -a firopow"`},
+		{kawpowRules, seedAt(progpow.EvrProgPow.Rules, height), `try -a evrprogpow"`},
+		{kawpowRules, someHash, `seed is of no known epoch, but height 1300000 is in epoch 173: lode goes by the height"`},
+		{firo, seedAt(kawpowRules, height), `try -a kawpow or -a meowpow"`},
 		{firo, stakeCube, `seed is of epoch 401, but height 1300000 is in epoch 650: lode goes by the height"`},
 		{firo, unpinned, ""},
 	} {
@@ -167,7 +167,7 @@ func TestSeedThatDisagreesIsWarnedOfOnce(t *testing.T) {
 
 func TestKawPowOptionalCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		k := miningProgPoW(t, programRules)
+		k := miningProgPoW(t, kawpowRules)
 		k.reply("mining.extranonce.subscribe", `"result":false,"error":[20,"Not supported.",null]`)
 		k.hear(kawpowJob("1", zeroHash, 5))
 		k.wait(time.Minute) // and no report of the hashrate is answered
@@ -184,7 +184,7 @@ func TestKawPowOptionalCalls(t *testing.T) {
 }
 
 func TestKawPowSubscribesWithoutAnAgentThatIsRefused(t *testing.T) {
-	k := newTestSession(t, "h:1", programRules)
+	k := newTestSession(t, "h:1", kawpowRules)
 	k.reply("mining.subscribe", `"error":[20,"Unsupported miner",null]`)
 	k.wantParams("mining.subscribe", `[]`)
 	k.answer("mining.subscribe", `[null,"23fe"]`)
@@ -192,7 +192,7 @@ func TestKawPowSubscribesWithoutAnAgentThatIsRefused(t *testing.T) {
 }
 
 func TestShareOfATooOldJobIsStale(t *testing.T) {
-	k := miningProgPoW(t, programRules)
+	k := miningProgPoW(t, kawpowRules)
 	k.hear(kawpowJob("1", zeroHash, 5))
 	share := shareOf(k.job, 1)
 	k.submit(share)
@@ -206,17 +206,17 @@ func TestEthProxyIsDetectedForProgPowZ(t *testing.T) {
 			client, r := newTestClient(t, "stratum+tcp://h:1", progpow.ProgPowZ.Rules)
 			pipeTo(client, func(c net.Conn, handshake string) {
 				if strings.Contains(handshake, "eth_submitLogin") {
-					fmt.Fprintln(c, strings.Join(conversations[programProxyName], "\n"))
+					fmt.Fprintln(c, strings.Join(conversations[progpowProxyName], "\n"))
 				} else {
 					refuse(c)
 				}
 			})
-			if err := runToFirstJob(t, client, r); err != nil || r.dialect != programProxyName {
+			if err := runToFirstJob(t, client, r); err != nil || r.dialect != progpowProxyName {
 				t.Errorf("after %s, found %q: %v", name, r.dialect, err)
 			}
 		})
 	}
-	if client, _ := newTestClient(t, "h:1", programRules); client.detecting() {
+	if client, _ := newTestClient(t, "h:1", kawpowRules); client.detecting() {
 		t.Error("KawPow's pools would be sent the handshake of eth-proxy")
 	}
 }

@@ -8,7 +8,7 @@
 //	transport ◀─────────── lines ──────────── session ◀─ queue ◀── work.Share
 //
 // Nothing that a pool sends is trusted. A message that makes no sense changes
-// nothing, and one that passes a limit is refused before it is decoded.
+// nothing, and a message that passes a limit is refused before it is decoded.
 package stratum
 
 import (

@@ -11,7 +11,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// issueByHeight issues a ProgPoW job that was read from params, unless those had a
+// issueByHeight issues a ProgPoW job that was read from params, unless params had a
 // fault or the height is too great. The height decides the epoch, since pools
 // that check shares correctly have been seen to send wrong seeds.
 func (e *ethashBase) issueByHeight(params *fields, job headerJob) error {
@@ -60,7 +60,7 @@ func isDueAt(epochs work.Epochs, seed work.Seed, height uint64) bool {
 	return err == nil && start <= height && height < end
 }
 
-// readSeed allows an empty one, since mining does not need it.
+// readSeed returns nil for an empty seed, since mining does not need the seed.
 func readSeed(params *fields) *work.Seed {
 	if params.skipEmpty() {
 		return nil

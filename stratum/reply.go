@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// failed reports whether a reply has an error. Beside a result, one that holds
-// only zero values is how some pools write that there is none.
+// failed reports whether a reply has an error. Beside a result, some pools
+// write an error that holds only zero values to mean no error.
 func (m *message) failed() bool {
 	if isNull(m.Error) || string(m.Error) == "false" || m.remarkOnly {
 		return false

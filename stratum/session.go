@@ -38,7 +38,7 @@ type session struct {
 
 	gotMessage    bool       // a message has been decoded
 	handshakeDone bool       // the handshake got the right answer
-	earlyCalls    []*message // calls that came before that
+	earlyCalls    []*message // calls that came before the handshake was done
 	loggedIn      time.Time
 	plainText     string    // the first line of text since the last message
 	hungUp        time.Time // when the stream ended, if that ended the session
@@ -82,7 +82,7 @@ func (s *session) hangUp(err error) {
 // A task is something that a session does later.
 type task struct {
 	due    time.Time
-	period time.Duration // 0 for one that is done once
+	period time.Duration // 0 for a task that is done once
 	do     func()
 }
 

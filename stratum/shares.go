@@ -51,7 +51,7 @@ func (s *session) riskOf(share work.Share) risk {
 	return noRisk
 }
 
-// submit sends a share, unless the pool is by now known to reject its like.
+// submit sends a share, unless the pool is by now known to reject such shares.
 func (s *session) submit(share work.Share) {
 	risk := s.riskOf(share)
 	if risk == raiseRisk && s.enforcement == enforcedAtOnce || risk == factorRisk && !s.factor.applied {

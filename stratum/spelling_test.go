@@ -19,7 +19,7 @@ const (
 	getworkName  = "getwork"
 
 	kawpowName       = "KawPow Stratum"
-	programProxyName = "ProgPoW eth-proxy"
+	progpowProxyName = "ProgPoW eth-proxy"
 )
 
 func dialectNamed(name string) (found dialect) {
@@ -113,12 +113,12 @@ var respellings = []respelling{
 	{kawpowName, `4,"result":true`, `4,"result":{"status":"OK"}`},
 	{kawpowName, `["` + hardTarget + `"]`, `"0x` + hardTarget + `"`},
 
-	{programProxyName, `"0x1f"`, `31`},
-	{programProxyName, `"0x1f"`, `"000000000000001f"`},
-	{programProxyName, `"0x1f"`, `true,"0x1f"`},
-	{programProxyName, zeroHash + `","0x`, zeroHash + `","`},
-	{programProxyName, `{"id":0,"result":[`, `{"result":["0x` + zeroHash + `",`},
-	{programProxyName, `{"id":0,"result":[`, `{"id":null,"method":"mining.notify","params":[7,`},
+	{progpowProxyName, `"0x1f"`, `31`},
+	{progpowProxyName, `"0x1f"`, `"000000000000001f"`},
+	{progpowProxyName, `"0x1f"`, `true,"0x1f"`},
+	{progpowProxyName, zeroHash + `","0x`, zeroHash + `","`},
+	{progpowProxyName, `{"id":0,"result":[`, `{"result":["0x` + zeroHash + `",`},
+	{progpowProxyName, `{"id":0,"result":[`, `{"id":null,"method":"mining.notify","params":[7,`},
 }
 
 func (r respelling) stream(t testing.TB) string {

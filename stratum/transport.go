@@ -37,7 +37,7 @@ func (c *Client) tryOpenStream(ctx context.Context) (io.ReadWriteCloser, error) 
 	return socket, nil
 }
 
-// dial connects through the proxy and inside TLS, if the pool has those.
+// dial connects through the proxy and inside TLS, if the pool's settings ask for them.
 func (c *Client) dial(ctx context.Context, address string) (net.Conn, error) {
 	return dial.Route{
 		Dial: c.options.Dial, Proxy: c.pool.Proxy, TLS: c.pool.scheme.tls, Fingerprint: c.pool.Fingerprint, Insecure: c.pool.Insecure,

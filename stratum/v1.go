@@ -38,7 +38,7 @@ func (v *v1) methods() map[string]method {
 		"mining.set_difficulty": v.setDifficulty,
 		"mining.set_target":     v.setTarget,
 		"mining.set_extranonce": v.setExtranonce,
-		// Any mask allows the job's own version, which is the only one used.
+		// Every mask allows the job's version, and lode uses no other.
 		"mining.set_version_mask": func(*fields) error { return nil },
 	}
 }
@@ -65,7 +65,7 @@ func (v *v1) subscribed(reply *message) {
 	})
 }
 
-// setExtranonce may lack the size if extranonce1 keeps its length. Otherwise the
+// setExtranonce lets the pool leave out the size if extranonce1 keeps its length. Otherwise the
 // pool could mean the same size, or the same sum of the two.
 func (v *v1) setExtranonce(params *fields) error {
 	extranonce1, size := params.bytes("extranonce1"), v.extranonce2Size

@@ -27,7 +27,7 @@ func (r Rules) Difficulty(h Hash) float64 {
 }
 
 // unit returns the number that a difficulty divides. Bitcoin's is 0xffff << 208.
-// Every other is a whole multiple of 1 << 208 too, so rounding to one makes a
+// Every unit is a whole multiple of 1 << 208, so rounding to a multiple makes a
 // factor such as 0xff00 / 0xffff exact.
 func (r Rules) unit() *big.Int {
 	multiple := math.Round(0xffff * r.Factor)

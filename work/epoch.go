@@ -21,7 +21,8 @@ type Epochs interface {
 	// OfSeed returns the epoch that has a seed.
 	OfSeed(Seed) (Epoch, error)
 	// Next returns the epoch that follows, so that its dataset can be built early.
-	// It reports false if the epoch is the last, or the chain is pinned to it.
+	// It reports false if no other epoch follows: the dataset is fixed, or the
+	// chain is pinned to the epoch, or the epoch is the last.
 	Next(Epoch) (Epoch, bool)
 	// Start returns the height at which the epoch with a number is due to begin.
 	// At gives that epoch there, unless the chain has been pinned to another.

@@ -11,10 +11,10 @@ import "time"
 // A Job is one piece of work from a pool. It never changes once it is made, so
 // it keeps the difficulty and extranonce that were in force when it arrived.
 type Job struct {
-	ID         string // the pool's name for it: opaque, untrusted and not unique
-	Connection uint64 // the connection that issued it, and the only one its shares may use
+	ID         string // the pool's name for the job: opaque, untrusted and not unique
+	Connection uint64 // the connection that issued the job; its shares may use no other
 	Height     uint64 // of the block being mined; 0 if the pool gives none
-	Epoch      Epoch  // one that the algorithm's [Epochs] gave; zero if it has no dataset
+	Epoch      Epoch  // from the algorithm's [Epochs]; zero if the algorithm has no datasets
 	PoolSeed   *Seed  // the pool's seed, if it differs from the seed for this height
 	Space      Space
 	Target     Target
@@ -33,7 +33,7 @@ type Space interface {
 	// Template returns the message and the nonces of one template. roll is its
 	// index, below Size: the value of extranonce2, or of its equivalent.
 	Template(roll uint64) (message []byte, nonces Range)
-	// Next returns the search space that follows when this one is used up, or nil.
+	// Next returns the search space that follows when this space is used up, or nil.
 	Next() Space
 }
 
@@ -54,7 +54,7 @@ func (r Range) Cut(count uint64) (head, tail Range) {
 // A Template is a message that lacks only its nonce. It never changes.
 type Template struct {
 	Job     *Job
-	Space   Space  // the job's own, or one that follows it
+	Space   Space  // the job's space, or a space that follows it
 	Roll    uint64 // which of the space's templates this is
 	Message []byte
 }

@@ -28,7 +28,7 @@ type Manager struct {
 	space    Space // nil when there is nothing to search
 	cursor   *cursor
 	template *Template
-	nonces   Range // all of the template's
+	nonces   Range // all the nonces of the template
 
 	cursors map[[32]byte]*cursor
 	order   [][32]byte // the keys of cursors, oldest first
@@ -37,9 +37,9 @@ type Manager struct {
 // A cursor records how much of one Space has been handed out. It starts at a
 // random template, so that miners with the same job do not repeat each other's work.
 type cursor struct {
-	first     uint64 // the roll it started at
-	templates uint64 // how many are used up
-	nonces    uint64 // how many of the next one are
+	first     uint64 // the roll at which the search started
+	templates uint64 // how many templates are used up
+	nonces    uint64 // how many nonces of the next template are used up
 }
 
 // NewManager returns a manager with no job.

@@ -8,7 +8,7 @@ type Rules struct {
 	Family Family
 
 	// Dialects are tried at a pool in this order, so a dialect whose handshake has a
-	// distinctive answer comes before one that accepts any answer.
+	// distinctive answer comes before a dialect that accepts any answer.
 	Dialects []Dialect
 	// ExplicitDialects are spoken only at a pool whose URL names one of them.
 	ExplicitDialects []Dialect
@@ -22,7 +22,7 @@ type Rules struct {
 	Minted bool
 
 	// Factor is how many times easier difficulty 1 is than Bitcoin's.
-	// The Coins family has its own scale and ignores it.
+	// The Coins family has a fixed scale, and ignores Factor.
 	Factor float64
 	// DisputedFactor is whether some pools mean another factor by their difficulties.
 	DisputedFactor bool
@@ -49,7 +49,7 @@ type Rules struct {
 	// whose code changes with the height. It is 0 for any other.
 	PeriodLength uint64
 
-	// Lookalike names an algorithm that users mistake this one for, if any.
+	// Lookalike names an algorithm that users confuse with this algorithm, if any.
 	Lookalike string
 	// Relatives, if set, returns the other algorithms whose pools may send a seed
 	// with a height, the likeliest first.

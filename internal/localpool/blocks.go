@@ -89,8 +89,8 @@ func (b *blockStratum) decode(p params) (share, *refusal) {
 }
 
 // coinbase returns what comes before and after the extranonces. Its script
-// pushes the height, where miners look for it, then the job's ID, then those.
-// The ID gives a job that only changes the difficulty a coinbase of its own: most
+// pushes the height, where miners look for it, then the job's ID, then the extranonces.
+// The ID gives a job that only changes the difficulty a different coinbase: most
 // miners restart their counters with each job, and would send duplicates.
 func (j *job) coinbase() (before, after []byte) {
 	const extranonceSize = 4 + extranonce2Size

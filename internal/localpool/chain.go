@@ -8,15 +8,15 @@ import (
 	"time"
 )
 
-// templatesPerBlock makes one job in four a clean one, which ends those before it.
+// templatesPerBlock makes one job in four clean, so that it ends the earlier jobs.
 const templatesPerBlock = 4
 
 // A template is a made-up block template, from which all miners' jobs are made.
 // It never changes.
 type template struct {
 	height   uint64
-	previous [32]byte // the hash of the block before; jobs with another are stale
-	salt     [32]byte // random, in place of its transactions
+	previous [32]byte // the hash of the block before; jobs with another hash are stale
+	salt     [32]byte // random, in place of the block's transactions
 	time     uint32
 	epoch    *epoch
 

@@ -61,7 +61,7 @@ func (c *coinStratum) decode(p params) (share, *refusal) {
 	return share{job: c.job(p.at(1)), message: coin, isCoin: isCoin}, nil
 }
 
-// A prefixClock gives each connection a millisecond of its own, written as a
+// A prefixClock gives each connection a different millisecond, written as a
 // coin's prefix. So prefixes do not repeat even when the pool is restarted,
 // until the digits wrap after 21 years.
 type prefixClock struct {

@@ -26,15 +26,15 @@ type Config struct {
 	Spec   *kernels.Spec
 	Listen string // one port serves TCP, TLS, WebSocket and HTTP
 
-	// Difficulty is fixed if it is not 0. So is that of a miner with d=N in its
-	// password. Otherwise it varies, to give each a share every ShareInterval.
+	// Difficulty is fixed if it is not 0. A miner can also fix its difficulty, with d=N
+	// in its password. Otherwise it varies, to give each miner a share every ShareInterval.
 	Difficulty    float64
 	ShareInterval time.Duration
 	JobInterval   time.Duration
 
-	Epoch         int           // the first, if the algorithm has a dataset
+	Epoch         int           // the first epoch, if the algorithm has datasets
 	EpochInterval time.Duration // 0 stays in that epoch, unless the algorithm needs the height
-	Height        uint64        // the first, in place of Epoch, if the algorithm needs the height
+	Height        uint64        // the first height, in place of Epoch, if the algorithm needs the height
 
 	Vault string // the file that keeps true coins
 	Tag   string // the text in every coin
@@ -81,7 +81,7 @@ func (c Config) check() error {
 	return err
 }
 
-// minted reports whether some shares are coins in themselves. Those belong to
+// minted reports whether some shares are coins in themselves. Coins belong to
 // no block, and go in the vault.
 func (c Config) minted() bool { return c.Spec.Rules.Minted }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// services lists the dialects that the pool can serve. It serves those that its
-// algorithm's rules name.
+// services lists the dialects that the pool can serve. Its algorithm's rules
+// say which of them a pool does serve.
 var services = map[work.Dialect]service{
 	work.StratumV1:     {start: newBlockStratum},
 	work.DETIStratum:   {start: newCoinStratum},

@@ -41,7 +41,8 @@ func (c Config) firstEpoch() (*epoch, error) {
 	return c.epochNumbered(c.Epoch)
 }
 
-// epochNumbered returns the epoch that the chain enters where a number's is due.
+// epochNumbered returns the epoch that the chain enters at the height where
+// the epoch with a number is due.
 func (c Config) epochNumbered(number int) (_ *epoch, err error) {
 	var height uint64
 	if epochs := c.Spec.Rules.Epochs; epochs != nil {
@@ -66,8 +67,8 @@ func (c Config) epochFrom(height uint64) (_ *epoch, err error) {
 	return e, err
 }
 
-// runEpochs loads the first epoch's cache, and then each later one's before its
-// epoch begins.
+// runEpochs loads the first epoch's cache, and then each later epoch's cache
+// before that epoch begins.
 func (c *chain) runEpochs(ctx context.Context) error {
 	current := c.latest.Load().epoch
 	if err := c.load(ctx, current); err != nil {

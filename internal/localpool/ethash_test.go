@@ -23,8 +23,8 @@ var toyDataset = ethash.Etchash.Known().Dataset
 func toyEtchash() *kernels.Spec { return toy(*ethash.Etchash) }
 
 const (
-	testEpoch      = 3
-	sealDifficulty = 1e-9 // about four hashes
+	testEpoch        = 3
+	headerDifficulty = 1e-9 // about four hashes
 )
 
 // A sealJob is what a dialect tells a miner, in hex, and how it takes a share.
@@ -120,7 +120,7 @@ func (j sealJob) find(t *testing.T, good bool) (nonce, mix string) {
 func TestEverySealDialectJudgesShares(t *testing.T) {
 	for name, login := range sealDialects {
 		t.Run(name, func(t *testing.T) {
-			p := start(t, Config{Spec: toyEtchash(), Epoch: testEpoch, Difficulty: sealDifficulty})
+			p := start(t, Config{Spec: toyEtchash(), Epoch: testEpoch, Difficulty: headerDifficulty})
 			j := login(t, p)
 			if want := seedOf(testEpoch); strings.TrimPrefix(j.seed, "0x") != want {
 				t.Errorf("the seed is %s, want %s", j.seed, want)
@@ -138,7 +138,7 @@ func TestEverySealDialectJudgesShares(t *testing.T) {
 }
 
 func TestWrongMixHashIsRefused(t *testing.T) {
-	p := start(t, Config{Spec: toyEtchash(), Difficulty: sealDifficulty})
+	p := start(t, Config{Spec: toyEtchash(), Difficulty: headerDifficulty})
 	j := sealDialects["eth-proxy"](t, p)
 	nonce, _ := j.find(t, true)
 	j.submit(nonce, strings.Repeat("00", 32))
@@ -146,7 +146,7 @@ func TestWrongMixHashIsRefused(t *testing.T) {
 }
 
 func TestDuplicateFromAnotherMinerIsRefused(t *testing.T) {
-	p := start(t, Config{Spec: toyEtchash(), Difficulty: sealDifficulty})
+	p := start(t, Config{Spec: toyEtchash(), Difficulty: headerDifficulty})
 	for _, dialect := range []string{"eth-proxy", "plain"} {
 		j := sealDialects[dialect](t, p)
 		j.submit(j.find(t, true))
@@ -155,7 +155,7 @@ func TestDuplicateFromAnotherMinerIsRefused(t *testing.T) {
 }
 
 func TestEpochAdvancesAndEndsOldJobs(t *testing.T) {
-	p := start(t, Config{Spec: toyEtchash(), Difficulty: sealDifficulty, EpochInterval: 100 * time.Millisecond})
+	p := start(t, Config{Spec: toyEtchash(), Difficulty: headerDifficulty, EpochInterval: 100 * time.Millisecond})
 	c := newClient(t, dial(t, p))
 	c.must("eth_submitLogin", "wallet")
 	var old, pushed sealJob

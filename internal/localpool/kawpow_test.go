@@ -27,7 +27,7 @@ func toyKawPow() *kernels.Spec { return toy(*progpow.KawPow) }
 func TestKawPowSharesAreJudged(t *testing.T) {
 	const height = 4_690_002
 	spec := toyKawPow()
-	p := start(t, Config{Spec: spec, Height: height, Difficulty: sealDifficulty})
+	p := start(t, Config{Spec: spec, Height: height, Difficulty: headerDifficulty})
 	c := newClient(t, dial(t, p))
 	var prefix, id, header, seed, target string
 	var stated uint64

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	maxLiveJobs       = 256 // per session; older ones are stale
+	maxLiveJobs       = 256 // per session; older jobs are stale
 	maxLogin          = 256 // bytes
 	maxLoggedRefusals = 5   // per session; the tallies have them all
 )
@@ -36,8 +36,8 @@ type job struct {
 	id         string
 	difficulty float64
 	target     work.Target
-	clean      bool // it ends the jobs before it
-	retargeted bool // its difficulty is not that of the job before it
+	clean      bool // the job ends the earlier jobs
+	retargeted bool // the difficulty has changed since the last job
 }
 
 // A session is what the pool knows of one miner.
@@ -47,10 +47,10 @@ type session struct {
 
 	mu         sync.Mutex // guards the rest, and keeps messages in order
 	dialect    dialect    // nil before the first request
-	extranonce uint32     // no other session's
+	extranonce uint32     // differs from every other session's
 	worker     string     // empty before the login
 	vardiff    vardiff
-	jobs       []*job // the live ones, oldest first
+	jobs       []*job // the live jobs, oldest first
 	issued     uint64
 	refusals   int
 }

@@ -22,7 +22,7 @@ const (
 	// steadyUse is how long a pool must be mined on to reset its return delay.
 	steadyUse = time.Minute
 	// A pool that fails soon after the miner's return has its return delay
-	// doubled, up to these multiples of the configured one. The second is for a
+	// doubled, up to these multiples of the configured delay. The second is for a
 	// pool that took shares without answering, since each return then loses work.
 	maxDelayAfterDrop    = 2
 	maxDelayAfterSilence = 60
@@ -36,8 +36,8 @@ type use struct {
 	began    time.Time // zero if it has not had them
 	returned bool      // the devices came from another pool that was working
 	accepted bool      // the pool has accepted a share
-	refused  bool      // it has refused one
-	lost     bool      // it has left one unanswered since its last answer
+	refused  bool      // the pool has refused a share
+	lost     bool      // the pool has left a share unanswered since its last answer
 }
 
 func (u use) lasted(now time.Time, d time.Duration) bool {
@@ -50,7 +50,7 @@ type backoff struct {
 	retryPause, returnDelay time.Duration // as configured
 
 	failures  int           // connections in a row that did no good work
-	attempts  int           // those of them that count towards Config.Attempts
+	attempts  int           // the failures that count towards Config.Attempts
 	redirects int           // in a row
 	upFor     time.Duration // the present return delay: how long it must stay up after being down
 }
@@ -87,10 +87,10 @@ func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, do
 	if !good {
 		b.failures++
 	}
-	if !good && !u.refused { // a pool that hangs up after refusing shares is one that does not pay
+	if !good && !u.refused { // a pool that hangs up after refusing shares counts as not paying instead
 		b.attempts++
 	}
-	// A pool that worked and hung up is likely to be back at once. One that
+	// A pool that worked and hung up is likely to be back at once. A pool that
 	// fell silent may well log the miner in and do the same again.
 	return b.pause(err), !good || isTimeout(err)
 }

@@ -51,7 +51,7 @@ type Config struct {
 	// not give up meanwhile.
 	Holding func() bool
 
-	// Records, if any, are those of an earlier source of the same algorithm.
+	// Records, if any, carry on the counts of an earlier source of the same algorithm.
 	Records Records
 
 	// Dial opens TCP connections. Nil stands for the system's dialer.

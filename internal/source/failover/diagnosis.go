@@ -33,7 +33,7 @@ const (
 // A diagnosis says why a pool rejects shares that the host has verified.
 type diagnosis struct {
 	recent      []judgedShare // oldest first
-	rejectedJob *work.Job     // of the last verdict, unless that was an acceptance
+	rejectedJob *work.Job     // the job of the last verdict, if that was a reject
 
 	problem status.Problem // its code is empty if there is none
 	foundAt time.Time

@@ -21,9 +21,9 @@ type entry struct {
 	source    *Source
 	id        uint32
 	upstream  Upstream
-	durations [5]time.Duration // of the config that it was made with
+	durations [5]time.Duration // from the config that the entry was made with
 	client    Client
-	node      NodeClient // the same, or nil for a pool
+	node      NodeClient // the client again, if it is a node's; nil for a pool
 	log       *slog.Logger
 
 	// The rest is guarded by the source's mutex.
@@ -34,7 +34,7 @@ type entry struct {
 	connections uint32
 	hangUp      context.CancelFunc // ends the present connection; nil once it is ending
 
-	job   *work.Job // the last of the present connection
+	job   *work.Job // the last job of the present connection
 	since time.Time // when it got its first job, or else when it began to try
 	down  bool      // it has failed, and has not been mined on since
 	use   use
@@ -76,7 +76,7 @@ func (e *entry) stopIfUnwanted(now time.Time) {
 }
 
 // run makes one connection after another. It alone writes retryAt, so it reads
-// that without the lock.
+// retryAt without the lock.
 func (e *entry) run(ctx context.Context) {
 	defer e.stopped()
 	for {
@@ -149,7 +149,7 @@ func (e *entry) disconnected(err error) {
 
 // noteError counts and logs the failure of a connection. A failed attempt
 // becomes a problem, which the miner logs, so it is logged here only when it
-// changes the words of one.
+// changes the words of that problem.
 func (e *entry) noteError(err error) {
 	reworded := e.outageReported() && codeOf(err) == codeOf(e.outage.err) && err.Error() != e.outage.err.Error()
 	if e.job != nil && !errors.Is(err, errNotPaying) || reworded {

@@ -46,7 +46,8 @@ func (e *entry) Judge(v stratum.Verdict) {
 	e.count(v).Judge(v)
 }
 
-// count returns the sink, to be called without the lock.
+// count adds a verdict to the pool's record. It returns the sink, which must be
+// called without the lock.
 func (e *entry) count(v stratum.Verdict) source.Sink {
 	e.source.mu.Lock()
 	defer e.source.mu.Unlock()

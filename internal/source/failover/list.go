@@ -12,7 +12,7 @@ var errNoPool = errors.New("no pool is named: give one with -o stratum+tcp://HOS
 
 // Configure replaces the list of pools and the durations, before Run or during
 // it; the rules must stay the same. A pool that is in both lists keeps its
-// connection, unless a duration has changed. One that has been removed stays
+// connection, unless a duration has changed. A removed pool stays
 // connected until the shares in flight are settled. After an error nothing has
 // changed.
 func (s *Source) Configure(config Config) error {
@@ -50,7 +50,7 @@ func (s *Source) Configure(config Config) error {
 func (s *Source) all() []*entry { return slices.Concat(s.entries, s.removed) }
 
 // dropRemoved disconnects the pools that have left the list, and then forgets
-// them. The one in use is mined until another gives a job, or for maxHandover.
+// them. The pool in use is mined until another gives a job, or for maxHandover.
 func (s *Source) dropRemoved(now time.Time) {
 	for _, e := range s.removed {
 		switch {
@@ -71,7 +71,7 @@ func (s *Source) dropRemoved(now time.Time) {
 // lower, so a job names its entry wherever that is in the list.
 const entryIDShift = 32
 
-// connection returns the number of the present connection, or else of the last.
+// connection returns the number of the present connection, or else of the last connection.
 func (e *entry) connection() uint64 { return uint64(e.id)<<entryIDShift | uint64(e.connections) }
 
 // entryOf returns the entry that issued a job, or nil if it has been forgotten.

@@ -12,7 +12,7 @@ const (
 	periodShares = 30
 	periodTime   = 30 * time.Second
 	// A problem begins with a period in which manyLosses of the shares were
-	// lost, and at least minLosses. It ends with one under half that part.
+	// lost, and at least minLosses. It ends with a period under half that part.
 	manyLosses = 0.1
 	minLosses  = 5
 )
@@ -23,10 +23,10 @@ type lossRate struct {
 	began           time.Time
 	shares, losses  int
 	run, longestRun int
-	reason          string // of the latest loss
+	reason          string // the reason for the latest loss
 
 	since       time.Time // by the system's clock; zero unless it is a problem
-	part        float64   // of the last period
+	part        float64   // the part of the last period's shares that were lost
 	shownReason string
 }
 

@@ -22,9 +22,9 @@ const (
 	linger = time.Second
 	// maxHandover is how long a pool that has left the list may still be mined.
 	maxHandover = 10 * time.Second
-	// updatePeriod is how finely those are timed.
+	// updatePeriod is how finely these limits are timed.
 	updatePeriod = 200 * time.Millisecond
-	// maxClockStep between two updates means that the process was frozen, which
+	// More than maxClockStep between two updates means that the process was frozen, which
 	// counts neither for a pool nor against it.
 	maxClockStep = 5 * updatePeriod
 )
@@ -43,11 +43,11 @@ type Source struct {
 	removed []*entry // no longer listed, but still connected
 	records Records
 	lastID  uint32
-	active  *entry // whose job the devices have; nil while they idle
+	active  *entry // the entry whose job the devices have; nil while they idle
 	clock   freeze.Clock
 
-	lastActive  *entry    // the one that is active, or was last
-	activeSince time.Time // when that took over from another, by the system's clock
+	lastActive  *entry    // the entry that is active, or was active last
+	activeSince time.Time // when lastActive took over from another entry, by the system's clock
 }
 
 // New checks the configuration, and connects to nothing until Run.

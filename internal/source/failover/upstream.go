@@ -9,7 +9,7 @@ import (
 )
 
 // An Upstream is a server that gives jobs and takes shares, with the settings
-// for reaching it. [Stratum] makes those of pools.
+// for reaching it. [Stratum] makes an upstream of each pool.
 type Upstream interface {
 	Info() Info
 	// Equal reports whether other is the same server with the same settings.
@@ -53,7 +53,7 @@ type NodeClient interface {
 type ConnectionError struct {
 	Err  error
 	Code status.Code
-	Cure string // if empty, the usual one for a pool
+	Cure string // if empty, the code's usual cure is shown
 }
 
 func (e *ConnectionError) Error() string { return e.Err.Error() }

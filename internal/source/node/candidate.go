@@ -35,7 +35,7 @@ const (
 var commitmentPrefix = []byte{opReturn, 36, 0xaa, 0x21, 0xa9, 0xed}
 
 // A candidate is a template with a coinbase: the [work.Space] of a node's job.
-// A find has its job, so the transactions last for as long as one can come.
+// A find points to its job, so the transactions are kept as long as a find can come.
 type candidate struct {
 	work.Block
 	*template
@@ -127,7 +127,7 @@ func push(data []byte) []byte {
 }
 
 // pushNumber returns the shortest script that pushes a number that is not
-// negative. Nodes take no other for the height.
+// negative. Nodes take no other encoding of the height.
 func pushNumber(n int64) []byte {
 	switch {
 	case n == 0:

@@ -25,7 +25,7 @@ type client struct {
 	handler stratum.Handler // never called under mu
 	log     *slog.Logger
 	rpc     *rpc
-	jobs    uint64 // how many all sessions have given
+	jobs    uint64 // how many jobs all sessions have given
 
 	lookNow chan struct{} // tells the session that the tip may have moved
 

@@ -30,17 +30,17 @@ type Keeper struct {
 	log     *slog.Logger
 	ctx     context.Context // ends with Finish
 	stop    context.CancelFunc
-	running sync.WaitGroup // all its goroutines but those that use a disk, which can hang
+	running sync.WaitGroup // the keeper's goroutines, except any that use a disk, since a disk can hang
 
 	saveNow chan struct{} // wakes the goroutine that saves
-	newTip  chan struct{} // wakes the one that watches the chain
+	newTip  chan struct{} // wakes the goroutine that watches the chain
 
 	mu       sync.Mutex
 	finished bool
-	blocks   []*block           // the latest, oldest first
+	blocks   []*block           // the latest blocks, oldest first
 	stations []*station         // every node that has been listed or mined at
 	folders  map[string]*folder // by path
-	spares   []*folder          // for a block that its own folder does not take
+	spares   []*folder          // for a block that its node's folder does not take
 }
 
 // A station is a node as the keeper knows it: by its URL, through any change of
@@ -54,7 +54,7 @@ type station struct {
 	stopResend context.CancelFunc // ends the offers of saved blocks
 	refusal    *blockRefusal      // nil while it takes blocks
 
-	counts   status.Node // of the blocks that were found there, but for Unsent, which figures counts
+	counts   status.Node // counts the blocks that were found at the node; figures works out Unsent
 	problems status.Problems
 }
 
@@ -68,7 +68,7 @@ type blockRefusal struct {
 
 func (s *station) listed() bool { return s.unlisted.IsZero() }
 
-// SpareFolders returns where a block goes if its own folder fails.
+// SpareFolders returns where a block goes if its node's folder fails.
 func SpareFolders() []string {
 	if cache, err := os.UserCacheDir(); err == nil {
 		return []string{DefaultFolder, filepath.Join(cache, "lode", DefaultFolder)}
@@ -144,7 +144,7 @@ func (k *Keeper) enlist(s *station, r *rpc) {
 	}
 }
 
-// stationOf adds a node that is new to the keeper as one that is not listed.
+// stationOf returns a node's station. A node that is new to the keeper starts as unlisted.
 func (k *Keeper) stationOf(r *rpc) *station {
 	i := slices.IndexFunc(k.stations, func(s *station) bool { return s.url == r.node.URL })
 	if i >= 0 {
@@ -217,8 +217,8 @@ func (k *Keeper) problemsOf(s *station) (problems []status.Problem) {
 	return problems
 }
 
-// Finish gives the blocks a last chance to be sent and saved. It fails if one has
-// reached neither a node nor its own folder, and then logs that block whole.
+// Finish gives the blocks a last chance to be sent and saved. It fails if a block has
+// reached neither a node nor its node's folder, and then logs that block whole.
 func (k *Keeper) Finish() error {
 	k.mu.Lock()
 	for _, b := range k.blocks {

@@ -25,18 +25,18 @@ const (
 	maxSendTime = 5 * time.Minute
 	// maxIgnored is how often a node may take a block on its tip without moving on to it.
 	maxIgnored = 5
-	// maxUnlisted is how long a node that has left the list is still offered its own blocks.
+	// maxUnlisted is how long a node that has left the list is still offered the blocks found there.
 	maxUnlisted = time.Hour
-	// maxAppeal is how long a block that its own node refused is offered to the others.
+	// maxAppeal is how long a block is offered to the other nodes after its origin has refused it.
 	maxAppeal = 10 * time.Minute
 )
 
 // An offer is the attempts to give one block to one node. The keeper's mutex guards it.
 type offer struct {
 	running bool
-	insists bool     // it goes on whatever has become of the block, since the node has lost that
+	insists bool     // the offer goes on whatever the block's state, since the node has lost the block
 	tried   bool     // an attempt has ended
-	err     error    // why the last one brought no outcome
+	err     error    // why the last attempt brought no outcome
 	outcome *outcome // nil until the node has judged the block
 }
 
@@ -55,8 +55,8 @@ func (b *block) wants(o *offer) bool {
 	return o.outcome == nil && (b.state == unsent || o.insists || appeal)
 }
 
-// offerToAll offers a block to its own node and to each listed one, unless that
-// has judged it. It needs the keeper's mutex, as does offerTo.
+// offerToAll offers a block to its origin and to each listed node, unless that node
+// has judged the block. It needs the keeper's mutex, as does offerTo.
 func (k *Keeper) offerToAll(b *block) {
 	for _, s := range k.stations {
 		if o := b.offers[s]; (o == nil || o.outcome == nil) && (s.listed() || s == b.origin) {
@@ -65,7 +65,7 @@ func (k *Keeper) offerToAll(b *block) {
 	}
 }
 
-// offerTo starts an offer, unless one is running.
+// offerTo starts an offer, unless an offer is already running.
 func (k *Keeper) offerTo(s *station, b *block, text func() string, insists bool) {
 	if o := b.offers[s]; o != nil && o.running {
 		o.insists = o.insists || insists

@@ -27,8 +27,8 @@ type addressInfo struct {
 	IsScript *bool  `json:"isscript"`
 }
 
-// payoutScript returns the script that pays the operator's address. A wrong one
-// loses the reward and no node objects, so it fails unless it is sure.
+// payoutScript returns the script that pays the operator's address. A wrong script
+// loses the reward and no node objects, so payoutScript fails unless it is sure.
 func payoutScript(ctx context.Context, r *rpc) ([]byte, error) {
 	address := r.node.Address
 	info, err := ask[addressInfo](ctx, r, "validateaddress", address)

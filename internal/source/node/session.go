@@ -54,15 +54,15 @@ type session struct {
 	proposed   bool   // the node has passed a trial block
 
 	current  *candidate
-	taken    time.Time // when current was
-	answered time.Time // when the node last did
+	taken    time.Time // when the current template was taken
+	answered time.Time // when the node last answered
 }
 
-// A fetchResult is a template, or the error that a request for one ended in.
+// A fetchResult is a template, or the error that the request for it ended in.
 type fetchResult struct {
 	*template
 	asked time.Time // when the request began
-	at    time.Time // of its last byte
+	at    time.Time // when the answer's last byte came
 	err   error
 }
 
@@ -218,7 +218,7 @@ func (s *session) follow(ctx context.Context) error {
 	}
 }
 
-// longPoll sends one result. One that brings no new tip is held back for what
+// longPoll sends one result. A result that brings no new tip is held back for what
 // is left of minLongPoll.
 func (s *session) longPoll(ctx context.Context, from *template, polled chan<- fetchResult) {
 	began := time.Now()
@@ -241,7 +241,7 @@ func (s *session) takePolled(ctx context.Context, got fetchResult, every schedul
 	return s.take(ctx, got)
 }
 
-// probe fetches a template if the tip has moved, or the last one is old.
+// probe fetches a template if the tip has moved, or the last template is old.
 func (s *session) probe(ctx context.Context, every schedule) error {
 	if time.Since(s.taken) < every.refresh {
 		tip, err := ask[int64](ctx, s.rpc, "getblockcount")

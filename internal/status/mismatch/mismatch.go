@@ -10,7 +10,7 @@ import (
 // A Finding is what one job says of its pool.
 type Finding struct {
 	Evidence   string   // a clause on what in the job does not fit the rules, if anything
-	Algorithms []string // those that the job would also fit, the likeliest first
+	Algorithms []string // the algorithms that the job would also fit, the likeliest first
 }
 
 // Examine goes by the seed and the height of a job that has both, since ProgPoW's

@@ -1,24 +1,24 @@
 package stratum
 
-// programProxy speaks eth-proxy as Zano's node and some of its pools do. A job must
+// progpowProxy speaks eth-proxy as Zano's node and some of its pools do. A job must
 // have its height, in hex:
 //
 //	← [header, seed, target, height]
 //	← mining.notify [job, header, seed, target, height]   with any clean flag before the height
-type programProxy struct{ ethProxy }
+type progpowProxy struct{ ethProxy }
 
-func newProgramProxy(s *session) protocol {
-	return &programProxy{ethProxy{ethashBase: ethashBase{session: s}}}
+func newProgPoWProxy(s *session) protocol {
+	return &progpowProxy{ethProxy{ethashBase: ethashBase{session: s}}}
 }
 
-func (p *programProxy) methods() map[string]method {
+func (p *progpowProxy) methods() map[string]method {
 	return map[string]method{"mining.notify": p.notify}
 }
 
-func (p *programProxy) filterReply(reply *message) bool { return p.takeList(reply, p.readJob) }
+func (p *progpowProxy) filterReply(reply *message) bool { return p.takeList(reply, p.readJob) }
 
 // notify passes over NiceHash's jobs, which have no target.
-func (p *programProxy) notify(params *fields) error {
+func (p *progpowProxy) notify(params *fields) error {
 	if !startsWithID(params) {
 		return params.err
 	}
@@ -31,7 +31,7 @@ func startsWithID(job *fields) bool {
 	return len(job.rest) > 3 && len(scalar(job.rest[3])) > maxCompactTarget
 }
 
-func (p *programProxy) readJob(params *fields) error {
+func (p *progpowProxy) readJob(params *fields) error {
 	if startsWithID(params) {
 		params.next("job id")
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // header returns a job's header hash. Some dialects name a job by nothing else,
-// so it depends on the target; miners at one difficulty have the same header.
+// so the header depends on the target; miners at one difficulty have the same header.
 func (j *job) header() []byte {
 	header := sha256.Sum256(slices.Concat(j.salt[:], j.target[:]))
 	return header[:]
