@@ -98,11 +98,7 @@ func collectDevice(out emitter, device status.Device) {
 	out.counter("lode_hashes_total", "Hashes done.", float64(device.Hashes))
 	out.gauge("lode_hashrate_hashes_per_second", "The rate over the last few seconds.", device.Hashrate)
 	out.counter("lode_accepted_hashes_total", "The hashes that accepted shares stand for.", device.AcceptedHashes)
-	shares := make(status.Shares)
-	for result, count := range device.Shares {
-		shares[result] = count - device.OtherShares[result] // each algorithm has a series of its own
-	}
-	out.shares("lode_shares_total", "Shares found, by what became of them.", shares)
+	out.shares("lode_shares_total", "Shares found, by what became of them.", device.Shares)
 	out.counter("lode_device_restarts_total", "Restarts after a fault.", float64(device.Restarts))
 	for _, state := range status.States {
 		out.with("state", string(state)).

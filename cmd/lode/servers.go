@@ -59,7 +59,7 @@ func (s *servers) close() {
 }
 
 // start serves until ctx ends. No failure here stops the mining.
-func (s *servers) start(ctx context.Context, miner status.Miner, control web.Control, log *logs.Log) (wait func()) {
+func (s *servers) start(ctx context.Context, miner status.Rig, control web.Control, log *logs.Log) (wait func()) {
 	var group sync.WaitGroup
 	if s.http != nil {
 		control.Listen = string(s.address)

@@ -199,7 +199,6 @@ func (d *device) describe(now time.Time) status.Device {
 		State:    d.state(),
 		Fault:    d.fault,
 		Restarts: d.counts.restarts.Load(),
-		Hashes:   d.counts.hashes.Load(),
 		Hashrate: d.hashrate(now),
 	}
 	if described.State == status.BuildingDAG {

@@ -1,6 +1,8 @@
 package miner
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -88,14 +90,18 @@ func (h *history) switchTo(algorithm string) {
 	h.current, h.since = algorithm, now
 }
 
-// describe adds the time and the shares that went to other algorithms.
-func (h *history) describe(snapshot *status.Snapshot) {
+// miners lists every algorithm's time and counts, with one algorithm first.
+func (h *history) miners(first string, now time.Time) []status.Miner {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for algorithm, stats := range h.algorithms {
-		if algorithm != snapshot.Algorithm {
-			snapshot.OtherTime += h.spent[algorithm]
-			stats.describeAsOther(snapshot)
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(h.algorithms)), func(name string) bool { return name == first })
+	var miners []status.Miner
+	for _, name := range append([]string{first}, others...) {
+		miner := status.Miner{Algorithm: name, Time: h.spent[name], Devices: h.algorithms[name].work()}
+		if name == h.current {
+			miner.Time += now.Sub(h.since)
 		}
+		miners = append(miners, miner)
 	}
+	return miners
 }

@@ -60,7 +60,7 @@ type Config struct {
 	Benchmark bool
 }
 
-// A Miner is a [source.Sink] and a [status.Miner].
+// A Miner is a [source.Sink] and a [status.Rig].
 type Miner struct {
 	config  Config // but for its Settings, which lineup has
 	lineup  atomic.Pointer[lineup]
@@ -79,7 +79,7 @@ type Miner struct {
 	proven     atomic.Bool
 	// firstSearch is when this miner began to hash, and the algorithm's count then.
 	firstSearch atomic.Pointer[sample]
-	ended       time.Time
+	ended       atomic.Pointer[time.Time]
 	// halt carries the reason for which the miner cannot go on.
 	halt chan error
 
@@ -145,7 +145,7 @@ func (m *Miner) Run(ctx context.Context) error {
 	if err != nil && !m.config.Benchmark && isClosed(m.hasDevices) {
 		m.logHealth(m.Snapshot().Health) // the cures are needed most now
 	}
-	m.ended = time.Now()
+	m.ended.Store(new(time.Now()))
 	stopMining()
 	await(devicesDone, handOverGrace)
 	stopSource()

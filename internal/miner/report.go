@@ -46,13 +46,15 @@ func (m *Miner) logRates(ctx context.Context) {
 	snapshot := m.Snapshot()
 	rows := snapshot.Devices
 	if len(rows) > 1 {
-		total := snapshot.Total()
-		total.ID = "total"
-		rows = append(rows, total)
+		rows = append(rows, status.Device{ID: "total"})
 	}
 	for _, row := range rows {
-		attrs := []slog.Attr{slog.String("device", row.ID), slog.Any("hashrate", logs.Rate(row.Hashrate))}
-		attrs = append(attrs, shareAttrs(row.Shares)...)
+		work := snapshot.WorkOf(row.ID)
+		if row.State == "" {
+			work = snapshot.Total()
+		}
+		attrs := []slog.Attr{slog.String("device", row.ID), slog.Any("hashrate", logs.Rate(work.Hashrate))}
+		attrs = append(attrs, shareAttrs(work.Shares)...)
 		if row.State != "" {
 			attrs = append(attrs, slog.String("state", string(row.State)))
 		}
@@ -76,22 +78,17 @@ func (m *Miner) logRates(ctx context.Context) {
 func (m *Miner) summarize() {
 	snapshot := m.Snapshot()
 	all := snapshot.Total()
-	var rate float64
-	if first := m.firstSearch.Load(); first != nil {
-		rate = sample{m.ended, all.Hashes}.rateSince(*first)
-	}
+	rate := snapshot.Miner().MeanRate
 	if snapshot.Coins != nil {
-		// The devices have stopped, so ask what the mean rate would bring.
-		atMean := status.Snapshot{Devices: []status.Device{{Hashrate: rate}}}
-		m.config.Source.Describe(&atMean)
-		m.log.LogAttrs(context.Background(), slog.LevelInfo, "coins", coinAttrs(atMean.Coins)...)
+		snapshot.Coins.Expected = snapshot.Coins.ExpectedAt(rate)
+		m.log.LogAttrs(context.Background(), slog.LevelInfo, "coins", coinAttrs(snapshot.Coins)...)
 	}
 	m.logNodes(context.Background(), slog.LevelInfo, snapshot.Pools)
 	attrs := append(shareAttrs(all.Shares),
 		slog.String("algorithm", snapshot.Algorithm),
 		slog.Any("hashrate", logs.Rate(rate)),
 		slog.Uint64("hashes", all.Hashes),
-		slog.Duration("elapsed", m.ended.Sub(snapshot.Started)))
+		slog.Duration("elapsed", snapshot.Ended.Sub(snapshot.Started)))
 	m.log.LogAttrs(context.Background(), logs.LevelSummary, "summary", attrs...)
 }
 

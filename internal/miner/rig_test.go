@@ -162,11 +162,9 @@ func (r *rig) Switched(job *work.Job, after time.Duration) {
 }
 
 func (r *rig) Describe(snapshot *status.Snapshot) {
-	if rate := snapshot.Total().Hashrate; r.coins != nil {
-		snapshot.Coins = &status.Coins{Vault: "vault.txt", ByValue: r.coins}
-		if rate > 0 {
-			snapshot.Coins.Expected = time.Duration(6000/rate) * time.Second
-		}
+	if r.coins != nil {
+		snapshot.Coins = &status.Coins{Vault: "vault.txt", ByValue: r.coins, Hashes: 6000}
+		snapshot.Coins.Expected = snapshot.Coins.ExpectedAt(snapshot.Total().Hashrate)
 	}
 }
 

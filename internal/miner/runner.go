@@ -14,7 +14,7 @@ const maxHandover = 10 * time.Second
 
 // A Runner runs a miner that can be replaced, as by one for another algorithm.
 // The uptime, the counters and the operator's pauses go on. It is the
-// [status.Miner] that servers hold; its other methods are for one goroutine.
+// [status.Rig] that servers hold; its other methods are for one goroutine.
 type Runner struct {
 	ctx     context.Context
 	current atomic.Pointer[run]
@@ -88,10 +88,10 @@ func (r *Runner) Finish() error {
 	return last.err
 }
 
-// Snapshot implements [status.Miner].
+// Snapshot implements [status.Rig].
 func (r *Runner) Snapshot() status.Snapshot { return r.Miner().Snapshot() }
 
-// SetPaused implements [status.Miner].
+// SetPaused implements [status.Rig].
 func (r *Runner) SetPaused(device string, paused bool) error {
 	before := r.Miner()
 	err := before.SetPaused(device, paused)

@@ -91,16 +91,18 @@ func TestTotalsAndPausesOutlastAMiner(t *testing.T) {
 		r.want(status.Mining, status.Paused)
 		second := r.Snapshot()
 		was, is := first.Devices[0], second.Devices[0]
-		if second.Uptime() != 70*time.Second || second.AlgorithmTime() != 10*time.Second || is.Hashes > 1000 ||
-			is.OtherShares[status.Accepted] < was.Shares[status.Accepted] || is.Shares[status.Accepted] <= is.OtherShares[status.Accepted] {
-			t.Errorf("after %v of %v, the card is %+v; it was %+v", second.AlgorithmTime(), second.Uptime(), is, was)
+		before := second.Miners[1].Devices[is.ID].Shares[status.Accepted]
+		if second.Uptime() != 70*time.Second || second.Miner().Time != 10*time.Second || is.Hashes > 1000 ||
+			before < was.Shares[status.Accepted] || is.Shares[status.Accepted] == 0 ||
+			second.WorkOf(is.ID).Shares[status.Accepted] != before+is.Shares[status.Accepted] {
+			t.Errorf("after %v of %v, the card is %+v; it was %+v", second.Miner().Time, second.Uptime(), is, was)
 		}
 
 		if _, err := r.replace(fake.Spec(), new(lateSource)); err != nil {
 			t.Fatal(err)
 		}
-		if third := r.Snapshot(); third.Devices[0].Hashes-was.Hashes > 10 || third.AlgorithmTime() != time.Minute {
-			t.Errorf("back at the first algorithm after %v of it, the card is %+v", third.AlgorithmTime(), third.Devices[0])
+		if third := r.Snapshot(); third.Devices[0].Hashes-was.Hashes > 10 || third.Miner().Time != time.Minute {
+			t.Errorf("back at the first algorithm after %v of it, the card is %+v", third.Miner().Time, third.Devices[0])
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -158,44 +159,21 @@ func (s *shareStats) logLine(noun string, result status.Result, attrs []slog.Att
 	s.log.LogAttrs(context.Background(), level, noun+" "+string(result), attrs...)
 }
 
-// describe fills in a snapshot of this algorithm, whose devices are listed.
+// describe fills in the shares of a snapshot of this algorithm.
 func (s *shareStats) describe(snapshot *status.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snapshot.BestShare, snapshot.RecentShares = s.best, slices.Clone(s.recent)
 	snapshot.Uncredited = s.sumHashes() - s.credited
-	for id, counts := range s.devices {
-		device := deviceOf(snapshot, id)
-		device.AcceptedHashes += counts.acceptedHashes
-		device.Shares = addShares(device.Shares, counts.shares)
-		if device == &snapshot.Removed {
-			device.Hashes += counts.hashes.Load()
-		}
-	}
 }
 
-// describeAsOther adds the shares to a snapshot of another algorithm.
-func (s *shareStats) describeAsOther(snapshot *status.Snapshot) {
+// work returns each device's counts, without a rate.
+func (s *shareStats) work() map[string]status.Work {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	work := make(map[string]status.Work)
 	for id, counts := range s.devices {
-		device := deviceOf(snapshot, id)
-		device.Shares, device.OtherShares = addShares(device.Shares, counts.shares), addShares(device.OtherShares, counts.shares)
+		work[id] = status.Work{Hashes: counts.hashes.Load(), AcceptedHashes: counts.acceptedHashes, Shares: maps.Clone(counts.shares)}
 	}
-}
-
-// deviceOf returns the part of a snapshot that holds a device's counts.
-func deviceOf(snapshot *status.Snapshot, id string) *status.Device {
-	if i := slices.IndexFunc(snapshot.Devices, func(d status.Device) bool { return d.ID == id }); i >= 0 {
-		return &snapshot.Devices[i]
-	}
-	return &snapshot.Removed
-}
-
-func addShares(a, b status.Shares) status.Shares {
-	sum := make(status.Shares)
-	for _, result := range status.Results {
-		sum[result] = a[result] + b[result]
-	}
-	return sum
+	return work
 }

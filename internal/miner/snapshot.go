@@ -1,6 +1,7 @@
 package miner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// Snapshot implements [status.Miner].
+// Snapshot implements [status.Rig].
 func (m *Miner) Snapshot() status.Snapshot {
 	snapshot := status.Snapshot{
 		Version:   m.config.Version,
@@ -19,12 +20,24 @@ func (m *Miner) Snapshot() status.Snapshot {
 
 		DifficultyHashes: status.DifficultyHashes(m.config.Spec.Rules),
 	}
-	for _, d := range m.devices() {
-		snapshot.Devices = append(snapshot.Devices, d.describe(snapshot.Taken))
+	if ended := m.ended.Load(); ended != nil {
+		snapshot.Ended = *ended
+	}
+	devices := m.devices()
+	snapshot.Miners = m.history.miners(snapshot.Algorithm, snapshot.Taken)
+	own := &snapshot.Miners[0]
+	for _, d := range devices {
+		device, work := d.describe(snapshot.Taken), own.Devices[d.info.ID]
+		device.Hashes, device.AcceptedHashes, device.Shares = work.Hashes, work.AcceptedHashes, work.Shares
+		work.Hashrate = device.Hashrate
+		own.Devices[device.ID] = work
+		snapshot.Devices = append(snapshot.Devices, device)
 		snapshot.Report(d.problems.List()...)
 	}
+	if first := m.firstSearch.Load(); first != nil {
+		own.MeanRate = sample{cmp.Or(snapshot.Ended, snapshot.Taken), max(own.Total().Hashes, first.hashes)}.rateSince(*first)
+	}
 	m.shares.describe(&snapshot)
-	m.history.describe(&snapshot)
 	if cache := m.epochs.current().cache; cache != nil {
 		snapshot.Epoch = new(cache.epoch.Number)
 	}
@@ -38,7 +51,7 @@ func (m *Miner) Snapshot() status.Snapshot {
 	return snapshot
 }
 
-// SetPaused implements [status.Miner].
+// SetPaused implements [status.Rig].
 func (m *Miner) SetPaused(id string, paused bool) error {
 	devices := m.devices()
 	var ids []string

@@ -1,28 +1,29 @@
-// Package status is the miner as seen from outside. The metrics, the status
-// page, the APIs and the log all read one [Snapshot].
+// Package status is the rig as seen from outside. The metrics, the status
+// page, the APIs and the terminal all read one [Snapshot].
 package status
 
 import "time"
 
-// A Snapshot is a copy of the miner's state. It holds no password.
+// A Snapshot is a copy of the rig's state. It holds no password.
 type Snapshot struct {
-	Version   string
+	Version string
+	// Algorithm is the first miner's. The pools, shares, epoch and coins below
+	// are that miner's too.
 	Algorithm string
 	Started   time.Time
 	Taken     time.Time
-	// OtherTime is how much of the time since Started went to other algorithms.
-	OtherTime time.Duration
+	Ended     time.Time // when the mining stopped; zero until then
 
 	Health  Health
 	Devices []Device
-	// Removed adds up the hashes and shares of devices that a reload took away.
-	Removed Device
-	Pools   []Pool // in order of preference; none when mining alone
+	Miners  []Miner // one for each algorithm that the process has mined
+	Pools   []Pool  // in order of preference; none when mining alone
 
 	BestShare float64 // the highest difficulty that a share has met
 	Epoch     *int    // nil without a dataset
 	Coins     *Coins  // nil without a vault
-	// DifficultyHashes is that of the algorithm: see the function of this name.
+	// DifficultyHashes is how many hashes difficulty 1 stands for, if the
+	// algorithm's pools show difficulties in hashes, and otherwise 0.
 	DifficultyHashes float64
 	// Uncredited counts all devices' hashes since the last accepted share.
 	Uncredited uint64
@@ -60,18 +61,36 @@ type Device struct {
 	Progress float64 // of the DAG, from 0 to 1, while it is being built
 	Fault    string  // why it last failed
 	Restarts uint64
-	// Light is whether it computes each item of the DAG from the cache, which is
-	// far slower, and Filling whether it builds the DAG meanwhile.
+	// Light is whether the device computes each item of the DAG from the cache,
+	// which is far slower, and Filling is whether it builds the DAG meanwhile.
 	Light, Filling bool
 
-	// Hashes are those of the snapshot's algorithm. Shares are those of every
-	// algorithm that was mined, and OtherShares the part that is not this one's.
+	// These four describe only the algorithm that the device now mines.
 	Hashes         uint64
-	Hashrate       float64 // per second, over the last few
+	Hashrate       float64 // per second, over the last few seconds
+	AcceptedHashes float64 // the hashes that its accepted shares stand for
 	Shares         Shares
-	OtherShares    Shares
-	AcceptedHashes float64 // the work that its accepted shares stand for
-	Sensors        Sensors
+
+	Sensors Sensors
+}
+
+// A Miner is what has been done with one algorithm since the process started.
+type Miner struct {
+	Algorithm string
+	Time      time.Duration // how long the algorithm has had devices
+	// MeanRate is in hashes per second, from the first search after the algorithm
+	// last got its devices. So it leaves out the start-up, but no later trouble.
+	MeanRate float64
+	// Devices is keyed by device ID, and includes devices that a reload has removed.
+	Devices map[string]Work
+}
+
+// Work is what one device has done, or several together.
+type Work struct {
+	Hashes         uint64
+	Hashrate       float64 // per second, over the last few seconds
+	AcceptedHashes float64 // the hashes that the accepted shares stand for
+	Shares         Shares
 }
 
 // A Result is what became of a share.
@@ -96,19 +115,21 @@ type Shares map[Result]uint64
 type Coins struct {
 	Vault   string
 	ByValue map[int]uint64
-	// InVault counts those of every run. It is nil until the vault has been read.
+	// InVault counts the coins of every run. It is nil until the vault has been read.
 	InVault *uint64
-	// Expected is the mean time to the next at the present rate; 0 at none.
+	// Hashes is how many hashes a coin takes, on average.
+	Hashes float64
+	// Expected is the mean time to the next coin: see [Coins.ExpectedAt].
 	Expected time.Duration
 }
 
-// A Share is one that has been judged.
+// A Share is a share that has been judged.
 type Share struct {
 	Time       time.Time
 	Device     string
 	Result     Result
 	Reason     string
-	Difficulty float64 // the highest that it meets
+	Difficulty float64 // the highest difficulty that its hash meets
 	Latency    time.Duration
 }
 
@@ -119,8 +140,8 @@ type Event struct {
 	Text  string
 }
 
-// A Miner is what the HTTP server and the legacy APIs look at and control.
-type Miner interface {
+// A Rig is what the HTTP server and the legacy APIs look at and control.
+type Rig interface {
 	// Snapshot never waits for a device, a sensor or a pool.
 	Snapshot() Snapshot
 	// SetPaused pauses or resumes the device with an ID, or all of them for "".

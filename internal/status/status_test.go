@@ -1,6 +1,7 @@
 package status
 
 import (
+	"reflect"
 	"testing"
 	"time"
 )
@@ -21,5 +22,19 @@ func TestBus(t *testing.T) {
 		if got, ok := (Device{PCI: pci}).Bus(); ok != (want >= 0) || ok && got != want {
 			t.Errorf("%q is on bus %d (%v), want %d", pci, got, ok, want)
 		}
+	}
+}
+
+func TestTotalsAddTheSharesOfTwoAlgorithmsButNeverTheirHashes(t *testing.T) {
+	s := Snapshot{Miners: []Miner{
+		{Devices: map[string]Work{"a": {1, 10, 100, Shares{Accepted: 1}}, "removed": {2, 0, 200, Shares{Accepted: 2, Stale: 1}}}},
+		{Devices: map[string]Work{"a": {4, 40, 400, Shares{Accepted: 4}}, "b": {8, 80, 800, Shares{Lost: 8}}}},
+	}}
+	got := []Work{s.Total(), s.WorkOf("a"), s.WorkOf("b"), Snapshot{}.Total()}
+	want := []Work{
+		{3, 10, 300, Shares{Accepted: 7, Stale: 1, Lost: 8}}, {1, 10, 100, Shares{Accepted: 5}}, {Shares: Shares{Lost: 8}}, {Shares: Shares{}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %v\nwant %v", got, want)
 	}
 }

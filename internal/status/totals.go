@@ -2,29 +2,62 @@ package status
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"time"
 )
 
-// Uptime is how long the miner had run when the snapshot was taken.
+// Uptime is how long the process had run when the snapshot was taken.
 func (s Snapshot) Uptime() time.Duration { return s.Taken.Sub(s.Started) }
 
-// AlgorithmTime is how long the snapshot's algorithm has been mined, and so the
-// time that its hashes took.
-func (s Snapshot) AlgorithmTime() time.Duration { return s.Uptime() - s.OtherTime }
+// Miner returns the miner of the snapshot's algorithm, or a blank one if there is none.
+func (s Snapshot) Miner() Miner {
+	if len(s.Miners) == 0 {
+		return Miner{}
+	}
+	return s.Miners[0]
+}
 
-// Total adds up the devices' hashes, rates and shares.
-func (s Snapshot) Total() Device {
-	total := Device{Shares: Shares{}}
-	for _, device := range append(slices.Clip(s.Devices), s.Removed) {
-		total.Hashes += device.Hashes
-		total.Hashrate += device.Hashrate
-		total.AcceptedHashes += device.AcceptedHashes
-		for result, count := range device.Shares {
-			total.Shares[result] += count
-		}
+// Total returns the work of all devices, as reports show it. The hashes are those
+// of the snapshot's algorithm, since two algorithms' hashes cannot be added. The
+// shares are those of every algorithm, so that no reload makes their count fall.
+func (s Snapshot) Total() Work {
+	return s.withAllShares(Miner.Total)
+}
+
+// WorkOf is like [Snapshot.Total], for the device with an ID.
+func (s Snapshot) WorkOf(device string) Work {
+	return s.withAllShares(func(m Miner) Work { return m.Devices[device] })
+}
+
+func (s Snapshot) withAllShares(workOf func(Miner) Work) Work {
+	work := workOf(s.Miner())
+	work.Shares = Shares{}
+	for _, miner := range s.Miners {
+		work.Shares.add(workOf(miner).Shares)
+	}
+	return work
+}
+
+// Total adds up the work of the miner's devices.
+func (m Miner) Total() Work {
+	total := Work{Shares: Shares{}}
+	// Sorted, because a sum of floats depends on its order.
+	for _, id := range slices.Sorted(maps.Keys(m.Devices)) {
+		work := m.Devices[id]
+		total.Hashes += work.Hashes
+		total.Hashrate += work.Hashrate
+		total.AcceptedHashes += work.AcceptedHashes
+		total.Shares.add(work.Shares)
 	}
 	return total
+}
+
+func (s Shares) add(more Shares) {
+	for result, count := range more {
+		s[result] += count
+	}
 }
 
 // CurrentPool returns the active pool, or else the first, or else a blank one.
@@ -48,6 +81,23 @@ func (d Device) Bus() (bus int, ok bool) {
 	var domain int
 	_, err := fmt.Sscanf(d.PCI, "%x:%x:", &domain, &bus)
 	return bus, err == nil
+}
+
+// Found counts the coins of this run.
+func (c Coins) Found() (found uint64) {
+	for _, count := range c.ByValue {
+		found += count
+	}
+	return found
+}
+
+// ExpectedAt returns the mean time to a coin at a rate, or 0 if the rate is so
+// low that no Duration holds that time.
+func (c Coins) ExpectedAt(hashrate float64) time.Duration {
+	if wait := c.Hashes / hashrate * float64(time.Second); wait < math.MaxInt64 {
+		return time.Duration(wait)
+	}
+	return 0
 }
 
 // Mean is the average of the durations, or 0 if there were none.

@@ -92,7 +92,7 @@ func showTroubledRig(t *testing.T) (addr string) {
 	return serveStatus(t, statustest.NewMiner(snapshot))
 }
 
-func serveStatus(t *testing.T, rig status.Miner) (addr string) {
+func serveStatus(t *testing.T, rig status.Rig) (addr string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

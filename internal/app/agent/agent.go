@@ -49,7 +49,7 @@ type plan struct {
 // miner returns the one miner that a process has.
 func (p plan) miner() settings.Miner { return p.Miners[0] }
 
-// An Agent is the [status.Miner] of a process. Only Run touches the fields below stopped.
+// An Agent is the [status.Rig] of a process. Only Run touches the fields below stopped.
 type Agent struct {
 	config   Config
 	runner   *miner.Runner
@@ -196,10 +196,10 @@ func (a *Agent) Token() string { return string(a.access.Load().APIToken) }
 // AllowedHosts returns the names that --allow-host gives at present.
 func (a *Agent) AllowedHosts() []string { return a.access.Load().AllowHost }
 
-// Snapshot implements [status.Miner].
+// Snapshot implements [status.Rig].
 func (a *Agent) Snapshot() status.Snapshot { return a.runner.Snapshot() }
 
-// SetPaused implements [status.Miner].
+// SetPaused implements [status.Rig].
 func (a *Agent) SetPaused(device string, paused bool) error {
 	return a.runner.SetPaused(device, paused)
 }

@@ -62,7 +62,7 @@ func ccminerSummary(s status.Snapshot) string {
 func ccminerThreads(s status.Snapshot) string {
 	var records strings.Builder
 	for i, device := range s.Devices {
-		sensors := device.Sensors
+		sensors, shares := device.Sensors, s.WorkOf(device.ID).Shares
 		bus, ok := device.Bus()
 		if !ok {
 			bus = -1
@@ -77,7 +77,7 @@ func ccminerThreads(s status.Snapshot) string {
 			"KHS=%.2f;KHW=%.5f;PLIM=0;ACC=%d;REJ=%d;HWF=%d;I=0;THR=0|",
 			i, bus, plain(device.Model), celsius, milliwatts, reading(sensors.Fan, 100), core, memory, core, memory,
 			device.Hashrate/1e3, per(device.Hashrate, float64(milliwatts)),
-			device.Shares[status.Accepted], device.Shares[status.Rejected], device.Shares[status.Invalid])
+			shares[status.Accepted], shares[status.Rejected], shares[status.Invalid])
 	}
 	return records.String()
 }

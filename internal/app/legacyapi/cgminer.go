@@ -136,15 +136,15 @@ func cgminerFailure(s status.Snapshot, code int, message string) cgminerReply {
 	return reply
 }
 
-func newCgminerWork(device status.Device, s status.Snapshot) cgminerWork {
-	megahashes := float64(device.Hashes) / 1e6
+func newCgminerWork(work status.Work, s status.Snapshot) cgminerWork {
+	megahashes := float64(work.Hashes) / 1e6
 	return cgminerWork{
-		AverageRate: per(megahashes, s.AlgorithmTime().Seconds()),
-		RecentRate:  device.Hashrate / 1e6,
-		Accepted:    device.Shares[status.Accepted],
-		Rejected:    device.Shares[status.Rejected],
-		Invalid:     device.Shares[status.Invalid],
-		Utility:     per(float64(device.Shares[status.Accepted]), s.Uptime().Minutes()),
+		AverageRate: per(megahashes, s.Miner().Time.Seconds()),
+		RecentRate:  work.Hashrate / 1e6,
+		Accepted:    work.Shares[status.Accepted],
+		Rejected:    work.Shares[status.Rejected],
+		Invalid:     work.Shares[status.Invalid],
+		Utility:     per(float64(work.Shares[status.Accepted]), s.Uptime().Minutes()),
 		Megahashes:  megahashes,
 	}
 }
@@ -173,7 +173,7 @@ func newCgminerDevices(s status.Snapshot) []cgminerDevice {
 			Status:      cgminerDeviceStatus(device, s.Health),
 			Temperature: reading(device.Sensors.Celsius, 1),
 			Fan:         reading(device.Sensors.Fan, 100),
-			cgminerWork: newCgminerWork(device, s),
+			cgminerWork: newCgminerWork(s.WorkOf(device.ID), s),
 			Intensity:   "D", // dynamic
 		}
 	}

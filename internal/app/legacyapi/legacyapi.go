@@ -36,7 +36,7 @@ var httpOpening = regexp.MustCompile(`^([!-~]+ /|[!-~]{64})`)
 
 // Serve answers one request on each connection until ctx ends, and closes the
 // listener.
-func Serve(ctx context.Context, listener net.Listener, miner status.Miner) {
+func Serve(ctx context.Context, listener net.Listener, rig status.Rig) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
@@ -52,16 +52,16 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner) {
 		}
 		running.Go(func() {
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-			serveClient(conn, miner)
+			serveClient(conn, rig)
 		})
 	}
 }
 
-func serveClient(conn net.Conn, miner status.Miner) {
+func serveClient(conn net.Conn, rig status.Rig) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(timeout))
 	request := bufio.NewReader(io.LimitReader(conn, maxRequestBytes))
-	_, _ = conn.Write(answer(request, miner))
+	_, _ = conn.Write(answer(request, rig))
 
 	// Closing with a late newline unread would reset the connection, and the
 	// client could lose the reply.
@@ -72,7 +72,7 @@ func serveClient(conn net.Conn, miner status.Miner) {
 
 // answer reads no further than it must, since many clients end a request with
 // neither a newline nor a close.
-func answer(request *bufio.Reader, miner status.Miner) []byte {
+func answer(request *bufio.Reader, rig status.Rig) []byte {
 	first, err := peekPastSpace(request)
 	if err != nil {
 		return nil
@@ -81,7 +81,7 @@ func answer(request *bufio.Reader, miner status.Miner) []byte {
 		if arrived, _ := request.Peek(request.Buffered()); httpOpening.Match(arrived) {
 			return ccminerReply("", status.Snapshot{})
 		}
-		return ccminerReply(readWord(request), miner.Snapshot())
+		return ccminerReply(readWord(request), rig.Snapshot())
 	}
 
 	var call struct {
@@ -90,12 +90,12 @@ func answer(request *bufio.Reader, miner status.Miner) []byte {
 		Command string // cgminer's
 	}
 	if json.NewDecoder(request).Decode(&call) != nil {
-		return encode(cgminerFailure(miner.Snapshot(), codeInvalidJSON, "Invalid JSON"), 0)
+		return encode(cgminerFailure(rig.Snapshot(), codeInvalidJSON, "Invalid JSON"), 0)
 	}
 	if call.Method != "" {
-		return encode(ethminerReply(call.ID, call.Method, miner.Snapshot()), '\n')
+		return encode(ethminerReply(call.ID, call.Method, rig.Snapshot()), '\n')
 	}
-	return cgminerAnswer(call.Command, miner.Snapshot())
+	return cgminerAnswer(call.Command, rig.Snapshot())
 }
 
 func peekPastSpace(request *bufio.Reader) (rune, error) {

@@ -74,14 +74,14 @@ func (c Control) reload(w http.ResponseWriter, r *http.Request) {
 }
 
 // setPaused acts on the device in the path, or on all if there is none.
-func setPaused(miner status.Miner, paused bool) http.HandlerFunc {
+func setPaused(rig status.Rig, paused bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// To ignore "?device=cuda0" would stop a whole rig for one card.
 		if r.URL.RawQuery != "" || r.ContentLength != 0 {
 			http.Error(w, "this takes no query and no body; one device is /api/v1/devices/ID/pause or resume", http.StatusBadRequest)
 			return
 		}
-		if err := miner.SetPaused(r.PathValue("device"), paused); err != nil {
+		if err := rig.SetPaused(r.PathValue("device"), paused); err != nil {
 			http.Error(w, err.Error(), http.StatusNotFound)
 			return
 		}

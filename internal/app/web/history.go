@@ -52,13 +52,13 @@ type sample struct {
 	Outage    float64            `json:"outage_seconds,omitempty"` // not earning, or frozen
 }
 
-func (h *history) record(ctx context.Context, miner status.Miner) {
+func (h *history) record(ctx context.Context, rig status.Rig) {
 	ticker := time.NewTicker(sampleInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			h.add(miner.Snapshot())
+			h.add(rig.Snapshot())
 		case <-ctx.Done():
 			return
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 // A stretch is a time in which a rig has one state and rate, and is paid for all of it.
@@ -34,7 +35,7 @@ func live(stretches ...stretch) *history {
 			accepted[part.algorithm] += part.hashrate * step.Seconds()
 			s.Taken, s.Algorithm, s.Health.State = s.Taken.Add(step), part.algorithm, part.state
 			s.Devices[0].Hashrate, s.Devices[0].AcceptedHashes = part.hashrate, accepted[part.algorithm]
-			h.add(s)
+			h.add(statustest.Tally(s))
 		}
 	}
 	return h

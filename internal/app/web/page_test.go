@@ -57,7 +57,7 @@ func TestPage(t *testing.T) {
 	}
 }
 
-func (v *visitor) open(miner status.Miner, past *history, control Control) {
+func (v *visitor) open(miner status.Rig, past *history, control Control) {
 	v.Helper()
 	handler := withHeaders(routes(miner, control, past))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -44,7 +44,7 @@ func newReport(s status.Snapshot) report {
 		DifficultyHashes: s.DifficultyHashes,
 		Epoch:            s.Epoch,
 		Coins:            newCoinsReport(s.Coins),
-		Devices:          each(s.Devices, newDeviceReport),
+		Devices:          each(s.Devices, func(d status.Device) deviceReport { return newDeviceReport(d, s.WorkOf(d.ID)) }),
 		Pools:            each(s.Pools, newPoolReport),
 		RecentShares:     each(s.RecentShares, newShareReport),
 		Events:           each(s.Events, func(e status.Event) eventReport { return eventReport(e) }),
@@ -78,8 +78,8 @@ type workReport struct {
 	Shares         status.Shares `json:"shares"`
 }
 
-func newWorkReport(d status.Device) workReport {
-	return workReport{d.Hashes, d.Hashrate, number(d.AcceptedHashes), everyCount(status.Results, d.Shares)}
+func newWorkReport(w status.Work) workReport {
+	return workReport{w.Hashes, w.Hashrate, number(w.AcceptedHashes), everyCount(status.Results, w.Shares)}
 }
 
 type deviceReport struct {
@@ -97,11 +97,11 @@ type deviceReport struct {
 	Sensors sensorsReport `json:"sensors"`
 }
 
-func newDeviceReport(d status.Device) deviceReport {
+func newDeviceReport(d status.Device, work status.Work) deviceReport {
 	device := deviceReport{
 		ID: d.ID, Backend: d.Backend, Model: d.Model, PCI: d.PCI, Kernel: d.Kernel,
 		State: d.State, Light: d.Light, Fault: d.Fault, Restarts: d.Restarts,
-		workReport: newWorkReport(d),
+		workReport: newWorkReport(work),
 		Sensors:    sensorsReport(d.Sensors),
 	}
 	if d.Building() {
@@ -208,8 +208,8 @@ type eventReport struct {
 	Text  string    `json:"text"`
 }
 
-// A number is one that a pool's absurd difficulty can make infinite, which
-// JSON cannot say.
+// A number is a float that a pool's absurd difficulty can make infinite. JSON has
+// no infinity, so that is written as the largest float.
 type number float64
 
 // MarshalJSON implements [json.Marshaler].

@@ -26,7 +26,7 @@ type scene struct {
 
 var scenes = map[string]scene{
 	"healthy": {12, func(s *status.Snapshot) {
-		s.Removed.Shares = status.Shares{status.Accepted: 9996 - s.Total().Shares[status.Accepted], status.Rejected: 4}
+		s.Miner().Devices["removed"] = status.Work{Shares: status.Shares{status.Accepted: 9996 - s.Total().Shares[status.Accepted], status.Rejected: 4}}
 	}, map[string][]string{
 		"#source":  {"etc.pool.example:11010 in use"},
 		"#totals":  {"Accepted 9,996 99.96% Rejected 4 0.04%", "A share every 5 s", "Power 1.52 kW Efficiency 478 kH/J"},
@@ -61,7 +61,7 @@ var scenes = map[string]scene{
 	}, map[string][]string{"#sources": {"11010 login refused"}}, "11010 down"},
 
 	"the wrong algorithm": {6, func(s *status.Snapshot) {
-		s.Removed.Shares = status.Shares{status.Rejected: 34112}
+		s.Miner().Devices["removed"] = status.Work{Shares: status.Shares{status.Rejected: 34112}}
 		s.Pools[0].Rejects = map[status.RejectReason]uint64{status.RejectLowDifficulty: 34112}
 		s.Report(status.Problem{
 			Code: status.PoolWrongAlgorithm, Subject: status.Subject{Kind: status.OfPool, Name: s.Pools[0].URL}, Impact: status.Stops,
@@ -74,6 +74,7 @@ var scenes = map[string]scene{
 	}, "mining"},
 
 	"a CPU mines from the cache": {1, func(s *status.Snapshot) {
+		s.Miners = nil
 		s.Devices[0] = status.Device{ID: "cpu", Model: "Processor", State: status.Mining, Hashrate: 200, Light: true, Filling: true, Progress: 0.37}
 	}, map[string][]string{"#verdict": {"cpu: Building the dataset", "far slower. 37%"}}, "efficiency"},
 
@@ -102,6 +103,7 @@ func (c scene) check(v *visitor) {
 	s.Events = []status.Event{{Time: s.Started, Level: "info", Text: "connecting pool=stratum+tcp://192.168.100.200:44539"}}
 	s.RecentShares = []status.Share{{Time: s.Taken, Device: "cuda0", Result: status.Accepted, Difficulty: 3, Latency: 21 * time.Millisecond}}
 	c.change(&s)
+	s = statustest.Tally(s)
 	v.see(s, stretch{10 * time.Minute, s.Health.State, s.Total().Hashrate, s.Algorithm})
 	for selector, wants := range c.wants {
 		v.want(selector, wants...)

@@ -38,7 +38,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 var page embed.FS
 
 // Serve answers on listener until ctx ends, and closes it.
-func Serve(ctx context.Context, listener net.Listener, miner status.Miner, control Control) error {
+func Serve(ctx context.Context, listener net.Listener, rig status.Rig, control Control) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -47,13 +47,13 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, contr
 	var rates history
 	hosts := newHostFilter(ctx, listener.Addr(), control)
 	server := &http.Server{
-		Handler:        withHeaders(hosts.admit(routes(miner, control, &rates))),
+		Handler:        withHeaders(hosts.admit(routes(rig, control, &rates))),
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    readTimeout,
 		WriteTimeout:   writeTimeout,
 		IdleTimeout:    idleTimeout,
 	}
-	running.Go(func() { rates.record(ctx, miner) })
+	running.Go(func() { rates.record(ctx, rig) })
 	running.Go(func() {
 		<-ctx.Done()
 		_ = server.Close()
@@ -64,16 +64,16 @@ func Serve(ctx context.Context, listener net.Listener, miner status.Miner, contr
 	return nil
 }
 
-func routes(miner status.Miner, control Control, rates *history) http.Handler {
+func routes(rig status.Rig, control Control, rates *history) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", metrics.Handler(miner.Snapshot))
-	mux.Handle("GET /api/v1/status", serveJSON(func() report { return newReport(miner.Snapshot()) }))
-	mux.Handle("GET /api/v1/hiveos", serveJSON(func() hiveStats { return newHiveStats(miner.Snapshot()) }))
-	mux.Handle("GET /healthz", healthy(miner))
-	mux.Handle("GET /readyz", ready(miner))
+	mux.Handle("GET /metrics", metrics.Handler(rig.Snapshot))
+	mux.Handle("GET /api/v1/status", serveJSON(func() report { return newReport(rig.Snapshot()) }))
+	mux.Handle("GET /api/v1/hiveos", serveJSON(func() hiveStats { return newHiveStats(rig.Snapshot()) }))
+	mux.Handle("GET /healthz", healthy(rig))
+	mux.Handle("GET /readyz", ready(rig))
 
 	for action, paused := range map[string]bool{"pause": true, "resume": false} {
-		handler := control.admit(setPaused(miner, paused))
+		handler := control.admit(setPaused(rig, paused))
 		mux.Handle("POST /api/v1/"+action, handler)
 		mux.Handle("POST /api/v1/devices/{device}/"+action, handler)
 	}
@@ -110,18 +110,18 @@ func serveJSON[Reply any](reply func() Reply) http.HandlerFunc {
 
 // healthy passes while the miner answers at all. A restart would not cure a
 // pool's outage, so that is no reason to fail.
-func healthy(miner status.Miner) http.HandlerFunc {
+func healthy(rig status.Rig) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		miner.Snapshot()
+		rig.Snapshot()
 		_, _ = io.WriteString(w, "ok\n")
 	}
 }
 
 // ready passes while a device is mining, and otherwise says what each is doing.
-func ready(miner status.Miner) http.HandlerFunc {
+func ready(rig status.Rig) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		var states []string
-		for _, device := range miner.Snapshot().Devices {
+		for _, device := range rig.Snapshot().Devices {
 			if device.State == status.Mining {
 				_, _ = io.WriteString(w, "ok\n")
 				return

@@ -54,7 +54,7 @@ func TestStatusHasNoNullAndSurvivesInfinity(t *testing.T) {
 		Pools:        []status.Pool{{Difficulty: huge, ShareHashes: huge}},
 		RecentShares: []status.Share{{Difficulty: huge}},
 	}} {
-		if body := get(snapshot, "/api/v1/status").Body.String(); !json.Valid([]byte(body)) || strings.Contains(body, "null") {
+		if body := get(statustest.Tally(snapshot), "/api/v1/status").Body.String(); !json.Valid([]byte(body)) || strings.Contains(body, "null") {
 			t.Errorf("got %s", body)
 		}
 	}

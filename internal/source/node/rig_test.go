@@ -19,6 +19,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -182,7 +183,7 @@ func (r *rig) find(job *work.Job) {
 }
 
 func (r *rig) snapshot() status.Snapshot {
-	snapshot := status.Snapshot{Devices: []status.Device{{Hashrate: hashrate}}}
+	snapshot := statustest.Tally(status.Snapshot{Devices: []status.Device{{Hashrate: hashrate}}})
 	r.source.Describe(&snapshot)
 	r.keeper.Report(&snapshot)
 	return snapshot

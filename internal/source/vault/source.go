@@ -3,7 +3,6 @@ package vault
 import (
 	"context"
 	"crypto/rand"
-	"math"
 	"math/big"
 	"time"
 
@@ -134,13 +133,6 @@ func (v *Vault) describe(snapshot *status.Snapshot, impact status.Impact) {
 		}
 		snapshot.Report(problem)
 	}
-	snapshot.Coins = &status.Coins{Vault: v.path, ByValue: v.kept(), InVault: v.size.Load()}
-	var hashrate float64
-	for _, device := range snapshot.Devices {
-		hashrate += device.Hashrate
-	}
-	// A rate that has all but died away gives a time that no Duration holds.
-	if wait := hashesPerCoin / hashrate * float64(time.Second); wait < math.MaxInt64 {
-		snapshot.Coins.Expected = time.Duration(wait)
-	}
+	snapshot.Coins = &status.Coins{Vault: v.path, ByValue: v.kept(), InVault: v.size.Load(), Hashes: hashesPerCoin}
+	snapshot.Coins.Expected = snapshot.Coins.ExpectedAt(snapshot.Total().Hashrate)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
@@ -87,7 +88,7 @@ func TestAloneAcceptsACoinOnceItIsStored(t *testing.T) {
 	}
 
 	for hashrate, want := range map[float64]time.Duration{0: 0, 1e-9: 0, 1 << 28: 8 * time.Second} {
-		snapshot := status.Snapshot{Devices: []status.Device{{Hashrate: hashrate}, {Hashrate: hashrate}}}
+		snapshot := statustest.Tally(status.Snapshot{Devices: []status.Device{{ID: "a", Hashrate: hashrate}, {ID: "b", Hashrate: hashrate}}})
 		source.Describe(&snapshot)
 		if got := snapshot.Coins; got.Vault != path || got.Expected != want || !maps.Equal(got.ByValue, map[int]uint64{7: 1}) {
 			t.Errorf("at twice %g H/s: %+v", hashrate, got)

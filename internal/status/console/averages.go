@@ -24,7 +24,7 @@ func (a *averages) add(s status.Snapshot) {
 	if s.Algorithm != a.algorithm {
 		*a = averages{algorithm: s.Algorithm}
 	}
-	a.counts = append(a.counts, count{s.AlgorithmTime(), s.Total().Hashes})
+	a.counts = append(a.counts, count{s.Miner().Time, s.Total().Hashes})
 	a.counts = slices.Delete(a.counts, 0, max(a.before(longestAverage), 0))
 }
 

@@ -26,7 +26,7 @@ func draw(s status.Snapshot, colors logs.Palette) string {
 	total := s.Total()
 	past := &averages{algorithm: s.Algorithm}
 	for _, ago := range []time.Duration{longestAverage, time.Minute, 0} {
-		past.counts = append(past.counts, count{s.AlgorithmTime() - ago, total.Hashes - uint64(total.Hashrate*ago.Seconds())})
+		past.counts = append(past.counts, count{s.Miner().Time - ago, total.Hashes - uint64(total.Hashrate*ago.Seconds())})
 	}
 	return table(s, past, colors)
 }
@@ -47,10 +47,11 @@ func rigs() []status.Snapshot {
 	node.Pools[0].Active, node.Pools[0].User, node.Pools[0].Node.Expected = true, "ADDRESS.rig1", 1e14
 
 	light := statustest.Cards(1)
+	light.Miners = nil
 	light.Devices[0] = status.Device{
 		ID: "cpu", Model: "AMD Ryzen 5 3600", State: status.Mining, Hashrate: 200, Hashes: 6e6, Light: true, Filling: true, Progress: 0.37,
 	}
-	return []status.Snapshot{statustest.Cards(3), troubled, idle, node, light, statustest.Rig()}
+	return []status.Snapshot{statustest.Cards(3), troubled, idle, node, statustest.Tally(light), statustest.Rig(), statustest.Reloaded()}
 }
 
 func TestTables(t *testing.T) {
@@ -93,7 +94,7 @@ func TestEveryTableFitsAndKeepsOutsideTextHarmless(t *testing.T) {
 		d.Shares = status.Shares{status.Accepted: 99999, status.Rejected: 99999, status.Invalid: 1e12}
 	}
 	colors := regexp.MustCompile("\x1b\\[[0-9;]*m")
-	for _, s := range append(rigs(), extreme, status.Snapshot{}) {
+	for _, s := range append(rigs(), statustest.Tally(extreme), status.Snapshot{}) {
 		text := colors.ReplaceAllString(draw(s, true), "")
 		tooLong := func(line string) bool { return utf8.RuneCountInString(line) > logs.Width }
 		if text != draw(s, false) || slices.ContainsFunc(strings.Split(text, "\n"), tooLong) || regexp.MustCompile("[\x1b\r]|NaN").MatchString(text) {
@@ -156,15 +157,20 @@ func watch(t *testing.T, screen *terminal, length time.Duration, rig func(uptime
 	})
 }
 
+func mined(algorithm string, length time.Duration, hashes uint64) status.Snapshot {
+	miner := status.Miner{Algorithm: algorithm, Time: length, Devices: map[string]status.Work{"cpu": {Hashes: hashes}}}
+	return status.Snapshot{Algorithm: algorithm, Miners: []status.Miner{miner}}
+}
+
 func TestAveragesAreOfOneAlgorithm(t *testing.T) {
 	screen := &terminal{every: 10 * time.Minute}
 	watch(t, screen, 31*time.Minute, func(uptime time.Duration) status.Snapshot {
 		if changed := 28 * time.Minute; uptime >= changed {
-			return status.Snapshot{Algorithm: "b", OtherTime: changed, Devices: []status.Device{{Hashes: uint64(7 * (uptime - changed).Seconds())}}}
+			return mined("b", uptime-changed, uint64(7*(uptime-changed).Seconds()))
 		}
 		// It does 1 kH/s for 15 min 5 s, and then 4.
 		hashes := uptime.Milliseconds() + 3*max(uptime-905*time.Second, 0).Milliseconds()
-		return status.Snapshot{Algorithm: "a", Devices: []status.Device{{Hashes: uint64(hashes)}}}
+		return mined("a", uptime, uint64(hashes))
 	})
 	want := []string{
 		"average  1 min -  15 min -  run 1.000 kH/s",

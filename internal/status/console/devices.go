@@ -34,25 +34,25 @@ var stateColors = map[status.State]logs.Color{
 // deviceRows has a heading, a row for each device, and their total if there are several.
 func deviceRows(s status.Snapshot) []row {
 	rows := []row{{[...]string{"device", "model", "hashrate", "temp", "fan", "power", "efficiency", "acc/rej/inv"}, logs.Dim}}
-	total, meteredRate := s.Total(), 0.0
-	total.ID, total.State = "total", status.Mining
-	var watts float64
+	total := status.Device{ID: "total", State: status.Mining}
+	var watts, meteredRate float64
 	for _, device := range s.Devices {
-		rows = append(rows, deviceRow(device, device.Hashrate))
+		rows = append(rows, deviceRow(device, s.WorkOf(device.ID), device.Hashrate))
 		if device.Sensors.Watts != nil {
 			watts, meteredRate = watts+*device.Sensors.Watts, meteredRate+device.Hashrate
 			total.Sensors.Watts = &watts
 		}
 	}
 	if len(s.Devices) > 1 {
-		rows = append(rows, row{deviceRow(total, meteredRate).cells, logs.Bold})
+		rows = append(rows, row{deviceRow(total, s.Total(), meteredRate).cells, logs.Bold})
 	}
 	return rows
 }
 
-// deviceRow takes the rate that the device's power goes to.
-func deviceRow(d status.Device, meteredRate float64) row {
-	rate := logs.Rate(d.Hashrate).String()
+// deviceRow works out the efficiency from meteredRate, which is the part of the
+// rate whose power is known.
+func deviceRow(d status.Device, work status.Work, meteredRate float64) row {
+	rate := logs.Rate(work.Hashrate).String()
 	if d.State == status.BuildingDAG {
 		rate = fmt.Sprintf("DAG %d%%", int(100*d.Progress))
 	} else if d.State != status.Mining {
@@ -73,7 +73,7 @@ func deviceRow(d status.Device, meteredRate float64) row {
 			efficiency = logs.SI(meteredRate / *watts, "H/J")
 		}
 	}
-	shares := shareCount(d.Shares[status.Accepted]) + "/" + shareCount(d.Shares[status.Rejected]) + "/" + shareCount(d.Shares[status.Invalid])
+	shares := shareCount(work.Shares[status.Accepted]) + "/" + shareCount(work.Shares[status.Rejected]) + "/" + shareCount(work.Shares[status.Invalid])
 	return row{[...]string{d.ID, logs.Escape(brands.Replace(d.Model)), rate, heat, fan, power, efficiency, shares}, stateColors[d.State]}
 }
 

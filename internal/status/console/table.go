@@ -69,7 +69,7 @@ func average(past *averages, while time.Duration) string {
 }
 
 func overRun(s status.Snapshot, hashes float64) logs.Rate {
-	return logs.Rate(hashes / max(s.AlgorithmTime(), time.Millisecond).Seconds())
+	return logs.Rate(hashes / max(s.Miner().Time, time.Millisecond).Seconds())
 }
 
 func algorithm(s status.Snapshot) logs.Phrase {
@@ -97,15 +97,11 @@ func (t *sheet) earnings(s status.Snapshot) {
 }
 
 func (t *sheet) coins(coins *status.Coins) {
-	var found uint64
-	for _, count := range coins.ByValue {
-		found += count
-	}
 	var inVault logs.Phrase
 	if coins.InVault != nil {
 		inVault = plain("%d in the vault", *coins.InVault)
 	}
-	t.line("coins", plain("%d this run", found), inVault, every(coins.Expected.Seconds()))
+	t.line("coins", plain("%d this run", coins.Found()), inVault, every(coins.Expected.Seconds()))
 }
 
 func (t *sheet) shares(s status.Snapshot, pool status.Pool) {

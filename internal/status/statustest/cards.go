@@ -29,6 +29,7 @@ func Cards(count int) status.Snapshot {
 			},
 		})
 	}
+	s = Tally(s)
 	s.Pools = []status.Pool{{
 		URL: "stratum+ssl://etc.pool.example:11010", User: "0x00112233445566778899aabbccddeeff00112233.rig1", Dialect: "eth-proxy",
 		Up: true, Active: true, Difficulty: shareHashes / (1 << 32), ShareHashes: shareHashes,
@@ -80,5 +81,6 @@ func report(s *status.Snapshot, code status.Code, kind status.SubjectKind, name 
 		Code: code, Subject: status.Subject{Kind: kind, Name: name}, Impact: impact,
 		Since: s.Taken.Add(-118 * time.Second), Text: text, Cure: cure,
 	})
+	*s = Tally(*s)
 	s.Assess()
 }

@@ -3,6 +3,7 @@ package statustest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +15,7 @@ import (
 // one with none, a processor, an active backup pool, a node, problems, an epoch and coins.
 func Rig() status.Snapshot {
 	now := time.Date(2026, 1, 2, 15, 4, 5, 0, time.UTC)
-	return status.Snapshot{
+	return Tally(status.Snapshot{
 		Version: "1.2.3", Algorithm: "keccak", Started: now.Add(-time.Hour), Taken: now,
 		Health: health(now), Devices: devices(), Pools: pools(now),
 		BestShare: 5120.5, Uncredited: 7e9, Epoch: new(433),
@@ -24,7 +25,34 @@ func Rig() status.Snapshot {
 			{Time: now.Add(-4 * time.Second), Device: "cuda0", Result: status.Accepted, Difficulty: 700, Latency: 20 * time.Millisecond},
 		},
 		Events: []status.Event{{Time: now.Add(-time.Minute), Level: "warn", Text: "pool is down"}},
+	})
+}
+
+// Tally returns a snapshot whose first miner has had the devices from the start,
+// and has done the work that they show. It keeps the work of removed devices.
+func Tally(s status.Snapshot) status.Snapshot {
+	miner := status.Miner{Algorithm: s.Algorithm, Time: s.Uptime(), Devices: map[string]status.Work{}}
+	maps.Copy(miner.Devices, s.Miner().Devices)
+	for _, d := range s.Devices {
+		miner.Devices[d.ID] = status.Work{Hashes: d.Hashes, Hashrate: d.Hashrate, AcceptedHashes: d.AcceptedHashes, Shares: d.Shares}
 	}
+	s.Miners = append([]status.Miner{miner}, s.Miners[min(len(s.Miners), 1):]...)
+	return s
+}
+
+// Reloaded returns a rig of two cards that mined Keccak for an hour before it
+// changed to Etchash, and that has since had a third card removed.
+func Reloaded() status.Snapshot {
+	s := Cards(3)
+	s.Devices, s.Started = s.Devices[:2], s.Started.Add(-time.Hour)
+	removed := s.Miners[0].Devices["cuda2"]
+	removed.Hashrate = 0
+	s.Miners[0].Devices["cuda2"] = removed
+	keccak := status.Work{Hashes: 1e15, AcceptedHashes: 1e15, Shares: status.Shares{status.Accepted: 1000, status.Rejected: 7}}
+	s.Miners = append(s.Miners, status.Miner{
+		Algorithm: "keccak", Time: time.Hour, Devices: map[string]status.Work{"cuda0": keccak, "cuda2": keccak},
+	})
+	return s
 }
 
 func health(now time.Time) status.Health {
@@ -85,7 +113,7 @@ func pools(now time.Time) []status.Pool {
 	return []status.Pool{primary, backup, node}
 }
 
-// A Miner is a [status.Miner] that shows one snapshot, but for pauses.
+// A Miner is a [status.Rig] that shows one snapshot, but for pauses.
 type Miner struct {
 	mu       sync.Mutex
 	snapshot status.Snapshot
@@ -94,7 +122,7 @@ type Miner struct {
 // NewMiner returns a miner that shows a snapshot.
 func NewMiner(snapshot status.Snapshot) *Miner { return &Miner{snapshot: snapshot} }
 
-// Snapshot implements [status.Miner].
+// Snapshot implements [status.Rig].
 func (m *Miner) Snapshot() status.Snapshot {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -110,7 +138,7 @@ func (m *Miner) Show(snapshot status.Snapshot) {
 	m.snapshot = snapshot
 }
 
-// SetPaused implements [status.Miner].
+// SetPaused implements [status.Rig].
 func (m *Miner) SetPaused(id string, paused bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
