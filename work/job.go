@@ -20,6 +20,7 @@ type Job struct {
 	Target     Target
 	Difficulty float64 // as the pool states it, for display
 	Clean      bool    // earlier jobs are dead
+	Solo       bool    // no pool stands between, so each share is a whole block or coin
 	Received   time.Time
 }
 

@@ -22,14 +22,14 @@ func (a *app) openLog(stream io.Writer, flags settings.Logging) *logs.Log {
 // logSettings returns outputs that open any log file afresh.
 func (a *app) logSettings(stream io.Writer, flags settings.Logging) (logs.Options, []logs.Output) {
 	options := logs.Options{
-		JSON:       flags.LogFormat == "json",
-		NoColor:    flags.NoColor,
-		Quiet:      flags.Quiet,
-		Terse:      flags.Terse,
-		Debug:      flags.Debug,
-		Dump:       flags.ProtocolDump,
-		TableEvery: flags.LogInterval,
-		Problems:   a.problems,
+		JSON:        flags.LogFormat == "json",
+		NoColor:     flags.NoColor,
+		Quiet:       flags.Quiet,
+		Terse:       flags.Terse,
+		Debug:       flags.Debug,
+		Dump:        flags.ProtocolDump,
+		ReportEvery: flags.LogInterval,
+		Problems:    a.problems,
 	}
 	outputs := []logs.Output{{
 		Writer: stream,

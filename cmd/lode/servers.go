@@ -12,8 +12,8 @@ import (
 	"github.com/lodeminer/lode/internal/app/systemd"
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/status/console"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/report"
 )
 
 const defaultListen = "127.0.0.1:9467"
@@ -80,7 +80,6 @@ func (s *servers) start(ctx context.Context, miner status.Rig, control web.Contr
 			log.Warn(err.Error())
 		}
 	})
-	console.Adapt(log, miner.Snapshot())
-	group.Go(func() { console.Run(ctx, log, miner.Snapshot) })
+	group.Go(func() { report.Run(ctx, log, miner.Snapshot) })
 	return group.Wait
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -88,13 +90,13 @@ func (m *Miner) buildCaches(ctx context.Context) {
 func (m *Miner) buildCache(ctx context.Context, c *cache) error {
 	ctx, cancel := mergeContexts(c, ctx)
 	defer cancel()
-	m.log.Info("building cache", "epoch", c.epoch.Number)
+	logs.Send(m.log, event.CacheBuilding{Epoch: c.epoch.Number})
 	began := time.Now()
 	dataset, err := m.config.Spec.Datasets.Load(ctx, c.epoch)
 	if err != nil {
 		return unlessCanceled(err)
 	}
-	m.log.Info("cache built", "epoch", c.epoch.Number, "took", time.Since(began))
+	logs.Send(m.log, event.CacheBuilt{Epoch: c.epoch.Number, Took: time.Since(began)})
 	c.dataset.Store(dataset)
 	close(c.built)
 	if c.dropped() { // as the build ended

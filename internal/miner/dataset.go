@@ -3,12 +3,12 @@ package miner
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -116,20 +116,17 @@ func (w *worker) replace(ctx context.Context, c *cache, dataset *kernels.Dataset
 	reload := slices.Contains(w.recent, c)
 	w.loaded, w.prepared = nil, false
 	w.repairWanted.Store(false)
-	log := w.log.With("epoch", dataset.Epoch.Number, "size", logs.Bytes(dataset.Bytes()))
-	level := slog.LevelInfo
-	if reload {
-		level = logs.LevelRoutine
-	}
-	log.Log(ctx, level, "loading dataset")
-	took, err := w.build(ctx, log, build{
-		name: "loading the dataset", epoch: c.epoch.Number, kept: reload && w.keepsBoth(),
+	subject := event.Dataset{Device: w.info.ID, Epoch: dataset.Epoch.Number, Bytes: dataset.Bytes(), Again: reload}
+	logs.Send(w.log, event.DatasetLoading{Dataset: subject})
+	took, err := w.build(ctx, build{
+		progress: func(done float64) logs.Event { return event.DatasetProgress{Dataset: subject, Done: done} },
+		name:     "loading the dataset", epoch: c.epoch.Number, kept: reload && w.keepsBoth(),
 		run: func(ctx context.Context, progress func(float64)) error { return w.engine.Load(ctx, dataset, progress) },
 	})
 	if err != nil {
 		return err
 	}
-	log.Log(ctx, level, "ready to mine", "took", took)
+	logs.Send(w.log, event.DatasetReady{Dataset: subject, Took: took})
 	w.loaded = c
 	if reload {
 		w.reloads, w.reloaded = [2]time.Duration{w.reloads[1], took}, true
@@ -145,10 +142,12 @@ type build struct {
 	epoch int
 	kept  bool // the device should have the dataset already, so nothing is announced
 	run   func(ctx context.Context, progress func(float64)) error
+	// progress returns the event that tells how much is done.
+	progress func(done float64) logs.Event
 }
 
 // build runs one, shows its progress, and returns how long it took.
-func (w *worker) build(ctx context.Context, log *slog.Logger, b build) (_ time.Duration, err error) {
+func (w *worker) build(ctx context.Context, b build) (_ time.Duration, err error) {
 	// Announced before the card's turn, so that the waits for a slow observer do not add up.
 	if !b.kept {
 		ended := w.announceBuild(ctx, b.epoch)
@@ -171,7 +170,7 @@ func (w *worker) build(ctx context.Context, log *slog.Logger, b build) (_ time.D
 				w.progress = done
 				if time.Since(logged) >= progressEvery {
 					logged = time.Now()
-					log.Log(ctx, logs.LevelRoutine, "building dataset", "percent", int(100*done))
+					logs.Send(w.log, b.progress(done))
 				}
 			})
 		})
@@ -203,7 +202,7 @@ func (w *worker) prepare(ctx context.Context, h *heartbeat, epoch *epoch) error 
 		w.prepared = err == nil
 	}
 	if errors.Is(err, backends.ErrUnfit) || errors.Is(err, backends.ErrBusy) {
-		w.log.Warn("next dataset not prepared", "error", err)
+		logs.Send(w.log, event.DatasetNotPrepared{Device: w.info.ID, Err: err})
 		return nil
 	}
 	return unlessCanceled(err)

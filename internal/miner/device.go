@@ -11,6 +11,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/work"
 )
@@ -101,7 +102,7 @@ func (d *device) fail(err error) {
 	problem.Subject = d.subject()
 	waiting := errors.Is(err, backends.ErrBusy) || errors.Is(err, backends.ErrDriver)
 	if !waiting || !slices.ContainsFunc(d.problems.List(), problem.Same) {
-		d.log.Error("device failed", "model", d.info.Model, "error", err)
+		logs.Send(d.log, event.DeviceFailed{Device: d.info.ID, Model: d.info.Model, Err: err})
 	}
 	d.update(func() { d.phase, d.fault = status.Failed, logs.Escape(err.Error()) })
 	d.forgetEngine()

@@ -13,6 +13,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -73,7 +75,7 @@ func TestForeseenEpochCostsNothing(t *testing.T) {
 		if progress, epoch := r.card(0).Progress, *r.Snapshot().Epoch; progress != 0.5 || epoch != 5 {
 			t.Errorf("half way, the progress is %v in epoch %d", progress, epoch)
 		}
-		r.wantLog("building dataset", "device=card0", "epoch=5", "percent=50")
+		statustest.Want(t, &r.log, func(e event.DatasetProgress) bool { return e.Device == "card0" && e.Epoch == 5 && e.Done == 0.5 })
 		pass(12 * time.Second)
 		r.want(status.Mining, status.Mining)
 		caches.want(t, 5)
@@ -192,12 +194,12 @@ func TestSmallCardSitsOutAnEpoch(t *testing.T) {
 		r.start(newJob(1, 3, 16))
 		pass(30 * time.Second)
 		r.want(status.Mining, status.Mining)
-		r.wantLog("next dataset not prepared", "device=card0")
+		statustest.Want(t, &r.log, func(e event.DatasetNotPrepared) bool { return e.Device == "card0" })
 
 		r.SetJob(newJob(2, 4, 16))
 		pass(30 * time.Second)
 		r.want(status.Failed, status.Mining)
-		r.wantLog("device failed", "device=card0", "335544320 bytes of 268435456")
+		r.wantFailure("card0", "335544320 bytes of 268435456")
 
 		r.SetJob(newJob(3, 2, 16))
 		pass(30 * time.Second)
@@ -234,7 +236,7 @@ func TestPreparationThatWillNotStopIsAHang(t *testing.T) {
 		r.want(status.Mining)
 		r.SetJob(newJob(2, 1, 16))
 		r.awaitState(0, status.Failed, 17*time.Second)
-		r.wantLog("hung", "preparing the next dataset")
+		r.wantFailure("card0", "hung for 15s while preparing the next dataset")
 	})
 }
 
@@ -277,7 +279,7 @@ func TestCardWithRoomForOneDatasetStaysOnIt(t *testing.T) {
 			if mining := r.alternate(3*time.Second, 20, 5, 6); mining < least {
 				t.Errorf("with builds of %v, it mined %.2f of the time", loadTime, mining)
 			}
-			r.wantLog("code=epochs_alternate", "device=card0")
+			r.wantProblem(status.EpochsAlternate, "card0")
 			for _, epoch := range []int{5, 6} { // whichever the pool settles on
 				r.SetJob(newJob(100, epoch, 1000))
 				pass(5 * time.Minute)
@@ -320,7 +322,7 @@ func TestJobWaitsForMemory(t *testing.T) {
 		r.SetJob(newJob(2, 6, 100))
 		pass(time.Hour)
 		r.wantHealth(status.RigNotEarning, "out_of_memory")
-		r.wantLog("epoch 6", "only 3 MiB are free")
+		r.wantProblem(status.OutOfMemory, "", "epoch 6", "only 3 MiB are free")
 		short.Store(false)
 		pass(cacheRetry + time.Second)
 		r.wantHealth(status.RigEarning)
@@ -357,7 +359,7 @@ func TestFalseResultLeadsToARepair(t *testing.T) {
 				t.Errorf("after %d repairs, the card is %+v", got, card)
 			}
 		}
-		r.wantLog("dataset checked", "repaired_items=1")
+		statustest.Want(t, &r.log, func(e event.DatasetRepaired) bool { return e.Wrong == 1 })
 		r.wantHealth(status.RigDegraded, "device_false_results card0")
 		pass(lingers[status.DeviceFalseResults])
 		r.wantHealth(status.RigEarning)

@@ -76,8 +76,8 @@ func (m *Miner) monitor(ctx context.Context) {
 			hadWork = now
 		}
 		// After ctx has ended, a snapshot would show the devices as they stop.
-		if health := m.Snapshot().Health; ctx.Err() == nil {
-			m.logHealth(health)
+		if snapshot := m.Snapshot(); ctx.Err() == nil {
+			m.logHealth(snapshot)
 		}
 	}
 }

@@ -1,12 +1,15 @@
 package miner
 
 import (
-	"strings"
+	"log/slog"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -23,7 +26,7 @@ func TestHealthyRigNeverHasAProblem(t *testing.T) {
 			pass(30 * time.Second)
 		}
 		r.wantHealth(status.RigEarning)
-		if strings.Contains(r.logged(), "problem") || strings.Contains(r.logged(), "WARN") {
+		if len(r.log.Records(slog.LevelWarn)) > 0 {
 			t.Error(r.logged())
 		}
 	})
@@ -40,11 +43,11 @@ func TestEachChangeOfHealthIsLoggedOnce(t *testing.T) {
 		pass(time.Minute)
 		r.wantHealth(status.RigEarning)
 
-		r.wantLog("level=WARN", "problem: The device failed (searching: the card fell off the bus).", "code=device_failed device=card1 cure=")
-		for text, want := range map[string]int{"problem: ": 1, "problem over": 1, "state=degraded": 1, "state=earning": 2} {
-			if got := strings.Count(r.logged(), text); got != want {
-				t.Errorf("%q is logged %d times:\n%s", text, got, r.logged())
-			}
+		r.wantProblem(status.DeviceFailed, "card1", "The device failed (searching: the card fell off the bus).")
+		began, ended := statustest.Events[event.ProblemBegan](&r.log), statustest.Events[event.ProblemEnded](&r.log)
+		want := []event.Health{{State: status.RigEarning}, {State: status.RigDegraded}, {State: status.RigEarning}}
+		if len(began) != 1 || len(ended) != 1 || !slices.Equal(statustest.Events[event.Health](&r.log), want) {
+			t.Errorf("the log has\n%s", r.logged())
 		}
 	})
 }

@@ -3,12 +3,12 @@ package miner
 import (
 	"context"
 	"errors"
-	"log/slog"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -70,11 +70,11 @@ func (w *worker) timeKernels(ctx context.Context, dataset *kernels.Dataset) erro
 		if err != nil {
 			return err
 		}
-		attrs := []slog.Attr{slog.String("chosen", w.engine.Kernel())}
+		timed := event.KernelsTimed{Device: w.info.ID, Chosen: w.engine.Kernel()}
 		for _, timing := range timings {
-			attrs = append(attrs, slog.Any(timing.Kernel, logs.Rate(timing.HashesPerSecond)))
+			timed.Rates = append(timed.Rates, event.KernelRate{Kernel: timing.Kernel, Hashrate: timing.HashesPerSecond})
 		}
-		w.log.LogAttrs(ctx, slog.LevelInfo, "kernels timed", attrs...)
+		logs.Send(w.log, timed)
 		w.keepKernel(timings)
 		return nil
 	}})

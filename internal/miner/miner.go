@@ -106,7 +106,7 @@ func newMiner(config Config, history *history) *Miner {
 		history:    history,
 		manager:    work.NewManager(),
 		epochs:     newEpochs(config.Spec),
-		shares:     history.statsOf(config.Spec.Name, newShareStats(shareLog)),
+		shares:     history.statsOf(config.Spec.Name, newShareStats(config.Spec.Name, shareLog)),
 		building:   make(chan struct{}, 1),
 		gotJob:     make(chan struct{}),
 		hasDevices: make(chan struct{}),
@@ -143,18 +143,17 @@ func (m *Miner) Run(ctx context.Context) error {
 	case err = <-m.halt:
 	}
 	if err != nil && !m.config.Benchmark && isClosed(m.hasDevices) {
-		m.logHealth(m.Snapshot().Health) // the cures are needed most now
+		m.logHealth(m.Snapshot()) // the cures are needed most now
 	}
 	m.ended.Store(new(time.Now()))
 	stopMining()
 	await(devicesDone, handOverGrace)
 	stopSource()
 	await(spawn(func() { <-sourceDone; <-devicesDone }), settleGrace)
-	m.shares.logBursts()
 	return err
 }
 
-// mine runs the devices and the reports on them, once the devices are its own.
+// mine runs the devices and the monitor of their health, once the devices are its own.
 func (m *Miner) mine(mining, submitting context.Context) {
 	select {
 	case <-m.hasDevices:
@@ -163,7 +162,6 @@ func (m *Miner) mine(mining, submitting context.Context) {
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { m.report(mining) })
 	if !m.config.Benchmark {
 		running.Go(func() { m.monitor(mining) })
 	}

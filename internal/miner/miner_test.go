@@ -214,7 +214,9 @@ func TestShutdownWaitsForNothingThatHangs(t *testing.T) {
 		if r.err != nil || r.cards[5].Count(fake.Close) != 1 {
 			t.Errorf("ended with %v, and closed the building card %d times", r.err, r.cards[5].Count(fake.Close))
 		}
-		r.wantLog("msg=summary")
+		if r.Snapshot().Ended.IsZero() {
+			t.Error("the snapshot does not say when the mining ended")
+		}
 	})
 }
 

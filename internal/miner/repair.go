@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // A repair takes as long as a build, so there is at most one in these times:
@@ -39,8 +41,9 @@ func (w *worker) suspectDataset() bool {
 func (w *worker) repair(ctx context.Context) error {
 	w.enter(status.BuildingDAG)
 	var wrong uint64
-	took, err := w.build(ctx, w.log, build{
-		name: "repairing the dataset", epoch: w.loaded.epoch.Number,
+	took, err := w.build(ctx, build{
+		progress: func(done float64) logs.Event { return event.RepairProgress{Device: w.info.ID, Done: done} },
+		name:     "repairing the dataset", epoch: w.loaded.epoch.Number,
 		run: func(ctx context.Context, progress func(float64)) (err error) {
 			wrong, err = w.engine.(Repairer).Repair(ctx, progress)
 			return err
@@ -54,6 +57,6 @@ func (w *worker) repair(ctx context.Context) error {
 	if wrong > 0 {
 		w.nextRepair = time.Now().Add(repairEvery)
 	}
-	w.log.Info("dataset checked after a false result", "repaired_items", wrong, "took", took)
+	logs.Send(w.log, event.DatasetRepaired{Device: w.info.ID, Wrong: wrong, Took: took})
 	return nil
 }

@@ -3,7 +3,6 @@ package miner
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"math"
 	"math/big"
 	"slices"
@@ -16,8 +15,8 @@ import (
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -37,8 +36,7 @@ type rig struct {
 	queue   chan work.Share // if not nil, Submit waits to send on it
 	giveUp  chan error
 	settles time.Duration
-	coins   map[int]uint64
-	log     testenv.Output
+	log     statustest.Recorder
 
 	mu       sync.Mutex
 	searched map[spot]bool
@@ -56,7 +54,7 @@ func inRig(t *testing.T, spec *kernels.Spec, cards int, test func(*testing.T, *r
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{t: t, giveUp: make(chan error), searched: map[spot]bool{}, switches: map[*work.Job][]time.Duration{}}
-		r.config = Config{Spec: spec, Source: r, Log: slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: logs.LevelRoutine}))}
+		r.config = Config{Spec: spec, Source: r, Log: r.log.Logger()}
 		for i := range cards {
 			card := &fake.Device{ID: fmt.Sprint("card", i), PCI: fmt.Sprint(i), Rate: 100 * float64(i+1), OnSearch: r.survey}
 			r.cards = append(r.cards, card)
@@ -161,12 +159,7 @@ func (r *rig) Switched(job *work.Job, after time.Duration) {
 	r.switches[job] = append(r.switches[job], after)
 }
 
-func (r *rig) Describe(snapshot *status.Snapshot) {
-	if r.coins != nil {
-		snapshot.Coins = &status.Coins{Vault: "vault.txt", ByValue: r.coins, Hashes: 6000}
-		snapshot.Coins.Expected = snapshot.Coins.ExpectedAt(snapshot.Total().Hashrate)
-	}
-}
+func (*rig) Describe(*status.Snapshot) {}
 
 func (r *rig) logged() string { return r.log.String() }
 
@@ -183,19 +176,19 @@ func (r *rig) sharesOf(job *work.Job) (count int) {
 
 func (r *rig) card(i int) status.Device { return r.Snapshot().Devices[i] }
 
-// wantLog checks that some line has all the parts.
-func (r *rig) wantLog(parts ...string) {
+// wantFailure checks that a device has failed with an error that has some words.
+func (r *rig) wantFailure(device, says string) {
 	r.t.Helper()
-	for line := range strings.Lines(r.logged()) {
-		found := true
-		for _, part := range parts {
-			found = found && strings.Contains(line, part)
-		}
-		if found {
-			return
-		}
-	}
-	r.t.Errorf("no line has %q:\n%s", parts, r.logged())
+	statustest.Want(r.t, &r.log, func(e event.DeviceFailed) bool { return e.Device == device && strings.Contains(e.Err.Error(), says) })
+}
+
+// wantProblem checks that a problem has begun whose text or cure has all the parts.
+func (r *rig) wantProblem(code status.Code, subject string, parts ...string) {
+	r.t.Helper()
+	statustest.Want(r.t, &r.log, func(e event.ProblemBegan) bool {
+		lacks := func(part string) bool { return !strings.Contains(e.Text+e.Cure, part) }
+		return e.Code == code && e.Subject.Name == subject && !slices.ContainsFunc(parts, lacks)
+	})
 }
 
 // want checks the cards' states, and that each has the rate to match.

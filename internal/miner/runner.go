@@ -79,12 +79,11 @@ func (r *Runner) Ended() <-chan struct{} { return r.current.Load().ended }
 // Err returns the result of the present miner's Run, once that has ended.
 func (r *Runner) Err() error { return r.current.Load().err }
 
-// Finish waits for the present miner to end, logs the summary, and returns the
-// result of its [Miner.Run].
+// Finish waits for the present miner to end, and returns the result of
+// its [Miner.Run].
 func (r *Runner) Finish() error {
 	last := r.current.Load()
 	<-last.ended
-	last.summarize()
 	return last.err
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 func (r *rig) pause(device string, paused bool) {
@@ -79,7 +81,7 @@ func TestHotCardRestsUntilItHasCooled(t *testing.T) {
 		r.pause("card1", true)
 		heat(90, status.Paused)
 		heat(30, status.Paused) // nor round a pause
-		r.wantLog("The card reached 80 °C", "until 60 °C", "device=card1")
+		r.wantProblem(status.DeviceTooHot, "card1", "The card reached 80 °C", "until 60 °C")
 		r.wantHealth(status.RigEarning, "device_unguarded card0")
 	})
 }
@@ -213,7 +215,7 @@ func TestHotMemoryRestsTheCardAndKeepsItsDataset(t *testing.T) {
 		heat(60, 100, status.RigNotEarning, "device_too_hot card0")
 		heat(85, 90, status.RigNotEarning, "device_too_hot card0")
 		heat(70, 99, status.RigEarning)
-		r.wantLog("memory reached 100 °C", "until 90 °C")
+		r.wantProblem(status.DeviceTooHot, "card0", "memory reached 100 °C", "until 90 °C")
 		if closed := r.cards[0].Count(fake.Close); closed != 0 {
 			t.Errorf("the card was closed %d times", closed)
 		}
@@ -238,12 +240,13 @@ func TestThrottling(t *testing.T) {
 			throttle(status.PowerCap, 1)
 		}
 		r.wantHealth(status.RigDegraded, "device_throttled card0")
-		if lines := strings.Count(r.logged(), "because of heat"); lines != 1 {
+		r.wantProblem(status.DeviceThrottled, "card0", "because of heat")
+		if lines := len(statustest.Events[event.ProblemBegan](&r.log)); lines != 1 {
 			t.Errorf("a throttle that comes and goes was logged %d times", lines)
 		}
 		throttle(status.PowerCap, throttleMax)
 		r.wantHealth(status.RigEarning)
 		throttle(status.HardwareSlowdown, 5)
-		r.wantLog("power sags")
+		r.wantProblem(status.DeviceThrottled, "card0", "power sags")
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/rig/autotune"
@@ -20,8 +19,6 @@ type Settings struct {
 	Heat              map[string]HeatLimits // by device ID
 	// SerialDAG lets only one card build a dataset at a time, and none ahead of time.
 	SerialDAG bool
-
-	ReportEvery time.Duration // how often to log the rates; 0 for never
 }
 
 // HeatLimits are a card's, in Celsius.

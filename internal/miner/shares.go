@@ -1,7 +1,6 @@
 package miner
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/stratum"
 )
@@ -19,22 +19,19 @@ const (
 	recentShares = 50
 	// maxReason is how many characters are kept of a pool's words.
 	maxReason = 200
-	// In one burstPeriod, maxShareLines shares of a result get a line each. The
-	// rest share one, as do all in later periods, until they slow down.
-	burstPeriod   = 5 * time.Second
-	maxShareLines = 10
 )
 
 // shareStats count the work done on one algorithm, and log what became of its shares.
 type shareStats struct {
-	log *slog.Logger
+	algorithm string
+	log       *slog.Logger
 
 	mu       sync.Mutex
 	devices  map[string]*deviceCounts // by device
 	best     float64
 	credited uint64 // all devices' hashes, as of the last accepted share
 	recent   []status.Share
-	bursts   map[status.Result]*burst
+	totals   status.Shares // over all devices
 }
 
 type deviceCounts struct {
@@ -45,21 +42,8 @@ type deviceCounts struct {
 	acceptedHashes float64
 }
 
-// A burst is the shares that had one result since the last logBursts.
-type burst struct {
-	count    int
-	fast     bool // the burst before had too many to list
-	unlisted int
-	latency  time.Duration // summed over the unlisted
-	reason   string        // of the last
-}
-
-func newShareStats(log *slog.Logger) *shareStats {
-	s := &shareStats{log: log, devices: make(map[string]*deviceCounts), bursts: make(map[status.Result]*burst)}
-	for _, result := range status.Results {
-		s.bursts[result] = new(burst)
-	}
-	return s
+func newShareStats(algorithm string, log *slog.Logger) *shareStats {
+	return &shareStats{algorithm: algorithm, log: log, devices: make(map[string]*deviceCounts), totals: make(status.Shares)}
 }
 
 func (s *shareStats) of(device string) *deviceCounts {
@@ -110,53 +94,12 @@ func (s *shareStats) record(result status.Result, verdict stratum.Verdict, diffi
 	s.best = max(s.best, difficulty.Value)
 	s.recent = append(s.recent[max(len(s.recent)+1-recentShares, 0):], share)
 
-	burst := s.bursts[share.Result]
-	burst.count++
-	if burst.fast || burst.count > maxShareLines {
-		burst.unlisted++
-		burst.latency += share.Latency
-		burst.reason = share.Reason
-		return
-	}
-	attrs := []slog.Attr{slog.String("device", share.Device)}
-	if share.Result != status.Invalid {
-		attrs = append(attrs, slog.Any("difficulty", difficulty))
-	}
-	s.logLine("share", share.Result, attrs, share.Latency, share.Reason)
-}
-
-// logBursts logs one line for each result whose shares came too fast to list.
-func (s *shareStats) logBursts() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, result := range status.Results {
-		past := s.bursts[result]
-		if past.unlisted > 0 {
-			mean := past.latency / time.Duration(past.unlisted)
-			s.logLine("shares", result, []slog.Attr{slog.Int("count", past.unlisted)}, mean, past.reason)
-		}
-		s.bursts[result] = &burst{fast: past.count > maxShareLines}
-	}
-}
-
-// logLine logs a result, with its count over all devices so far.
-func (s *shareStats) logLine(noun string, result status.Result, attrs []slog.Attr, latency time.Duration, reason string) {
-	var total uint64
-	for _, counts := range s.devices {
-		total += counts.shares[result]
-	}
-	attrs = append(attrs, slog.Uint64("total", total))
-	if latency > 0 {
-		attrs = append(attrs, slog.Duration("latency", latency))
-	}
-	if reason != "" {
-		attrs = append(attrs, slog.String("reason", reason))
-	}
-	level := slog.LevelWarn
-	if result == status.Accepted || result == status.Stale {
-		level = logs.LevelRoutine
-	}
-	s.log.LogAttrs(context.Background(), level, noun+" "+string(result), attrs...)
+	s.totals[share.Result]++
+	// The lock keeps the totals in order. Logging never waits for an output.
+	logs.Send(s.log, event.Share{
+		ShareKind: event.ShareKind{Algorithm: s.algorithm, Result: share.Result, Solo: verdict.Share.Template.Job.Solo},
+		Device:    share.Device, Difficulty: difficulty, Total: s.totals[share.Result], Latency: share.Latency, Reason: share.Reason,
+	})
 }
 
 // describe fills in the shares of a snapshot of this algorithm.

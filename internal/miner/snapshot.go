@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // Snapshot implements [status.Rig].
@@ -65,13 +67,12 @@ func (m *Miner) SetPaused(id string, paused bool) error {
 	}
 
 	m.history.setPaused(id, paused)
-	message := "device resumed"
-	if paused {
-		message = "device paused"
-	}
 	for _, d := range m.devices() {
-		if d.followOperator() {
-			d.log.Info(message)
+		switch changed := d.followOperator(); {
+		case changed && paused:
+			logs.Send(d.log, event.DevicePaused{Device: d.info.ID})
+		case changed:
+			logs.Send(d.log, event.DeviceResumed{Device: d.info.ID})
 		}
 	}
 	return nil

@@ -9,6 +9,8 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // A device is given up at maxFailures. Each failure doubles the wait before a
@@ -74,7 +76,7 @@ func (s *supervisor) recover(ctx context.Context, w *worker, err error) bool {
 	closed := w.close()
 	s.leaked = s.leaked || !closed
 	if errors.Is(err, errLongPause) {
-		s.log.Info("device released while it is paused")
+		logs.Send(s.log, event.DeviceReleased{Device: s.info.ID})
 		return s.awaitResume(ctx)
 	}
 
@@ -113,7 +115,7 @@ func (s *supervisor) backOff(ctx context.Context, err error, failures int) bool 
 		return false
 	}
 	wait := firstBackoff << (s.failures - 1)
-	s.log.Info("restarting device", "in", wait)
+	logs.Send(s.log, event.DeviceRestarting{Device: s.info.ID, In: wait})
 	return !await(ctx.Done(), wait)
 }
 
@@ -179,6 +181,6 @@ func (s *supervisor) retire(why outage, err error, mayReturn bool) {
 	case why == givenUp && !m.settings().ContinueOnFailure:
 		m.stop(fmt.Errorf("%w: a device cannot be recovered: %w", ErrRestart, err))
 	case !mayReturn:
-		s.log.Warn("mining on without the device")
+		logs.Send(s.log, event.DeviceRetired{Device: s.info.ID})
 	}
 }

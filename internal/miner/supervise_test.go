@@ -8,6 +8,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 // awaitState lets time pass until a card is in a state.
@@ -42,7 +44,7 @@ func TestFailedCardIsNamedAndRestartedWhileOthersMine(t *testing.T) {
 				states := eight(status.Mining)
 				states[3] = status.Failed
 				r.want(states...)
-				r.wantLog("device failed", "device=card3", c.says)
+				r.wantFailure("card3", c.says)
 
 				r.cards[3].Break(fake.Search, fake.None) // what hung stays hung
 				pass(11 * time.Second)
@@ -81,10 +83,12 @@ func TestEightCardsFailEachInItsOwnWay(t *testing.T) {
 				t.Errorf("card %d was opened %d times, want %d", i, got, want)
 			}
 		}
-		r.wantLog("device=card1", "hung for 2m0s while starting")
-		r.wantLog("device=card3", "hung for 2m0s while loading")
-		r.wantLog("device=card6", "hung for 5s while closing")
-		r.wantLog("device=card7", "mining on without")
+		r.wantFailure("card1", "hung for 2m0s while starting")
+		r.wantFailure("card3", "hung for 2m0s while loading")
+		statustest.Want(t, &r.log, func(e event.DeviceAbandoned) bool {
+			return e.Device == "card6" && e.Err.Error() == "hung for 5s while closing"
+		})
+		statustest.Want(t, &r.log, func(e event.DeviceRetired) bool { return e.Device == "card7" })
 
 		r.cards[0].Break(fake.Search, fake.Error)
 		if err := r.outcome(time.Minute); !errors.Is(err, ErrRestart) || !strings.Contains(err.Error(), "no device is left") {
@@ -194,7 +198,7 @@ func TestBusyCardIsTriedForAsLongAsItTakes(t *testing.T) {
 			if since := time.Since(r.Snapshot().Health.Problems[0].Since); since != time.Hour {
 				t.Errorf("the problem has lasted %v", since)
 			}
-			if lines := strings.Count(r.logged(), "device failed"); lines != 1 {
+			if lines := len(statustest.Events[event.DeviceFailed](&r.log)); lines != 1 {
 				t.Errorf("the failure was logged %d times", lines)
 			}
 			r.cards[0].Release()
@@ -231,7 +235,7 @@ func TestStickyErrorIsNotRetried(t *testing.T) {
 			if opened := r.cards[1].Count(fake.Open); opened != 1 {
 				t.Errorf("the card was opened %d times", opened)
 			}
-			r.wantLog("until lode is restarted", "device=card1", `cure="Lower the clocks."`)
+			r.wantProblem(status.DeviceFailed, "card1", "until lode is restarted", "Lower the clocks.")
 		})
 	}
 }

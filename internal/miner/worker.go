@@ -9,6 +9,8 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -53,7 +55,7 @@ func (w *worker) run(ctx context.Context) error {
 		lanes = append(lanes, &lane{worker: w, searcher: searcher})
 	}
 	w.update(func() { w.lanes, w.ready, w.opened = lanes, time.Now(), true })
-	w.log.Info("device ready", "model", w.info.Model, "kernel", w.engine.Kernel(), "lanes", len(lanes))
+	logs.Send(w.log, event.DeviceReady{Device: w.info.ID, Model: w.info.Model, Kernel: w.engine.Kernel(), Lanes: len(lanes)})
 
 	for ctx.Err() == nil {
 		w.enter(status.Idle)
@@ -83,7 +85,7 @@ func (w *worker) close() bool {
 	}}
 	err := watch(context.Background(), new(sync.WaitGroup), closing)
 	if err != nil {
-		w.log.Warn("device abandoned", "error", err)
+		logs.Send(w.log, event.DeviceAbandoned{Device: w.info.ID, Err: err})
 	}
 	return err == nil
 }

@@ -73,6 +73,11 @@ func (s Snapshot) CurrentPool() Pool {
 	return s.Pools[0]
 }
 
+// IsNode reports whether a problem's subject is a pool that is a node.
+func (s Snapshot) IsNode(subject Subject) bool {
+	return slices.ContainsFunc(s.Pools, func(p Pool) bool { return p.Node != nil && subject == Subject{OfPool, p.URL} })
+}
+
 // Building reports whether the device has a DAG under way, and so a Progress.
 func (d Device) Building() bool { return d.State == BuildingDAG || d.Filling }
 

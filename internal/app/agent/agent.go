@@ -20,6 +20,7 @@ import (
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/report"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -104,7 +105,9 @@ func (a *Agent) Run(ctx context.Context) (mining, storing error) {
 	a.answer(errStopping)
 	close(a.stopped)
 	storing = a.sources.close() // first, so that the summary has the last verdicts
-	if mining = a.runner.Finish(); mining != nil {
+	mining = a.runner.Finish()
+	report.Summarize(a.config.Log, a.Snapshot())
+	if mining != nil {
 		a.hook.Wait(ctx) // it may be about to tell the operator why
 	}
 	a.hook.Close()
@@ -186,7 +189,6 @@ func (p plan) minerSettings(log *slog.Logger) miner.Settings {
 		ContinueOnFailure: p.OnDeviceFailure == "continue",
 		Heat:              p.devices.HeatLimits(m.Heat, log),
 		SerialDAG:         p.SerialDAG,
-		ReportEvery:       p.LogInterval,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
@@ -53,7 +54,9 @@ func newEntry(s *Source, c Config, upstream Upstream) (e *entry, err error) {
 	e = &entry{source: s, id: s.lastID, upstream: upstream, durations: c.durations(), log: c.Log.With("pool", info.URL)}
 	e.backoff = newBackoff(c)
 	e.client, err = upstream.NewClient(c, e)
-	e.node, _ = e.client.(NodeClient)
+	if e.node, _ = e.client.(NodeClient); e.node != nil {
+		e.log = c.Log.With("pool", logs.NodeURL(info.URL))
+	}
 	return e, err
 }
 

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const (
@@ -102,7 +104,7 @@ func (k *Keeper) add(b *block, from *rpc, received time.Time, data func() []byte
 
 	b.origin, b.offers, b.text = k.stationOf(from), map[*station]*offer{}, text
 	b.origin.counts.Found++
-	k.logOf(b).Info("block found")
+	logs.Send(k.log, event.BlockFound{Block: b.subject()})
 	if k.finished { // a device that hung has come back
 		k.logWhole(b)
 	}
@@ -135,22 +137,23 @@ func (k *Keeper) accept(b *block, by *station) {
 
 // settle counts and logs what has become of a block. It needs the keeper's mutex.
 func (k *Keeper) settle(b *block, o outcome) {
-	s, log := b.origin, k.logOf(b)
+	s, subject := b.origin, b.subject()
 	b.state, b.settled = o.state, time.Now()
 	switch o.state {
 	case accepted:
-		log.Info("block accepted", "by", b.holder.url)
+		logs.Send(k.log, event.BlockAccepted{Block: subject, By: b.holder.url})
 	case orphaned:
 		s.counts.Orphaned++
-		log.Warn("block orphaned", "reason", o.reason)
+		logs.Send(k.log, event.BlockOrphaned{Block: subject, Reason: o.reason})
 	case refused:
 		s.counts.Refused++
-		log.Error("block refused", "reason", o.reason)
+		logs.Send(k.log, event.BlockRefused{Block: subject, Reason: o.reason})
 	default:
+		undelivered := event.BlockNotDelivered{Block: subject, Reason: o.reason}
 		if b.savedIn != nil {
-			log = log.With("file", b.whereabouts())
+			undelivered.File = b.whereabouts()
 		}
-		log.Error("block not delivered: start lode again, or submit it by hand", "reason", o.reason)
+		logs.Send(k.log, undelivered)
 	}
 	signal(k.saveNow)
 }

@@ -38,7 +38,7 @@ type client struct {
 
 func newClient(n Node, config failover.Config, handler stratum.Handler) *client {
 	return &client{
-		node: n, config: config, handler: handler, log: config.Log.With("pool", n.URL), rpc: newRPC(n, config),
+		node: n, config: config, handler: handler, log: config.Log.With("pool", logs.NodeURL(n.URL)), rpc: newRPC(n, config),
 		lookNow: make(chan struct{}, 1), tipMoved: make(chan struct{}),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -45,7 +46,7 @@ func (k *Keeper) resendToIdle(ctx context.Context, r *rpc) {
 	defer cancel()
 	if reached, obstacle := k.resendUpTo(ctx, r, highest); !reached && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		k.log.Warn("for an hour this node could not be offered a saved block; lode tries again when it next connects to mine there",
-			"pool", r.node.URL, "height", highest, "block_dir", folders[0].path, "error", obstacle)
+			"pool", logs.NodeURL(r.node.URL), "height", highest, "block_dir", folders[0].path, "error", obstacle)
 	}
 }
 

@@ -2,10 +2,10 @@ package node
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
@@ -102,15 +102,16 @@ func (k *Keeper) save(b *block) {
 	switch b.saveTried = true; {
 	case i >= 0:
 		b.savedIn, b.isSpare = places[i], places[i] != own
-		k.logOf(b).Info("block saved", "file", b.whereabouts())
+		logs.Send(k.log, event.BlockSaved{Block: b.subject(), File: b.whereabouts()})
 		signal(k.saveNow) // its text may be freed
 	case before == nil && b.text != nil && (b.undelivered() || b.state == refused):
 		k.logWhole(b)
 	}
 }
 
-func (k *Keeper) logOf(b *block) *slog.Logger {
-	return k.log.With("pool", b.origin.url, "height", b.height, "hash", b.id.String())
+// subject names the block for an event.
+func (b *block) subject() event.Block {
+	return event.Block{Node: b.origin.url, Height: b.height, Hash: b.id.String()}
 }
 
 // logWhole puts a block in the log, once. It needs the keeper's mutex.
@@ -119,7 +120,7 @@ func (k *Keeper) logWhole(b *block) {
 		return
 	}
 	b.logged = true
-	text, log := b.text(), k.logOf(b)
+	text, log := b.text(), k.log.With(b.subject().Args()...)
 	parts := (len(text) + logPart - 1) / logPart
 	for i := range parts {
 		log.ErrorContext(logs.WithoutFolding(context.Background()), "block not saved, so copy it from here",

@@ -169,7 +169,7 @@ func (s *session) take(ctx context.Context, got fetchResult) (err error) {
 	job := &work.Job{
 		ID: fmt.Sprintf("%d/%d", got.height, s.jobs), Connection: s.connection, Height: uint64(got.height), Space: next,
 		Target: got.target, Difficulty: networkRules.Difficulty(work.Hash(got.target)),
-		Clean: s.current == nil || s.current.parent != got.parent, Received: got.at,
+		Clean: s.current == nil || s.current.parent != got.parent, Solo: true, Received: got.at,
 	}
 	s.current, s.taken, s.answered = next, time.Now(), time.Now()
 	s.handler.Work(job, dialect)

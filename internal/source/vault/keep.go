@@ -2,7 +2,6 @@ package vault
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +9,9 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const (
@@ -49,9 +51,9 @@ func (v *Vault) keep(coin Coin, outcome func(error)) error {
 		return err
 	}
 	if added == 0 {
-		v.log.Info("coin already in the vault", "value", coin.Value(), "coin", coin.String())
+		logs.Send(v.log, event.CoinKnown{Value: coin.Value(), Coin: coin.String()})
 	} else {
-		v.log.Info("coin stored", "value", coin.Value(), "coin", coin.String())
+		logs.Send(v.log, event.CoinStored{Value: coin.Value(), Coin: coin.String()})
 		k.count(coin)
 	}
 	outcome(nil)
@@ -72,10 +74,7 @@ func (v *Vault) waitUnlessFailing(wait time.Duration) time.Duration {
 // hold logs a coin that could not be stored, and keeps it for later.
 func (v *Vault) hold(coin Coin, cause error, outcome func(error)) {
 	k := &v.keeper
-	record := coin.appendRecord(nil)
-	// In the message, where no quoting changes it, and in hex to be sure.
-	v.log.Error("coin not stored, so copy it from here: "+string(record[:recordSize-1]),
-		"error", cause, "record_hex", hex.EncodeToString(record))
+	logs.Send(v.log, event.CoinNotStored{Record: coin.appendRecord(nil), Err: cause})
 	switch {
 	case len(k.unsaved) == maxUnsaved:
 		k.dropped++

@@ -44,6 +44,7 @@ func (a *alone) Run(ctx context.Context, sink source.Sink) error {
 		Space:      a.space,
 		Target:     work.Rules{Family: work.Coins}.Target(big.NewRat(1, 1)),
 		Difficulty: 1,
+		Solo:       true,
 		Clean:      true,
 		Received:   time.Now(),
 	})

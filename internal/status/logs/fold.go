@@ -15,7 +15,8 @@ const (
 	foldPeriod  = 30 * time.Second
 	maxRepeats  = 3
 	maxVariants = 100
-	// maxFolds bounds the memory of a period. Past it, new messages count as one.
+	// maxFolds bounds the memory of a period. Past it, all new messages are
+	// counted together.
 	maxFolds = 1 << 10
 )
 
@@ -35,13 +36,13 @@ type folder struct {
 
 type fold struct {
 	shown, held int
-	last        slog.Record
+	last        entry
 }
 
 func newFolder() folder { return folder{make(map[string]*fold), make(map[string]*fold)} }
 
 // admit reports whether a record should be shown now.
-func (f *folder) admit(record slog.Record) bool {
+func (f *folder) admit(record entry) bool {
 	key := record.Message
 	if f.messages[key] == nil && len(f.messages) >= maxFolds {
 		if record.Level >= slog.LevelError {
@@ -58,7 +59,7 @@ func (f *folder) admit(record slog.Record) bool {
 		return false
 	}
 
-	key = foldKey(record)
+	key = foldKey(record.Record)
 	if line := f.lines[key]; line == nil {
 		if len(f.lines) < maxFolds {
 			f.lines[key] = &fold{shown: 1}
@@ -71,20 +72,20 @@ func (f *folder) admit(record slog.Record) bool {
 	return true
 }
 
-func (f *fold) hold(record slog.Record) {
+func (f *fold) hold(record entry) {
 	f.held++
 	f.last = record
 }
 
 // unfold ends a period, and returns the last of each run of held lines with
 // their count. A line that is still repeating stays folded.
-func (f *folder) unfold() []slog.Record {
+func (f *folder) unfold() []entry {
 	maps.DeleteFunc(f.lines, func(_ string, line *fold) bool { return line.held == 0 })
 	folds := slices.AppendSeq(slices.Collect(maps.Values(f.lines)), maps.Values(f.messages))
 	clear(f.messages)
 	slices.SortFunc(folds, func(a, b *fold) int { return a.last.Time.Compare(b.last.Time) })
 
-	var records []slog.Record
+	var records []entry
 	for _, fold := range folds {
 		if fold.held > 0 {
 			fold.last.Time = time.Now()

@@ -39,16 +39,29 @@ func (h *handler) WithGroup(name string) slog.Handler {
 }
 
 func (h *handler) Handle(ctx context.Context, record slog.Record) error {
+	event := EventOf(ctx)
+	if frequent, ok := event.(Frequent); ok && !h.log.bursts.admit(frequent) {
+		return nil
+	}
 	limit := maxText
 	if record.Level <= slog.LevelDebug || record.Level >= slog.LevelError {
 		limit = maxLongText
 	}
-	attrs := slices.Clip(h.attrs)
+	var own []slog.Attr
 	for attr := range record.Attrs {
-		attrs = appendSafe(attrs, h.prefix, limit, attr)
+		own = appendSafe(own, h.prefix, limit, attr)
 	}
-	safe := slog.NewRecord(record.Time, record.Level, EscapeAndCut(record.Message, limit), 0)
-	safe.AddAttrs(attrs...)
+	safe := entry{Record: slog.NewRecord(record.Time, record.Level, EscapeAndCut(record.Message, limit), 0)}
+	for _, attr := range h.attrs {
+		// An event names its device or pool, whether or not its logger does too.
+		if event == nil || !slices.ContainsFunc(own, func(a slog.Attr) bool { return a.Key == attr.Key }) {
+			safe.AddAttrs(attr)
+		}
+	}
+	safe.AddAttrs(own...)
+	if event != nil {
+		safe.look = event.Line().Look
+	}
 	h.log.add(safe, ctx.Value(noFoldingKey{}) == nil)
 	return nil
 }
@@ -62,7 +75,10 @@ func appendSafe(safe []slog.Attr, prefix string, limit int, attrs ...slog.Attr) 
 		}
 		key, value := EscapeAndCut(prefix+attr.Key, maxText), attr.Value.Resolve()
 		_, isDifficulty := attr.Value.Any().(Difficulty)
+		_, isNode := attr.Value.Any().(NodeURL)
 		switch {
+		case isNode:
+			safe = append(safe, slog.Any(key, NodeURL(EscapeAndCut(value.String(), limit))))
 		case isDifficulty: // each format resolves it in its own way
 			safe = append(safe, slog.Attr{Key: key, Value: attr.Value})
 		case value.Kind() == slog.KindGroup && attr.Key == "":

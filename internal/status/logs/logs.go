@@ -2,7 +2,7 @@
 // terminal, text is laid out for 80 columns, and in the journal it has priorities.
 //
 // Any text may be logged, whoever wrote it: it is escaped and cut here. Lines
-// that repeat are folded. Logging never waits for an output, and an output that
+// that repeat or come too fast are folded. Logging never waits for an output, and an output that
 // fails is reported on the others.
 package logs
 
@@ -44,10 +44,10 @@ type Options struct {
 	Terse   bool // leave out all but warnings and errors
 	Debug   bool
 	Dump    bool // show the lines of [Log.Dump]
-	// TableEvery is the time between a terminal's tables, or 0 for none.
-	TableEvery time.Duration
+	// ReportEvery is the time between reports of the rates, or 0 for none.
+	ReportEvery time.Duration
 
-	// Problems has one for each output while that fails. It may be nil.
+	// Problems gets a problem for each output while it fails. It may be nil.
 	Problems *status.Problems
 	// Fallback, if it is set, is told of a failure that leaves no output working.
 	Fallback io.Writer
@@ -63,14 +63,13 @@ type Log struct {
 	stop     context.CancelFunc
 
 	level, dumpLevel slog.LevelVar
+	bursts           bursts
 
-	mu      sync.Mutex
-	writers []*writer
-	folder  folder
-	events  []status.Event
-
-	tableEvery time.Duration
-	hidden     []string // the messages of the routine lines that terminals leave out
+	mu          sync.Mutex
+	writers     []*writer
+	folder      folder
+	events      []status.Event
+	reportEvery time.Duration
 }
 
 // New starts a log on some outputs. It must be closed.
@@ -98,7 +97,7 @@ func (l *Log) Configure(options Options, outputs ...Output) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.tableEvery = options.TableEvery
+	l.reportEvery = options.ReportEvery
 	unused := slices.Clone(l.writers)
 	l.writers = nil
 	for _, output := range outputs {
@@ -112,6 +111,13 @@ func (l *Log) Configure(options Options, outputs ...Output) {
 	for _, w := range unused {
 		w.retire()
 	}
+}
+
+// ReportEvery returns the present [Options.ReportEvery].
+func (l *Log) ReportEvery() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.reportEvery
 }
 
 func (l *Log) currentWriters() []*writer {
@@ -153,6 +159,7 @@ func (l *Log) Close() { l.closeWithin(slowCloseWait) }
 func (l *Log) Drain() { l.closeWithin(drainWait) }
 
 func (l *Log) closeWithin(wait time.Duration) {
+	l.EndBursts()
 	l.unfold()
 	l.stop()
 	deadline := time.Now().Add(wait)
@@ -165,6 +172,14 @@ func (l *Log) closeWithin(wait time.Duration) {
 	waiting.Wait()
 }
 
+// EndBursts logs the [Frequent] events that are being held back. The log does so
+// by itself every few seconds, and when it is closed.
+func (l *Log) EndBursts() {
+	for _, burst := range l.bursts.endPeriod() {
+		Send(l.Logger, burst)
+	}
+}
+
 func (l *Log) unfold() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -174,11 +189,12 @@ func (l *Log) unfold() {
 }
 
 func (l *Log) unfoldPeriodically(ctx context.Context) {
-	ticker := time.NewTicker(foldPeriod)
-	defer ticker.Stop()
+	bursts, folds := time.Tick(burstPeriod), time.Tick(foldPeriod)
 	for {
 		select {
-		case <-ticker.C:
+		case <-bursts:
+			l.EndBursts()
+		case <-folds:
 			l.unfold()
 		case <-ctx.Done():
 			return
@@ -186,8 +202,7 @@ func (l *Log) unfoldPeriodically(ctx context.Context) {
 	}
 }
 
-// add takes a record whose text is safe.
-func (l *Log) add(record slog.Record, mayFold bool) {
+func (l *Log) add(record entry, mayFold bool) {
 	if record.Level == LevelSummary {
 		l.unfold()
 	}
@@ -199,22 +214,20 @@ func (l *Log) add(record slog.Record, mayFold bool) {
 	}
 }
 
-func (l *Log) show(record slog.Record) {
+func (l *Log) show(record entry) {
 	if record.Level >= slog.LevelInfo {
-		event := status.Event{Time: record.Time, Level: styleOf(record.Level).name, Text: sentence(record)}
+		event := status.Event{Time: record.Time, Level: styleOf(record.Level).name, Text: sentence(record.Record)}
 		l.events = append(l.events[max(len(l.events)+1-keptEvents, 0):], event)
 	}
-	hidden := record.Level == LevelRoutine && slices.Contains(l.hidden, record.Message)
 	for _, w := range l.writers {
-		if !hidden || w.screen == nil {
-			w.add(record)
-		}
+		w.add(record)
 	}
 }
 
-// reportFailure tells the other outputs that one has failed, or else the fallback.
+// reportFailure tells the other outputs that an output has failed. If none of them
+// works, it tells the fallback.
 func (l *Log) reportFailure(output string, cause error) {
-	record := slog.NewRecord(time.Now(), slog.LevelWarn, "cannot write the log", 0)
+	record := entry{Record: slog.NewRecord(time.Now(), slog.LevelWarn, "cannot write the log", 0)}
 	record.AddAttrs(slog.String("output", Escape(output)), slog.String("error", Escape(cause.Error())))
 	l.add(record, true)
 	working := slices.ContainsFunc(l.currentWriters(), func(w *writer) bool { return !w.failing.Load() })

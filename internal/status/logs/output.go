@@ -39,7 +39,7 @@ type writer struct {
 	Output
 	log     *Log
 	queue   *queue
-	format  func(slog.Record) // writes a line to the queue
+	format  func(slog.Record) // writes a line to the queue, unless there is a screen
 	screen  *screen           // nil unless the output is a terminal that shows text
 	written atomic.Uint64     // bytes
 	stop    context.CancelFunc
@@ -67,7 +67,6 @@ func (w *writer) setFormat(options Options) {
 		w.format = jsonFormat(w.queue)
 	case isFile && term.IsTerminal(int(file.Fd())):
 		w.screen = &screen{out: w.queue, colors: Palette(!options.NoColor && os.Getenv("NO_COLOR") == "" && enableColor(file))}
-		w.format = w.screen.log
 	case isFile && isJournal(file):
 		w.format = journalFormat(w.queue)
 	default:
@@ -87,9 +86,13 @@ func (w *writer) subject() status.Subject {
 	return status.Subject{Kind: status.OfProcess, Name: w.Name}
 }
 
-func (w *writer) add(record slog.Record) {
-	if w.queue.admit(record.Level) {
-		w.format(record)
+func (w *writer) add(record entry) {
+	switch {
+	case w.screen.leavesOut(record.look), !w.queue.admit(record.Level):
+	case w.screen != nil:
+		w.screen.log(record)
+	default:
+		w.format(record.Record)
 	}
 }
 

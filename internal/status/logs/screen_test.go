@@ -8,37 +8,39 @@ import (
 	"time"
 )
 
-func newRecord(level slog.Level, message string, attrs ...slog.Attr) slog.Record {
+func newRecord(level slog.Level, message string, attrs ...slog.Attr) entry {
 	record := slog.NewRecord(time.Date(2026, 1, 2, 15, 4, 5, 0, time.UTC), level, message, 0)
 	record.AddAttrs(appendSafe(nil, "", maxText, attrs...)...)
-	return record
+	return entry{Record: record}
 }
 
 func TestShortLines(t *testing.T) {
 	const node = "http://b.example:8332"
 	ethash := slog.Any("difficulty", Difficulty{Value: 1.16e-7, Hashes: 1 << 32})
 	pool, digest := slog.String("pool", "stratum+tcp://a.example:3333"), strings.Repeat("0f", 32)
-	for want, record := range map[string]slog.Record{
+	problem := newRecord(slog.LevelWarn, "problem: There is no work from this pool: cannot connect: connection refused.",
+		pool, slog.String("cure", "Check the URL."))
+	problem.look.Color = Yellow
+	for want, record := range map[string]entry{
 		"15:04:05 cuda0    share accepted  diff 498 H  #241  21.3ms\n": newRecord(LevelRoutine, "share accepted",
 			slog.String("device", "cuda0"), ethash, slog.Int("total", 241), slog.Duration("latency", 21345*time.Microsecond)),
 
 		"15:04:05 pool     new difficulty  a.example:3333  diff 65.5k\n": newRecord(LevelRoutine, "new difficulty",
 			pool, slog.Any("difficulty", Difficulty{Value: 65536})),
 
-		"15:04:05 node     connecting  b.example:8332\n": newRecord(slog.LevelInfo, "connecting", slog.String("pool", node)),
+		"15:04:05 node     connecting  b.example:8332\n": newRecord(slog.LevelInfo, "connecting", slog.Any("pool", NodeURL(node))),
 
 		"15:04:05 lode     error: failed  (a\\x1b[2J)  exit code 3\n": newRecord(slog.LevelError, "failed",
 			slog.Any("error", errors.New("a\x1b[2J")), slog.Int("exit_code", 3)),
 
 		"15:04:05 pool     problem: There is no work from this pool: cannot connect:\n" +
 			"                  connection refused.  a.example:3333\n" +
-			"                  Check the URL.\n": newRecord(slog.LevelWarn, "problem: There is no work from this pool: cannot connect: connection refused.",
-			pool, slog.String("cure", "Check the URL.")),
+			"                  Check the URL.\n": problem,
 
 		"15:04:05 lode     listening  fingerprint\n               " + digest + "\n": newRecord(slog.LevelInfo, "listening",
 			slog.String("tls_fingerprint", digest)),
 	} {
-		if got := shortLine(record, false, node); got != want {
+		if got := shortLine(record, false); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}
@@ -65,7 +67,7 @@ func TestBarStaysBelowTheLines(t *testing.T) {
 func TestJournalLinesHaveAPriorityAndNoTime(t *testing.T) {
 	var out strings.Builder
 	for _, level := range []slog.Level{slog.LevelError, slog.LevelWarn, LevelSummary, LevelRoutine, slog.LevelDebug} {
-		journalFormat(&out)(newRecord(level, "text"))
+		journalFormat(&out)(newRecord(level, "text").Record)
 	}
 	if want := "<3>text\n<4>text\n<6>text\n<6>text\n<7>text\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)

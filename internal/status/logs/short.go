@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"time"
 )
@@ -12,8 +11,8 @@ import (
 // subjectWidth holds the longest ID of a usual device, such as opencl11.
 const subjectWidth = 8
 
-// wordings are how a terminal shows an attribute, where that is not as its key
-// and its value. An empty one leaves it out.
+// wordings gives, by key, the format of each attribute that a terminal does not
+// show as its key and its value. An empty format leaves the attribute out.
 var wordings = map[string]string{
 	"total": "#%s", "count": "x%s", "repeated": "(%s more times)", "difficulty": "diff %s", "percent": "%s%%", "took": "in %s",
 	"reason": "(%s)", "error": "(%s)", "cause": "(%s)", "code": "[%s]",
@@ -22,23 +21,18 @@ var wordings = map[string]string{
 	"device": "", "pool": "%s", "side": "", "cure": "",
 }
 
-// resultColors are those of the messages that say by themselves whether they are bad.
-var resultColors = map[string]Color{
-	"accepted": Green, "stored": Green, "found": Green, "stale": Yellow, "lost": Yellow, "rejected": Red, "invalid": Red,
-}
-
 // shortLine gives a record for a terminal, as in
 //
 //	15:04:05 cuda0    share accepted  diff 4.29 GH  #241  21.3ms
-func shortLine(record slog.Record, colors Palette, nodes ...string) string {
+func shortLine(record entry, colors Palette) string {
 	clock := colors.Paint(Dim, record.Time.Format(time.TimeOnly))
 	if record.Level <= slog.LevelDebug { // whole, since a line of protocol is for copying
-		return clock + " " + colors.Paint(Dim, sentence(record)) + "\n"
+		return clock + " " + colors.Paint(Dim, sentence(record.Record)) + "\n"
 	}
 
 	phrases, values, source := messagePhrases(record), map[string]string{}, "pool"
 	for attr := range record.Attrs {
-		if attr.Key == "pool" && slices.Contains(nodes, attr.Value.String()) {
+		if _, isNode := attr.Value.Any().(NodeURL); isNode {
 			source = "node"
 		}
 		values[attr.Key] = shortValue(attr)
@@ -67,17 +61,14 @@ func subjectOf(values map[string]string, source string) string {
 	return cmp.Or(values["device"], "lode")
 }
 
-// messagePhrases name the level where colour alone would show it. What follows
-// a colon is kept together, since it may be a coin's record.
-func messagePhrases(record slog.Record) []Phrase {
+// messagePhrases names the level of a warning or an error, which colour alone would
+// not show everywhere. The text after a colon stays on one line if it can, since
+// it may have to be copied.
+func messagePhrases(record entry) []Phrase {
+	if record.look.Color != Plain {
+		return []Phrase{{record.look.Color, record.Message}}
+	}
 	style := styleOf(record.Level)
-	_, rest, _ := strings.Cut(record.Message, " ")
-	if color, ok := resultColors[rest]; ok {
-		return []Phrase{{color, record.Message}}
-	}
-	if strings.HasPrefix(record.Message, "problem: ") {
-		return []Phrase{{style.color, record.Message}}
-	}
 	var label string
 	if record.Level >= slog.LevelWarn {
 		label = style.name + ": "

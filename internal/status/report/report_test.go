@@ -1,14 +1,14 @@
-package console
+package report
 
 import (
 	"context"
 	"flag"
+	"log/slog"
 	"math"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -117,33 +117,23 @@ func TestCoinsAreNotCalledShares(t *testing.T) {
 	if text := draw(s, false); strings.Contains(text, "share") || !strings.Contains(text, "13 this run  1040 in the vault") {
 		t.Errorf("got\n%s", text)
 	}
-	if !slices.Contains(replaced(s), "share accepted") || slices.Contains(replaced(statustest.Rig()), "share accepted") {
-		t.Error("a share's line is to be left out only when mining alone")
-	}
 }
 
 // A terminal keeps what it is given.
 type terminal struct {
-	sync.Mutex
-	every  time.Duration
-	tables []string
-	bars   []string
-	hidden []string
-	nodes  []string
+	every   time.Duration
+	tables  []string
+	bars    []string
+	records statustest.Recorder
 }
 
-func (t *terminal) Terminal() (time.Duration, bool) {
-	t.Lock()
-	defer t.Unlock()
-	return t.every, true
-}
-
+func (t *terminal) ReportEvery() time.Duration            { return t.every }
+func (t *terminal) HasTerminal() bool                     { return true }
+func (t *terminal) Handler() slog.Handler                 { return t.records.Logger().Handler() }
 func (t *terminal) Print(lines func(logs.Palette) string) { t.tables = append(t.tables, lines(false)) }
 func (t *terminal) SetBar(bar string)                     { t.bars = slices.Compact(append(t.bars, bar)) }
-func (t *terminal) Hide(messages ...string)               { t.hidden = messages }
-func (t *terminal) SetNodes(urls ...string)               { t.nodes = urls }
 
-// watch runs a console for a time, on a rig that is a function of its uptime.
+// watch runs a reporter for a time, on a rig that is a function of its uptime.
 func watch(t *testing.T, screen *terminal, length time.Duration, rig func(uptime time.Duration) status.Snapshot) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), length+tick/2)
@@ -211,17 +201,5 @@ func TestBarFollowsTheBuildAndGoes(t *testing.T) {
 	}
 	if !slices.Equal(screen.bars, want) {
 		t.Errorf("got %q", screen.bars)
-	}
-}
-
-func TestSharesAreHiddenOnlyWhileANodeIsMined(t *testing.T) {
-	for _, atNode := range []bool{true, false} {
-		screen := new(terminal)
-		Adapt(screen, status.Snapshot{Pools: []status.Pool{
-			{URL: "http://node:1", Node: new(status.Node), Active: atNode}, {URL: "stratum+tcp://pool:2", Active: !atNode},
-		}})
-		if slices.Contains(screen.hidden, "share accepted") != atNode || !slices.Equal(screen.nodes, []string{"http://node:1"}) {
-			t.Errorf("at a node: %t; hides %q, with the nodes %q", atNode, screen.hidden, screen.nodes)
-		}
 	}
 }

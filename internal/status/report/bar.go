@@ -1,0 +1,36 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lodeminer/lode/internal/status"
+)
+
+const barWidth = 30
+
+// bar shows the mean progress of the datasets that are being built, or is empty.
+func bar(devices []status.Device) string {
+	var names []string
+	var done float64
+	for _, device := range devices {
+		if device.Building() {
+			names, done = append(names, device.ID), done+device.Progress
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	done /= float64(len(names))
+	filled := min(int(done*barWidth), barWidth)
+	return fmt.Sprintf("building the DAG on %s [%s%s] %3d%%",
+		nameAll(names, 1), strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), int(100*done))
+}
+
+// nameAll lists the devices, or only counts them if there are more than most.
+func nameAll(devices []string, most int) string {
+	if len(devices) > most {
+		return fmt.Sprint(len(devices), " devices")
+	}
+	return strings.Join(devices, ", ")
+}

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"log/slog"
+
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+// Summarize logs the run as a whole, from a snapshot that was taken after it ended.
+func Summarize(log *logs.Log, s status.Snapshot) {
+	log.EndBursts()
+	meanRate, total := s.Miner().MeanRate, s.Total()
+	if s.Coins != nil {
+		coins := *s.Coins
+		coins.Expected = coins.ExpectedAt(meanRate) // the present rate is 0
+		logs.Send(log.Logger, event.Coins{Coins: coins, Final: true})
+	}
+	logNodes(log.Logger, s.Pools, true)
+	logs.Send(log.Logger, event.Summary{
+		Shares: total.Shares, Algorithm: s.Algorithm, MeanRate: meanRate, Hashes: total.Hashes, Elapsed: s.Ended.Sub(s.Started),
+	})
+}
+
+// logRates logs a row for each device, their total if there are several, and then
+// the nodes and the coins.
+func logRates(log *slog.Logger, s status.Snapshot) {
+	for _, d := range s.Devices {
+		logs.Send(log, event.Rate{Device: d.ID, Work: s.WorkOf(d.ID), State: d.State, Sensors: d.Sensors})
+	}
+	if len(s.Devices) > 1 {
+		logs.Send(log, event.Rate{Device: "total", Work: s.Total()})
+	}
+	logNodes(log, s.Pools, false)
+	if s.Coins != nil {
+		logs.Send(log, event.Coins{Coins: *s.Coins})
+	}
+}
+
+// logNodes logs a row for each node that is being mined, or has had a block.
+func logNodes(log *slog.Logger, pools []status.Pool, final bool) {
+	for _, pool := range pools {
+		if node := pool.Node; node != nil && (pool.Active || node.Found > 0) {
+			logs.Send(log, event.Node{URL: pool.URL, Difficulty: pool.Difficulty, Node: *node, Final: final})
+		}
+	}
+}

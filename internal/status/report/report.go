@@ -1,0 +1,72 @@
+// Package report turns snapshots into what an operator reads. A terminal gets a
+// table now and then, and a bar while a dataset is built. Other outputs get records
+// of the rates in their place. All get a summary at the end.
+package report
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+// tick is the time between looks at the rig, for the bar and the averages.
+const tick = 500 * time.Millisecond
+
+// A Log is the part of a [logs.Log] that [Run] needs.
+type Log interface {
+	Handler() slog.Handler
+	ReportEvery() time.Duration
+	HasTerminal() bool
+	Print(lines func(logs.Palette) string)
+	SetBar(bar string)
+}
+
+// A reporter is the state of [Run].
+type reporter struct {
+	log             Log
+	past            averages
+	algorithm       string // of the last snapshot
+	tables, records schedule
+}
+
+// Run reports until ctx ends.
+func Run(ctx context.Context, log Log, snapshot func() status.Snapshot) {
+	defer log.SetBar("")
+	r := reporter{log: log, tables: newSchedule(), records: newSchedule()}
+	for ctx.Err() == nil {
+		s, every := snapshot(), log.ReportEvery()
+		r.record(s, every)
+		r.draw(s, every)
+		select {
+		case <-time.After(min(tick, r.records.left(every), r.tables.left(every))):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// record logs the rates if they are due, as they are soon after a change of algorithm.
+func (r *reporter) record(s status.Snapshot, every time.Duration) {
+	if s.Algorithm != r.algorithm {
+		r.algorithm, r.records = s.Algorithm, newSchedule()
+	}
+	if r.records.take(every) && s.Ended.IsZero() {
+		logRates(slog.New(r.log.Handler()), s)
+	}
+}
+
+// draw sets the bar, and prints a table if one is due.
+func (r *reporter) draw(s status.Snapshot, every time.Duration) {
+	due := r.tables.take(every)
+	if !r.log.HasTerminal() {
+		r.log.SetBar("")
+		return
+	}
+	r.past.add(s)
+	r.log.SetBar(bar(s.Devices))
+	if due {
+		r.log.Print(func(colors logs.Palette) string { return table(s, &r.past, colors) })
+	}
+}
