@@ -102,7 +102,7 @@ func ParseFingerprint(text string) ([]byte, error) {
 // ParseProxy reads [socks5://][USER:PASSWORD@]HOST[:PORT].
 func ParseProxy(text string) (*url.URL, error) {
 	const form = "give socks5://[USER:PASSWORD@]HOST:PORT"
-	name, rest := cutScheme(text)
+	name, rest := cutAndEscape(text)
 	if name != "" && name != "socks5" && name != "socks5h" {
 		return nil, fmt.Errorf("a %s:// proxy cannot be used: %s", name, form)
 	}

@@ -62,7 +62,7 @@ var (
 // taken as it stands. A text that could be read in two ways is refused. An error
 // quotes nothing that could be a password.
 func ParseURL(text string) (Pool, error) {
-	name, rest := cutScheme(text)
+	name, rest := cutAndEscape(text)
 	scheme, err := parseScheme(cmp.Or(name, "stratum+tcp"))
 	if err != nil {
 		return Pool{}, err
@@ -120,13 +120,19 @@ func (s scheme) defaultPort() string {
 	return "80"
 }
 
-// cutScheme also turns quoted parts into escapes, which hides their
-// punctuation from all that follows.
-func cutScheme(text string) (name, rest string) {
-	rest = strings.TrimSpace(text)
-	if match := schemePattern.FindStringSubmatch(rest); match != nil {
-		name, rest = strings.ToLower(match[1]), rest[len(match[0]):]
+// CutScheme splits a URL at the "://" after its scheme, which it returns in lower
+// case. The scheme is "" if the URL has none.
+func CutScheme(url string) (scheme, rest string) {
+	if match := schemePattern.FindStringSubmatch(url); match != nil {
+		return strings.ToLower(match[1]), url[len(match[0]):]
 	}
+	return "", url
+}
+
+// cutAndEscape is [CutScheme] for a URL as it was typed. It turns text between
+// backticks into escapes, which hides that text's punctuation from the parser.
+func cutAndEscape(text string) (name, rest string) {
+	name, rest = CutScheme(strings.TrimSpace(text))
 	return name, quotedPattern.ReplaceAllStringFunc(rest, func(quoted string) string {
 		var escaped []byte
 		for _, b := range []byte(strings.Trim(quoted, "`")) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lodeminer/lode/stratum"
 )
 
 const environmentPrefix = "LODE_"
@@ -53,7 +55,8 @@ func variableOf(name string) string {
 func splitURLs(list string) (urls []string, _ error) {
 	schemeSeen := false
 	for field := range strings.FieldsSeq(list) {
-		hasScheme := schemePrefix.MatchString(field)
+		scheme, _ := stratum.CutScheme(field)
+		hasScheme := scheme != ""
 		switch {
 		case schemeSeen && !hasScheme && strings.Contains(field, "@"):
 			return nil, errors.New("a login with no scheme may be the end of the password before it: " +

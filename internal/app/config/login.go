@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lodeminer/lode/stratum"
 )
 
 // This file makes the name that a pool is given. A pool takes almost any, and
@@ -29,7 +31,7 @@ func (t *Target) settlePoolLogin(environ []string) error {
 	if t.User = user; worker != "" && user != "" && !strings.HasSuffix(user, "."+worker) {
 		t.User += "." + worker
 	}
-	_, address := cutScheme(t.String()) // a getwork pool has the wallet in its path
+	_, address := stratum.CutScheme(t.String()) // a getwork pool has the wallet in its path
 	switch login := t.Login(); {
 	case badUser != nil, badWorker != nil:
 		return cmp.Or(badUser, badWorker)

@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/lodeminer/lode/internal/app/settings"
+	"github.com/lodeminer/lode/stratum"
 )
 
 // MaskSecrets returns a copy of a command line with a star for each byte of its
@@ -39,7 +40,7 @@ func (c *commandLine) mask(spelling, value string) {
 
 // maskURL hides all that could be a password, and the query, which may hold a key.
 func maskURL(url string) string {
-	_, rest := cutScheme(url)
+	_, rest := stratum.CutScheme(url)
 	start, query := len(url)-len(rest), strings.IndexByte(url, '?')
 	if colon, at := strings.IndexByte(rest, ':'), strings.LastIndexByte(rest, '@'); colon >= 0 && colon < at {
 		url = stars(url, start+colon+1, start+at)

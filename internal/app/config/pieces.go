@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lodeminer/lode/stratum"
 )
 
 // Other miners take in pieces what lode takes as a URL or an address. Beside these
@@ -83,8 +85,8 @@ func (l *layer) joinDialects(dialects []setting) error {
 
 // withDialect names a dialect in a URL's scheme, unless that names one already.
 func withDialect(url, dialect string) string {
-	scheme, rest := cutScheme(url)
-	match := openDialect.FindStringSubmatch(scheme)
+	scheme, rest := stratum.CutScheme(url)
+	match := openDialect.FindStringSubmatch(cmp.Or(scheme, "stratum"))
 	if match == nil {
 		return url
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -111,22 +110,13 @@ func (t *Target) resolve() error {
 	return nil
 }
 
-var schemePrefix = regexp.MustCompile(`^([\w+.-]+)://`)
-
-// cutScheme returns a URL's scheme in lower case, or "stratum" if it has none.
-func cutScheme(url string) (scheme, rest string) {
-	if match := schemePrefix.FindStringSubmatch(url); match != nil {
-		return strings.ToLower(match[1]), url[len(match[0]):]
-	}
-	return "stratum", url
-}
-
 // secureEndings gives each last part of a scheme that has no TLS the one that has.
 var secureEndings = map[string]string{"stratum": "stratum+ssl", "tcp": "ssl", "ws": "wss", "http": "https", "getwork": "stratum+https"}
 
 // withTLS returns a URL with the scheme that is its own, but over TLS.
 func withTLS(url string) string {
-	scheme, rest := cutScheme(url)
+	scheme, rest := stratum.CutScheme(url)
+	scheme = cmp.Or(scheme, "stratum")
 	last := strings.LastIndexByte(scheme, '+') + 1
 	return scheme[:last] + cmp.Or(secureEndings[scheme[last:]], scheme[last:]) + "://" + rest
 }
