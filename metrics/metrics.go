@@ -15,8 +15,8 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// Handler serves the miner's metrics, from one snapshot per scrape, with those
-// of the Go runtime and the process.
+// Handler serves the miner's metrics, from one snapshot per scrape, with the
+// metrics of the Go runtime and the process.
 func Handler(snapshot func() Snapshot) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
@@ -31,7 +31,7 @@ func Handler(snapshot func() Snapshot) http.Handler {
 	})
 }
 
-type collector func() status.Snapshot
+type collector func() Snapshot
 
 // Describe announces nothing, since the metrics depend on what there is to read.
 func (collector) Describe(chan<- *prometheus.Desc) {}
@@ -60,7 +60,7 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 }
 
-func collectMiner(out emitter, snapshot status.Snapshot) {
+func collectMiner(out emitter, snapshot Snapshot) {
 	out.with("version", snapshot.Version).with("goversion", runtime.Version()).
 		gauge("lode_build_info", "Always 1; the labels name the build.", 1)
 	out.gauge("lode_best_share_difficulty", "The highest difficulty that a share has met.", snapshot.BestShare)
@@ -72,7 +72,7 @@ func collectMiner(out emitter, snapshot status.Snapshot) {
 
 // collectHealth leaves out the problems' sentences: they quote pools and
 // drivers, so as labels they would make series without bound.
-func collectHealth(out emitter, snapshot status.Snapshot) {
+func collectHealth(out emitter, snapshot Snapshot) {
 	for _, state := range status.HealthStates {
 		out.with("state", string(state)).
 			flag("lode_health_state", "1 for the state that the rig is in, 0 for the others.", state == snapshot.Health.State)
@@ -92,7 +92,7 @@ func collectHealth(out emitter, snapshot status.Snapshot) {
 	}
 }
 
-func collectDevice(out emitter, device status.Device) {
+func collectDevice(out emitter, device Device) {
 	out.with("backend", device.Backend).with("model", device.Model).with("pci", device.PCI).with("kernel", device.Kernel).
 		gauge("lode_device_info", "Always 1; the labels describe the device.", 1)
 	out.counter("lode_hashes_total", "Hashes done.", float64(device.Hashes))
@@ -104,12 +104,12 @@ func collectDevice(out emitter, device status.Device) {
 		out.with("state", string(state)).
 			flag("lode_device_state", "1 for the state that the device is in, 0 for the others.", state == device.State)
 	}
-	if device.Building() {
+	if device.State == status.BuildingDAG || device.Filling {
 		out.gauge("lode_device_dag_progress_ratio", "How much of the DAG is built.", device.Progress)
 	}
 }
 
-func collectSensors(out emitter, sensors status.Sensors) {
+func collectSensors(out emitter, sensors Sensors) {
 	out.sensor("lode_device_temperature_celsius", "The core's temperature.", sensors.Celsius)
 	out.sensor("lode_device_memory_temperature_celsius", "The memory's temperature.", sensors.MemoryCelsius)
 	out.sensor("lode_device_power_watts", "The card's power draw.", sensors.Watts)
@@ -127,7 +127,7 @@ func collectSensors(out emitter, sensors status.Sensors) {
 	}
 }
 
-func collectPool(out emitter, pool status.Pool, snapshot status.Snapshot) {
+func collectPool(out emitter, pool Pool, snapshot Snapshot) {
 	out.flag("lode_pool_up", "1 while the pool is logged in or answers probes.", pool.Up)
 	out.flag("lode_pool_active", "1 for the pool whose job is being mined.", pool.Active)
 	out.counter("lode_pool_reconnects_total", "Connections that gave work, after the first.", float64(pool.Reconnects))
@@ -146,7 +146,7 @@ func collectPool(out emitter, pool status.Pool, snapshot status.Snapshot) {
 	out.age("lode_pool_job_age_seconds", "The time since the last job came.", pool.LastJob, snapshot.Taken)
 }
 
-func collectNode(out emitter, node *status.Node, difficulty float64) {
+func collectNode(out emitter, node *Node, difficulty float64) {
 	out.counter("lode_node_blocks_found_total", "Blocks found, one for each parent.", float64(node.Found))
 	for result, count := range map[string]uint64{"accepted": node.Accepted, "refused": node.Refused, "orphaned": node.Orphaned} {
 		out.with("result", result).counter("lode_node_blocks_total", "Blocks, by what became of them.", float64(count))
@@ -165,7 +165,7 @@ func collectNode(out emitter, node *status.Node, difficulty float64) {
 // each. Only one coin in 65,536 is worth more.
 const commonCoinValues = 16
 
-func collectCoins(out emitter, coins *status.Coins) {
+func collectCoins(out emitter, coins *Coins) {
 	count := func(value int) {
 		out.with("value", strconv.Itoa(value)).
 			counter("lode_coins_total", "Coins put in the vault, by value.", float64(coins.ByValue[value]))

@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "rewrite testdata/names.txt")
 func scrape(t *testing.T, snapshot status.Snapshot) string {
 	t.Helper()
 	response := httptest.NewRecorder()
-	Handler(func() status.Snapshot { return snapshot }).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/", nil))
+	Handler(func() Snapshot { return SnapshotOf(snapshot) }).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/", nil))
 	if response.Code != http.StatusOK {
 		t.Fatalf("status %d: %s", response.Code, response.Body)
 	}
@@ -170,7 +170,7 @@ func TestConventions(t *testing.T) {
 }
 
 func BenchmarkScrape(b *testing.B) {
-	handler := Handler(statustest.Rig)
+	handler := Handler(func() Snapshot { return SnapshotOf(statustest.Rig()) })
 	request := httptest.NewRequest(http.MethodGet, "/", nil)
 	for b.Loop() {
 		handler.ServeHTTP(httptest.NewRecorder(), request)

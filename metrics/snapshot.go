@@ -1,24 +1,119 @@
 package metrics
 
-import "github.com/lodeminer/lode/internal/status"
+import (
+	"time"
 
-// A snapshot and its parts. Later releases may add fields, so name those that
-// you set. What is left zero is shown as zero, or left out if that would mislead.
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// A Snapshot is a miner's state at one moment. Later releases may add fields to it
+// and to its parts, so name the fields that you set. A field that is left zero is
+// shown as zero, or is left out if zero would mislead.
+type Snapshot struct {
+	Version   string
+	Algorithm string
+	Taken     time.Time // the ages of problems and jobs are measured from this
+
+	Health  Health
+	Devices []Device
+	Pools   []Pool // in order of preference
+
+	BestShare  float64 // the highest difficulty that a share has met
+	Uncredited uint64  // all devices' hashes since the last accepted share
+	Epoch      *int    // nil without a dataset
+	Coins      *Coins  // nil without a vault
+}
+
+// A Device is one card or processor. Its counts are those of the snapshot's algorithm.
+type Device struct {
+	ID, Backend, Model, PCI, Kernel string
+
+	State    State
+	Filling  bool    // whether it builds its DAG while it mines from the cache
+	Progress float64 // of the DAG, from 0 to 1, while that is being built
+	Restarts uint64
+
+	Hashes         uint64
+	Hashrate       float64 // per second, over the last few seconds
+	AcceptedHashes float64 // the hashes that its accepted shares stand for
+	Shares         Shares
+
+	Sensors Sensors
+}
+
+// Sensors are a card's readings. A sensor that cannot be read is nil.
+type Sensors struct {
+	Celsius       *float64
+	MemoryCelsius *float64
+	Watts         *float64
+	Joules        *float64 // since the driver was loaded
+	Fan           *float64 // of full speed, from 0 to 1
+	CoreHertz     *float64
+	MemoryHertz   *float64
+	MemoryUsed    *float64 // bytes
+	MemoryTotal   *float64
+	Throttled     map[Throttle]bool // whether each reason applies now
+}
+
+// A Pool is a pool or a node that the miner may work for.
+type Pool struct {
+	URL  string // without the login
+	Node *Node  // nil unless it is a node
+
+	Up         bool   // logged in, or answering probes
+	Active     bool   // the source of the current job
+	Reconnects uint64 // connections that gave work, after the first
+	Failures   uint64 // attempts to connect that gave no work
+
+	LastJob     time.Time // zero before the first job
+	Difficulty  float64
+	ShareHashes float64 // how many hashes a share takes at that difficulty
+
+	Shares       Shares
+	Rejects      map[RejectReason]uint64
+	ShareLatency Histogram
+	JobSwitch    Histogram // from a job's arrival to each device's first batch of it
+}
+
+// Assess works out Health.State from the devices' states and Health.Problems.
+func (s *Snapshot) Assess() {
+	rig := status.Snapshot{Health: s.Health}
+	for _, d := range s.Devices {
+		rig.Devices = append(rig.Devices, status.Device{ID: d.ID, State: d.State})
+	}
+	rig.Assess()
+	s.Health = rig.Health
+}
+
+// SnapshotOf returns the part of lode's own snapshot that the metrics show. Other
+// programs have no use for it, and fill in a [Snapshot] themselves.
+func SnapshotOf(s status.Snapshot) Snapshot {
+	snapshot := Snapshot{
+		Version: s.Version, Algorithm: s.Algorithm, Taken: s.Taken, Health: s.Health,
+		BestShare: s.BestShare, Uncredited: s.Uncredited, Epoch: s.Epoch, Coins: s.Coins,
+	}
+	for _, d := range s.Devices {
+		snapshot.Devices = append(snapshot.Devices, Device{
+			d.ID, d.Backend, d.Model, d.PCI, d.Kernel, d.State, d.Filling, d.Progress, d.Restarts,
+			d.Hashes, d.Hashrate, d.AcceptedHashes, d.Shares, Sensors(d.Sensors),
+		})
+	}
+	for _, p := range s.Pools {
+		snapshot.Pools = append(snapshot.Pools, Pool{
+			p.URL, p.Node, p.Up, p.Active, p.Reconnects, p.Failures, p.LastJob, p.Difficulty, p.ShareHashes,
+			p.Shares, p.Rejects, p.ShareLatency, p.JobSwitch,
+		})
+	}
+	return snapshot
+}
+
+// The smaller parts of a snapshot.
 type (
-	// A Snapshot is a miner's state at one moment.
-	Snapshot = status.Snapshot
-
-	// A Device is one card or processor.
-	Device = status.Device
 	// A State is what a device is doing, such as "mining".
 	State = status.State
-	// Sensors are a card's readings. One that cannot be read is nil.
-	Sensors = status.Sensors
 	// A Throttle is a reason for which a card is slowed, such as "thermal".
 	Throttle = status.Throttle
 
-	// A Pool is one of those that the miner may work for.
-	Pool = status.Pool
 	// A Node is what is known of a pool that is a coin's own node.
 	Node = status.Node
 	// Shares counts shares by result.
@@ -32,8 +127,7 @@ type (
 	// Coins are the DETI coins that have been found.
 	Coins = status.Coins
 
-	// Health is the verdict on the rig. A snapshot's Assess method works it out
-	// from the devices and the problems.
+	// Health is the verdict on the rig, and its problems: see [Snapshot.Assess].
 	Health = status.Health
 	// A HealthState says whether the rig earns, such as "degraded".
 	HealthState = status.HealthState

@@ -66,7 +66,7 @@ func Serve(ctx context.Context, listener net.Listener, rig status.Rig, control C
 
 func routes(rig status.Rig, control Control, rates *history) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", metrics.Handler(rig.Snapshot))
+	mux.Handle("GET /metrics", metrics.Handler(func() metrics.Snapshot { return metrics.SnapshotOf(rig.Snapshot()) }))
 	mux.Handle("GET /api/v1/status", serveJSON(func() report { return newReport(rig.Snapshot()) }))
 	mux.Handle("GET /api/v1/hiveos", serveJSON(func() hiveStats { return newHiveStats(rig.Snapshot()) }))
 	mux.Handle("GET /healthz", healthy(rig))
