@@ -223,3 +223,16 @@ func twoPools() status.Snapshot {
 	snapshot.Pools = snapshot.Pools[:2]
 	return snapshot
 }
+
+func TestReloadsKeepSharesAndAddNoTwoAlgorithmsHashes(t *testing.T) {
+	s := statustest.Reloaded()
+	if total := newCgminerSummary(s); total.AverageRate != 182.4 || total.Accepted != 3467 {
+		t.Errorf("the summary is %+v", total)
+	}
+	if card := newCgminerDevices(s)[0]; card.AverageRate != 60 || card.Accepted != 1483 {
+		t.Errorf("the first card is %+v", card)
+	}
+	if threads := ccminerThreads(s); !strings.Contains(threads, "ACC=1483;REJ=7") {
+		t.Errorf("the threads are %s", threads)
+	}
+}

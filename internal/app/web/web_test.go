@@ -204,3 +204,22 @@ func TestServerLimits(t *testing.T) {
 		t.Errorf("a good request was kept for %v, and got %q", took, reply)
 	}
 }
+
+func TestReloadsKeepSharesAndAddNoTwoAlgorithmsHashes(t *testing.T) {
+	const seconds = 9 * 3600
+	s := statustest.Reloaded()
+	report := newReport(s)
+	if total := report.workReport; total.Hashes != 182.4e6*seconds || total.Hashrate != 120.8e6 || total.Shares[status.Accepted] != 3467 {
+		t.Errorf("the total is %+v", total)
+	}
+	if card := report.Devices[0].workReport; len(report.Devices) != 2 || card.Hashes != 60e6*seconds || card.Shares[status.Accepted] != 1483 {
+		t.Errorf("the devices are %+v", report.Devices)
+	}
+	if hive := newHiveStats(s); hive.Shares != [2]uint64{3467, 14} {
+		t.Errorf("HiveOS gets %+v", hive)
+	}
+	// In the metrics, each algorithm has a series of its own.
+	if page := get(s, "/metrics").Body.String(); !strings.Contains(page, `lode_shares_total{algorithm="etchash",device="cuda0",result="accepted"} 483`) {
+		t.Errorf("the metrics are\n%s", page)
+	}
+}

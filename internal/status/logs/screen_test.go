@@ -73,3 +73,40 @@ func TestJournalLinesHaveAPriorityAndNoTime(t *testing.T) {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }
+
+// A looking is an event that has nothing but a message and a look.
+type looking struct {
+	message string
+	look    Look
+}
+
+func (e looking) Line() Line { return Line{Level: slog.LevelWarn, Message: e.message, Look: e.look} }
+
+func TestTerminalDrawsByTheLookAndNeverByTheWords(t *testing.T) {
+	var terminal strings.Builder
+	file := capture(Options{}, func(log *Log) {
+		screen := &screen{out: &terminal, colors: true}
+		log.mu.Lock()
+		log.writers = append(log.writers, &writer{queue: newQueue(), screen: screen})
+		log.mu.Unlock()
+		log.Warn("share accepted")
+		Send(log.Logger, looking{"painted", Look{Color: Green}})
+		Send(log.Logger, looking{"hidden", Look{Hidden: true}})
+		Send(log.Logger, looking{"without a bar", Look{Progress: true}})
+		log.SetBar("[#-]")
+		Send(log.Logger, looking{"under a bar", Look{Progress: true}})
+		log.mu.Lock()
+		log.writers = log.writers[:1]
+		log.mu.Unlock()
+	})
+	for text, want := range map[string]bool{
+		"\x1b[33mwarn: share accepted": true, "\x1b[32mpainted": true, "without a bar": true, "hidden": false, "under a bar": false,
+	} {
+		if strings.Contains(terminal.String(), text) != want {
+			t.Errorf("%q should be shown: %t; the terminal has %q", text, want, &terminal)
+		}
+	}
+	if strings.Count(file, "\n") != 5 {
+		t.Errorf("the file has\n%s", file)
+	}
+}
