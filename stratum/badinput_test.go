@@ -68,8 +68,8 @@ func TestBadLineChangesNothingAndIsLoggedOnce(t *testing.T) {
 		if len(k.jobs) != 2 || k.jobs[0].Target != k.jobs[1].Target || k.jobs[0].Space.Key() != k.jobs[1].Space.Key() {
 			t.Errorf("%s: the jobs are %+v", name, k.jobs)
 		}
-		if log := k.log.String(); strings.Count(log, "\n") != 1 || !strings.Contains(log, "ignored") {
-			t.Errorf("%s: the log is %.300q", name, log)
+		if !k.ignoredOnce("") {
+			t.Errorf("%s: the log is %.300q", name, &k.log)
 		}
 	}
 }
@@ -93,7 +93,7 @@ func TestWrongPortIsNamed(t *testing.T) {
 func TestFloodCannotFillTheLog(t *testing.T) {
 	k := miningV1(t)
 	k.hear(strings.Repeat("rubbish\n", 1000))
-	if lines := strings.Count(k.log.String(), "\n"); lines != logBurst {
+	if lines := len(k.lines()); lines != logBurst {
 		t.Errorf("%d lines were logged", lines)
 	}
 }

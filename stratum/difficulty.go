@@ -2,7 +2,6 @@ package stratum
 
 import (
 	"errors"
-	"log/slog"
 	"math/big"
 
 	"github.com/lodeminer/lode/internal/status/reject"
@@ -118,7 +117,7 @@ func (s *session) learnEnforcement(request *pendingRequest, outcome Outcome, why
 	case outcome == Rejected && !why.Unrelated:
 		if why.LowDifficulty() && !s.enforcesAtOnce {
 			s.enforcesAtOnce = true
-			s.logLimited(slog.LevelInfo, "the pool enforces a higher difficulty at once, so lode will not wait for the next job",
+			s.limitedLog().Info("the pool enforces a higher difficulty at once, so lode will not wait for the next job",
 				"pool", s.pool.String())
 		}
 		s.enforceNext()

@@ -222,7 +222,7 @@ func TestEthProxyTakesNotifyOnlyWithATarget(t *testing.T) {
 	for _, end := range []string{``, `,true`, `,"1"`, `,"7531",true`} {
 		k.hear(notice("mining.notify", `["`+someHash+`","`+zeroHash+`","`+strings.Repeat("12", 32)+`"`+end+`]`))
 	}
-	if len(k.jobs) != 1 || k.log.Len() > 0 {
+	if len(k.jobs) != 1 || len(k.lines()) > 0 {
 		t.Fatalf("NiceHash's jobs give %+v; log: %s", k.job, &k.log)
 	}
 	k.hear(notice("mining.notify", `["j","0x`+seedOfEpoch1+`","0x`+zeroHash+`","0xfff",true]`))

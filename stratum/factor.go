@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"log/slog"
 	"math/big"
 
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
 )
@@ -49,8 +49,7 @@ func (s *session) checkFactor(subscriptions json.RawMessage) {
 	disputed := bytes.Contains(subscriptions, []byte(nompSubscription)) && nomp != 0
 	allowed := s.pool.DiffFactor == nil && s.pool.DiffMultiplier == nil
 	if disputed && !allowed && s.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
-		s.logLimited(slog.LevelWarn, fmt.Sprintf("this looks like a NOMP pool, whose difficulty factor is %v, not %v: "+
-			"without --diff-factor %v, half the work may go unpaid", nomp, usual, nomp/usual), "pool", s.pool.String())
+		logs.Send(s.limitedLog(), event.FactorAdvised{Pool: s.pool.String(), Factor: nomp, Usual: usual})
 	}
 	s.factor.active, s.factor.proofs, s.factor.outage = disputed && allowed, 0, false
 	s.updateFactor()
@@ -63,12 +62,12 @@ func (s *session) updateFactor() {
 		return
 	}
 	s.factor.applied = apply
-	usual, nomp := s.options.Rules.Factor, s.options.Rules.NOMPFactor
-	text := fmt.Sprintf("this pool does not have NOMP's difficulty factor after all: back to %v", usual)
+	rules := s.options.Rules
+	changed := event.FactorChanged{Pool: s.pool.String(), Factor: rules.Factor, Usual: rules.Factor}
 	if apply {
-		text = fmt.Sprintf("this looks like a NOMP pool: using its difficulty factor of %v, not %v, as --diff-factor %v would", nomp, usual, nomp/usual)
+		changed.Factor = rules.NOMPFactor
 	}
-	s.logLimited(slog.LevelInfo, text, "pool", s.pool.String())
+	logs.Send(s.limitedLog(), changed)
 	s.next = s.rescaled(s.next)
 	s.reissue(s.rescaled(s.current))
 }

@@ -3,16 +3,16 @@ package stratum
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"testing/synctest"
 
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -103,11 +103,10 @@ func (p *checkingPool) mine(shares int) {
 func (p *checkingPool) wantFactors(want ...int64) {
 	p.t.Helper()
 	var got []int64
-	for _, match := range regexp.MustCompile(`(?:using its difficulty factor of|back to) (\d+)`).FindAllStringSubmatch(p.log.String(), -1) {
-		factor, _ := strconv.ParseInt(match[1], 10, 64)
-		got = append(got, factor)
+	for _, changed := range statustest.Events[event.FactorChanged](&p.log) {
+		got = append(got, int64(changed.Factor))
 	}
-	if !slices.Equal(got, want) || strings.Count(p.log.String(), "level=INFO") != len(want) {
+	if others := len(p.lines()) - len(p.log.Records(slog.LevelWarn)) - len(got); !slices.Equal(got, want) || others > 0 {
 		p.t.Errorf("the factor became %v, want %v; log: %s", got, want, &p.log)
 	}
 }
@@ -187,7 +186,7 @@ func TestFactorIsLeftAloneUnlessThePoolIsNOMPAndNothingIsSet(t *testing.T) {
 		c.edit(p.Client)
 		p.connect(c.subscription).wantFactors()
 		want := p.options.Rules.Target(new(big.Rat).Quo(big.NewRat(8, 1), p.pool.Scale()))
-		if p.job.Target != want || strings.Contains(p.log.String(), "without --diff-factor 2") != c.advice {
+		if p.job.Target != want || (statustest.Events[event.FactorAdvised](&p.log) != nil) != c.advice {
 			t.Errorf("%s: the target is %v, and the log %q", name, p.job.Target, &p.log)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
@@ -46,7 +48,7 @@ type recorder struct {
 	jobs     []*work.Job
 	dialect  string
 	verdicts []Verdict
-	log      bytes.Buffer
+	log      statustest.Recorder
 	onJob    func(*work.Job)
 }
 
@@ -79,7 +81,7 @@ func newTestClient(t testing.TB, url string, rules work.Rules, edits ...func(*Po
 	}
 	r := new(recorder)
 	client, err := NewClient(pool, Options{
-		Rules: rules, Agent: "lode/test", Log: slog.New(slog.NewTextHandler(&r.log, nil)),
+		Rules: rules, Agent: "lode/test", Log: r.log.Logger(),
 		ResponseTimeout: 10 * time.Second, FirstJobTimeout: 30 * time.Second, JobTimeout: time.Hour,
 	}, r)
 	if err != nil {
@@ -107,6 +109,22 @@ func testSessionIn(t testing.TB, client *Client, r *recorder, d dialect) *testSe
 	k.session = newSession(client, d, 1, func(line []byte) { k.sent = append(k.sent, string(line)) })
 	k.protocol.startHandshake()
 	return k
+}
+
+// lines returns what an operator would find in the log.
+func (r *recorder) lines() []statustest.Record { return r.log.Records(slog.LevelInfo) }
+
+// ignored returns the reasons for which the pool's messages were ignored.
+func (r *recorder) ignored() (reasons []string) {
+	for _, e := range statustest.Events[event.PoolIgnored](&r.log) {
+		reasons = append(reasons, e.Err.Error())
+	}
+	return reasons
+}
+
+// ignoredOnce reports whether the log's only line is of a message that was ignored for a reason.
+func (r *recorder) ignoredOnce(reason string) bool {
+	return len(r.lines()) == 1 && len(r.ignored()) == 1 && strings.Contains(r.ignored()[0], reason)
 }
 
 // miningV1 returns a Stratum v1 session that has logged in and has the job "1".

@@ -78,7 +78,7 @@ func (s *session) handleCall(m *message) {
 	case "client.get_version":
 		s.respond(response{ID: m.ID, Result: encode(s.options.Agent)})
 	case "client.show_message":
-		s.logLimited(slog.LevelInfo, "the pool says", "text", s.excerpt(paramsOf(m).text("text")))
+		s.limitedLog().Info("the pool says", "text", s.excerpt(paramsOf(m).text("text")))
 		s.respondIfTolerated(response{ID: m.ID, Result: json.RawMessage(`true`)})
 	case "mining.ping":
 		s.respond(response{ID: m.ID, Result: encode("pong")})

@@ -2,6 +2,7 @@ package stratum
 
 import (
 	"fmt"
+	"log/slog"
 	"net"
 	"strings"
 	"testing"
@@ -84,7 +85,7 @@ func TestKawPowFollowsTheHeight(t *testing.T) {
 		}
 		last = height
 	}
-	if k.log.Len() > 0 {
+	if len(k.lines()) > 0 {
 		t.Errorf("the log is %s", &k.log)
 	}
 }
@@ -114,8 +115,8 @@ func TestBadKawPowJobChangesNothingAndIsExplained(t *testing.T) {
 		k := miningProgPoW(t, kawpowRules)
 		k.hear(kawpowJob("1", zeroHash, 4), strings.Replace(kawpowJob("2", zeroHash, 5), c.good, c.bad, 1))
 		k.wantAlive()
-		if log := k.log.String(); len(k.jobs) != 1 || strings.Count(log, "\n") != 1 || !strings.Contains(log, c.want) {
-			t.Errorf("%s gives %d jobs and the log %q, want %q", c.bad, len(k.jobs), log, c.want)
+		if len(k.jobs) != 1 || !k.ignoredOnce(c.want) {
+			t.Errorf("%s gives %d jobs and the log %q, want %q", c.bad, len(k.jobs), &k.log, c.want)
 		}
 	}
 }
@@ -146,12 +147,12 @@ func TestSeedThatDisagreesIsWarnedOfOnce(t *testing.T) {
 		rules      work.Rules
 		seed, want string
 	}{
-		{kawpowRules, seedAt(firo, height), `seed is of epoch 650, but height 1300000 is in epoch 173: lode goes by the height; if shares fail, try -a firopow"`},
-		{kawpowRules, unpinned, `try -a firopow"`},
-		{kawpowRules, seedAt(progpow.EvrProgPow.Rules, height), `try -a evrprogpow"`},
-		{kawpowRules, someHash, `seed is of no known epoch, but height 1300000 is in epoch 173: lode goes by the height"`},
-		{firo, seedAt(kawpowRules, height), `try -a kawpow or -a meowpow"`},
-		{firo, stakeCube, `seed is of epoch 401, but height 1300000 is in epoch 650: lode goes by the height"`},
+		{kawpowRules, seedAt(firo, height), `seed is of epoch 650, but height 1300000 is in epoch 173: lode goes by the height; if shares fail, try -a firopow`},
+		{kawpowRules, unpinned, `try -a firopow`},
+		{kawpowRules, seedAt(progpow.EvrProgPow.Rules, height), `try -a evrprogpow`},
+		{kawpowRules, someHash, `seed is of no known epoch, but height 1300000 is in epoch 173: lode goes by the height`},
+		{firo, seedAt(kawpowRules, height), `try -a kawpow or -a meowpow`},
+		{firo, stakeCube, `seed is of epoch 401, but height 1300000 is in epoch 650: lode goes by the height`},
 		{firo, unpinned, ""},
 	} {
 		k := miningProgPoW(t, c.rules)
@@ -159,8 +160,8 @@ func TestSeedThatDisagreesIsWarnedOfOnce(t *testing.T) {
 		if len(k.jobs) != 2 || fmt.Sprintf("%x", k.job.Epoch.Seed) != seedAt(c.rules, height) || fmt.Sprintf("%x", *k.job.PoolSeed) != c.seed {
 			t.Errorf("%s: the jobs are %+v", c.want, k.jobs)
 		}
-		if log := k.log.String(); strings.Count(log, "level=WARN") != min(len(c.want), 1) || !strings.Contains(log, c.want) {
-			t.Errorf("the log is %q, want %q", log, c.want)
+		if advice := k.log.Records(slog.LevelWarn); len(advice) != min(len(c.want), 1) || c.want != "" && !strings.HasSuffix(advice[0].Message, c.want) {
+			t.Errorf("the log is %q, want %q", &k.log, c.want)
 		}
 	}
 }
@@ -177,7 +178,7 @@ func TestKawPowOptionalCalls(t *testing.T) {
 		k.reply("eth_submitHashrate", `"result":false,"error":{"code":20,"message":"Unsupported request"}`)
 		sent := len(k.sent)
 		k.hear(`{"id":9,"method":"client.mining.unknown","params":["eth_submitHashrate"]}`)
-		if k.wait(time.Minute); len(k.sent) > sent || k.log.Len() > 0 {
+		if k.wait(time.Minute); len(k.sent) > sent || len(k.lines()) > 0 {
 			t.Errorf("sent %q; log: %s", k.sent[sent:], &k.log)
 		}
 	})
@@ -228,11 +229,11 @@ func TestProgPoWEthProxy(t *testing.T) {
 	job := func(seed, rest string) string { return pushed(someHash, seed, `"0x`+easyTarget+`"`+rest) }
 	first := job(seedAt(rules, 0x3d0900), `,"0x00000000003d0900"`)
 	k.hear(first, first, job(zeroHash, ""))
-	if len(k.jobs) != 1 || k.job.Height != 0x3d0900 || !strings.Contains(k.log.String(), "height is missing") {
+	if len(k.jobs) != 1 || k.job.Height != 0x3d0900 || !k.ignoredOnce("height is missing") {
 		t.Fatalf("the jobs are %+v; log: %s", k.jobs, &k.log)
 	}
 	k.hear(job(someHash, `,"0x10"`))
-	if k.job.Height != 16 || k.job.Epoch.Seed != (work.Seed{}) || !k.job.Clean || !strings.Contains(k.log.String(), "no known epoch") {
+	if k.job.Height != 16 || k.job.Epoch.Seed != (work.Seed{}) || !k.job.Clean || k.job.PoolSeed == nil || len(k.log.Records(slog.LevelWarn)) != 2 {
 		t.Errorf("a lower height with an unknown seed gives %+v; log: %s", k.job, &k.log)
 	}
 	k.submit(shareOf(k.job, 7))

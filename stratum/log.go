@@ -1,9 +1,11 @@
 package stratum
 
 import (
-	"context"
 	"log/slog"
 	"strings"
+
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 const (
@@ -29,13 +31,16 @@ func (s *session) excerpt(text string) string {
 	return strings.Clone(text[:min(len(text), maxExcerpt)])
 }
 
-func (s *session) logLimited(level slog.Level, text string, attributes ...any) {
-	if s.logBudget > 0 {
-		s.logBudget--
-		s.options.Log.Log(context.Background(), level, text, attributes...)
+// limitedLog returns the logger for one line that the pool has caused. It discards
+// the line if the pool has caused too many.
+func (s *session) limitedLog() *slog.Logger {
+	if s.logBudget <= 0 {
+		return slog.New(slog.DiscardHandler)
 	}
+	s.logBudget--
+	return s.options.Log
 }
 
 func (s *session) ignore(what string, why error) {
-	s.logLimited(slog.LevelWarn, "ignored "+what+" from the pool: "+why.Error(), "pool", s.pool.String())
+	logs.Send(s.limitedLog(), event.PoolIgnored{Pool: s.pool.String(), What: what, Err: why})
 }

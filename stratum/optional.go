@@ -3,7 +3,6 @@ package stratum
 import (
 	"cmp"
 	"errors"
-	"log/slog"
 	"slices"
 	"time"
 )
@@ -87,7 +86,7 @@ func (s *session) blame(name string) (omitted bool) {
 	history := s.calls[name]
 	history.omitted, history.tolerated = !history.tolerated, false
 	if s.calls[name] = history; history.omitted {
-		s.logLimited(slog.LevelInfo, "the pool may not tolerate "+name+", so lode will leave that out", "pool", s.pool.String())
+		s.limitedLog().Info("the pool may not tolerate "+name+", so lode will leave that out", "pool", s.pool.String())
 	}
 	return history.omitted
 }

@@ -2,7 +2,6 @@ package stratum
 
 import (
 	"fmt"
-	"log/slog"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -121,7 +120,7 @@ func TestForgottenLoginEndsTheSession(t *testing.T) {
 func TestDumpHidesThePassword(t *testing.T) {
 	for _, password := range []string{"§", `se"cr\et`} {
 		client, r := newTestClient(t, "h:1", blockRules, func(p *Pool) { p.Password = password })
-		client.options.Dump = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		client.options.Dump = r.log.Logger()
 		k := testSessionIn(t, client, r, client.candidates[0])
 		k.answer("mining.subscribe", subscribed)
 		if len(password) > 2 {

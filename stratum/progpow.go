@@ -2,7 +2,6 @@ package stratum
 
 import (
 	"fmt"
-	"log/slog"
 	"math"
 	"strconv"
 	"strings"
@@ -43,7 +42,7 @@ func (e *ethashBase) warnOfSeed(job work.Job) {
 		if len(found.Algorithms) > 0 {
 			text += "; if shares fail, try -a " + strings.Join(found.Algorithms, " or -a ")
 		}
-		e.logLimited(slog.LevelWarn, text, "pool", e.pool.String())
+		e.limitedLog().Warn(text, "pool", e.pool.String())
 	}
 	e.seedDisagrees = disagrees
 }

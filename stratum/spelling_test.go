@@ -135,7 +135,7 @@ func (k *testSession) summary() string {
 	for _, job := range k.jobs {
 		jobs = append(jobs, fmt.Sprintf("%s %x %x %v %t", job.ID, job.Space.Key(), job.Epoch.Seed, job.Target, job.Clean))
 	}
-	return fmt.Sprintf("jobs %q\nsent %q\noutcomes %s\nend %v\nlog lines %d", jobs, k.sent, k.outcomes(), k.end, strings.Count(k.log.String(), "\n"))
+	return fmt.Sprintf("jobs %q\nsent %q\noutcomes %s\nend %v\nlog lines %d", jobs, k.sent, k.outcomes(), k.end, len(k.lines()))
 }
 
 func TestAnotherSpellingMeansTheSame(t *testing.T) {
@@ -179,7 +179,7 @@ func TestStratumV1Settings(t *testing.T) {
 	k.answer("mining.authorize", "true")
 	k.hear(notice("mining.set_extranonce", `["0a",2]`), notice("mining.set_extranonce", `["0b"]`),
 		notice("mining.set_target", `["0x`+targetOfOne[6:]+`"]`), notify("1", true))
-	if block := k.job.Space.(*work.Block); string(block.Extranonce1) != "\x0b" || block.Extranonce2Size != 2 || k.log.Len() > 0 {
+	if block := k.job.Space.(*work.Block); string(block.Extranonce1) != "\x0b" || block.Extranonce2Size != 2 || len(k.lines()) > 0 {
 		t.Errorf("got %+v; log: %s", block, &k.log)
 	}
 }

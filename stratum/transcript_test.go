@@ -93,7 +93,7 @@ func TestTranscripts(t *testing.T) {
 				r.play(line)
 			}
 			r.wantAlive()
-			if got := r.tally(); got != c.want || strings.Contains(r.log.String(), "ignored") {
+			if got := r.tally(); got != c.want || len(r.ignored()) > 0 {
 				t.Errorf("got %+v, want %+v; log: %s", got, c.want, &r.log)
 			}
 		})

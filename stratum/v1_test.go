@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -167,7 +169,7 @@ func TestCallsFromThePool(t *testing.T) {
 		if k.wantAlive(); strings.TrimSpace(strings.Join(k.sent, "")) != want {
 			t.Errorf("%s drew %q", line, k.sent)
 		}
-		if strings.Contains(line, "hello") != strings.Contains(k.log.String(), "hello") {
+		if strings.Contains(line, "hello") != slices.Contains(statustest.Values[string](&k.log, "text"), "hello") {
 			t.Errorf("%s logged %q", line, &k.log)
 		}
 	}
@@ -195,7 +197,7 @@ func TestRedirects(t *testing.T) {
 	} {
 		k := newTestSession(t, c.host+":1", blockRules, func(p *Pool) { p.Redirects = c.policy })
 		k.hear(notice("client.reconnect", c.params))
-		got := k.log.String()
+		got := fmt.Sprint(k.ignored())
 		if redirect, ok := errors.AsType[*RedirectError](k.end); ok {
 			got = fmt.Sprint(*redirect)
 		}

@@ -4,8 +4,9 @@ package hook
 
 import (
 	"context"
-	"log/slog"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,13 +17,14 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/internal/testenv"
 )
 
 // A fixture is a hook whose script runs in a folder of its own.
 type fixture struct {
 	*Hook
-	log testenv.Output
+	log statustest.Recorder
 	dir string
 }
 
@@ -33,7 +35,7 @@ func start(t *testing.T, script string, timeout time.Duration) *fixture {
 	if err := os.WriteFile(program, []byte("#!/bin/sh\ncd "+f.dir+"\n"+script), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	f.Hook = New(slog.New(slog.NewTextHandler(&f.log, nil)))
+	f.Hook = New(f.log.Logger())
 	f.Configure(program, timeout)
 	t.Cleanup(f.Close)
 	return f
@@ -95,8 +97,13 @@ func TestBuildWaitsForItsHookAndFailureIsLogged(t *testing.T) {
 	}
 	ended(os.ErrClosed)
 	f.Wait(t.Context())
-	if log := f.log.String(); !strings.HasSuffix(f.read("heard"), "failed\n") || !strings.Contains(log, "exit status 4") || !strings.Contains(log, "no rights") || len(log) > 20*maxOutput {
-		t.Errorf("the hook heard %q, and the log has:\n%s", f.read("heard"), log)
+	logged := statustest.Values[error](&f.log, "error")
+	if !strings.HasSuffix(f.read("heard"), "failed\n") || len(logged) != 2 {
+		t.Fatalf("the hook heard %q, and the log has:\n%s", f.read("heard"), &f.log)
+	}
+	err := logged[0]
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 4 || !strings.Contains(err.Error(), "no rights") || len(err.Error()) > 10*maxOutput {
+		t.Errorf("the error is %v", err)
 	}
 }
 
@@ -120,8 +127,8 @@ func TestHookThatHangsIsKilledWithItsChildren(t *testing.T) {
 			t.Errorf("%s is still open", name)
 		}
 	}
-	if log := f.log.String(); !strings.Contains(log, "was killed after 1s") || !strings.Contains(log, "no answer") {
-		t.Errorf("the log has %s", log)
+	if killed := failures(&f.log, errTimedOut); len(killed) != 1 || !strings.HasSuffix(killed[0].Error(), `after 1s; it said "no answer"`) {
+		t.Errorf("the log has %s", &f.log)
 	}
 	child := f.child(t)
 	eventually(t, "the child's end", func() bool {
@@ -137,7 +144,8 @@ func TestScriptIsAbandonedWhileItsChildOutlivesTheKill(t *testing.T) {
 	f.ProblemBegins("keccak", status.Problem{})
 	child := f.child(t)
 	f.Close()
-	if n := f.abandoned.Load(); n != 1 || !strings.Contains(f.log.String(), `still running; it said \"setting clocks\"`) {
+	stuck := failures(&f.log, errStillRunning)
+	if n := f.abandoned.Load(); n != 1 || len(stuck) != 1 || !strings.Contains(stuck[0].Error(), "setting clocks") {
 		t.Errorf("%d runs count as abandoned, and the log has %s", n, f.log.String())
 	}
 	if err := syscall.Kill(child, syscall.SIGKILL); err != nil {
@@ -170,10 +178,12 @@ func TestEventsDoNotPileUp(t *testing.T) {
 		f.ProblemEnds("keccak", status.Problem{})
 	}
 	f.Close()
-	if started, skipped := len(f.read("started")), strings.Count(f.log.String(), "hook skipped"); started != 1 || skipped != 10 {
+	// No problem_end has run, so each that the log names was skipped.
+	ends := slices.DeleteFunc(statustest.Values[string](&f.log, "event"), func(name string) bool { return name != "problem_end" })
+	if started, skipped := len(f.read("started")), len(ends); started != 1 || skipped != 10 {
 		t.Errorf("%d programs were started, and %d events skipped", started, skipped)
 	}
-	if killed := strings.Count(f.log.String(), "killed as lode stopped"); killed != 1 {
+	if killed := len(failures(&f.log, errStopped)); killed != 1 {
 		t.Errorf("%d programs are logged as killed", killed)
 	}
 }

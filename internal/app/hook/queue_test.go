@@ -2,12 +2,11 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -16,13 +15,13 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 // A recorder is a hook, with a timeout of 10 s, that notes when each run begins.
 type recorder struct {
 	*Hook
-	log testenv.Output
+	log statustest.Recorder
 
 	mu    sync.Mutex
 	begun []string
@@ -31,7 +30,7 @@ type recorder struct {
 // record takes a function that stands for the program, and that no kill ends.
 func record(program func()) *recorder {
 	r, started := new(recorder), time.Now()
-	r.Hook = New(slog.New(slog.NewTextHandler(&r.log, nil)))
+	r.Hook = New(r.log.Logger())
 	r.run = func(_ context.Context, c *call, _ io.Writer) error {
 		r.mu.Lock()
 		r.begun = append(r.begun, fmt.Sprint(time.Since(started), " ", c.event.name))
@@ -114,8 +113,8 @@ func TestAProgramThatCannotBeKilledHoldsUpNoEventAndNoExit(t *testing.T) {
 		if took := time.Since(started) - 12*time.Second; took != closeWait+killWait {
 			t.Errorf("closing took %v", took)
 		}
-		if log := r.log.String(); strings.Count(log, `still running"`) != 2 || !strings.Contains(log, "after 10s") || !strings.Contains(log, "as lode stopped") {
-			t.Errorf("the log has:\n%s", log)
+		if len(failures(&r.log, errStillRunning)) != 2 || len(failures(&r.log, errTimedOut)) != 1 || len(failures(&r.log, errStopped)) != 1 {
+			t.Errorf("the log has:\n%s", &r.log)
 		}
 	})
 }
@@ -133,7 +132,7 @@ func TestProgramsThatCannotBeKilledDoNotPileUp(t *testing.T) {
 		for range maxAbandoned + 5 {
 			problem()
 		}
-		if started, refused := len(r.runs()), strings.Count(r.log.String(), "was not started"); started != maxAbandoned || refused != 5 {
+		if started, refused := len(r.runs()), len(failures(&r.log, errNotStarted)); started != maxAbandoned || refused != 5 {
 			t.Errorf("%d programs were started, and %d logged as not started", started, refused)
 		}
 		close(driverReturns)
@@ -143,4 +142,9 @@ func TestProgramsThatCannotBeKilledDoNotPileUp(t *testing.T) {
 			t.Errorf("once those had ended, %d more were started", started-maxAbandoned)
 		}
 	})
+}
+
+// failures returns the logged errors that have a cause.
+func failures(log *statustest.Recorder, cause error) []error {
+	return slices.DeleteFunc(statustest.Values[error](log, "error"), func(err error) bool { return !errors.Is(err, cause) })
 }

@@ -26,10 +26,18 @@ const (
 	maxAbandoned = 64
 )
 
+// The ways in which a run can fail, apart from the program's own errors.
+var (
+	errTimedOut     = errors.New("it was killed")
+	errStopped      = errors.New("it was killed as lode stopped")
+	errStillRunning = errors.New("it or one of its commands is still running")
+	errNotStarted   = errors.New("was not started")
+)
+
 // runCall returns an error that names the program and quotes the end of its output.
 func (h *Hook) runCall(c *call) error {
 	if n := h.abandoned.Load(); n >= maxAbandoned {
-		return fmt.Errorf("%s was not started, since %d earlier runs have outlived their kill", c.program, n)
+		return fmt.Errorf("%s %w, since %d earlier runs have outlived their kill", c.program, errNotStarted, n)
 	}
 	var output tail
 	err := h.runOrAbandon(c, &output)
@@ -65,7 +73,7 @@ func (h *Hook) runOrAbandon(c *call, output io.Writer) error {
 		<-ended
 		h.abandoned.Add(-1)
 	}()
-	return fmt.Errorf("%w, but it or one of its commands is still running", killed(ctx, c))
+	return fmt.Errorf("%w, but %w", killed(ctx, c), errStillRunning)
 }
 
 // runProgram kills the program when ctx ends. It then returns only once the
@@ -103,9 +111,9 @@ func runProgram(ctx context.Context, c *call, output io.Writer) error {
 // killed says why ctx has ended a call.
 func killed(ctx context.Context, c *call) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("it was killed after %v", c.timeout)
+		return fmt.Errorf("%w after %v", errTimedOut, c.timeout)
 	}
-	return errors.New("it was killed as lode stopped")
+	return errStopped
 }
 
 // environment is the process's with the event's facts. It leaves out lode's own

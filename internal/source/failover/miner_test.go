@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
@@ -28,7 +28,7 @@ type testMiner struct {
 	pools   []*fakePool
 	stop    func() error
 	running sync.WaitGroup
-	log     testenv.Output
+	log     statustest.Recorder
 
 	mu         sync.Mutex
 	job        *work.Job
@@ -64,7 +64,7 @@ func mine(t *testing.T, s setup, pools []*fakePool, test func(*testMiner)) {
 }
 
 func (m *testMiner) start(s setup) {
-	if s.Log = slog.New(slog.NewTextHandler(&m.log, nil)); s.Rules.Factor == 0 {
+	if s.Log = m.log.Logger(); s.Rules.Factor == 0 {
 		s.Rules = rules
 	}
 	byAddress := map[string]*fakePool{}
@@ -250,10 +250,14 @@ func (m *testMiner) wantMining(p *fakePool, within time.Duration) {
 	}
 }
 
-func (m *testMiner) wantLogged(phrase string, atLeast, atMost int) {
+// wantOneWarning checks that the first pool's last error has some words, and that
+// the operator was warned of that error once.
+func (m *testMiner) wantOneWarning(words string) {
 	m.t.Helper()
-	if n := strings.Count(m.logged(), phrase); n < atLeast || n > atMost {
-		m.t.Errorf("the log has %q %d times, want %d to %d", phrase, n, atLeast, atMost)
+	last := m.describe()[0].LastError
+	warnings := slices.DeleteFunc(m.log.Records(slog.LevelWarn), func(r statustest.Record) bool { return r.Message != last })
+	if !strings.Contains(last, words) || len(warnings) != 1 {
+		m.t.Errorf("the last error is %q, with %d warnings; want %q with one", last, len(warnings), words)
 	}
 }
 

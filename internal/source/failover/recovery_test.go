@@ -2,6 +2,7 @@ package failover
 
 import (
 	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -77,7 +78,9 @@ func TestOutageIsRiddenOutWithCappedJitteredBackOff(t *testing.T) {
 			t.Errorf("%d different pauses; the pool is %+v", len(pauses), pool)
 		}
 		m.wantSaid("connection refused")
-		m.wantLogged("level=WARN", 1, 1)
+		if warnings := m.log.Records(slog.LevelWarn); len(warnings) != 1 {
+			t.Errorf("the warnings are %v", warnings)
+		}
 		p.set(healthy)
 		m.wantMining(p, 4*second)
 
@@ -99,7 +102,7 @@ func TestSilentConnectionIsReplaced(t *testing.T) {
 						t.Fatal("it is still connected")
 					}
 				}
-				m.wantLogged("did not answer mining.submit in 10s", 1, 1)
+				m.wantOneWarning("did not answer mining.submit in 10s")
 			})
 		})
 	}
@@ -237,7 +240,7 @@ func TestEndlessMessageCostsOneConnection(t *testing.T) {
 		p.set(flooding)
 		time.Sleep(p.jobPeriod)
 		m.wantMining(p, second)
-		m.wantLogged("more than 1048576 bytes", 1, 1)
+		m.wantOneWarning("more than 1048576 bytes")
 	})
 }
 

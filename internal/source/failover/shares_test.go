@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -107,7 +109,9 @@ func TestNOMPGetsItsOwnFactorUnlessOneIsGiven(t *testing.T) {
 			m.wantMining(p, second)
 			p.hangUp()
 			m.wantMining(p, second)
-			m.wantLogged("using its difficulty factor of 256", c.applied, c.applied)
+			if changes := statustest.Events[event.FactorChanged](&m.log); len(changes) != c.applied {
+				t.Errorf("%+v: the factor changed as %v", c, changes)
+			}
 			if got, want := m.describe()[0].ShareHashes, keccak.Target(big.NewRat(1, 1<<c.applied)).Hashes(); got != want {
 				t.Errorf("%+v: a share counts for %g hashes, want %g", c, got, want)
 			}

@@ -56,6 +56,6 @@ func TestAnotherKindOfUpstreamStandsBesidePools(t *testing.T) {
 		}
 		close(node.stopped)
 		m.wantMining(p, second)
-		m.wantLogged("the node has stopped", 1, 1)
+		m.wantOneWarning("the node has stopped")
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -115,6 +116,5 @@ func (c *client) setTip(t *template) {
 }
 
 func (c *client) logTip(job *work.Job, t *template) {
-	c.log.Log(context.Background(), logs.LevelRoutine, "new height",
-		"height", t.height, "difficulty", logs.Difficulty{Value: job.Difficulty}, "transactions", len(t.ids), "reward", t.reward)
+	logs.Send(c.log, event.NewHeight{Node: c.node.URL, Height: t.height, Difficulty: job.Difficulty, Transactions: len(t.ids), Reward: t.reward})
 }

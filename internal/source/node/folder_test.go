@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 func TestOnlyBlocksCountAsSaved(t *testing.T) {
@@ -51,12 +51,7 @@ func obstruct(t *testing.T, folders ...string) {
 }
 
 // inLog returns the block that the log has in parts.
-func (r *rig) inLog() (text string) {
-	for _, part := range regexp.MustCompile(`block_hex=(\w+)`).FindAllStringSubmatch(r.logged(), -1) {
-		text += part[1]
-	}
-	return text
-}
+func (r *rig) inLog() string { return strings.Join(statustest.Values[string](&r.log, "block_hex"), "") }
 
 // wantValid fails unless the node accepts a block.
 func (r *rig) wantValid(text string) {
@@ -85,8 +80,8 @@ func TestABlockThatReachesNoNodeAndNotItsFolderFailsTheRun(t *testing.T) {
 				if place := map[bool]string{true: r.spare, false: "the log"}[spareWorks]; err == nil || !strings.Contains(err.Error(), "is in "+place) {
 					t.Errorf("the run ends with %v", err)
 				}
-				for _, named := range regexp.MustCompile(`file=(\S+)`).FindAllStringSubmatch(r.logged(), -1) {
-					if _, err := os.Stat(named[1]); err != nil {
+				for _, named := range statustest.Values[string](&r.log, "file") {
+					if _, err := os.Stat(named); err != nil {
 						t.Errorf("the log names a file that is not there: %v", err)
 					}
 				}

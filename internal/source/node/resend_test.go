@@ -1,10 +1,15 @@
 package node
 
 import (
+	"fmt"
+	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/stratum"
 )
 
@@ -13,7 +18,7 @@ func TestABlockOutlivesLode(t *testing.T) {
 		r.start()
 		restore := findWhileDown(r, n)
 		began := time.Now()
-		if _ = r.stop(); time.Since(began) > 1250*time.Millisecond || !strings.Contains(r.logged(), "block not delivered") {
+		if _ = r.stop(); time.Since(began) > 1250*time.Millisecond || statustest.Events[event.BlockNotDelivered](&r.log) == nil {
 			r.t.Errorf("it took %v to stop, or said nothing", time.Since(began))
 		}
 		r.wantVerdicts(stratum.Lost)
@@ -92,8 +97,10 @@ func TestAnIdleNodeThatStaysBehindIsNamed(t *testing.T) {
 
 func wantGivenUp(r *rig, reason string) {
 	r.t.Helper()
-	_, rest, _ := strings.Cut(r.logged(), "could not be offered a saved block")
-	if line, _, _ := strings.Cut(rest, "\n"); !strings.Contains(line, reason) {
+	givesReason := func(warning statustest.Record) bool {
+		return warning.Attrs["block_dir"] != nil && strings.Contains(fmt.Sprint(warning.Attrs["error"]), reason)
+	}
+	if !slices.ContainsFunc(r.log.Records(slog.LevelWarn), givesReason) {
 		r.t.Errorf("no warning gives the reason %q:\n%s", reason, r.logged())
 	}
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/statustest"
-	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
@@ -39,7 +38,7 @@ type rig struct {
 	stop     func() error        // ends the source and the keeper, as the end of a process does
 	halt     func() error        // ends only the source
 	others   map[string]*standIn // by address
-	log      testenv.Output
+	log      statustest.Recorder
 
 	mu       sync.Mutex
 	job      *work.Job
@@ -89,7 +88,7 @@ func (r *rig) another() (Node, *standIn) {
 
 // start begins a run that mines at a list, or at the node alone, for a second.
 func (r *rig) start(list ...failover.Upstream) {
-	keeper := NewKeeper(slog.New(slog.NewTextHandler(&r.log, nil)), r.spare)
+	keeper := NewKeeper(r.log.Logger(), r.spare)
 	r.keeper, r.stop = keeper, sync.OnceValue(func() error { return errors.Join(r.halt(), keeper.Finish()) })
 	r.startSource(list...)
 }
@@ -115,7 +114,7 @@ func (r *rig) config(list []failover.Upstream) failover.Config {
 	debug := &slog.HandlerOptions{Level: slog.LevelDebug}
 	return r.keeper.Bind(failover.Config{
 		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
-		Log: slog.New(slog.NewTextHandler(&r.log, debug)), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
+		Log: r.log.Logger(), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
 		Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
 			return cmp.Or(r.others[address], r.node).dial(ctx)
 		},

@@ -13,6 +13,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/stratum"
@@ -41,9 +43,10 @@ func TestEachKindOfNodeTakesBlocksInARow(t *testing.T) {
 		if proposals := n.count("proposal"); (proposals == 1) == n.old {
 			r.t.Errorf("%d proposals", proposals)
 		}
-		if log := r.logged(); strings.Count(log, "script="+n.script) != 1 || !strings.Contains(log, "file="+r.settings.Folder) {
-			r.t.Error("the log lacks the script or the file")
+		if scripts := statustest.Values[string](&r.log, "script"); !slices.Equal(scripts, []string{n.script}) {
+			r.t.Errorf("the log has the scripts %q", scripts)
 		}
+		statustest.Want(r.t, &r.log, func(e event.BlockSaved) bool { return strings.HasPrefix(e.File, r.settings.Folder) })
 	})
 }
 
@@ -116,7 +119,7 @@ func TestAnOvertakenLongPollDoesNotTakeTheJobBack(t *testing.T) {
 		r.start()
 		n.rebuild(2, 2)
 		wait(19 * time.Second)
-		if r.wantHeight(4); strings.Count(r.logged(), "new height") != 2 {
+		if r.wantHeight(4); len(statustest.Events[event.NewHeight](&r.log)) != 2 {
 			r.t.Error("the job went back to the old tip")
 		}
 	})
@@ -208,7 +211,7 @@ func TestNothingIsMinedThatTheNodeWouldRefuse(t *testing.T) {
 			withRig(t, creativecoin, func(r *rig, n *standIn) {
 				c.prepare(r, n)
 				r.start()
-				if r.wantRefusal(c.code, words); strings.Contains(r.logged(), "new job") {
+				if r.wantRefusal(c.code, words); !r.snapshot().Pools[0].LastJob.IsZero() {
 					r.t.Error("there was a job")
 				}
 			})

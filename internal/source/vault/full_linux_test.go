@@ -1,13 +1,14 @@
 package vault
 
 import (
-	"encoding/hex"
 	"errors"
-	"log/slog"
 	"maps"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 // withRoomFor runs f while no file can grow beyond size. To a writer, that is
@@ -31,8 +32,8 @@ func TestFullDisk(t *testing.T) {
 	// The limit binds the files of the test runner too, so it must be large.
 	before := strings.Repeat(recordA, 20_000)
 	path := fileWith(t, before)
-	var log strings.Builder
-	v, err := Open(path, slog.New(slog.NewTextHandler(&log, nil)))
+	var log statustest.Recorder
+	v, err := Open(path, log.Logger())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +41,9 @@ func TestFullDisk(t *testing.T) {
 	if !errors.Is(err, syscall.EFBIG) || len(v.kept()) > 0 {
 		t.Fatalf("got error %v and counted %v", err, v.kept())
 	}
-	wantText(t, log.String(), "level=ERROR", "file too large", recordB[:recordSize-1], hex.EncodeToString([]byte(recordB)))
+	statustest.Want(t, &log, func(e event.CoinNotStored) bool {
+		return string(e.Record) == recordB && errors.Is(e.Err, syscall.EFBIG)
+	})
 	wantFile(t, path, before)
 
 	if err := v.Keep(coinOf(recordC)); err != nil {

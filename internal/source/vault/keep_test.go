@@ -1,8 +1,6 @@
 package vault
 
 import (
-	"encoding/hex"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +13,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/stratum"
 )
 
@@ -121,12 +121,12 @@ func TestARunStartsAndEndsUnderAnothersLock(t *testing.T) {
 		path, got := fileWith(t, recordA), newVerdicts()
 		holdLock(t, path)
 		began := time.Now()
-		var log strings.Builder
-		v, err := Open(path, slog.New(slog.NewTextHandler(&log, nil)))
+		var log statustest.Recorder
+		v, err := Open(path, log.Logger())
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantText(t, log.String(), "waiting for the vault's lock", path)
+		statustest.Want(t, &log, func(e event.VaultLocked) bool { return e.Vault == path })
 
 		alone, _, stop := runAlone(t, v, got.judge)
 		wantHealth(t, alone, status.RigDegraded, status.VaultLocked)
@@ -144,7 +144,9 @@ func TestARunStartsAndEndsUnderAnothersLock(t *testing.T) {
 			t.Fatalf("got %v, and the files %q", err, rescued)
 		}
 		wantText(t, err.Error(), "2 coins could not be stored", "lode vault merge "+rescued[0])
-		wantText(t, log.String(), recordB[:recordSize-1], hex.EncodeToString([]byte(recordC)))
+		for _, record := range []string{recordB, recordC} {
+			statustest.Want(t, &log, func(e event.CoinNotStored) bool { return string(e.Record) == record })
+		}
 		wantFile(t, rescued[0], recordB+recordC)
 		wantFile(t, path, recordA)
 	})

@@ -3,12 +3,14 @@ package vault
 import (
 	"encoding/binary"
 	"io"
-	"log/slog"
 	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 func TestMergeHoldsOneBatch(t *testing.T) {
@@ -45,15 +47,15 @@ func TestMergeSaysOnceWhatItWaitsFor(t *testing.T) {
 			if lockedAtOpen {
 				time.AfterFunc(time.Minute, holdLock(t, into))
 			}
-			var log strings.Builder
-			v, err := Open(into, slog.New(slog.NewTextHandler(&log, nil)))
+			var log statustest.Recorder
+			v, err := Open(into, log.Logger())
 			if err != nil {
 				t.Fatal(err)
 			}
 			if !lockedAtOpen {
 				time.AfterFunc(time.Minute, holdLock(t, into))
 			}
-			if err := Merge(io.Discard, v, []string{fileWith(t, allRecords)}); err != nil || strings.Count(log.String(), "waiting for") != 1 {
+			if err := Merge(io.Discard, v, []string{fileWith(t, allRecords)}); err != nil || len(statustest.Events[event.VaultLocked](&log)) != 1 {
 				t.Errorf("got %v, after:\n%s", err, &log)
 			}
 			wantFile(t, into, allRecords)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
 // DefaultPath is the name that the course gives a vault.
@@ -65,7 +67,7 @@ func (v *Vault) Add(coins ...Coin) (added int, err error) {
 }
 
 func (v *Vault) logWaiting() {
-	v.log.Warn("waiting for the vault's lock, which another process holds", "vault", v.path)
+	logs.Send(v.log, event.VaultLocked{Vault: v.path})
 }
 
 // addWithin is Add, but gives up with errLocked after a time.
@@ -135,8 +137,7 @@ func (v *Vault) readNew(file *os.File) error {
 		}
 	}
 	if damaged > 0 {
-		v.log.Warn("the vault has damaged records, which stay as they are; `lode vault verify` names them",
-			"vault", v.path, "records", damaged)
+		logs.Send(v.log, event.VaultDamaged{Vault: v.path, Records: damaged})
 	}
 	v.read, v.damaged = info.Size(), v.damaged+damaged
 	return nil

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
 var discard = slog.New(slog.DiscardHandler)
@@ -89,14 +91,14 @@ func TestRecordThatLacksOnlyItsNewlineIsMended(t *testing.T) {
 func TestEditedVaultIsKeptAndItsCoinsAreKnown(t *testing.T) {
 	edited := "\ufeff" + strings.ReplaceAll(recordA+recordC, "\n", "\r\n")
 	path := fileWith(t, edited)
-	var log strings.Builder
-	v, err := Open(path, slog.New(slog.NewTextHandler(&log, nil)))
+	var log statustest.Recorder
+	v, err := Open(path, log.Logger())
 	if err != nil {
 		t.Fatal(err)
 	}
 	add(t, v, 1, recordA, recordB, recordC)
 	wantFile(t, path, edited+recordB)
-	wantText(t, log.String(), "level=WARN", "lode vault verify", "records=2")
+	statustest.Want(t, &log, func(e event.VaultDamaged) bool { return e.Records == 2 })
 }
 
 func TestVaultThatIsTakenAwayIsBegunAgain(t *testing.T) {

@@ -42,3 +42,23 @@ func (e CoinNotStored) Line() logs.Line {
 	message := "coin not stored, so copy it from here: " + strings.TrimSuffix(string(e.Record), "\n")
 	return line(slog.LevelError, message, "error", e.Err, "record_hex", hex.EncodeToString(e.Record))
 }
+
+// VaultLocked is sent when lode starts to wait for another process's lock on a vault.
+type VaultLocked struct{ Vault string }
+
+// Line implements [logs.Event].
+func (e VaultLocked) Line() logs.Line {
+	return line(slog.LevelWarn, "waiting for the vault's lock, which another process holds", "vault", e.Vault)
+}
+
+// VaultDamaged is sent when records of a vault turn out not to be coins.
+type VaultDamaged struct {
+	Vault   string
+	Records int
+}
+
+// Line implements [logs.Event].
+func (e VaultDamaged) Line() logs.Line {
+	return line(slog.LevelWarn, "the vault has damaged records, which stay as they are; `lode vault verify` names them",
+		"vault", e.Vault, "records", e.Records)
+}

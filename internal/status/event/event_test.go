@@ -75,8 +75,18 @@ func testRecords(t *testing.T) {
 		{DatasetRepaired{"cuda0", 1, took}, slog.LevelInfo, "dataset checked after a false result device=cuda0 repaired_items=1 took=1.5s"},
 
 		{CoinStored{2, "DETI"}, slog.LevelInfo, "coin stored value=2 coin=DETI"},
+		{VaultLocked{"v.txt"}, slog.LevelWarn, "waiting for the vault's lock, which another process holds vault=v.txt"},
+		{VaultDamaged{"v.txt", 2}, slog.LevelWarn, "the vault has damaged records, which stay as they are; `lode vault verify` names them vault=v.txt records=2"},
 		{CoinKnown{2, "DETI"}, slog.LevelInfo, "coin already in the vault value=2 coin=DETI"},
 		{CoinNotStored{[]byte("V0\n"), failure}, slog.LevelError, "coin not stored, so copy it from here: V0 error=broken record_hex=56300a"},
+
+		{PoolIgnored{"a:1", "a line", failure}, slog.LevelWarn, "ignored a line from the pool: broken pool=a:1"},
+		{FactorChanged{"a:1", 256, 128}, slog.LevelInfo,
+			"this looks like a NOMP pool: using its difficulty factor of 256, not 128, as --diff-factor 2 would pool=a:1"},
+		{FactorChanged{"a:1", 128, 128}, slog.LevelInfo, "this pool does not have NOMP's difficulty factor after all: back to 128 pool=a:1"},
+		{FactorAdvised{"a:1", 256, 128}, slog.LevelWarn,
+			"this looks like a NOMP pool, whose difficulty factor is 256, not 128: without --diff-factor 2, half the work may go unpaid pool=a:1"},
+		{NewHeight{"http://node:1", 9, 4, 2, 50}, logs.LevelRoutine, "new height pool=http://node:1 height=9 difficulty=4 transactions=2 reward=50"},
 
 		{BlockFound{block}, slog.LevelInfo, "block found pool=http://node:1 height=9 hash=00ff"},
 		{BlockAccepted{block, "http://other:2"}, slog.LevelInfo, "block accepted pool=http://node:1 height=9 hash=00ff by=http://other:2"},

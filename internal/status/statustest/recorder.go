@@ -13,8 +13,8 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// A Recorder keeps all that is logged through it, but for debug lines. The zero
-// value is ready, and it is safe for concurrent use.
+// A Recorder keeps all that is logged through it. The zero value is ready, and it is
+// safe for concurrent use.
 type Recorder struct {
 	mu      sync.Mutex
 	records []Record
@@ -41,7 +41,7 @@ func (r *Recorder) Records(least slog.Level) []Record {
 // String returns a line for each record, for the message of a test that fails.
 func (r *Recorder) String() string {
 	var text strings.Builder
-	for _, record := range r.Records(logs.LevelRoutine) {
+	for _, record := range r.Records(slog.LevelDebug) {
 		fmt.Fprintln(&text, record.Level, record.Message, record.Attrs)
 	}
 	return text.String()
@@ -49,12 +49,22 @@ func (r *Recorder) String() string {
 
 // Events returns the recorded events of type E, oldest first.
 func Events[E logs.Event](r *Recorder) (events []E) {
-	for _, record := range r.Records(logs.LevelRoutine) {
+	for _, record := range r.Records(slog.LevelDebug) {
 		if event, ok := record.Event.(E); ok {
 			events = append(events, event)
 		}
 	}
 	return events
+}
+
+// Values returns the values of type V that were recorded under a key, oldest first.
+func Values[V any](r *Recorder, key string) (values []V) {
+	for _, record := range r.Records(slog.LevelDebug) {
+		if value, ok := record.Attrs[key].(V); ok {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // Count returns how many of the recorded events of type E match.
@@ -76,7 +86,7 @@ type recording struct {
 	attrs    []slog.Attr
 }
 
-func (recording) Enabled(_ context.Context, level slog.Level) bool { return level >= logs.LevelRoutine }
+func (recording) Enabled(context.Context, slog.Level) bool { return true }
 
 func (h recording) WithGroup(string) slog.Handler { return h }
 
