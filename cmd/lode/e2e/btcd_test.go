@@ -22,6 +22,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
 )
 
@@ -179,7 +180,7 @@ func TestBtcd(t *testing.T) {
 
 	t.Run("gets no block for another network's address", func(t *testing.T) {
 		n := startBtcd(t, program, "--notls")
-		n.mine("http://", "--coinbase-addr", "bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4").Await("is of another network")
+		n.mine("http://", "--coinbase-addr", "bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4").AwaitProblem(status.NodeAddressRefused, "is of another network")
 		if blocks := ask[int](n, "getblockcount"); blocks != 0 {
 			t.Errorf("%d blocks", blocks)
 		}
@@ -191,12 +192,12 @@ func TestBtcd(t *testing.T) {
 			t.Fatal(err)
 		}
 		m := harness.MineWith(t, func(cmd *exec.Cmd) { cmd.Dir = t.TempDir() }, slices.Concat(oneThread, []string{
-			"-a", "sha256d", "-o", n.withoutSubmitblock(), "--coinbase-addr", openAddress, "--block-dir", filepath.Join(file, "blocks"),
+			"-a", "sha256d", "-o", n.withoutSubmitblock(), "--coinbase-addr", openAddress, "--block-dir", filepath.Join(file, "blocks"), harness.JSONLog,
 		})...)
-		spare := m.Await(`block saved .*file=(\S+)`)[1]
+		spare := fmt.Sprint(m.AwaitRecord("block saved", 1)["file"])
 		m.Await("takes no blocks")
 		m.Signal(os.Interrupt)
-		code, logged := m.Wait(), m.Await(`block_hex=(\w+)`)[1]
+		code, logged := m.Wait(), fmt.Sprint(m.AwaitRecord("block not saved, so copy it from here", 1)["block_hex"])
 		if saved, _ := os.ReadFile(spare); code != 1 || string(saved) != logged+"\n" {
 			t.Errorf("exit code %d, and %s has %q", code, spare, saved)
 		}
@@ -215,7 +216,7 @@ func TestBtcd(t *testing.T) {
 
 	t.Run("is reached over TLS once its certificate is pinned", func(t *testing.T) {
 		n := startBtcd(t, program)
-		pin := n.mine("https://", "--coinbase-addr", openAddress).Await(`node's TLS certificate was refused.*--tls-fingerprint (\w{64})`)[1]
+		pin := n.mine("https://", "--coinbase-addr", openAddress).AwaitProblem(status.PoolDown, `node's TLS certificate was refused.*--tls-fingerprint (\w{64})`)[1]
 		awaitBlocks(n.mine("https://", "--coinbase-addr", openAddress, "--tls-fingerprint", pin), 3)
 	})
 }

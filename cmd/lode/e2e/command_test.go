@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -31,32 +32,27 @@ func TestDemoMinesEveryAlgorithm(t *testing.T) {
 	}
 }
 
-// acceptedInSummary waits for the miner's summary, and returns its count of accepted shares.
-func acceptedInSummary(p *harness.Process) string {
-	return p.Await(`info +summary .*accepted=(\d+)`)[1]
-}
-
 func TestPoolCommandAgreesWithItsMiner(t *testing.T) {
-	server := harness.Lode(t, "pool", "-a", "keccak", "--listen", "127.0.0.1:0", "--share-interval", "20ms")
-	m := mineAt(t, keccak.Keccak, server.Await(`stratum\+tcp://127\.0\.0\.1:\d+`)[0])
+	server := harness.Lode(t, "pool", "-a", "keccak", "--listen", "127.0.0.1:0", "--share-interval", "20ms", harness.JSONLog)
+	m := mineAt(t, keccak.Keccak, fmt.Sprint(server.AwaitRecord("pool is listening", 1)["url"]), harness.JSONLog)
 	m.AwaitAccepted(20)
 	m.Stop()
 	server.Stop()
-	if mine, theirs := acceptedInSummary(m.Process), server.Await(`pool summary .*accepted=(\d+)`)[1]; mine != theirs {
-		t.Errorf("the miner says %s shares were accepted, and the pool %s", mine, theirs)
+	if mine, theirs := m.AwaitRecord("summary", 1)["accepted"], server.AwaitRecord("pool summary", 1)["accepted"]; mine == nil || mine != theirs {
+		t.Errorf("the miner says %v shares were accepted, and the pool %v", mine, theirs)
 	}
 }
 
 func TestSignalsEndARunWithASummary(t *testing.T) {
 	for _, signal := range []os.Signal{syscall.SIGTERM, os.Interrupt} {
 		t.Run(signal.String(), func(t *testing.T) {
-			m := mineAt(t, keccak.Keccak, quickPool(t, keccak.Keccak).Addr())
+			m := mineAt(t, keccak.Keccak, quickPool(t, keccak.Keccak).Addr(), harness.JSONLog)
 			m.AwaitAccepted(1)
 			m.Signal(signal)
 			if code := m.Wait(); code != 0 {
 				t.Errorf("exit code %d, want 0", code)
 			}
-			if acceptedInSummary(m.Process) == "0" {
+			if accepted, _ := m.AwaitRecord("summary", 1)["accepted"].(float64); accepted == 0 {
 				t.Error("the summary has no shares")
 			}
 		})
@@ -77,7 +73,7 @@ func TestTimeLimitEndsARunWithASummary(t *testing.T) {
 			if code, took := p.Wait(), time.Since(started); code != 0 || took < time.Second {
 				t.Errorf("exit code %d after %v, want 0 after at least 1s", code, took)
 			}
-			acceptedInSummary(p)
+			p.Await(`info +summary .*accepted=\d+`) // in text, which alone could have colour
 			if strings.Contains(p.Output(), "\x1b") {
 				t.Error("a pipe was sent colour codes")
 			}

@@ -108,7 +108,7 @@ func TestACardWhoseMemoryIsTakenIsWaitedFor(t *testing.T) {
 	r.Take(0, fakecuda.RTX3070.Memory)
 	m := r.mine()
 	awaitOnlyProblem(m, status.DeviceBusy, "cuda0")
-	m.Await("out of memory")
+	m.AwaitProblem(status.DeviceBusy, "out of memory")
 	r.Take(0, 0)
 	awaitSharesOf(m, 0)
 	awaitHealthy(m)
@@ -183,7 +183,7 @@ func TestStickyErrorsAreNotRetried(t *testing.T) {
 				if policy == "exit" {
 					wantExit(t, m.Process, 3, fmt.Sprintf("(%d)", result))
 				} else {
-					m.Await("mining on without")
+					m.AwaitProblem(status.DeviceFailed, "out of service")
 					awaitOnlyProblem(m, status.DeviceFailed, "cuda1")
 					awaitSharesOf(m, 0)
 					m.Stop()

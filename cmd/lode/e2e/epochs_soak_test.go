@@ -3,14 +3,14 @@
 package e2e
 
 import (
-	"fmt"
 	"net"
-	"regexp"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels/ethash"
 )
 
@@ -34,7 +34,7 @@ func TestSoakWithAlternatingEpochs(t *testing.T) {
 		defer time.AfterFunc(turn, func() { miner.Close() }).Stop()
 		forward(t, miner, miner, pools[turns.Add(1)%2].Addr())
 	})
-	m := mineAt(t, ethash.Ethash, "stratum2+tcp://"+front.Addr().String())
+	m := mineAt(t, ethash.Ethash, "stratum2+tcp://"+front.Addr().String(), harness.JSONLog)
 	awaitShareAtEach := func() {
 		for _, p := range pools {
 			before := p.Stats().Total.Accepted
@@ -50,8 +50,8 @@ func TestSoakWithAlternatingEpochs(t *testing.T) {
 	wantNoWaste(t, m.Metrics())
 	for epoch, p := range pools {
 		wantNoBadShares(t, p)
-		built := regexp.MustCompile(fmt.Sprintf(`cache built +epoch=%d\b`, epoch))
-		if builds := len(built.FindAllString(m.Output(), -1)); builds != 1 {
+		built := slices.DeleteFunc(m.Records("cache built"), func(r harness.Record) bool { return r["epoch"] != float64(epoch) })
+		if builds := len(built); builds != 1 {
 			t.Errorf("epoch %d's cache was built %d times in %d turns", epoch, builds, turns.Load())
 		}
 	}

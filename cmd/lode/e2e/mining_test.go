@@ -60,8 +60,11 @@ func TestEveryEthashDialect(t *testing.T) {
 			t.Parallel()
 			p := sealPool(t, localpool.Config{Spec: ethash.Ethash})
 			m := mineAt(t, ethash.Ethash, scheme+"://"+p.Addr())
+			m.AwaitAccepted(1)
+			if got := m.Status().Pools[0].Dialect; !strings.HasPrefix(got, dialect) {
+				t.Errorf("the dialect is %s, want %s", got, dialect)
+			}
 			wantGoodRun(t, m, p)
-			m.Await("protocol=" + dialect)
 		})
 	}
 }

@@ -66,11 +66,11 @@ func TestSIGHUPAloneStopsNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			m := harness.MineWith(t, place(t), demo...)
+			m := harness.MineWith(t, place(t), append(slices.Clone(demo), harness.JSONLog)...)
 			m.Signal(syscall.SIGHUP)
 			wantMiningOn(m)
 			m.Stop()
-			acceptedInSummary(m.Process)
+			m.AwaitRecord("summary", 1)
 		})
 	}
 }
@@ -78,12 +78,12 @@ func TestSIGHUPAloneStopsNothing(t *testing.T) {
 func TestLosingTheTerminalEndsARunWithASummary(t *testing.T) {
 	t.Parallel()
 	terminal := newTerminal(t)
-	m := harness.MineWith(t, terminal.attach, demo...)
+	m := harness.MineWith(t, terminal.attach, append(slices.Clone(demo), harness.JSONLog)...)
 	terminal.master.Close()
 	if code := m.Wait(); code != 0 {
 		t.Errorf("exit code %d", code)
 	}
-	acceptedInSummary(m.Process)
+	m.AwaitRecord("summary", 1)
 }
 
 func TestUnderNohupTheTerminalMayGo(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels/progpow"
 )
 
@@ -64,6 +65,6 @@ func TestFiroPoWFollowsHeightsUpAndDown(t *testing.T) {
 func TestTheWrongVariantIsNamed(t *testing.T) {
 	p := sealPool(t, localpool.Config{Spec: progpow.FiroPoW, Height: 1400})
 	m := mineAt(t, progpow.KawPow, p.Addr())
-	m.Await("It probably mines firopow")
+	m.AwaitProblem(status.PoolWrongAlgorithm, "It probably mines firopow")
 	m.Stop()
 }

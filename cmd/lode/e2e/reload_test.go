@@ -81,7 +81,7 @@ func (c counters) check(t *testing.T, metrics harness.Metrics) {
 func TestReloadChangesPoolWalletAndAlgorithm(t *testing.T) {
 	t.Parallel()
 	first, second, other := quickPool(t, keccak.Keccak), quickPool(t, keccak.Keccak), quickPool(t, sha256d.SHA256d)
-	r, seen := mineFromFile(t, at("keccak", "alice", first.Addr())), counters{}
+	r, seen := mineFromFile(t, at("keccak", "alice", first.Addr()), harness.JSONLog), counters{}
 	earns := func(algorithm string) {
 		t.Helper()
 		accepted := func() float64 {
@@ -97,26 +97,30 @@ func TestReloadChangesPoolWalletAndAlgorithm(t *testing.T) {
 	for range 5 {
 		r.reload(at("KECCAK", "alice", first.Addr()), "changed: nothing")
 	}
-	r.Await("(?s)(reloaded +changed=nothing\n.*){5}") // none is folded as a repeat
+	if last := r.AwaitRecord("reloaded", 5); last["changed"] != "nothing" { // none is folded as a repeat
+		t.Errorf("the fifth reload is logged as %v", last)
+	}
 	r.reload(at("keccak", "alice", first.Addr(), second.Addr())+`"tstop": 80, "time-limit": 1`, "changed: pools, tstop\nneeds a restart: time-limit")
 	earns("keccak")
-	if connections := strings.Count(r.Output(), "connecting"); connections != 1 {
+	if connections := len(r.Records("connecting")); connections != 1 {
 		t.Errorf("a change of backups led to %d connections:\n%s", connections, r.Output())
 	}
 
 	r.reload(at("keccak", "bob", first.Addr()), "changed: pools, tstop")
-	r.Await("mining .*user=bob")
+	r.AwaitPool(first.Addr(), "bob")
 	earns("keccak")
 	r.reload(at("keccak", "bob", second.Addr()), "changed: pools")
-	r.Await("mining .*" + second.Addr())
+	r.AwaitPool(second.Addr(), "bob")
 	earns("keccak")
-	if opened := strings.Count(r.Output(), "device ready"); opened != 1 {
+	if opened := len(r.Records("device ready")); opened != 1 {
 		t.Errorf("changes of pool opened the device %d times", opened)
 	}
 
 	r.write(at("sha256d", "bob", other.Addr()))
 	r.Signal(syscall.SIGHUP)
-	r.Await("reloaded .*changed=algo,pools")
+	if hangup := r.AwaitRecord("reloaded", 9); hangup["changed"] != "algo,pools" {
+		t.Errorf("the ninth reload is logged as %v", hangup)
+	}
 	earns("sha256d")
 	r.reload(at("keccak", "alice", first.Addr()), "changed: algo, pools")
 	earns("keccak")
@@ -124,13 +128,15 @@ func TestReloadChangesPoolWalletAndAlgorithm(t *testing.T) {
 	r.ask("status", 0, `^earning: keccak at stratum\+tcp://`+first.Addr()+`(?s).*\ncpu +mining`)
 	r.Stop()
 	paid := first.Stats().Total.Accepted + second.Stats().Total.Accepted + other.Stats().Total.Accepted
-	r.Await(fmt.Sprintf(`summary +accepted=%d rejected=0 stale=\d+ invalid=0 lost=0 algorithm=keccak`, paid))
+	if s := r.AwaitRecord("summary", 1); s["accepted"] != float64(paid) || s["rejected"] != 0.0 || s["invalid"] != 0.0 || s["lost"] != 0.0 || s["algorithm"] != "keccak" {
+		t.Errorf("the pools accepted %d shares, and the summary is %v", paid, s)
+	}
 }
 
 func TestWrongFileChangesNothing(t *testing.T) {
 	t.Parallel()
 	good := at("keccak", "alice", quickPool(t, keccak.Keccak).Addr())
-	r := mineFromFile(t, good)
+	r := mineFromFile(t, good, harness.JSONLog)
 	r.AwaitAccepted(1)
 	for wrong, says := range map[string]string{
 		good + `"quiet" true`:                      "",
@@ -147,9 +153,11 @@ func TestWrongFileChangesNothing(t *testing.T) {
 		r.ask("reload", 1, `lode\.json:2:\d+: .*`+says)
 		r.ask("status", 0, `^earning: keccak(?s).*reload_failed.*lode\.json:2:.*`+says)
 	}
-	r.Await(`reload failed .*lode\.json:2:`)
+	if failure := r.AwaitRecord("reload failed", 1); !strings.Contains(fmt.Sprint(failure["error"]), "lode.json:2:") {
+		t.Errorf("the failure is logged as %v", failure)
+	}
 	r.reload(good, "changed: nothing")
-	if status := r.ask("status --json", 0, `"state":"earning"`); !strings.Contains(status, `"problems":[]`) || strings.Count(r.Output(), "connecting") != 1 {
+	if status := r.ask("status --json", 0, `"state":"earning"`); !strings.Contains(status, `"problems":[]`) || len(r.Records("connecting")) != 1 {
 		t.Errorf("after the file was mended:\n%s\n%s", status, r.Output())
 	}
 }

@@ -21,7 +21,7 @@ func TestOtherUsersSeeNoSecretInTheCommandLine(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			pool := quickPool(t, keccak.Keccak).Addr()
 			m := harness.MineWith(t, c.place(t), slices.Concat(oneThread, []string{
-				"-a", "keccak", "-o", pool, "-u", "me", "-p", "hunter2", "-o", "me:hunter2@" + harness.FreeAddr(t), "--api-token=hunter2",
+				"-a", "keccak", "-o", pool, "-u", "me", "-p", "hunter2", "-o", "me:hunter2@" + harness.FreeAddr(t), "--api-token=hunter2", harness.JSONLog,
 			})...)
 			m.AwaitAccepted(1)
 			files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
@@ -36,7 +36,9 @@ func TestOtherUsersSeeNoSecretInTheCommandLine(t *testing.T) {
 			}
 
 			m.Signal(syscall.SIGHUP)
-			m.Await("reloaded +changed=nothing")
+			if reload := m.AwaitRecord("reloaded", 1); reload["changed"] != "nothing" {
+				t.Errorf("the reload is logged as %v", reload)
+			}
 			if p := harness.Lode(t, "pause", "--listen", m.Addr, "--api-token", "hunter2"); p.Wait() != 0 {
 				t.Errorf("the miner has lost its token: %s", p.Output())
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
 
 	"github.com/lodeminer/lode/kernels/keccak"
@@ -30,8 +31,8 @@ func TestUnknownCertificateIsRefusedWithItsFingerprint(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := quickPool(t, keccak.Keccak)
 			m := mineAt(t, keccak.Keccak, "stratum+ssl://"+p.Addr(), flags...)
-			m.Await(p.Fingerprint())
-			m.Await("--tls-fingerprint")
+			m.AwaitProblem(status.PoolDown, p.Fingerprint())
+			m.AwaitProblem(status.PoolDown, "--tls-fingerprint")
 			m.Stop()
 			if logins := p.Stats().Total.Logins; logins != 0 {
 				t.Errorf("the miner logged in %d times", logins)
