@@ -57,7 +57,7 @@ func newProduct(t *testing.T) *product {
 	server, stopped := listener(t), make(chan error)
 	ctx, stop := context.WithCancel(t.Context())
 	go func() {
-		stopped <- web.Serve(ctx, server, statustest.NewMiner(statustest.Rig()), web.Control{Token: func() string { return "token" }})
+		stopped <- web.Serve(ctx, server, statustest.NewFakeRig(statustest.Rig()), web.Control{Token: func() string { return "token" }})
 	}()
 	t.Cleanup(func() {
 		stop()

@@ -11,7 +11,7 @@ import (
 // Uptime is how long the process had run when the snapshot was taken.
 func (s Snapshot) Uptime() time.Duration { return s.Taken.Sub(s.Started) }
 
-// Miner returns the miner of the snapshot's algorithm, or a blank one if there is none.
+// Miner returns the miner of the snapshot's algorithm, or a blank miner if there is none.
 func (s Snapshot) Miner() Miner {
 	if len(s.Miners) == 0 {
 		return Miner{}
@@ -60,7 +60,7 @@ func (s Shares) add(more Shares) {
 	}
 }
 
-// CurrentPool returns the active pool, or else the first, or else a blank one.
+// CurrentPool returns the active pool, or else the first pool, or else a blank pool.
 func (s Snapshot) CurrentPool() Pool {
 	for _, pool := range s.Pools {
 		if pool.Active {
@@ -78,7 +78,7 @@ func (s Snapshot) IsNode(subject Subject) bool {
 	return slices.ContainsFunc(s.Pools, func(p Pool) bool { return p.Node != nil && subject == Subject{OfPool, p.URL} })
 }
 
-// Building reports whether the device has a DAG under way, and so a Progress.
+// Building reports whether the device is building a DAG, so that its Progress has a meaning.
 func (d Device) Building() bool { return d.State == BuildingDAG || d.Filling }
 
 // Bus returns the bus number in the device's PCI address, if it has one.

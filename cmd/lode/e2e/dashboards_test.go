@@ -89,7 +89,7 @@ func startRigWithSensors(t *testing.T) (addr string) {
 func showTroubledRig(t *testing.T) (addr string) {
 	snapshot := statustest.Rig()
 	snapshot.Algorithm = "troubled"
-	return serveStatus(t, statustest.NewMiner(snapshot))
+	return serveStatus(t, statustest.NewFakeRig(snapshot))
 }
 
 func serveStatus(t *testing.T, rig status.Rig) (addr string) {

@@ -20,7 +20,7 @@ import (
 )
 
 func replyTo(request string, snapshot status.Snapshot) string {
-	return string(answer(bufio.NewReader(strings.NewReader(request)), statustest.NewMiner(snapshot)))
+	return string(answer(bufio.NewReader(strings.NewReader(request)), statustest.NewFakeRig(snapshot)))
 }
 
 // cgminerOpening is how cgminer's replies to the test rig start.
@@ -81,7 +81,7 @@ func TestReplies(t *testing.T) {
 			return 0, io.EOF
 		})
 		client := iotest.OneByteReader(io.MultiReader(strings.NewReader(request), waiting))
-		if got := string(answer(bufio.NewReader(client), statustest.NewMiner(twoPools()))); got != want {
+		if got := string(answer(bufio.NewReader(client), statustest.NewFakeRig(twoPools()))); got != want {
 			t.Errorf("%q:\n got %q\nwant %q", request, got, want)
 		}
 	}
@@ -167,7 +167,7 @@ func TestSilentClientIsDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, server := net.Pipe()
 		start := time.Now()
-		serveClient(server, statustest.NewMiner(twoPools()))
+		serveClient(server, statustest.NewFakeRig(twoPools()))
 		if waited := time.Since(start); waited != timeout {
 			t.Errorf("waited %v, want %v", waited, timeout)
 		}
@@ -177,7 +177,7 @@ func TestSilentClientIsDropped(t *testing.T) {
 func TestEndlessRequestIsCutOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, server := net.Pipe()
-		go serveClient(server, statustest.NewMiner(twoPools()))
+		go serveClient(server, statustest.NewFakeRig(twoPools()))
 		if sent, _ := io.WriteString(client, `{"command":"`+strings.Repeat("a", 1<<20)); sent > maxRequestBytes {
 			t.Errorf("the server read %d bytes", sent)
 		}
@@ -193,7 +193,7 @@ func TestServe(t *testing.T) {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	defer stop()
-	serving.Go(func() { Serve(ctx, listener, statustest.NewMiner(twoPools())) })
+	serving.Go(func() { Serve(ctx, listener, statustest.NewFakeRig(twoPools())) })
 
 	dial := func() net.Conn {
 		conn, err := net.Dial("tcp", listener.Addr().String())

@@ -74,9 +74,9 @@ func (v *visitor) open(miner status.Rig, past *history, control Control) {
 	v.Await(fmt.Sprintf(`location.origin === %q && document.querySelector("main")?.hidden === false`, server.URL))
 }
 
-func (v *visitor) see(snapshot status.Snapshot, past ...stretch) *statustest.Miner {
+func (v *visitor) see(snapshot status.Snapshot, past ...stretch) *statustest.FakeRig {
 	v.Helper()
-	miner := statustest.NewMiner(snapshot)
+	miner := statustest.NewFakeRig(snapshot)
 	v.open(miner, live(past...), Control{})
 	return miner
 }
@@ -198,7 +198,7 @@ func seeAFreeze(v *visitor) {
 	earning := stretch{5 * time.Minute, status.RigEarning, 60e6, "etchash"}
 	past := live(earning, stretch{35 * time.Second, frozen, 0, "etchash"}, earning)
 	past.recent[200].Credited *= 200 // luck, which takes the credited line far above the other
-	v.open(statustest.NewMiner(statustest.Cards(1)), past, Control{})
+	v.open(statustest.NewFakeRig(statustest.Cards(1)), past, Control{})
 	v.want("#verdict", "Down 35 s since the start, last at 07:25")
 	v.want("#legend", "Frozen or asleep")
 	v.wantValue(outsideTheChart, "0")
@@ -240,7 +240,7 @@ func seeAnotherAlgorithm(v *visitor) {
 func useControl(v *visitor) {
 	const token = "sécret"
 	var reloads atomic.Int32
-	v.open(statustest.NewMiner(statustest.Cards(2)), live(), Control{
+	v.open(statustest.NewFakeRig(statustest.Cards(2)), live(), Control{
 		Token: func() string { return token },
 		Reload: func(context.Context, bool) (Reloaded, error) {
 			if reloads.Add(1) > 1 {

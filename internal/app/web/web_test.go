@@ -26,7 +26,7 @@ var update = flag.Bool("update", false, "rewrite testdata/status.json")
 
 func get(snapshot status.Snapshot, path string) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
-	routes(statustest.NewMiner(snapshot), Control{}, &history{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
+	routes(statustest.NewFakeRig(snapshot), Control{}, &history{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
 	return response
 }
 
@@ -105,7 +105,7 @@ func TestControl(t *testing.T) {
 		{"secret", "POST /api/v1/pause", "Basic secret", "", 401, "b"},
 		{"", "POST /api/v1/pause", "Bearer ", "", 403, "b"},
 	} {
-		miner := statustest.NewMiner(status.Snapshot{Devices: []status.Device{{ID: "a"}, {ID: "b", State: status.Paused}}})
+		miner := statustest.NewFakeRig(status.Snapshot{Devices: []status.Device{{ID: "a"}, {ID: "b", State: status.Paused}}})
 		method, path, _ := strings.Cut(test.request, " ")
 		request, response := httptest.NewRequest(method, path, strings.NewReader(test.body)), httptest.NewRecorder()
 		request.Header.Set("Authorization", test.authorization)
@@ -178,7 +178,7 @@ func exchange(t *testing.T, request string) (reply string, took time.Duration) {
 
 		ctx, stop := context.WithCancel(t.Context())
 		served := make(chan error)
-		go func() { served <- Serve(ctx, listener, statustest.NewMiner(statustest.Rig()), Control{}) }()
+		go func() { served <- Serve(ctx, listener, statustest.NewFakeRig(statustest.Rig()), Control{}) }()
 		go func() { _, _ = io.WriteString(client, request) }()
 		start := time.Now()
 		text, _ := io.ReadAll(client)

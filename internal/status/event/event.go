@@ -1,6 +1,6 @@
-// Package event lists the lines of the log that have a type: those that a terminal
-// draws in a way of their own, and those that tests look for. Any other line is a
-// plain call to a [slog.Logger].
+// Package event lists the lines of the log that have a type. A line needs a type if
+// a terminal draws it specially, or if a test looks for it. Any other line is a plain
+// call to a [slog.Logger].
 //
 // An event is a plain struct. Its Line method gives its level, message and keys,
 // which the JSON log promises to keep, and its look on a terminal. To log one:

@@ -14,7 +14,7 @@ import (
 )
 
 // This file has the records of package report. A terminal leaves out the periodic
-// ones, since its table shows the same.
+// records, since its table shows the same.
 
 // A Rate is a row of a periodic report.
 type Rate struct {

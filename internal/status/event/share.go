@@ -8,7 +8,7 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// A Share is a verdict on a share. The log folds those that come too fast into a [ShareBurst].
+// A Share is a verdict on a share. The log folds shares that come too fast into a [ShareBurst].
 type Share struct {
 	ShareKind
 	Device     string
@@ -22,7 +22,8 @@ type Share struct {
 type ShareKind struct {
 	Algorithm string
 	Result    status.Result
-	// Solo is whether the share is a whole block or coin, which has a line of its own.
+	// Solo is whether the share is a whole block or coin. Those have their own events,
+	// so a terminal does not also show that the share was accepted.
 	Solo bool
 }
 

@@ -146,15 +146,15 @@ func (w *writer) write(line []byte) error {
 		err = named.Err // the report names the output already
 	}
 	if !blocked.Stop() {
-		<-reported // or it could come after the news that the output works
+		<-reported // or the failure could be reported after the recovery
 	}
 	w.queue.consume(n)
 	w.written.Add(uint64(n))
 	return err
 }
 
-// setFailure records why the output does not work, or nil that it does, and
-// reports a change.
+// setFailure records why the output does not work, and reports any change. A nil
+// cause means that the output works.
 func (w *writer) setFailure(cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

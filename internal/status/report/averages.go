@@ -16,7 +16,7 @@ type averages struct {
 }
 
 type count struct {
-	at     time.Duration // of the algorithm's own time
+	at     time.Duration // how long the algorithm had been mined
 	hashes uint64
 }
 
@@ -28,15 +28,15 @@ func (a *averages) add(s status.Snapshot) {
 	a.counts = slices.Delete(a.counts, 0, max(a.before(longestAverage), 0))
 }
 
-// before returns the index of the newest count that is at least so old, or -1.
+// before returns the index of the newest count that has at least an age, or -1.
 func (a *averages) before(age time.Duration) int {
 	now := a.counts[len(a.counts)-1].at
 	return slices.IndexFunc(a.counts, func(c count) bool { return now-c.at < age }) - 1
 }
 
-// over returns the mean rate of the last while, if the counts go back that far.
-func (a *averages) over(while time.Duration) (rate float64, ok bool) {
-	i := a.before(while)
+// over returns the mean rate over the latest period of a length, if the counts go back that far.
+func (a *averages) over(length time.Duration) (rate float64, ok bool) {
+	i := a.before(length)
 	if i < 0 {
 		return 0, false
 	}

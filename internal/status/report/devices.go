@@ -10,7 +10,7 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// The columns of the devices. The first two are set to the left.
+// The columns of the devices. The first two are aligned to the left.
 const (
 	idColumn = iota
 	modelColumn
@@ -23,7 +23,7 @@ type row struct {
 	color logs.Color
 }
 
-// brands take room and tell no card of a rig from another.
+// brands removes the makers' names, which take room and do not tell a rig's cards apart.
 var brands = strings.NewReplacer("NVIDIA ", "", "GeForce ", "", "AMD ", "", "Radeon ", "", "Intel(R) ", "", "(R)", "", "(TM)", "")
 
 var stateColors = map[status.State]logs.Color{

@@ -42,7 +42,8 @@ func TestRatesAreRecordedSoonAndThenAtTheInterval(t *testing.T) {
 
 func TestRecordsHaveEachDeviceTheirTotalTheNodesAndTheCoins(t *testing.T) {
 	s, extras := statustest.Reloaded(), statustest.Rig()
-	s.Pools, s.Coins = append(extras.Pools, status.Pool{URL: "http://unused:1", Node: new(status.Node)}), extras.Coins
+	s.Pools, s.Coins = extras.Pools, extras.Coins
+	s.Pools = append(s.Pools, status.Pool{URL: "http://unused:1", Node: new(status.Node)})
 	var log statustest.Recorder
 	logRates(log.Logger(), s)
 

@@ -11,7 +11,7 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// labelWidth is that of the names of the lines under the devices.
+// labelWidth is the width of the labels of the lines under the devices.
 const labelWidth = 9
 
 var verdicts = map[status.HealthState]logs.Phrase{
@@ -30,7 +30,7 @@ type sheet struct {
 	colors logs.Palette
 }
 
-// table ends with the verdict and the problems, which a short window then still shows.
+// table ends with the verdict and the problems, so that a short window still shows them.
 func table(s status.Snapshot, past *averages, colors logs.Palette) string {
 	t := &sheet{colors: colors}
 	rule := colors.Paint(logs.Dim, strings.Repeat("-", logs.Width)) + "\n"
@@ -79,7 +79,7 @@ func algorithm(s status.Snapshot) logs.Phrase {
 	return plain("%s", s.Algorithm)
 }
 
-// earnings are coins, blocks or shares, and where they go.
+// earnings writes the coins, blocks or shares, and where they go.
 func (t *sheet) earnings(s status.Snapshot) {
 	if s.Coins != nil {
 		t.coins(s.Coins)

@@ -7,7 +7,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// Cards returns a healthy rig that has mined Etchash for nine hours, on so many
+// Cards returns a healthy rig that has mined Etchash for nine hours, on count
 // cards, at the first of two pools.
 func Cards(count int) status.Snapshot {
 	const uptime, shareHashes = 9 * time.Hour, 4e9
@@ -40,7 +40,7 @@ func Cards(count int) status.Snapshot {
 	return s
 }
 
-// Fail makes a card of a snapshot one that has failed.
+// Fail marks a card of a snapshot as failed.
 func Fail(s *status.Snapshot, card int) {
 	d := &s.Devices[card]
 	d.State, d.Hashrate, d.Sensors, d.Fault, d.Restarts = status.Failed, 0, status.Sensors{}, "the card fell off the bus", 2
@@ -48,7 +48,7 @@ func Fail(s *status.Snapshot, card int) {
 		"The device failed (the card fell off the bus).", "Lower its clocks, and check its riser and power cables.")
 }
 
-// Overheat makes a card of a snapshot one that rests for heat.
+// Overheat marks a card of a snapshot as resting for heat.
 func Overheat(s *status.Snapshot, card int) {
 	d := &s.Devices[card]
 	d.State, d.Hashrate, d.Sensors.Celsius, d.Sensors.Watts, d.Sensors.Fan = status.TooHot, 0, new(83.0), new(31.0), new(1.0)

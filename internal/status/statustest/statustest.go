@@ -1,4 +1,5 @@
-// Package statustest gives the tests of everything that shows a miner one to show.
+// Package statustest gives tests sample snapshots, a rig that shows them, and a
+// recorder of what is logged.
 package statustest
 
 import (
@@ -12,7 +13,7 @@ import (
 )
 
 // Rig returns a snapshot that has one of everything: a card with every sensor,
-// one with none, a processor, an active backup pool, a node, problems, an epoch and coins.
+// a card with none, a processor, an active backup pool, a node, problems, an epoch and coins.
 func Rig() status.Snapshot {
 	now := time.Date(2026, 1, 2, 15, 4, 5, 0, time.UTC)
 	return Tally(status.Snapshot{
@@ -113,43 +114,43 @@ func pools(now time.Time) []status.Pool {
 	return []status.Pool{primary, backup, node}
 }
 
-// A Miner is a [status.Rig] that shows one snapshot, but for pauses.
-type Miner struct {
+// A FakeRig is a [status.Rig] that shows a given snapshot. Only pauses change it.
+type FakeRig struct {
 	mu       sync.Mutex
 	snapshot status.Snapshot
 }
 
-// NewMiner returns a miner that shows a snapshot.
-func NewMiner(snapshot status.Snapshot) *Miner { return &Miner{snapshot: snapshot} }
+// NewFakeRig returns a rig that shows a snapshot.
+func NewFakeRig(snapshot status.Snapshot) *FakeRig { return &FakeRig{snapshot: snapshot} }
 
 // Snapshot implements [status.Rig].
-func (m *Miner) Snapshot() status.Snapshot {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	snapshot := m.snapshot
+func (r *FakeRig) Snapshot() status.Snapshot {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	snapshot := r.snapshot
 	snapshot.Devices = slices.Clone(snapshot.Devices)
 	return snapshot
 }
 
 // Show replaces the snapshot.
-func (m *Miner) Show(snapshot status.Snapshot) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.snapshot = snapshot
+func (r *FakeRig) Show(snapshot status.Snapshot) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.snapshot = snapshot
 }
 
 // SetPaused implements [status.Rig].
-func (m *Miner) SetPaused(id string, paused bool) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+func (r *FakeRig) SetPaused(id string, paused bool) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	state := status.Mining
 	if paused {
 		state = status.Paused
 	}
 	err := fmt.Errorf("there is no device %q", id)
-	for i, device := range m.snapshot.Devices {
+	for i, device := range r.snapshot.Devices {
 		if id == "" || id == device.ID {
-			m.snapshot.Devices[i].State, err = state, nil
+			r.snapshot.Devices[i].State, err = state, nil
 		}
 	}
 	return err
