@@ -40,19 +40,20 @@ type commands struct {
 }
 
 func main() {
-	process.ShowArguments(config.MaskSecrets(newParser(io.Discard, io.Discard), os.Args[1:]))
-	os.Exit(process.Run(exitRestart, func() int { return run(os.Args[1:], os.Environ(), os.Stdout, os.Stderr) }))
+	line := config.ParseCommandLine(newParser(os.Stdout, os.Stderr), os.Args[1:])
+	process.ShowArguments(line.Masked)
+	os.Exit(process.Run(exitRestart, func() int { return run(line, os.Environ(), os.Stderr) }))
 }
 
 // run returns the exit code.
-func run(args, environ []string, stdout, stderr io.Writer) int {
-	invocation, err := config.Parse(newParser(stdout, stderr), args, environ)
+func run(line *config.CommandLine, environ []string, stderr io.Writer) int {
+	invocation, err := line.Load(environ)
 	switch {
 	case err != nil:
 	case invocation.Help:
 		err = printHelp(invocation.Context)
 	default:
-		err = invocation.Origins().Locate(invocation.Run(&app{Invocation: invocation, args: args, environ: environ, problems: new(status.Problems)}))
+		err = invocation.Origins().Locate(invocation.Run(&app{Invocation: invocation, args: line.Written, environ: environ, problems: new(status.Problems)}))
 		for _, warning := range invocation.Warnings { // those that no log has taken
 			fmt.Fprintln(stderr, "lode: warning:", logs.Escape(warning))
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/rig/bench"
 	"github.com/lodeminer/lode/internal/source/failover"
 )
@@ -22,7 +23,7 @@ type result struct {
 // lode runs a command line, whose words hold no spaces, in this process.
 func lode(line string, environ ...string) result {
 	var stdout, stderr strings.Builder
-	code := run(strings.Fields(line), environ, &stdout, &stderr)
+	code := run(config.ParseCommandLine(newParser(&stdout, &stderr), strings.Fields(line)), environ, &stderr)
 	return result{code, stdout.String(), stderr.String()}
 }
 

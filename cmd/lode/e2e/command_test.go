@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/testenv/harness"
-
 	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels/keccak"
 )
 

@@ -17,8 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/testenv/harness"
-
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/miner"
@@ -27,6 +25,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/stratum"
 )

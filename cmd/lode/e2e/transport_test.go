@@ -9,7 +9,6 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
-
 	"github.com/lodeminer/lode/kernels/keccak"
 )
 

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -56,17 +55,5 @@ func TestBorrowedFormsAreNotGuessedAt(t *testing.T) {
 			_, err := parse(strings.Fields(line)...)
 			wantError(t, err, want)
 		})
-	}
-}
-
-func TestEveryBorrowedFlagMeansSomething(t *testing.T) {
-	own := flagsOf(mustParse(t).Selected())
-	pieces := []string{portPiece, dialectPiece, listenHostPiece, "url1", "user1", "pass1", "url2", "user2", "pass2"}
-	for _, b := range borrowedFlags {
-		for meaning := range strings.FieldsSeq(b.means) {
-			if name, _, _ := strings.Cut(meaning, "="); own[name] == nil && findForeign(name) == nil && !slices.Contains(pieces, name) {
-				t.Errorf("%s means %s, which is nothing", b.spellings, name)
-			}
-		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lodeminer/lode/internal/app/foreign"
+	"github.com/lodeminer/lode/internal/app/tidy"
 	"github.com/lodeminer/lode/stratum"
 )
 
@@ -19,11 +21,10 @@ func (inv *Invocation) environment(known flagSet) (layer, error) {
 		if !ours || value == "" {
 			continue
 		}
-		spelling := "--" + tidyName(name)
-		flag, other := known[spelling], findForeign(spelling)
-		switch {
+		spelling := "--" + tidy.Name(name)
+		switch flag := known[spelling]; {
 		case flag != nil && flag.Name == "url":
-			urls, err := splitURLs(tidyValue(value))
+			urls, err := splitURLs(tidy.Value(value))
 			if err != nil {
 				return l, fmt.Errorf("%s: %w", variable, err)
 			}
@@ -32,11 +33,10 @@ func (inv *Invocation) environment(known flagSet) (layer, error) {
 			}
 		case flag != nil:
 			l.settings = append(l.settings, setting{"--" + flag.Name, value, variable})
-		case other != nil && other.limitsACard():
-			return l, fmt.Errorf("lode has no %s: %s", variable, other.advice)
-		case borrowedProtection(spelling) != "":
-			return l, fmt.Errorf("lode has no %s: use %s", variable, variableOf(borrowedProtection(spelling)[2:]))
 		default:
+			if err := foreign.CheckVariable(foreign.Arg{Flag: spelling, Origin: variable}, variableOf); err != nil {
+				return l, err
+			}
 			// Others set such variables too: Kubernetes, for one, makes up LODE_SERVICE_HOST.
 			if right, near := known.closest(spelling); near {
 				inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: did you mean %s?", variable, variableOf(right)))

@@ -9,6 +9,9 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/tailscale/hujson"
+
+	"github.com/lodeminer/lode/internal/app/foreign"
+	"github.com/lodeminer/lode/internal/app/tidy"
 )
 
 // A file reads a config file in the format of ccminer and cpuminer: one object
@@ -17,7 +20,7 @@ type file struct {
 	*document
 	known    flagSet // at the top level
 	warnings []string
-	ignored  []setting
+	ignored  []foreign.Arg
 }
 
 // A member is a key that lode knows, with its value.
@@ -105,7 +108,7 @@ func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 	for _, m := range object.Members {
 		key, position := m.Name.Value.(hujson.Literal).String(), f.position(m.Name.StartOffset)
 		origin := fmt.Sprintf("%s: %.64q", position, key)
-		spelling := "--" + strings.TrimLeft(tidyName(key), "-")
+		spelling := "--" + strings.TrimLeft(tidy.Name(key), "-")
 		switch flag := keys[spelling]; {
 		case strings.HasPrefix(strings.TrimSpace(key), "_"):
 		case flag != nil && seen[flag] != "":
@@ -117,7 +120,8 @@ func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 			members = append(members, member{flag, m.Value, origin})
 		default:
 			value := strings.Trim(string(f.text[m.Value.StartOffset:m.Value.EndOffset]), `"`)
-			if err := f.passOver(setting{spelling, value, origin}, keys); err != nil {
+			unknown := foreign.Arg{Flag: spelling, Value: value, HasValue: value != "" && value != "null", Origin: origin}
+			if err := f.passOver(unknown, keys); err != nil {
 				return nil, err
 			}
 		}
@@ -125,29 +129,27 @@ func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 	return members, nil
 }
 
-// rigKeys choose and protect the cards, so one that is out of place is no small matter.
+// rigKeys choose and protect the cards, so such a key is refused if it is out of place.
 var rigKeys = []string{"backend", "devices", "intensity", "tstop", "tstart", "tstop-memory"}
 
 // passOver warns of a key that is none of an object's, if lode can mine as was
 // meant without it, and otherwise refuses it.
-func (f *file) passOver(s setting, keys flagSet) error {
-	flag, other, unset := f.known[s.name], findForeign(s.name), s.value == "" || s.value == "null"
-	switch {
-	case flag != nil && slices.Contains(rigKeys, flag.Name) && !unset:
-		return fmt.Errorf("%s cannot be set for one pool: move it to the top level", s.origin)
+func (f *file) passOver(key foreign.Arg, keys flagSet) error {
+	flag := f.known[key.Flag]
+	switch warning, refusal := foreign.Key(key); {
+	case flag != nil && slices.Contains(rigKeys, flag.Name) && key.HasValue:
+		return fmt.Errorf("%s cannot be set for one pool: move it to the top level", key.Origin)
 	case flag != nil: // ccminer has more settings for each pool
-		f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it cannot be set for one pool", s.origin))
-	case other != nil && (other.harmless || unset):
-		f.warnings, f.ignored = append(f.warnings, other.ignoring(s.origin)), append(f.ignored, s)
-	case other != nil:
-		return fmt.Errorf("%s is another miner's key: %s", s.origin, other.advice)
-	case borrowedAs(s.name) != nil:
-		return fmt.Errorf("%s is another miner's flag: lode config check shows what to write for it", s.origin)
-	case commandFlags[s.name] == nil:
-		right, _ := keys.closest(s.name)
-		return fmt.Errorf("%s is an unknown key: the nearest is %q", s.origin, right)
-	case switchStates[strings.ToLower(s.value)]: // to mine would be the opposite of what it asks
-		return fmt.Errorf("%s works only on the command line: take it out to mine", s.origin)
+		f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it cannot be set for one pool", key.Origin))
+	case refusal != nil:
+		return refusal
+	case warning != "":
+		f.warnings, f.ignored = append(f.warnings, warning), append(f.ignored, key)
+	case foreign.Command(key) == nil:
+		right, _ := keys.closest(key.Flag)
+		return fmt.Errorf("%s is an unknown key: the nearest is %q", key.Origin, right)
+	case switchStates[strings.ToLower(key.Value)]: // To mine would be the opposite of what the key asks.
+		return fmt.Errorf("%s works only on the command line: take it out to mine", key.Origin)
 	}
 	return nil
 }

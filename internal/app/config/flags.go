@@ -1,24 +1,26 @@
 package config
 
 import (
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/lodeminer/lode/internal/app/settings"
 )
 
-// These are the groups of flags that commands are made of. Beside kong's tags,
-// "verbatim" marks text that is never trimmed and may look like a flag, "once" a
-// flag that may not be given two values, and "cosmetic" one that any command may ignore.
+// These groups of flags, and those of package settings, make up the commands. Beside
+// kong's own tags, a flag may have these:
+//
+//	verbatim  its text is never trimmed, and may look like a flag
+//	once      it may not be given two values
+//	cosmetic  any command may ignore it
+//	words     the choices for a [settings.Word]
+//	port      the port of a [settings.Address] that is an IP address alone
 
-// File is how a command takes a config file.
+// File is the flag that names a config file.
 type File struct {
 	Config string `short:"c" once:"" placeholder:"FILE" help:"Read settings from a JSON file whose keys are these flags."`
 }
 
-// Common is what every command that hashes has.
+// Common is the flags of every command that hashes.
 type Common struct {
 	Algo string `short:"a" aliases:"algorithm" placeholder:"NAME" help:"The algorithm: ${algorithms}."`
 	File
@@ -65,26 +67,4 @@ type Mining struct {
 	settings.Hooks      `group:"Monitoring"`
 	settings.Coins      `group:"DETI coins"`
 	settings.Logging    `group:"Logging"`
-}
-
-// Settings returns those of a process with one miner, which takes its devices from the flags.
-func (inv *Invocation) Settings(common Common, flags Mining, miner settings.Miner) settings.Settings {
-	miner.Hardware, miner.Heat = flags.Hardware, flags.Heat
-	return settings.Settings{
-		Process: settings.Process{
-			TimeLimit: common.TimeLimit, Scheduling: flags.Scheduling, Safety: flags.Safety,
-			Monitoring: flags.Monitoring, Hooks: flags.Hooks, Coins: flags.Coins, Logging: flags.Logging,
-		},
-		Miners:        []settings.Miner{miner},
-		Origins:       inv.Origins(),
-		Warnings:      slices.Clone(inv.Warnings),
-		NodePasswords: inv.nodeLogins.passwords,
-	}
-}
-
-// Origins says which flags the config file set.
-func (inv *Invocation) Origins() settings.Origins {
-	keys := maps.Clone(inv.origins)
-	maps.DeleteFunc(keys, func(_, origin string) bool { return inv.file == "" || !strings.HasPrefix(origin, inv.file+":") })
-	return settings.Origins{File: inv.file, Keys: keys}
 }

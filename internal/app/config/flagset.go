@@ -3,15 +3,15 @@ package config
 import (
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/foreign"
+	"github.com/lodeminer/lode/internal/app/tidy"
 )
 
 // A setting is a value for a flag, from any source.
@@ -24,8 +24,8 @@ type setting struct {
 // A flagSet finds a flag by any of its spellings, dashes included.
 type flagSet map[string]*kong.Flag
 
-// flagsOf returns the flags of some commands. Where two share a spelling, the
-// first has it.
+// flagsOf returns the flags of some commands. Where two flags share a spelling,
+// the earlier command's has it.
 func flagsOf(commands ...*kong.Node) flagSet {
 	set := flagSet{}
 	for _, command := range slices.Backward(commands) {
@@ -38,6 +38,17 @@ func flagsOf(commands ...*kong.Node) flagSet {
 	return set
 }
 
+// namesIn gives each spelling its flag's name in another set, or "" if that set lacks it.
+func (set flagSet) namesIn(other flagSet) foreign.Names {
+	names := foreign.Names{}
+	for spelling := range set {
+		if names[spelling] = ""; other[spelling] != nil {
+			names[spelling] = other[spelling].Name
+		}
+	}
+	return names
+}
+
 // Spellings lists the ways to write a flag: its letter, its name, its aliases.
 func Spellings(flag *kong.Flag) (spellings []string) {
 	if flag.Short != 0 {
@@ -48,30 +59,6 @@ func Spellings(flag *kong.Flag) (spellings []string) {
 		spellings = append(spellings, "--"+alias)
 	}
 	return spellings
-}
-
-// tidyName undoes the ways in which a long name is retyped.
-func tidyName(name string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
-}
-
-// quotePairs are what a value stays wrapped in when no shell has removed them, as
-// on Windows, in Docker's files of variables, or after a copy from a web page.
-var quotePairs = regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|[“”„]([^“”]*)[“”]|[‘’]([^‘’]*)[‘’]|«([^»]*)»)$`)
-
-// tidyValue removes spaces, invisible marks and a pair of quotes from around a value.
-func tidyValue(value string) string {
-	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
-	return strings.TrimFunc(quotePairs.ReplaceAllString(strings.TrimFunc(value, blank), "$1$2$3$4$5"), blank)
-}
-
-// tidyPath is tidyValue for a path, whose ~ no shell has expanded if it comes from a file.
-func tidyPath(path string) string {
-	path = tidyValue(path)
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return home + path[1:]
-	}
-	return path
 }
 
 // verbatim reports whether a flag's value is any text at all, so that it may
@@ -89,9 +76,9 @@ func (set flagSet) set(s setting) error {
 	}
 	switch {
 	case slices.Contains([]string{"FILE", "FOLDER", "PROGRAM"}, flag.PlaceHolder):
-		value = tidyPath(value)
+		value = tidy.Path(value)
 	case !verbatim(flag):
-		value = tidyValue(value)
+		value = tidy.Value(value)
 	}
 	scanner := kong.ScanFromTokens(kong.Token{Type: kong.FlagValueToken, Value: value})
 	if err := flag.Mapper.Decode(&kong.DecodeContext{Value: flag.Value, Scan: scanner}, flag.Target); err != nil {

@@ -6,6 +6,7 @@ import "fmt"
 // before the work that grows with it.
 const (
 	maxArguments = 10_000
+	maxJoined    = 256     // switches with more letters after them, as in -qD; kong keeps a copy of those letters for each
 	maxFileSize  = 1 << 20 // of a config file, or one that holds a secret
 	maxBrackets  = 10_000  // bounds the parser's recursion
 	maxFileParts = 20_000  // keys and values together

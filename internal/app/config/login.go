@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lodeminer/lode/internal/app/tidy"
 	"github.com/lodeminer/lode/stratum"
 )
 
@@ -50,8 +51,8 @@ func expandVariables(text string, environ []string) (_ string, err error) {
 	return percentVariable.ReplaceAllStringFunc(text, func(variable string) string {
 		name := strings.Trim(variable, "%")
 		for _, entry := range environ {
-			if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) && tidyValue(value) != "" {
-				return tidyValue(value)
+			if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) && tidy.Value(value) != "" {
+				return tidy.Value(value)
 			}
 		}
 		if host, _ := os.Hostname(); host != "" && (strings.EqualFold(name, "HOSTNAME") || strings.EqualFold(name, "COMPUTERNAME")) {

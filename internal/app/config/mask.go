@@ -2,39 +2,30 @@ package config
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
+	"github.com/lodeminer/lode/internal/app/foreign"
 	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/stratum"
 )
 
-// MaskSecrets returns a copy of a command line with a star for each byte of its
-// passwords and tokens.
-func MaskSecrets(parser *kong.Kong, args []string) []string {
-	line, _ := readCommandLine(parser.Model.Node, args) // after an error the process is about to end
-	return line.masked
-}
-
-// secretPieces are the names that [borrowedFlags] gives NBMiner's backups.
-var secretPieces = map[string]string{"url1": "--url", "url2": "--url", "pass1": "--pass", "pass2": "--pass"}
-
-// mask hides any secret in the value of a flag, with which the argument that was
-// read last ends.
-func (c *commandLine) mask(spelling, value string) {
-	if name, ok := secretPieces[spelling]; ok {
-		spelling = name
+// mask hides any secret that a flag's value holds. The value ends the argument that
+// kong has parsed last, unless it is the first of the flag's loose words.
+func (c *CommandLine) mask(arg foreign.Arg) {
+	spelling, value := foreign.ValueFor(arg)
+	flag, index := c.known[spelling], len(c.Masked)-c.scan.Len()
+	if flag == nil || value == "" {
+		return
 	}
-	flag, arg := c.known[spelling], &c.masked[len(c.masked)-len(c.rest)-1]
-	start := strings.LastIndex(*arg, value)
-	switch {
-	case flag == nil, start < 0:
+	if arg.HasValue {
+		index--
+	}
+	text := c.Masked[index]
+	switch start := strings.LastIndex(text, value); {
 	case flag.Target.Type() == reflect.TypeFor[settings.Secret]():
-		*arg = stars(*arg, start, start+len(value))
-	case slices.Contains([]string{"url", "proxy"}, flag.Name):
-		*arg = (*arg)[:start] + maskURL(value) + (*arg)[start+len(value):]
+		c.Masked[index] = stars(text, start, start+len(value))
+	case flag.Name == "url", flag.Name == "proxy":
+		c.Masked[index] = text[:start] + maskURL(value) + text[start+len(value):]
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/app/settings"
+	"github.com/lodeminer/lode/internal/app/tidy"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -68,7 +69,7 @@ func (inv *Invocation) noteStage(own flagSet) {
 // http:// URL may also be a getwork pool's, which only its algorithm can show.
 func (s stage) nodes() (nodes []Target) {
 	for _, own := range s.pools {
-		if !httpScheme.MatchString(tidyValue(named(own, "--url")[0].value)) {
+		if !httpScheme.MatchString(tidy.Value(named(own, "--url")[0].value)) {
 			continue
 		}
 		t, err := newTarget(s.shared, own)
@@ -87,10 +88,10 @@ func (s stage) nodes() (nodes []Target) {
 // nodeLogins are the parts of nodes' logins, each with words that name its nodes.
 type nodeLogins struct {
 	passwords settings.NodePasswords
-	users     map[string][]string // the shared ones, by where they were written
+	users     map[string][]string // only shared users, by where they were written
 }
 
-// findNodeLogins takes the algorithm that is mined in the end.
+// findNodeLogins searches every stage for nodes. mined is the algorithm that all the sources come to.
 func (inv *Invocation) findNodeLogins(mined string) nodeLogins {
 	logins, hasPassword := nodeLogins{settings.NodePasswords{}, map[string][]string{}}, map[setting]bool{}
 	paid := slices.IndexFunc(inv.stages, func(s stage) bool { return s.shared.CoinbaseAddr != "" })

@@ -1,10 +1,13 @@
 // Package config reads lode's settings. Each is a flag, a LODE_* variable and a
 // key of the config file; flags beat the environment, which beats the file.
 //
-// kong holds the grammar, prints the help and runs the commands, but parses
-// nothing that a user wrote. The three sources are read here, each into a [layer]
-// of settings that remember where they were written, and the layers are laid
-// over kong's defaults.
+// The steps are these:
+//
+//  1. kong parses the arguments into a [CommandLine].
+//  2. Package foreign turns other miners' flags into lode's.
+//  3. The file, the environment and the flags each become a [layer] of settings that
+//     remember where they were written, and the layers are laid over the defaults.
+//  4. Each pool gets its own login, and [Invocation.Settings] returns a plain value.
 package config
 
 import (
@@ -15,7 +18,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/lodeminer/lode/internal/app/settings"
+	"github.com/lodeminer/lode/internal/app/foreign"
+	"github.com/lodeminer/lode/internal/app/tidy"
 )
 
 // A source is a place where settings are written.
@@ -31,8 +35,8 @@ const (
 type layer struct {
 	source   source
 	settings []setting
-	pools    [][]setting // each pool's own, among them its URL
-	ignored  []setting   // other miners', which lode can mine without
+	pools    [][]setting   // each pool's own settings, among them its URL
+	ignored  []foreign.Arg // other miners' settings, which lode can mine without
 }
 
 // An Invocation is a command whose flags have their values.
@@ -47,7 +51,7 @@ type Invocation struct {
 	file    string            // the config file's path, if there is one
 	origins map[string]string // by flag: where it was set
 
-	pools      [][]setting // those of the last source that names any
+	pools      [][]setting // from the last source that names any pool
 	poolSource source
 	lists      int // how many sources name pools
 	stages     []stage
@@ -55,44 +59,52 @@ type Invocation struct {
 	nodeLogins nodeLogins
 }
 
-// Parse picks the command that args name, and sets its flags. Defaults,
-// the config file, environ and args each overrule the one before.
+// Parse is [ParseCommandLine] and [CommandLine.Load] in one.
 func Parse(parser *kong.Kong, args, environ []string) (*Invocation, error) {
-	app := parser.Model.Node
-	line, err := readCommandLine(app, args)
+	return ParseCommandLine(parser, args).Load(environ)
+}
+
+// Load sets the flags of the command that the line names. Defaults, the config file,
+// environ and the line each overrule the one before.
+func (c *CommandLine) Load(environ []string) (*Invocation, error) {
+	context, err := c.open()
 	if err != nil {
 		return nil, err
 	}
-	context, err := line.open(parser)
-	if err != nil || line.help {
-		return &Invocation{Context: context, Help: line.help}, err
+	own := flagSet{} // The command's flags stay unset if it is not going to run.
+	if !c.help && c.checkCommand() == nil {
+		own = flagsOf(context.Selected())
 	}
-	if group := line.command; group != app && !group.Leaf() {
-		return nil, fmt.Errorf("%s needs a command: %s", group.FullPath(), settings.OneOf(CommandNames(group)))
+	line, err := foreign.Translate(c.args, c.known.namesIn(own))
+	if err != nil || c.help {
+		return &Invocation{Context: context, Help: c.help}, err
 	}
-	if err := line.setOperands(); err != nil {
+	if err := c.checkCommand(); err != nil {
 		return nil, err
 	}
-	inv := &Invocation{Context: context, Warnings: line.warnings, environ: environ, origins: make(map[string]string)}
-	own := flagsOf(context.Selected())
-	layers, err := inv.read(line, own)
+	inv := &Invocation{Context: context, Warnings: line.Warnings, environ: environ, origins: make(map[string]string)}
+	layers, err := inv.read(line, c.known, own)
 	if err != nil {
 		return nil, err
 	}
-	var ignored []setting
+	var ignored []foreign.Arg
 	for _, l := range layers {
 		if err := inv.apply(l, own); err != nil {
 			return nil, err
 		}
 		ignored = append(ignored, l.ignored...)
 	}
-	return inv, checkAPIAllow(ignored, own)
+	if apiBind := own["--api-bind"]; apiBind != nil {
+		return inv, foreign.CheckIgnored(ignored, apiBind.Target.String())
+	}
+	return inv, nil
 }
 
-// read returns what each source says, the weakest first.
-func (inv *Invocation) read(line *commandLine, own flagSet) ([]layer, error) {
-	variables, badVariable := inv.environment(line.known)
-	flags, badFlag := inv.commandLine(line, own)
+// read returns what each source says, the weakest first. known has the flags of every
+// command, and own has those of the command that is being run.
+func (inv *Invocation) read(line foreign.Line, known, own flagSet) ([]layer, error) {
+	variables, badVariable := inv.environment(known)
+	flags, badFlag := inv.commandLine(line, known, own)
 	if err := cmp.Or(badFlag, badVariable); err != nil {
 		return nil, err
 	}
@@ -100,32 +112,38 @@ func (inv *Invocation) read(line *commandLine, own flagSet) ([]layer, error) {
 	if len(paths) == 0 || own["--config"] == nil {
 		return []layer{variables, flags}, nil
 	}
-	inv.file = tidyPath(paths[len(paths)-1].value)
-	file, warnings, err := readFile(inv.file, line.known)
+	inv.file = tidy.Path(paths[len(paths)-1].value)
+	file, warnings, err := readFile(inv.file, known)
 	inv.Warnings = append(inv.Warnings, warnings...)
 	return []layer{file, variables, flags}, err
 }
 
 // commandLine gives settings their main names, which depend on the command. Of
 // two values the last counts, as with getopt, unless the flag has the tag "once".
-func (inv *Invocation) commandLine(line *commandLine, own flagSet) (layer, error) {
-	l := layer{source: fromFlags, ignored: line.ignored}
-	for _, s := range line.settings {
-		if flag := own[s.name]; flag != nil {
-			s.name = "--" + flag.Name
-			l.settings = append(l.settings, s)
-		} else if err := inv.ignore(s, line.known[s.name].Tag.Has("cosmetic")); err != nil {
-			return l, err
-		}
-	}
-	if err := inv.joinPieces(&l, line.pieces, own); err != nil {
-		return l, err
-	}
-	for _, flag := range inv.Selected().Flags {
-		if !flag.Tag.Has("once") {
+func (inv *Invocation) commandLine(line foreign.Line, known, own flagSet) (layer, error) {
+	l, byFlag := layer{source: fromFlags, ignored: line.Ignored}, map[*kong.Flag][]foreign.Arg{}
+	for _, arg := range line.Args {
+		flag := own[arg.Flag]
+		if flag == nil {
+			if err := inv.ignore(arg.Origin, known[arg.Flag]); err != nil {
+				return l, err
+			}
 			continue
 		}
-		if err := checkOnce(named(l.settings, "--"+flag.Name)); err != nil {
+		if !arg.HasValue { // a switch
+			arg.Value = "true"
+		}
+		l.settings, byFlag[flag] = append(l.settings, setting{"--" + flag.Name, arg.Value, arg.Origin}), append(byFlag[flag], arg)
+	}
+	for _, backup := range line.Backups {
+		var pool []setting
+		for _, arg := range backup {
+			pool = append(pool, setting{arg.Flag, arg.Value, arg.Origin})
+		}
+		l.pools = append(l.pools, pool)
+	}
+	for _, flag := range inv.Selected().Flags {
+		if err := foreign.CheckOnce(byFlag[flag]); err != nil && flag.Tag.Has("once") {
 			return l, err
 		}
 	}
@@ -134,12 +152,13 @@ func (inv *Invocation) commandLine(line *commandLine, own flagSet) (layer, error
 
 // ignore warns of a flag that belongs to another command. A command with the tag
 // "strict" would seem to have obeyed it, and so refuses all but a cosmetic one.
-func (inv *Invocation) ignore(s setting, cosmetic bool) error {
-	command := inv.Selected()
+// The flag is nil for a piece of an address.
+func (inv *Invocation) ignore(origin string, flag *kong.Flag) error {
+	command, cosmetic := inv.Selected(), flag != nil && flag.Tag.Has("cosmetic")
 	if command.Tag.Has("strict") && !cosmetic {
-		return fmt.Errorf("%s takes no %s: %s", command.FullPath(), s.origin, command.Tag.Get("strict"))
+		return fmt.Errorf("%s takes no %s: %s", command.FullPath(), origin, command.Tag.Get("strict"))
 	}
-	inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: %s has no use for it", s.origin, command.FullPath()))
+	inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: %s has no use for it", origin, command.FullPath()))
 	return nil
 }
 
@@ -199,7 +218,7 @@ func expand(settings []setting) (expanded []setting, _ error) {
 
 // readSecret returns the one line of a file that is not blank.
 func readSecret(path setting) (string, error) {
-	text, err := readText(tidyPath(path.value))
+	text, err := readText(tidy.Path(path.value))
 	if err != nil {
 		return "", err
 	}

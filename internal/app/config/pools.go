@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/tidy"
 )
 
 // This file gathers the list of pools from the sources, each with its own settings.
@@ -26,7 +28,7 @@ func keysOf[P Pool | poolEntry](pool *P) flagSet {
 	return flagsOf(kong.Must(pool, append(Decoders(), kong.NoDefaultHelp())...).Model.Node)
 }
 
-// poolFlags are those that each pool may have for itself.
+// poolFlags are the flags that each pool may have for itself.
 var poolFlags = keysOf(new(Pool))
 
 // takePools notes the pools that a source names, in place of any before, gives each
@@ -35,7 +37,7 @@ func (inv *Invocation) takePools(l layer) ([]setting, error) {
 	var pools [][]setting
 	urls := named(l.settings, "--url")
 	for _, url := range urls {
-		if tidyValue(url.value) != "" { // as from an unset variable
+		if tidy.Value(url.value) != "" { // as from an unset variable
 			pools = append(pools, []setting{url})
 		}
 	}
@@ -98,7 +100,7 @@ func (inv *Invocation) deal(values []setting) error {
 // were meant for. They must be the same, and no secret.
 func servesAll(values []setting) bool {
 	meaning := func(s setting) string {
-		if state, ok := switchStates[strings.ToLower(tidyValue(s.value))]; ok && poolFlags[s.name].IsBool() {
+		if state, ok := switchStates[strings.ToLower(tidy.Value(s.value))]; ok && poolFlags[s.name].IsBool() {
 			return strconv.FormatBool(state)
 		}
 		return s.value

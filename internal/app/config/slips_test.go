@@ -122,7 +122,8 @@ func TestLimits(t *testing.T) {
 			{"-o", strings.Repeat("a@", 50_000)},
 			{"-f", strings.Repeat("7", 100_000)},
 		},
-		"10000 arguments": {slices.Repeat([]string{"-q"}, maxArguments+1)},
+		"256 joined letters": {{"-" + strings.Repeat("q", 100_000)}},
+		"10000 arguments":    {slices.Repeat([]string{"-q"}, maxArguments+1)},
 	} {
 		for _, args := range lines {
 			_, err := parse(args...)

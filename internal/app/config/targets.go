@@ -18,10 +18,10 @@ type Target struct {
 	Node bool
 
 	Settings poolEntry
-	own      []setting // those that it does not share with the others
+	own      []setting // the settings that the target does not share with the others
 
 	urlLacksPassword bool
-	sharedUser       bool // its user is that of all pools
+	sharedUser       bool // The target has the user that all pools share.
 }
 
 // Plain returns what a miner needs to know of the target.
@@ -39,7 +39,7 @@ func (t *Target) has(name string) bool { return len(named(t.own, name)) > 0 }
 
 // Pools returns the pools that are enabled, in order. Each has the shared
 // settings where neither its URL nor its entry in the file says otherwise. If
-// the algorithm is empty, that of the first pool counts.
+// the algorithm is empty, the first pool's algorithm counts.
 func (inv *Invocation) Pools(shared Pool, algorithm string) ([]Target, error) {
 	inv.targets = nil
 	for _, own := range inv.pools {
@@ -110,10 +110,10 @@ func (t *Target) resolve() error {
 	return nil
 }
 
-// secureEndings gives each last part of a scheme that has no TLS the one that has.
+// secureEndings maps the last part of a scheme without TLS to its counterpart with TLS.
 var secureEndings = map[string]string{"stratum": "stratum+ssl", "tcp": "ssl", "ws": "wss", "http": "https", "getwork": "stratum+https"}
 
-// withTLS returns a URL with the scheme that is its own, but over TLS.
+// withTLS changes a URL's scheme to the same protocol over TLS.
 func withTLS(url string) string {
 	scheme, rest := stratum.CutScheme(url)
 	scheme = cmp.Or(scheme, "stratum")
@@ -124,7 +124,7 @@ func withTLS(url string) string {
 func (t *Target) usesTLS() bool { return withTLS(t.String()) == t.String() }
 
 // checkFingerprints refuses a pin that protects nothing, since its pool's password
-// would go in clear text. A shared one is for whichever pools have TLS.
+// would go in clear text. A shared pin is for whichever pools have TLS.
 func checkFingerprints(targets []Target) error {
 	anyTLS := slices.ContainsFunc(targets, func(t Target) bool { return t.usesTLS() })
 	for _, t := range targets {
@@ -142,7 +142,7 @@ func (inv *Invocation) checkSharedPassword() error {
 		return !t.urlLacksPassword || t.has("--pass") || !isSecret(t.Password)
 	})
 	hasOwnUser := func(t Target) bool { return t.User != takers[0].User || t.has("--user") && inv.poolSource != fromFile }
-	// What is asked for getwork may be a node whose algorithm has been changed.
+	// A getwork pool may be a node whose algorithm has been changed.
 	mayBeNode := func(t Target) bool { return !t.Node && t.Algo == "" && httpScheme.MatchString(t.String()) }
 	if len(takers) < 2 || !slices.ContainsFunc(takers, hasOwnUser) || inv.fileSharesPassword() && !slices.ContainsFunc(takers, mayBeNode) {
 		return nil

@@ -28,6 +28,7 @@ func Decoders() []kong.Option {
 		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Float64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Bool, switchDecoder{}),
+		kong.NamedMapper("operands", kong.MapperFunc(decodeOperands)),
 		decoder(decodeWord),
 		decoder(decodeList),
 		decoder(decodeIntensities),
@@ -43,6 +44,15 @@ func decoder[T any](decode func(into *T, text string, tag *kong.Tag) error) kong
 	return kong.TypeMapper(reflect.TypeFor[T](), kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
 		return decode(target.Addr().Interface().(*T), ctx.Scan.Pop().String(), ctx.Value.Tag)
 	}))
+}
+
+// decodeOperands takes a command's last arguments byte for byte. kong's own decoder takes
+// only UTF-8, which a file's name need not be.
+func decodeOperands(ctx *kong.DecodeContext, target reflect.Value) error {
+	for ctx.Scan.Len() > 0 {
+		target.Set(reflect.Append(target, reflect.ValueOf(ctx.Scan.Pop().String())))
+	}
+	return nil
 }
 
 type switchDecoder struct{}
@@ -232,7 +242,7 @@ func (f *Fingerprint) UnmarshalText(text []byte) (err error) {
 
 func (f Fingerprint) String() string { return hex.EncodeToString(f.sum) }
 
-// A Proxy is the URL of one, which is printed without its password.
+// A Proxy is a proxy's URL, which is printed without its password.
 type Proxy struct{ url *url.URL }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].

@@ -23,7 +23,7 @@ type Settings struct {
 	Origins Origins
 	// Warnings name what was written and has been ignored.
 	Warnings []string
-	// NodePasswords has those of every node that was named, even if it is not in use.
+	// NodePasswords has the password of every node that was named, even if it is not in use.
 	NodePasswords NodePasswords
 }
 

@@ -1,26 +1,26 @@
-package config
+package foreign
 
 import (
 	"fmt"
+	"net"
+	"net/netip"
 	"slices"
 	"strings"
-
-	"github.com/lodeminer/lode/internal/app/settings"
 )
 
-// A foreignFlag is one that another miner has and lode lacks.
-type foreignFlag struct {
+// A lackingFlag is a flag that another miner has and lode lacks.
+type lackingFlag struct {
 	spellings string // separated by spaces
 	advice    string // lode's equivalent, or why there is none
-	valued    bool   // it takes a value, which must be skipped with it
-	optional  bool   // it may take one
-	harmless  bool   // lode warns and mines on
+	valued    bool   // The flag takes a value, which is ignored with it.
+	optional  bool   // The flag may take a value.
+	harmless  bool   // lode warns, and mines on.
 }
 
-// ignored describes flags that lode can mine without. Those that end in "=" take
-// a value, and those in "=?" may.
-func ignored(spellings, advice string) foreignFlag {
-	return foreignFlag{
+// ignored describes flags that lode can mine without. Spellings that end in "="
+// take a value, and those that end in "=?" may take one.
+func ignored(spellings, advice string) lackingFlag {
+	return lackingFlag{
 		spellings: strings.NewReplacer("=", "", "?", "").Replace(spellings),
 		advice:    advice,
 		valued:    strings.HasSuffix(spellings, "="),
@@ -30,8 +30,8 @@ func ignored(spellings, advice string) foreignFlag {
 }
 
 // refused describes flags that the operator must change.
-func refused(spellings, advice string) foreignFlag {
-	return foreignFlag{spellings: spellings, advice: advice}
+func refused(spellings, advice string) lackingFlag {
+	return lackingFlag{spellings: spellings, advice: advice}
 }
 
 const (
@@ -55,7 +55,7 @@ const (
 	otherAlgorithm = "it belongs to an algorithm that lode does not mine"
 )
 
-var foreignFlags = []foreignFlag{
+var lackingTable = []lackingFlag{
 	// ccminer, cpuminer-multi and cpuminer-opt
 	ignored("--led=", noCardSettings),
 	ignored("--keep-clocks", noCardSettings),
@@ -142,7 +142,7 @@ var foreignFlags = []foreignFlag{
 	refused("--fan --fan-control --gpu-fan --auto-fan --temp-target --tfan --tfan-min --tfan-max --tlimit", noFans),
 	refused("--temp-overheat --temp-hysteresis --tmode --mem-temp-resume", "use --tstop and --tstart, or --tstop-memory"),
 
-	// These have no exact equivalent, or none but in the forms that [borrowedFlags] lists.
+	// These have no exact equivalent, or none but in the forms that [borrowedTable] lists.
 	refused("--cuda --opencl --platform", "use --backend cuda or --backend opencl, and choose cards with -d"),
 	refused("-X --cuda-opencl --no-cpu", "--backend auto, the default, takes every card and leaves the CPU alone"),
 	refused("--cpu", "use --backend cpu"),
@@ -179,54 +179,54 @@ var foreignFlags = []foreignFlag{
 	refused("--donate-level --donate-over-proxy --maintenance-server --maintenance-user --maintenance-fee", "lode takes no fee"),
 }
 
-// clashes adds to an error about a letter that other miners use differently.
-var clashes = map[string]string{
-	"-P": " (-P dumps the protocol here; give a pool to -o or --pool)",
-}
-
-func findForeign(spelling string) *foreignFlag {
-	for i, flag := range foreignFlags {
-		if slices.Contains(strings.Fields(flag.spellings), spelling) {
-			return &foreignFlags[i]
+// lackingFlags finds a row of the table by each of its spellings.
+var lackingFlags = func() map[string]*lackingFlag {
+	index := map[string]*lackingFlag{}
+	for i, row := range lackingTable {
+		for spelling := range strings.FieldsSeq(row.spellings) {
+			index[spelling] = &lackingTable[i]
 		}
 	}
-	return nil
+	return index
+}()
+
+// withValue gives an argument the words that belong to the flag, and returns the others.
+func (f *lackingFlag) withValue(arg Arg) (_ Arg, unused []string) {
+	if unused = arg.Words; f.optional {
+		arg.Value, unused = arg.offered()
+	}
+	if IsNumbers(arg.Value) {
+		arg.Value, unused = JoinNumbers(arg.Value, unused)
+	}
+	arg.Words = nil
+	return arg, unused
 }
 
 // limitsACard reports whether a rig may rely on the flag to stay within its power or cooling.
-func (f *foreignFlag) limitsACard() bool {
+func (f *lackingFlag) limitsACard() bool {
 	return slices.Contains([]string{noPower, noClocks, noFans, fullLoad}, f.advice)
 }
 
-func (f *foreignFlag) ignoring(origin string) string {
+func (f *lackingFlag) warning(origin string) string {
 	return fmt.Sprintf("ignoring %s: %s", origin, f.advice)
 }
 
-func (c *commandLine) foreignFlag(spelling, value string, attached bool) error {
-	other := findForeign(spelling)
-	if other == nil {
-		if forms := borrowedAs(spelling); forms != nil {
-			return fmt.Errorf("%s takes %s", spelling, settings.OneOf(forms))
-		}
-		if right, near := c.known.closest(spelling); near {
-			return fmt.Errorf("unknown flag %q: did you mean --%s?", spelling, right)
-		}
-		return fmt.Errorf("unknown flag %q: lode --help lists the flags", spelling)
-	}
-	if !attached && (other.valued && len(c.rest) > 0 && !c.isFlag(c.rest[0]) || other.optional && c.looseWord() != "") {
-		value = c.next()
-	}
-	if signedNumbers.matches(value) {
-		c.restOfList()
-	}
-	return c.ignoreOrRefuse(other, setting{spelling, value, spelling})
+func (f *lackingFlag) refusal(origin string) error {
+	return fmt.Errorf("lode has no %s: %s", origin, f.advice)
 }
 
-func (c *commandLine) ignoreOrRefuse(other *foreignFlag, s setting) error {
-	if !other.harmless {
-		return fmt.Errorf("lode has no %s: %s", s.origin, other.advice)
+// CheckIgnored refuses ccminer's list of who may ask, if without that list the API
+// at --api-bind would show the wallet to other machines.
+func CheckIgnored(ignored []Arg, apiBind string) error {
+	host, _, err := net.SplitHostPort(apiBind)
+	if ip, _ := netip.ParseAddr(host); err != nil || ip.IsLoopback() || host == "localhost" {
+		return nil
 	}
-	c.ignored = append(c.ignored, s)
-	c.warn(other.ignoring(s.origin))
+	for _, allow := range named(ignored, "--api-allow") {
+		if !strings.Contains(allow.Value, "0/0") {
+			return fmt.Errorf("lode has no %s, so --api-bind would answer anyone who can reach it: "+
+				"bind it to 127.0.0.1, or use a firewall and take that setting out", allow.Origin)
+		}
+	}
 	return nil
 }

@@ -2,8 +2,11 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/alecthomas/kong"
 )
 
 func TestGetoptForms(t *testing.T) {
@@ -16,6 +19,8 @@ func TestGetoptForms(t *testing.T) {
 		"--POOL a:1 --Username me --password pw -qD",
 		"mine --pool stratum+tcp://me:pw@a:1 -q -D\r",
 		"-o a:1 -u old -u me -p pw -q  -D \r",
+		"-qUo a:1 -u me -Dp pw",
+		"–o a:1 —User=me -–pass pw –q ‐‐debug",
 		"-o a:1 -u me -p pw -q -D --no-longpoll -s 5 -N30 --led=1 --statsavg 30 -B",
 	} {
 		got := mustParse(t, strings.Split(line, " ")...)
@@ -28,7 +33,7 @@ func TestGetoptForms(t *testing.T) {
 func TestPasswordsArriveByteForByte(t *testing.T) {
 	for _, password := range []string{
 		"ID=rig1,c=MAX,mc=MAX", "-q", "--help", "--", "-", "100%", "%40", "$HOME", "${algorithms}",
-		" two  words ", `back\slash\,`, `"quoted"`, "a:b@c/d#e?f", "=", "пароль",
+		" two  words ", `back\slash\,`, `"quoted"`, "a:b@c/d#e?f", "=", "=x", "–x", "--PASS", "on", "пароль",
 	} {
 		for _, args := range [][]string{
 			{"-p", password}, {"-p" + password}, {"--pass", password}, {"--pass=" + password}, {"-O", "me:" + password},
@@ -66,6 +71,12 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"--thr=2":                              {"--threads?"},
 		"--passwrd=hunter2":                    {"--password?"},
 		"--zzzzzzzz":                           {"--help"},
+		"-о a:1":                               {`"-о"`}, // Cyrillic
+		"--_o1 a:1":                            {"unknown flag"},
+		"–phunter2":                            {"typeset dash"},
+		"—ostratum+tcp://me:hunter2@a:1":       {"typeset dash"},
+		"--pl 70 --zzzzzzzz":                   {"nvidia-smi"},
+		"-q -- -p hunter2":                     {"follows -q"},
 		"-Y":                                   {`"-Y"`},
 		"bnech":                                {`"bnech"`, "bench"},
 		"bench keccak":                         {"lode bench takes only flags"},
@@ -148,14 +159,17 @@ func TestValuesAsTheyAreTyped(t *testing.T) {
 	}
 }
 
-func TestNoForeignFlagIsHidden(t *testing.T) {
-	own := flagsOf(mustParse(t).Selected())
-	for i, flag := range foreignFlags {
-		for spelling := range strings.FieldsSeq(flag.spellings) {
-			if own[spelling] != nil || commandFlags[spelling] != nil || findForeign(spelling) != &foreignFlags[i] {
-				t.Errorf("%s has another meaning, which hides its advice", spelling)
-			}
-		}
+func TestOperandsArriveByteForByte(t *testing.T) {
+	var g struct {
+		Merge struct {
+			Into  string   `short:"o"`
+			Files []string `arg:"" optional:"" type:"operands"`
+		} `cmd:""`
+	}
+	args := []string{"MERGE", "a,b", "-o1", "caf\xe9", "", "–o", "--", "-o", "", "--"}
+	_, err := Parse(kong.Must(&g, Decoders()...), args, nil)
+	if want := []string{"a,b", "caf\xe9", "–o", "-o", "", "--"}; err != nil || g.Merge.Into != "1" || !slices.Equal(g.Merge.Files, want) {
+		t.Errorf("got %q, %v", g.Merge, err)
 	}
 }
 

@@ -1,0 +1,72 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/lodeminer/lode/internal/app/foreign"
+	"github.com/lodeminer/lode/internal/app/tidy"
+)
+
+// knows reports whether lode or another miner has a flag.
+func (c *CommandLine) knows(spelling string) bool {
+	return c.known[spelling] != nil || foreign.Has(spelling)
+}
+
+// longName returns the name by which kong knows a spelling. kong would read a flag such as
+// -o1 as letters, so the name has an underscore for that dash. No tidy name has one.
+func longName(spelling string) string {
+	if name, long := strings.CutPrefix(spelling, "--"); long {
+		return name
+	}
+	return "_" + spelling[1:]
+}
+
+// respell returns an argument that is no flag's value as the grammar spells it:
+//
+//	--Log_File=X    --log-file=X
+//	-log-file X     --log-file X    a long flag with one dash, as NBMiner has them
+//	-o1 URL         --_o1 URL       see [longName]
+//	–algo, –a       --algo, -a      see [CommandLine.retype]
+//
+// Letter case counts after one dash, since -Pl is -P -l.
+func (c *CommandLine) respell(arg string, following []kong.Token) (_ string, err error) {
+	if _, typeset := tidy.CutDashes(arg); typeset && !c.takesOperands() {
+		if arg, err = c.retype(arg); err != nil {
+			return "", err
+		}
+	}
+	name, _, _ := strings.Cut(arg, "=")
+	switch words := c.looseWords(following[:min(1, len(following))]); {
+	case len(strings.TrimSpace(name)) <= len("-x") || arg[0] != '-':
+		return arg, nil
+	case arg[1] == '-':
+		return "--" + tidy.Name(name[2:]) + arg[len(name):], nil
+	case foreign.Claims(foreign.Arg{Flag: arg, Words: words}):
+		return "--" + longName(arg), nil
+	case words != nil && c.knows("-"+strings.ReplaceAll(arg, "_", "-")):
+		return "-" + tidy.Name(arg), nil
+	}
+	return arg, nil
+}
+
+// retype gives a typeset flag the hyphens that it had, if the dashes are followed by the
+// whole name of a flag. Anything else may be a misspelt name or a letter with its value.
+func (c *CommandLine) retype(arg string) (string, error) {
+	arg, _ = tidy.CutDashes(arg)
+	name, _, _ := strings.Cut(arg, "=")
+	switch {
+	case c.knows("--" + tidy.Name(name)):
+		return "--" + arg, nil
+	case c.knows("-" + arg):
+		return "-" + arg, nil
+	}
+	const refusal = "a flag starts with a typeset dash, as web pages print them: type it again with - or --"
+	if right, near := c.known.closest(tidy.Name(name)); near && len(name) > len("-qD") {
+		return "", fmt.Errorf("%s; did you mean --%s?", refusal, right)
+	}
+	return "", errors.New(refusal)
+}
