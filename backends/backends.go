@@ -1,6 +1,7 @@
-// Package backends says what a device must do to mine: search a batch of
-// nonces. Each kind of device is one folder below this one, and knows no
-// algorithm by name.
+// Package backends says what a device must do to mine: search a batch of nonces,
+// and build the table that a memory-hard algorithm reads. Each kind of device is
+// one folder below this one. It knows no algorithm by name, and leaves to its
+// caller which tables are kept, and for how long.
 package backends
 
 import (
@@ -28,61 +29,64 @@ type Info struct {
 	ID      string // unique in the process, such as "cuda0" or "cpu"
 	Model   string
 	GPU     bool
-	PCI     string // such as "0000:0a:00.0"; empty if it has none
+	PCI     string // such as "0000:0a:00.0"; empty if the device has none
 	Memory  uint64 // in bytes; 0 if unknown
 
-	Driver     string // its version, as the backend words it; empty if unknown
+	Driver     string // the driver's version, as the backend words it; empty if unknown
 	Integrated bool   // a GPU that shares the processor's memory
+	// Light is whether the device can search without a whole table, far more
+	// slowly, by computing each item that it reads.
+	Light bool
 }
 
-// A Device is a card or a processor.
+// A Device is a card or a processor. A card's engines and tables share one
+// context, which lasts until the last of them is closed.
 type Device interface {
 	Info() Info
-	// Kernels names all of an algorithm's that the device can run, with the
-	// likely fastest first.
+	// Kernels names those of an algorithm's kernels that the device can run, with
+	// the likely fastest first.
 	Kernels(spec *kernels.Spec) []string
-	// Open readies the device for an algorithm, which can take seconds.
+	// Open loads one of an algorithm's kernels, which can take seconds.
 	Open(spec *kernels.Spec, options Options) (Engine, error)
+
+	// CheckFit fails with [ErrUnfit] if a table would not fit even the idle device.
+	CheckFit(layout kernels.Layout) error
+	// NewTable allocates an empty table. It fails with [ErrNoRoom] unless that
+	// leaves reserve bytes free.
+	NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint64, options Options) (Table, error)
+
+	// Abandon is for when a call has hung. The engines and tables that are opened
+	// from now on share nothing with those that are still open. It never blocks.
+	Abandon()
 }
 
-// Options tune an engine. The zero value leaves every choice to the device.
+// Options tune an engine or a table. The zero value leaves every choice to the device.
 type Options struct {
-	Kernel     string  // one of those the device names; by default the first that loads
-	Threads    int     // on a CPU
-	Intensity  float64 // a GPU launch has 2^Intensity nonces
-	CPUDataset CPUDataset
-	Log        *slog.Logger // for what a device does in the background; may be nil
+	Kernel    string  // a name from [Device.Kernels]; by default the first that loads
+	Threads   int     // on a CPU
+	Intensity float64 // A GPU launch has 2^Intensity nonces.
+	// Periods is how many periods' programs a card compiles before it searches, and
+	// keeps loaded, for a benchmark. By default it stays one period ahead.
+	Periods int
+	Log     *slog.Logger // may be nil
 }
 
-// CPUDataset says how a CPU mines a memory-hard algorithm.
-type CPUDataset int
-
-// The ways for a CPU to get at a dataset.
-const (
-	DatasetAuto  CPUDataset = iota // from the cache, until the table is built, if memory allows
-	DatasetLight                   // from the cache only
-	DatasetFull                    // from the table only, waiting for it
-)
-
-// An Engine is a device that is ready for one algorithm. After an error other
-// than a context's or [ErrUnfit], it is good only for closing.
+// An Engine is one kernel, loaded on a device. After an error other than a
+// context's, it is good only for closing.
 type Engine interface {
-	// Kernel names the kernel in use.
+	// Kernel returns the kernel's name.
 	Kernel() string
 	// Lanes returns the searches that keep the device busy when all run at
 	// once, each on a goroutine of its own.
 	Lanes() []Lane
-
-	// Load makes a dataset the one that the lanes search. It is quick for one
-	// that was prepared, and for the one that it last replaced, which is kept for
-	// five minutes if memory allows. No lane may be searching.
-	// It calls progress now and then with the part done, from 0 to 1.
-	Load(ctx context.Context, dataset *kernels.Dataset, progress func(done float64)) error
-	// Prepare builds a dataset beside one that is loaded, while the lanes search,
-	// or does nothing if both do not fit. It must return before a Load.
-	Prepare(ctx context.Context, dataset *kernels.Dataset) error
-
-	// Close frees the device and all its memory. Every other call must have returned.
+	// Use gives the lanes a table of the same device, or none. The table must be
+	// whole before they search, unless the device is [Info.Light]. No lane may be
+	// searching during the call.
+	Use(table Table)
+	// HashBulk runs the algorithm's [kernels.BulkKernel] on count messages. It fails
+	// with [errors.ErrUnsupported] if the algorithm or the device has none.
+	HashBulk(messages []uint32, count int) (digests []uint32, err error)
+	// Close frees the engine. Every other call must have returned.
 	Close() error
 }
 
@@ -90,16 +94,36 @@ type Engine interface {
 type Lane interface {
 	// Appetite is how many nonces the next search should have.
 	Appetite() uint64
-	// Search appends to found every nonce of the first searched in the range
-	// that meets the puzzle's limit, each once. It may leave the rest of the
-	// range, with no error, to hand over a find at once, and does so soon after
-	// ctx ends.
+	// Search searches the start of a range, says how many nonces that was, and
+	// appends to found each of them that meets the puzzle's limit. It may leave the
+	// rest of the range, with no error, to hand over a find at once, and does so
+	// soon after ctx ends.
 	Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) (_ []uint64, searched uint64, _ error)
 }
 
-// A BulkHasher is an [Engine] that can run its algorithm's [kernels.BulkKernel].
-type BulkHasher interface {
-	// HashBulk hashes count messages, and returns their digests. It fails
-	// with [errors.ErrUnsupported] if the algorithm has no bulk kernel.
-	HashBulk(messages []uint32, count int) (digests []uint32, err error)
+// A Table is a device's memory for all the items of one dataset. It keeps no
+// reference to the dataset between calls, and its calls must not overlap.
+type Table interface {
+	// Build computes the items that are missing, so a build that was cancelled goes
+	// on where it stopped. So does one that failed with [ErrNoRoom], since memory
+	// may be claimed only as it is written. Lanes may search meanwhile.
+	Build(ctx context.Context, dataset *kernels.Dataset, pace Pace, progress Progress) error
+	// Repair checks every item of a whole table, computes again those that are
+	// wrong, and returns how many were. No lane may be searching the table. It
+	// fails with [errors.ErrUnsupported] if the device is [Info.Light].
+	Repair(ctx context.Context, dataset *kernels.Dataset, progress Progress) (wrong uint64, _ error)
+	// Close frees the memory. No lane may search the table afterwards.
+	Close() error
 }
+
+// A Pace says how much of a device a build may take.
+type Pace int
+
+// The paces of a build.
+const (
+	Foreground Pace = iota // The lanes wait for the table.
+	Background             // The lanes search meanwhile, and should lose little.
+)
+
+// Progress is told now and then what part of a build is done, from 0 to 1.
+type Progress func(done float64)

@@ -11,6 +11,8 @@ var (
 	// ErrBusy means that another program holds the card or its memory. The
 	// device is tried again for as long as that lasts.
 	ErrBusy = errors.New("the device is in use")
+	// ErrNoRoom is the kind of [ErrBusy] that a lack of free memory is.
+	ErrNoRoom = Fault(ErrBusy, errors.New("out of memory"), "")
 	// ErrSticky means that the driver will not work again in this process.
 	ErrSticky = errors.New("the driver needs a new process")
 	// ErrDriver means that a driver is installed but does not start, or that it
@@ -37,4 +39,4 @@ type faultError struct {
 
 func (f *faultError) Error() string        { return f.cause.Error() }
 func (f *faultError) Unwrap() error        { return f.cause }
-func (f *faultError) Is(target error) bool { return target == f.class }
+func (f *faultError) Is(target error) bool { return errors.Is(f.class, target) }

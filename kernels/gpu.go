@@ -5,9 +5,9 @@ import "io/fs"
 // A GPUKernel is one way to search on a graphics card.
 //
 // Its source is C that compiles both as CUDA and as OpenCL, with the help of
-// internal/device/gpu/include/device.h. It has the entry point "search",
-// also "fill" and "verify" if the algorithm has datasets, and "bulk" if it has a
-// [BulkKernel].
+// internal/device/gpu/include/device.h. It has the entry point "search", also
+// "fill" and "verify" if it is among the [Datasets] builders, and "bulk" if the
+// algorithm has a [BulkKernel].
 type GPUKernel struct {
 	Name string
 
@@ -46,9 +46,6 @@ type Periodic struct {
 	Period func(message []byte) uint64
 	// Files returns the kernel's Files with a period's program in them.
 	Files func(period uint64) fs.FS
-	// Builders have "fill" and "verify" in the kernel's stead, so that each
-	// period compiles only "search". A card uses the first that loads.
-	Builders []GPUKernel
 }
 
 // A BulkKernel hashes arbitrary messages on a graphics card, one per thread.

@@ -8,8 +8,6 @@
 package kernels
 
 import (
-	"context"
-
 	"github.com/lodeminer/lode/work"
 )
 
@@ -51,31 +49,3 @@ type KnownAnswer struct {
 	Nonce   uint64
 	Hash    work.Hash
 }
-
-// Datasets makes the tables that a memory-hard algorithm reads.
-type Datasets struct {
-	// Load builds the cache of an epoch that the rules gave, which can take seconds.
-	Load func(ctx context.Context, epoch work.Epoch) (*Dataset, error)
-	// Item is the plain Go definition of one item.
-	Item func(dataset *Dataset, index uint32) Item
-	// Bytes, if set, gives the size of an epoch's whole table, so that a card
-	// which is too small is told before the cache is built.
-	Bytes func(epoch int) uint64
-}
-
-// An Item is 64 bytes of a dataset or of its cache.
-type Item [16]uint32
-
-// A Dataset is the host's handle on one epoch's table: the small cache from
-// which any item can be computed. The table itself is built by each device
-// that wants it. A Dataset never changes, and devices know it by its address.
-type Dataset struct {
-	Epoch work.Epoch
-	Cache []Item
-	Items uint32 // in the whole table
-	// Head is the table's first items, for an algorithm whose every hash reads them.
-	Head []Item
-}
-
-// Bytes returns the size of the whole table.
-func (d *Dataset) Bytes() uint64 { return 64 * uint64(d.Items) }

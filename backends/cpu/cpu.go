@@ -5,10 +5,8 @@ package cpu
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/lodeminer/lode/backends"
@@ -19,7 +17,7 @@ import (
 // Backend has one device, which stands for all the processor's threads.
 var Backend = backends.Backend{
 	Name:    "cpu",
-	Devices: func() ([]backends.Device, error) { return []backends.Device{processor{}}, nil },
+	Devices: func() ([]backends.Device, error) { return []backends.Device{processor{memory.Available}}, nil },
 }
 
 // usableThreads is what the machine and its container allow, read before
@@ -30,10 +28,12 @@ var usableThreads = runtime.GOMAXPROCS(0)
 // interrupt assembly, so without them a new job could wait for a slot.
 const spareThreads = 2
 
-type processor struct{}
+type processor struct {
+	available func() (bytes uint64, _ error) // of the host's memory
+}
 
 func (processor) Info() backends.Info {
-	return backends.Info{Backend: "cpu", ID: "cpu", Model: model()}
+	return backends.Info{Backend: "cpu", ID: "cpu", Model: model(), Light: true}
 }
 
 func (processor) Kernels(spec *kernels.Spec) []string {
@@ -47,28 +47,33 @@ func (processor) Kernels(spec *kernels.Spec) []string {
 }
 
 func (p processor) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
-	chosen := slices.IndexFunc(spec.CPU, func(kernel kernels.CPUKernel) bool {
-		return kernel.Supported && cmp.Or(options.Kernel, kernel.Name) == kernel.Name
-	})
-	if chosen < 0 {
-		return nil, fmt.Errorf("%w: this CPU has no %s kernel %q; it has %s",
-			backends.ErrUnfit, spec.Name, options.Kernel, strings.Join(p.Kernels(spec), ", "))
+	kernel, err := p.kernel(spec, options.Kernel)
+	if err != nil {
+		return nil, err
 	}
-	threads := cmp.Or(options.Threads, usableThreads)
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), threads+spareThreads))
-
-	e := &engine{
-		kernel: spec.CPU[chosen],
-		mode:   options.CPUDataset,
-		log:    cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
-
-		available: memory.Available,
-	}
-	for range threads {
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), threads(options)+spareThreads))
+	e := &engine{kernel: kernel}
+	for range threads(options) {
 		e.lanes = append(e.lanes, newLane(e))
 	}
 	return e, nil
 }
+
+// Abandon has nothing to do, since the processor's engines share nothing.
+func (processor) Abandon() {}
+
+// kernel returns the kernel with a name, or for "" the first that the processor can run.
+func (p processor) kernel(spec *kernels.Spec, name string) (kernels.CPUKernel, error) {
+	for _, kernel := range spec.CPU {
+		if kernel.Supported && cmp.Or(name, kernel.Name) == kernel.Name {
+			return kernel, nil
+		}
+	}
+	return kernels.CPUKernel{}, fmt.Errorf("%w: this CPU has no %s kernel %q; it has %s",
+		backends.ErrUnfit, spec.Name, name, strings.Join(p.Kernels(spec), ", "))
+}
+
+func threads(options backends.Options) int { return cmp.Or(options.Threads, usableThreads) }
 
 // model returns the processor's name where the system tells it.
 func model() string {

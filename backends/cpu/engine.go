@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"log/slog"
+	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/batch"
-	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -25,31 +23,39 @@ const (
 
 type engine struct {
 	kernel kernels.CPUKernel
-	mode   backends.CPUDataset
-	log    *slog.Logger
 	lanes  []backends.Lane
-
-	available func() (uint64, error)
-	dataset   *kernels.Dataset // the loaded one
-	table     *table           // of the loaded dataset, whole or not; nil to do without
-	prepared  *table           // of the one to come
-	spare     spare.Slot[*table]
-	// loaded has the table for other goroutines. It is nil without a dataset.
-	loaded atomic.Pointer[loaded]
+	table  *table // may be nil or unfinished
 }
 
 func (e *engine) Kernel() string         { return e.kernel.Name }
 func (e *engine) Lanes() []backends.Lane { return e.lanes }
+
+func (e *engine) Use(next backends.Table) {
+	e.table, _ = next.(*table)
+	for _, l := range e.lanes {
+		// The lane's scanner points into the old table, and its batches were sized for that.
+		*l.(*lane) = *newLane(e)
+	}
+}
+
+func (*engine) HashBulk([]uint32, int) ([]uint32, error) {
+	return nil, fmt.Errorf("the CPU has no bulk kernels: %w", errors.ErrUnsupported)
+}
+
+func (e *engine) Close() error {
+	e.Use(nil)
+	return nil
+}
 
 // A lane is one thread.
 type lane struct {
 	engine  *engine
 	scanner kernels.Scanner
 	sizer   batch.Sizer
-	// lastSearch is how long the lane last searched, and so may build the table.
+	// lastSearch is how long the lane's last search took.
 	lastSearch time.Duration
 
-	// What the scanner has loaded.
+	// These say what the scanner has loaded.
 	puzzle   kernels.Puzzle
 	hasTable bool
 }
@@ -85,19 +91,28 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 	return found, searched, nil
 }
 
-// load gives the scanner a puzzle, unless it has it already.
-func (l *lane) load(puzzle kernels.Puzzle) error {
-	if puzzle.Dataset != l.engine.dataset {
-		return errors.New("asked to search a dataset that is not loaded")
+// helpBuild gives the build of the engine's table, if one is running, as much
+// time as the lane's last search took. The build thus keeps within --threads, and
+// cannot starve the search.
+func (l *lane) helpBuild(ctx context.Context) {
+	if t := l.engine.table; t != nil && !l.hasTable {
+		until := time.Now().Add(min(l.lastSearch, 2*batchTime))
+		t.help(func() bool { return ctx.Err() == nil && time.Now().Before(until) })
 	}
-	table := l.engine.table.whole()
-	if puzzle.Limit == l.puzzle.Limit && bytes.Equal(puzzle.Message, l.puzzle.Message) && l.hasTable == (table != nil) {
+}
+
+// load gives the scanner a puzzle, and the table once that is whole.
+func (l *lane) load(puzzle kernels.Puzzle) error {
+	t := l.engine.table
+	words := t.wholeWords()
+	if puzzle.Limit == l.puzzle.Limit && puzzle.Dataset == l.puzzle.Dataset &&
+		bytes.Equal(puzzle.Message, l.puzzle.Message) && l.hasTable == (words != nil) {
 		return nil
 	}
-	if table != nil {
-		l.engine.announceTable()
+	if d := puzzle.Dataset; words != nil && (d == nil || d.Epoch != t.epoch || d.Layout() != t.layout) {
+		return errors.New("asked to search a dataset that the table does not hold")
 	}
-	l.scanner.Load(puzzle, table)
-	l.puzzle, l.hasTable = puzzle, table != nil
+	l.scanner.Load(puzzle, words)
+	l.puzzle, l.hasTable = puzzle, words != nil
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 // oneFind is a scanner whose only solution is its own value.
 type oneFind uint64
 
-func (oneFind) Load(kernels.Puzzle, []kernels.Item) {}
+func (oneFind) Load(kernels.Puzzle, []uint32) {}
 
 func (f oneFind) Scan(start, count uint64, found []uint64) []uint64 {
 	if (work.Range{Start: start, Count: count}).Contains(uint64(f)) {

@@ -2,162 +2,184 @@ package cpu
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/lodeminer/lode/internal/device/spare"
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
 const (
 	// chunkItems is about half a millisecond's work.
 	chunkItems = 512
-	// itemsPerCheck is how often, every 64 MiB, a build looks at free memory again.
-	itemsPerCheck = 1 << 20
-	// headroom is the memory that a table leaves for the rest of the miner and the rig.
+	// checkEvery is how many bytes a build writes before it looks at free memory again.
+	checkEvery = 64 << 20
+	// headroom is the memory that a table leaves for the rest of lode and the machine.
 	headroom = 256 << 20
+	// A table of tinyBytes or less, such as a known answer's, is taken to fit anywhere.
+	tinyBytes = 1 << 20
+	// restPerWork keeps a build in the background to a quarter of one thread.
+	restPerWork = 3
 )
 
-// A table is a whole dataset in memory. Any number of goroutines may build it,
-// a chunk at a time, and stop when they please.
+// A table is built a chunk at a time, by any number of goroutines at once.
 type table struct {
-	dataset   *kernels.Dataset // nil while it is the spare
-	fill      func(*kernels.Dataset, uint32, []kernels.Item)
+	layout    kernels.Layout
+	words     []uint32
+	free      func()
+	fill      func(dataset *kernels.Dataset, first uint32, words []uint32)
+	threads   int
 	available func() (uint64, error)
-	freeSpare func() bool // reports whether the engine had a spare table
-	reserve   uint64      // bytes to leave free
+	reserve   uint64 // bytes to leave free
 
+	epoch          work.Epoch    // of the items; set before the first is built
 	claimed, built atomic.Uint64 // items
-	unlogged       atomic.Int64  // the least percentage that has not been logged
-
-	mu    sync.RWMutex // builders share it, and release takes it alone
-	items []kernels.Item
-	free  func()
-	err   error // why it was given up
+	whole          chan struct{} // closed when the last chunk is built
+	// building is the dataset while Build runs, so that the lanes can help it.
+	building atomic.Pointer[kernels.Dataset]
 }
 
-// newTable returns an empty table, if it would leave the headroom and extra free.
-func (e *engine) newTable(dataset *kernels.Dataset, extra uint64) (_ *table, err error) {
-	t := &table{dataset: dataset, fill: e.kernel.Fill, available: e.available, freeSpare: e.spare.Clear}
-	if spare.IsTiny(dataset) {
-		t.items, t.free = make([]kernels.Item, dataset.Items), func() {}
-		return t, nil
-	}
-	size := dataset.Bytes()
-	nextCache := size / 64
-	t.reserve = headroom + nextCache + extra
-	if err := t.checkRoom(size, t.reserve); err != nil {
+func (processor) CheckFit(kernels.Layout) error { return nil }
+
+func (p processor) NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint64, options backends.Options) (backends.Table, error) {
+	kernel, err := p.kernel(spec, options.Kernel)
+	if err != nil {
 		return nil, err
 	}
-	if t.items, t.free, err = memory.Map[kernels.Item](int(dataset.Items)); err != nil {
-		return nil, fmt.Errorf("the dataset of epoch %d needs %v of memory: %w", dataset.Epoch.Number, logs.Bytes(size), err)
+	t := &table{
+		layout: layout, fill: kernel.Fill, threads: threads(options), available: p.available, whole: make(chan struct{}),
+		reserve: reserve + headroom + layout.CacheBytes, // The next epoch's cache needs room too.
+	}
+	if err := t.checkRoom(layout.Bytes(), t.reserve); err != nil {
+		return nil, noRoom(err)
+	}
+	if t.words, t.free, err = memory.Map[uint32](int(layout.Bytes() / 4)); err != nil {
+		return nil, noRoom(fmt.Errorf("the dataset needs %v of memory: %w", logs.Bytes(layout.Bytes()), err))
 	}
 	return t, nil
 }
 
-// checkRoom frees the engine's spare table if memory is short.
+func noRoom(err error) error { return backends.Fault(backends.ErrNoRoom, err, "") }
+
 func (t *table) checkRoom(need, reserve uint64) error {
-	available, err := t.available()
-	if err == nil && available < need+reserve && t.freeSpare() {
-		available, err = t.available()
+	if t.layout.Bytes() <= tinyBytes {
+		return nil
 	}
+	available, err := t.available()
 	if err != nil {
 		return fmt.Errorf("cannot tell how much memory is free: %w", err)
 	}
 	if available < need+reserve {
-		return fmt.Errorf("the dataset of epoch %d needs %v of memory and %v to spare, but only %v is available",
-			t.dataset.Epoch.Number, logs.Bytes(need), logs.Bytes(reserve), logs.Bytes(available))
+		return fmt.Errorf("the dataset needs %v of memory and %v to spare, but only %v is available",
+			logs.Bytes(need), logs.Bytes(reserve), logs.Bytes(available))
 	}
 	return nil
 }
 
-// build fills chunks until none is left to claim, ctx ends or more says no.
-func (t *table) build(ctx context.Context, more func() bool) {
-	total := uint64(t.dataset.Items)
-	for ctx.Err() == nil && more() {
-		first := t.claimed.Add(chunkItems) - chunkItems
-		if first >= total {
-			return
+func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, pace backends.Pace, progress backends.Progress) error {
+	if t.claimed.Load() == 0 {
+		t.epoch = dataset.Epoch
+	}
+	t.building.Store(dataset)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer t.building.Store(nil)
+	if pace == backends.Foreground {
+		for range t.threads - 1 {
+			helpers.Go(func() { t.help(func() bool { return true }) })
 		}
-		// Pages are taken only as they are written, so another program can get
-		// to them first. The table is then given up, or the system would kill lode.
-		if first > 0 && first%itemsPerCheck == 0 {
-			rest := t.dataset.Bytes() / total * (total - first)
-			if err := t.checkRoom(rest, t.reserve/2); err != nil {
-				t.release(fmt.Errorf("memory ran short at %d%%: the rest of %w", t.percent(), err))
+	}
+	if err := t.lead(ctx, dataset, pace, progress); err != nil {
+		return err
+	}
+	select {
+	case <-t.whole: // The helpers have finished the last chunks.
+		progress(1)
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// lead builds chunks until none is left to claim. Between chunks it reports the
+// progress, watches free memory and keeps to the pace.
+func (t *table) lead(ctx context.Context, dataset *kernels.Dataset, pace backends.Pace, progress backends.Progress) error {
+	reported, checked, awake := 0, t.builtBytes(), time.Now()
+	for ctx.Err() == nil {
+		if !t.buildChunk(dataset) {
+			return nil
+		}
+		built := t.builtBytes()
+		percent := int(100 * built / t.layout.Bytes())
+		if percent > reported {
+			reported = percent
+			progress(float64(percent) / 100)
+		}
+		// Pages are taken only as they are written, so another program can get to them
+		// first. The build must then stop, or the system would kill lode.
+		if built-checked >= checkEvery {
+			checked = built
+			if err := t.checkRoom(t.layout.Bytes()-built, t.reserve/2); err != nil {
+				return noRoom(fmt.Errorf("memory ran short at %d%%: the rest of %w", percent, err))
 			}
 		}
-		t.fillChunk(first, min(first+chunkItems, total))
-	}
-}
-
-func (t *table) fillChunk(first, end uint64) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	if t.items != nil {
-		t.fill(t.dataset, uint32(first), t.items[first:end])
-		t.built.Add(end - first)
-	}
-}
-
-// buildInBackground builds on a quarter of one thread.
-func (t *table) buildInBackground(ctx context.Context) {
-	const restPerWork = 3
-	awake := time.Now()
-	t.build(ctx, func() bool {
-		if time.Since(awake) >= batchTime {
+		if pace == backends.Background && time.Since(awake) >= batchTime {
 			select {
 			case <-time.After(restPerWork * batchTime):
 			case <-ctx.Done():
 			}
 			awake = time.Now()
 		}
-		return ctx.Err() == nil
-	})
+	}
+	return ctx.Err()
 }
 
-func (t *table) percent() int { return int(100 * t.built.Load() / uint64(t.dataset.Items)) }
-
-// shouldLog is true for the first caller to reach a percentage, who logs it.
-func (t *table) shouldLog(percent int) bool {
-	least := t.unlogged.Load()
-	return int64(percent) >= least && t.unlogged.CompareAndSwap(least, int64(percent)+1)
+// help builds chunks for as long as Build runs and more allows.
+func (t *table) help(more func() bool) {
+	for {
+		if dataset := t.building.Load(); dataset == nil || !more() || !t.buildChunk(dataset) {
+			return
+		}
+	}
 }
 
-// whole returns the items, or nil if there is no table or it is unfinished.
-func (t *table) whole() []kernels.Item {
-	if t == nil || t.percent() < 100 {
+// buildChunk builds the next chunk, and reports whether there was one.
+func (t *table) buildChunk(dataset *kernels.Dataset) bool {
+	items, itemWords := uint64(t.layout.Items), uint64(t.layout.ItemWords)
+	first := t.claimed.Add(chunkItems) - chunkItems
+	if first >= items {
+		return false
+	}
+	end := min(first+chunkItems, items)
+	t.fill(dataset, uint32(first), t.words[first*itemWords:end*itemWords])
+	if t.built.Add(end-first) == items {
+		close(t.whole)
+	}
+	return true
+}
+
+func (t *table) builtBytes() uint64 { return t.built.Load() * t.layout.ItemBytes() }
+
+// wholeWords returns the items, or nil if there is no table or it is unfinished.
+func (t *table) wholeWords() []uint32 {
+	if t == nil || t.built.Load() < uint64(t.layout.Items) {
 		return nil
 	}
-	return t.items
+	return t.words
 }
 
-// isUsable reports whether there is a table, and it has not been given up.
-func (t *table) isUsable() bool { return t != nil && t.failure() == nil }
-
-// failure returns why the table was given up, if it was.
-func (t *table) failure() error {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.err
+func (*table) Repair(context.Context, *kernels.Dataset, backends.Progress) (uint64, error) {
+	return 0, fmt.Errorf("a table in the host's memory is not checked: %w", errors.ErrUnsupported)
 }
 
-// release frees the table, if there is one. It waits for builders but not for
-// searches, so while those run it is only for a table that is unfinished.
-func (t *table) release(cause error) {
-	if t == nil {
-		return
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.items != nil {
-		t.free()
-		t.items, t.err = nil, cause
-		t.claimed.Store(math.MaxUint32) // past any dataset's end, so that builders stop
-	}
+func (t *table) Close() error {
+	t.free()
+	t.words = nil
+	return nil
 }

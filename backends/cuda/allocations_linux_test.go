@@ -5,20 +5,24 @@ package cuda
 import (
 	"testing"
 
-	"github.com/lodeminer/lode/internal/testenv/drivertest"
+	"github.com/lodeminer/lode/internal/app/catalog"
+	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/internal/testenv/fakecuda"
+	"github.com/lodeminer/lode/kernels/sha256d"
 )
 
-func TestLaunchesAllocateNothing(t *testing.T) {
+func TestSearchAllocatesNothingPerBatch(t *testing.T) {
 	t.Run("stand-in", func(t *testing.T) {
 		newRig(t, fakecuda.Driver580, fakecuda.RTX3070)
-		listCards(t) // This starts the driver.
-		drivertest.LaunchesAllocateNothing(t, describe(0).Connect)
+		enginetest.SearchAllocatesNothing(t, sha256d.SHA256d, listCards(t)[0])
 	})
 	t.Run("card", func(t *testing.T) {
-		if _, err := Backend.Devices(); err != nil {
+		cards, err := Backend.Devices()
+		if err != nil {
 			t.Skip(err)
 		}
-		drivertest.LaunchesAllocateNothing(t, describe(0).Connect)
+		for _, spec := range catalog.Algorithms {
+			enginetest.SearchAllocatesNothing(t, spec, cards[0])
+		}
 	})
 }

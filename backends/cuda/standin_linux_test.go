@@ -57,12 +57,22 @@ func wantClass(t *testing.T, err, want error) {
 
 // prove opens a card, has it find the known answer, and closes it.
 func prove(t *testing.T, card backends.Device) error {
-	engine, err := card.Open(sha256d.SHA256d, backends.Options{})
+	engine, err := selftest.Open(t.Context(), card, sha256d.SHA256d, backends.Options{})
 	if err != nil {
 		return err
 	}
+	return engine.Close()
+}
+
+// load loads a kernel that the stand-in cannot run, and returns its name.
+func load(t *testing.T, spec *kernels.Spec, card backends.Device, name string) string {
+	t.Helper()
+	engine, err := card.Open(spec, backends.Options{Kernel: name})
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer engine.Close()
-	return selftest.Prove(t.Context(), sha256d.SHA256d, engine)
+	return engine.Kernel()
 }
 
 func TestEachKernelFindsTheAnswerAndGivesItsMemoryBack(t *testing.T) {
@@ -73,8 +83,8 @@ func TestEachKernelFindsTheAnswerAndGivesItsMemoryBack(t *testing.T) {
 	}
 	for _, name := range card.Kernels(spec) {
 		t.Run(name, func(t *testing.T) {
-			if err := selftest.Prove(t.Context(), spec, enginetest.Open(t, spec, card, backends.Options{Kernel: name})); err != nil || rig.Used(0) == 0 {
-				t.Errorf("got %v, with %d bytes used", err, rig.Used(0))
+			if enginetest.Open(t, spec, card, backends.Options{Kernel: name}); rig.Used(0) == 0 {
+				t.Error("the open engine uses no memory")
 			}
 		})
 	}
@@ -167,19 +177,19 @@ func TestErrorsHaveTheirClassAtEveryCall(t *testing.T) {
 
 func TestFreeMemoryIsCheckedBeforeABuild(t *testing.T) {
 	rig := newRig(t, fakecuda.Driver580, fakecuda.RTX2060)
-	engine := enginetest.Open(t, ethash.Ethash, listCards(t)[0], backends.Options{})
+	card := listCards(t)[0]
 	rig.Take(0, 2<<30)
 	rig.Fail(0, "cuMemAlloc_v2", 999) // which must not be reached: on Windows it would succeed
 	for gibibytes, class := range map[uint32]error{5: backends.ErrBusy, 6: backends.ErrUnfit} {
-		dataset := &kernels.Dataset{Cache: make([]kernels.Item, 1), Items: gibibytes << 24}
-		wantClass(t, engine.Load(t.Context(), dataset, func(float64) {}), class)
+		_, err := card.NewTable(ethash.Ethash, kernels.Layout{Items: gibibytes << 24, ItemWords: 16}, 0, backends.Options{})
+		wantClass(t, err, class)
 	}
 }
 
 func TestDriver460MinesEthashWithoutHints(t *testing.T) {
 	newRig(t, fakecuda.Driver460, fakecuda.RTX3070)
 	card := listCards(t)[0]
-	if got := enginetest.Open(t, ethash.Ethash, card, backends.Options{}).Kernel(); got != "plain" || card.Kernels(ethash.Ethash)[0] != "hinted" {
+	if got := load(t, ethash.Ethash, card, ""); got != "plain" || card.Kernels(ethash.Ethash)[0] != "hinted" {
 		t.Errorf("it uses %s of %q", got, card.Kernels(ethash.Ethash))
 	}
 	_, err := card.Open(ethash.Ethash, backends.Options{Kernel: "hinted"})
@@ -195,7 +205,7 @@ func TestEveryKernelThatAnOldCardListsLoadsOnTheOldestDriver(t *testing.T) {
 				t.Errorf("%s has no %s kernel", card.Info().Model, spec.Name)
 			}
 			for _, name := range names {
-				enginetest.Open(t, spec, card, backends.Options{Kernel: name})
+				load(t, spec, card, name)
 			}
 		}
 		if err := prove(t, card); err != nil {

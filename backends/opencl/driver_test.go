@@ -96,8 +96,7 @@ func TestAMDsFreeMemoryIsChecked(t *testing.T) {
 		return success
 	}
 	engine := enginetest.Open(t, ethash.Ethash, card, backends.Options{})
-	large := &kernels.Dataset{Cache: make([]kernels.Item, 1), Items: 1 << 20 / 64}
-	if err := engine.Load(t.Context(), large, func(float64) {}); !errors.Is(err, backends.ErrBusy) {
+	if _, err := card.NewTable(ethash.Ethash, kernels.Layout{Items: 1 << 20 / 64, ItemWords: 16}, 0, backends.Options{}); !errors.Is(err, backends.ErrBusy) {
 		t.Errorf("1 MiB gave %v", err)
 	}
 	if err := selftest.Prove(t.Context(), ethash.Ethash, engine); err != nil {
@@ -116,7 +115,7 @@ func TestCloseReleasesEveryBuffer(t *testing.T) {
 		buffers--
 		return calls.releaseMemObject(buffer)
 	}
-	engine, err := card.Open(ethash.Ethash, backends.Options{})
+	engine, err := selftest.Open(t.Context(), card, ethash.Ethash, backends.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

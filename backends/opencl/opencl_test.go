@@ -12,7 +12,6 @@ import (
 	"github.com/lodeminer/lode/internal/app/catalog"
 	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/internal/device/gpu/gputest"
-	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
@@ -30,7 +29,8 @@ func testDevice(t *testing.T) *gpu.Card {
 // On a processor, -thorough runs the variants for NVIDIA's cards too, through
 // the plain C forms of their instructions, which checks each against its host half.
 func TestKernels(t *testing.T) {
-	device := *testDevice(t)
+	found := testDevice(t)
+	device := &gpu.Card{About: found.About, Traits: found.Traits, Connect: found.Connect}
 	if !device.About.GPU {
 		device.Traits.Capability = math.MaxInt // the compiler is still told 0
 		for _, spec := range catalog.Algorithms {
@@ -52,7 +52,7 @@ func TestKernels(t *testing.T) {
 			}
 		}
 	}
-	gputest.Run(t, &device)
+	gputest.Run(t, device)
 }
 
 func TestDatasetSplitOverBuffers(t *testing.T) {
@@ -61,10 +61,8 @@ func TestDatasetSplitOverBuffers(t *testing.T) {
 			continue
 		}
 		card := testDevice(t)
-		card.Traits.MaxBuffer = spec.Known().Dataset.Bytes() * 3 / 10 // four parts, the last one short
-		if err := selftest.Prove(t.Context(), spec, enginetest.Open(t, spec, card, backends.Options{})); err != nil {
-			t.Errorf("%s: %v", spec.Name, err)
-		}
+		card.Traits.MaxBuffer = spec.Known().Dataset.Layout().Bytes() * 3 / 10 // four parts, the last one short
+		t.Run(spec.Name, func(t *testing.T) { enginetest.Open(t, spec, card, backends.Options{}) })
 	}
 }
 

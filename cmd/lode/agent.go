@@ -10,7 +10,7 @@ import (
 	"github.com/lodeminer/lode/internal/app/process"
 	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/app/web"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
@@ -105,7 +105,7 @@ func explainExit(mining, storing error, log *slog.Logger) error {
 		code = exitFailed
 	case errors.Is(mining, failover.ErrGaveUp):
 		code = exitNoPool
-	case errors.Is(mining, miner.ErrUnfit):
+	case errors.Is(mining, rig.ErrUnfit):
 		code = exitConfig
 	}
 	for _, err := range []error{mining, storing} {

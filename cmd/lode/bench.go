@@ -16,7 +16,7 @@ import (
 	"github.com/lodeminer/lode/internal/app/hardware"
 	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/device/sensors"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/rig/autotune"
 	"github.com/lodeminer/lode/internal/rig/bench"
 	"github.com/lodeminer/lode/internal/status/logs"
@@ -141,14 +141,14 @@ func (c *benchCmd) height(rules work.Rules) (uint64, error) {
 
 // runs returns the devices of each measurement of an algorithm: all of them
 // once, or for each kernel those that have it.
-func (c *benchCmd) runs(found *hardware.Selection, spec *kernels.Spec, everyKernel bool) (runs [][]miner.Device) {
+func (c *benchCmd) runs(found *hardware.Selection, spec *kernels.Spec, everyKernel bool) (runs [][]rig.Device) {
 	if !everyKernel {
 		return append(runs, found.Tune(spec, c.Hardware, c.CPUAffinity, autotune.UserCache(true)))
 	}
 	chosen := c.Hardware
 	for _, chosen.Kernel = range found.Kernels(spec) {
 		devices := found.Tune(spec, chosen, c.CPUAffinity, nil)
-		runs = append(runs, slices.DeleteFunc(devices, func(d miner.Device) bool { return d.Options.Kernel == "" }))
+		runs = append(runs, slices.DeleteFunc(devices, func(d rig.Device) bool { return d.Options.Kernel == "" }))
 	}
 	return runs
 }

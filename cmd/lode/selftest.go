@@ -73,7 +73,7 @@ func (c *selftestCmd) kernels(device backends.Device, spec *kernels.Spec) []stri
 }
 
 func checkKernel(device backends.Device, spec *kernels.Spec, kernel string) error {
-	engine, err := device.Open(spec, backends.Options{Kernel: kernel, CPUDataset: backends.DatasetFull})
+	engine, err := selftest.Open(context.Background(), device, spec, backends.Options{Kernel: kernel})
 	if err != nil {
 		return err
 	}

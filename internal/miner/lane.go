@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/watchdog"
+	"github.com/lodeminer/lode/internal/host/await"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
@@ -17,80 +18,96 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
+// SearchTimeout is the longest that a device may take over one batch.
+const SearchTimeout = 15 * time.Second
+
 // At an easy target, a batch is cut to expect as many finds as the host checks
-// in checkBudget, within these bounds, so that they hold up no new job.
+// in checkBudget, within these bounds, so that the checks hold up no new job.
 const (
 	minFinds    = 2
 	maxFinds    = 32
 	checkBudget = 3 * time.Millisecond
 )
 
-// A lane searches batches on one goroutine, and checks what it finds.
-type lane struct {
-	worker   *worker
-	searcher backends.Lane
-	working  atomic.Bool // as opposed to waiting for work
+// A loop feeds one lane with batches, and checks what the lane finds.
+type loop struct {
+	*Searcher
+	lane    backends.Lane
+	dataset *kernels.Dataset
+	heart   *watchdog.Heartbeat
 
+	hasJob    bool
 	found     []uint64
-	checkTime time.Duration // of one find; a running mean
+	checkTime time.Duration // the running mean for one find
 	hasTimed  bool
 }
 
-// mine searches every job that has the dataset's seed, until ctx ends.
-func (l *lane) mine(ctx context.Context, h *heartbeat, dataset *kernels.Dataset) error {
-	l.worker.meter.resume(time.Now())
-	defer l.working.Store(false)
+// Search has a lane search every job of the dataset's epoch, until ctx ends or the
+// device fails. The dataset is nil unless the algorithm is memory-hard.
+func (s *Searcher) Search(ctx context.Context, lane backends.Lane, dataset *kernels.Dataset, heart *watchdog.Heartbeat) error {
+	l := &loop{Searcher: s, lane: lane, dataset: dataset, heart: heart}
+	s.meter.resume(time.Now())
+	defer l.setHasJob(false)
 	for ctx.Err() == nil {
-		if err := l.mineJob(ctx, h, dataset); err != nil {
+		if err := l.mineJob(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// mineJob returns when the current job, or the lack of one, is over.
-func (l *lane) mineJob(ctx context.Context, h *heartbeat, dataset *kernels.Dataset) error {
-	job, current := l.worker.miner.manager.Job()
-	ctx, cancel := mergeContexts(current, ctx)
+func (l *loop) setHasJob(has bool) {
+	switch {
+	case has && !l.hasJob:
+		l.working.Add(1)
+	case !has && l.hasJob:
+		l.working.Add(-1)
+	}
+	l.hasJob = has
+}
+
+// mineJob returns when the current job, or the lack of a job, is over.
+func (l *loop) mineJob(ctx context.Context) error {
+	job, current := l.miner.Job()
+	ctx, cancel := await.Either(current, ctx)
 	defer cancel()
-	if job != nil && (dataset == nil || dataset.Epoch == job.Epoch) {
-		if err := l.search(ctx, h, job, dataset); err != nil {
+	if job != nil && (l.dataset == nil || l.dataset.Epoch == job.Epoch) {
+		if err := l.search(ctx, job); err != nil {
 			return err
 		}
 	}
 	if ctx.Err() == nil {
-		l.working.Store(false)
-		h.suspend()
+		l.setHasJob(false)
+		l.heart.Suspend()
 		<-ctx.Done()
-		l.worker.meter.resume(time.Now())
+		l.meter.resume(time.Now())
 	}
 	return nil
 }
 
 // search takes batches of a job for as long as there are any. Unless it finds
 // something, it allocates nothing.
-func (l *lane) search(ctx context.Context, h *heartbeat, job *work.Job, dataset *kernels.Dataset) error {
-	puzzle := kernels.Puzzle{Dataset: dataset, Limit: job.Target.Top()}
+func (l *loop) search(ctx context.Context, job *work.Job) error {
+	puzzle := kernels.Puzzle{Dataset: l.dataset, Limit: job.Target.Top()}
 	var batch work.Batch
 	for first := true; ctx.Err() == nil; first = false {
-		h.beat()
+		l.heart.Beat()
 		if batch.Nonces.Count == 0 {
 			var ok bool
-			if batch, ok = l.worker.miner.manager.Take(job, min(l.searcher.Appetite(), l.maxBatch(puzzle.Limit))); !ok {
-				if current, _ := l.worker.miner.manager.Job(); current == job {
-					l.worker.miner.exhausted.Store(job)
-					l.worker.miner.problems.Raise(workExhausted())
+			if batch, ok = l.miner.manager.Take(job, min(l.lane.Appetite(), l.maxBatch(puzzle.Limit))); !ok {
+				if current, _ := l.miner.Job(); current == job {
+					l.miner.noteExhausted(job)
 				}
 				break
 			}
 		}
 		if first {
-			l.working.Store(true)
-			l.worker.begin(ctx, job)
+			l.setHasJob(true)
+			l.begin(ctx, job)
 		}
 
 		puzzle.Message = batch.Template.Message
-		found, searched, err := l.searcher.Search(ctx, puzzle, batch.Nonces, l.found[:0])
+		found, searched, err := l.lane.Search(ctx, puzzle, batch.Nonces, l.found[:0])
 		if err != nil {
 			return err
 		}
@@ -98,21 +115,21 @@ func (l *lane) search(ctx context.Context, h *heartbeat, job *work.Job, dataset 
 			return fmt.Errorf("claims to have searched %d nonces of %d", searched, batch.Nonces.Count)
 		}
 		l.found = found
-		l.worker.counts.hashes.Add(searched)
-		l.worker.meter.add(time.Now(), searched)
+		l.hashes.Add(searched)
+		l.meter.add(time.Now(), searched)
 
-		h.suspend() // a full queue of shares is no fault of the device
+		l.heart.Suspend() // A full queue of shares is no fault of the device.
 		if err := l.check(batch, puzzle); err != nil {
 			return err
 		}
-		// A search may stop at a find, and leave the rest for the next.
+		// A search may stop at a find, and leave the rest of its batch for the next search.
 		_, batch.Nonces = batch.Nonces.Cut(searched)
 	}
 	return nil
 }
 
-// maxBatch caps a batch. It is a power of two, to keep batches aligned.
-func (l *lane) maxBatch(limit uint32) uint64 {
+// maxBatch caps a batch. The cap is a power of two, to keep batches aligned.
+func (l *loop) maxBatch(limit uint32) uint64 {
 	finds := uint64(minFinds)
 	if l.hasTimed {
 		finds = uint64(min(max(checkBudget/max(l.checkTime, 1), minFinds), maxFinds))
@@ -122,11 +139,10 @@ func (l *lane) maxBatch(limit uint32) uint64 {
 }
 
 // check puts a batch's finds through the definition, and submits the shares.
-func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
-	w := l.worker
+func (l *loop) check(batch work.Batch, puzzle kernels.Puzzle) error {
 	slices.Sort(l.found)
 	for i, nonce := range l.found {
-		share := work.Share{Template: batch.Template, Nonce: nonce, Device: w.info.ID}
+		share := work.Share{Template: batch.Template, Nonce: nonce, Device: l.device}
 		var flaw string
 		switch {
 		case !batch.Nonces.Contains(nonce):
@@ -141,25 +157,24 @@ func (l *lane) check(batch work.Batch, puzzle kernels.Puzzle) error {
 		}
 
 		if flaw != "" {
-			w.miner.shares.record(status.Invalid, stratum.Verdict{Share: share, Reason: flaw}, logs.Difficulty{})
-			w.raise(falseResults())
-			if !w.suspectDataset() && w.hwErrors.countFalse() {
+			l.miner.record(status.Invalid, stratum.Verdict{Share: share, Reason: flaw}, logs.Difficulty{})
+			if l.countFalse() {
 				return errors.New("it returns false results; is it overclocked?")
 			}
 			continue
 		}
-		w.hwErrors.countTrue()
-		// A device sees only the top of the target, so the rest may be a near miss.
+		l.countTrue()
+		// A device sees only the top of the target, so a true find may still be a near miss.
 		if batch.Template.Job.Target.Accepts(share.Hash) {
-			w.miner.config.Source.Submit(w.submitting, share)
+			l.miner.Source.Submit(l.miner.running, share)
 		}
 	}
 	return nil
 }
 
-func (l *lane) define(puzzle kernels.Puzzle, nonce uint64) (work.Hash, []byte) {
+func (l *loop) define(puzzle kernels.Puzzle, nonce uint64) (work.Hash, []byte) {
 	began := time.Now()
-	hash, proof := l.worker.miner.config.Spec.Define(puzzle.Message, puzzle.Dataset, nonce)
+	hash, proof := l.miner.Spec.Define(puzzle.Message, puzzle.Dataset, nonce)
 	took := time.Since(began)
 	if !l.hasTimed {
 		l.checkTime, l.hasTimed = took, true

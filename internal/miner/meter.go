@@ -3,13 +3,15 @@ package miner
 import (
 	"sync"
 	"time"
+
+	"github.com/lodeminer/lode/internal/host/freeze"
 )
 
 const (
 	// The rate is that of the last rateWindow, give or take a sampleEvery.
 	rateWindow  = 5 * time.Second
 	sampleEvery = 500 * time.Millisecond
-	// overdue is how much longer than the last a batch may take before the wait
+	// overdue is how much longer than the last batch a batch may take before the wait
 	// lowers the rate.
 	overdue = time.Second
 )
@@ -30,7 +32,7 @@ func (m sample) rateSince(earlier sample) float64 {
 
 // A meter measures a device's rate. It measures from the end of one batch to
 // the end of another, so the size of the batches does not show in the result.
-// The lanes share it: a card's take turns, so no lane has a rate of its own.
+// The lanes share one meter: a card's lanes take turns, so none has a rate of its own.
 type meter struct {
 	mu        sync.Mutex
 	last      sample
@@ -38,7 +40,7 @@ type meter struct {
 	samples   [rateWindow/sampleEvery + 1]sample // newest first
 }
 
-// resume starts afresh after a long rest. A short one counts against the rate.
+// resume starts afresh after a long rest. A short rest counts against the rate.
 func (m *meter) resume(now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -58,9 +60,9 @@ func (m *meter) add(now time.Time, hashes uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.last.hashes += hashes
-	// The watchdog allows no batch this long, so the process was stopped. Counting
+	// The watchdog allows no batch this long, so the process was frozen. Counting
 	// that time would give a rate near 0, and make the difficulty seem too high.
-	if now.Sub(m.last.at) > searchTimeout {
+	if freeze.Between(m.last.at, now, SearchTimeout) {
 		m.restart(now)
 		return
 	}
@@ -71,7 +73,7 @@ func (m *meter) add(now time.Time, hashes uint64) {
 	}
 }
 
-// latest returns the last sample, moved on by as long as the next is overdue.
+// latest returns the last sample, moved on by as long as the next batch is overdue.
 func (m *meter) latest(now time.Time) sample {
 	m.mu.Lock()
 	defer m.mu.Unlock()

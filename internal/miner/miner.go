@@ -1,16 +1,13 @@
-// Package miner keeps devices searching a source's jobs.
+// Package miner is one algorithm's side of mining: it takes a source's jobs, cuts
+// them into batches for any lanes that it is lent, checks what they find, and
+// counts the results. The devices belong to package rig.
 //
 //	source ─ Job ─▶ manager ─ Batch ─▶ lane ─ nonces ─▶ host check ─ Share ─▶ source
-//
-// Each device has a supervisor, which opens it and restarts it when it fails.
-// Supervisors never call a device themselves. They watch the goroutines that
-// do, and abandon one that hangs.
 package miner
 
 import (
-	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -18,179 +15,120 @@ import (
 
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
 
-// The errors with which [Miner.Run] ends for want of devices.
-var (
-	// ErrRestart means that a new process may succeed where this one failed.
-	ErrRestart = errors.New("lode needs a restart")
-	// ErrUnfit means that no device could ever mine with these settings.
-	ErrUnfit = errors.New("no device can mine")
-)
+// maxReason is how many characters are kept of a pool's words.
+const maxReason = 200
 
-// Stopping takes at most the sum of these, whatever hangs.
-const (
-	handOverGrace = 250 * time.Millisecond  // for devices to hand over their last shares
-	settleGrace   = 1350 * time.Millisecond // for the source to settle them, and devices to close
-)
-
-// Config says what to mine, on what, and for whom.
+// Config says what to mine, and for whom.
 type Config struct {
 	Spec   *kernels.Spec
 	Source source.Source
-	Settings
-
-	// Sensors, if not nil, reads the card at a PCI address. It may be slow.
-	Sensors  func(pci string) status.Sensors
-	Observer Observer // may be nil
-
-	Log     *slog.Logger          // may be nil
-	Events  func() []status.Event // for snapshots, like Version; may be nil
-	Version string
-	// Problems are those of the process and of devices that were not found, for
-	// the rig's health. It may be nil.
-	Problems *status.Problems
-
-	// In a Benchmark a device gets one chance, the next epoch is not prepared,
-	// and the log has no health or shares.
-	Benchmark bool
+	Tally  *Tally
+	Log    *slog.Logger // for the verdicts on shares
 }
 
-// A Miner is a [source.Sink] and a [status.Rig].
+// A Miner is the [source.Sink] of one source. It is safe for concurrent use.
 type Miner struct {
-	config  Config // but for its Settings, which lineup has
-	lineup  atomic.Pointer[lineup]
-	log     *slog.Logger
-	history *history
-	manager *work.Manager
-	epochs  *epochs
-	shares  *shareStats
+	Config
+	manager   *work.Manager
+	searchers sync.Map // has each open *Searcher as a key
 
-	problems  problems
-	exhausted atomic.Pointer[work.Job] // the last job whose nonces ran out
-	building  chan struct{}            // holds the one build of SerialDAG
+	// running ends at Stop. Shares are submitted with it, and not with a search's
+	// context, so that the last shares of a device that stops are still sent.
+	running context.Context
+	stop    context.CancelFunc
+	done    chan struct{}
+	err     error // of the source; set before done is closed
 
-	gotJob     chan struct{} // closed at the first
-	hasDevices chan struct{} // closed once no other miner has them
-	proven     atomic.Bool
-	// firstSearch is when this miner began to hash, and the algorithm's count then.
-	firstSearch atomic.Pointer[sample]
-	ended       atomic.Pointer[time.Time]
-	// halt carries the reason for which the miner cannot go on.
-	halt chan error
-
-	jobMu sync.Mutex // keeps the epoch and the manager on the same job
+	gotJob       chan struct{} // closed at the first job
+	noteJob      func()
+	problems     status.Problems
+	exhausted    atomic.Pointer[work.Job] // the last job whose nonces ran out
+	lastOccupied time.Time                // See Review.
 }
 
-// New returns a miner that has not yet touched its devices.
-func New(config Config) *Miner {
-	m := newMiner(config, newHistory(config.Spec.Name))
-	m.takeDevices()
+// Start runs a source until [Miner.Stop], or until the source gives up.
+func Start(config Config) *Miner {
+	m := &Miner{Config: config, manager: work.NewManager(), done: make(chan struct{}), gotJob: make(chan struct{}), lastOccupied: time.Now()}
+	m.noteJob = sync.OnceFunc(func() { close(m.gotJob) })
+	m.running, m.stop = context.WithCancel(context.Background())
+	go func() {
+		defer close(m.done)
+		m.err = m.Source.Run(m.running, m)
+	}()
 	return m
 }
 
-// newMiner returns one whose Run leaves the devices alone until takeDevices.
-func newMiner(config Config, history *history) *Miner {
-	log := cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	shareLog := log
-	if config.Benchmark {
-		shareLog = slog.New(slog.DiscardHandler)
-	}
-	m := &Miner{
-		config:     config,
-		log:        log,
-		history:    history,
-		manager:    work.NewManager(),
-		epochs:     newEpochs(config.Spec),
-		shares:     history.statsOf(config.Spec.Name, newShareStats(config.Spec.Name, shareLog)),
-		building:   make(chan struct{}, 1),
-		gotJob:     make(chan struct{}),
-		hasDevices: make(chan struct{}),
-		halt:       make(chan error, 1),
-	}
-	m.lineup.Store(&lineup{replaced: make(chan struct{})})
-	m.Configure(config.Settings)
-	return m
-}
+// Stop tells the source to settle its shares and end.
+func (m *Miner) Stop() { m.stop() }
 
-func (m *Miner) takeDevices() {
-	m.history.switchTo(m.config.Spec.Name)
-	for _, d := range m.devices() {
-		d.followOperator()
-	}
-	close(m.hasDevices)
-}
+// Done is closed once the source has ended.
+func (m *Miner) Done() <-chan struct{} { return m.done }
 
-// Run mines until ctx ends, and then returns nil within two seconds. It ends
-// sooner with [ErrRestart], [ErrUnfit] or the source's error. Call it once.
-func (m *Miner) Run(ctx context.Context) error {
-	// The source outlives the devices, so that it gets their last shares.
-	submitting, stopSource := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopSource()
-	mining, stopMining := context.WithCancel(ctx)
-	defer stopMining()
-
-	sourceDone := spawn(func() { m.stop(m.config.Source.Run(submitting, m)) })
-	devicesDone := spawn(func() { m.buildCaches(mining) }, func() { m.mine(mining, submitting) })
-
-	var err error
+// Err returns why the source gave up, or nil if it has not.
+func (m *Miner) Err() error {
 	select {
-	case <-ctx.Done():
-	case err = <-m.halt:
-	}
-	if err != nil && !m.config.Benchmark && isClosed(m.hasDevices) {
-		m.logHealth(m.Snapshot()) // the cures are needed most now
-	}
-	m.ended.Store(new(time.Now()))
-	stopMining()
-	await(devicesDone, handOverGrace)
-	stopSource()
-	await(spawn(func() { <-sourceDone; <-devicesDone }), settleGrace)
-	return err
-}
-
-// mine runs the devices and the monitor of their health, once the devices are its own.
-func (m *Miner) mine(mining, submitting context.Context) {
-	select {
-	case <-m.hasDevices:
-	case <-mining.Done():
-		return
-	}
-	var running sync.WaitGroup
-	defer running.Wait()
-	if !m.config.Benchmark {
-		running.Go(func() { m.monitor(mining) })
-	}
-	m.runDevices(mining, submitting)
-}
-
-// stop ends the run. The first reason stands.
-func (m *Miner) stop(reason error) {
-	select {
-	case m.halt <- reason:
+	case <-m.done:
+		return m.err
 	default:
+		return nil
 	}
 }
+
+// GotJob is closed once the source has given a job.
+func (m *Miner) GotJob() <-chan struct{} { return m.gotJob }
+
+// Job returns the current job, or nil, and a context that ends when it is replaced.
+func (m *Miner) Job() (*work.Job, context.Context) { return m.manager.Job() }
 
 // SetJob implements [source.Sink].
 func (m *Miner) SetJob(job *work.Job) {
-	m.jobMu.Lock()
-	defer m.jobMu.Unlock()
-	if job != nil {
-		m.epochs.enter(job.Epoch)
-	}
-	m.manager.Set(job)
-	if job != nil && !isClosed(m.gotJob) {
-		close(m.gotJob)
+	if m.manager.Set(job); job != nil {
+		m.noteJob()
 	}
 }
 
 // Judge implements [source.Sink].
 func (m *Miner) Judge(verdict stratum.Verdict) {
-	rules := m.config.Spec.Rules
-	m.shares.record(status.Result(verdict.Outcome), verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
+	rules := m.Spec.Rules
+	m.record(status.Result(verdict.Outcome), verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
+}
+
+// record counts and logs what became of a share whose hash meets a difficulty.
+func (m *Miner) record(result status.Result, verdict stratum.Verdict, difficulty logs.Difficulty) {
+	job := verdict.Share.Template.Job
+	share := status.Share{
+		Time: time.Now(), Device: verdict.Share.Device, Result: result, Difficulty: difficulty.Value, Latency: verdict.Latency,
+		Reason: logs.Escape(fmt.Sprintf("%.*s", maxReason, verdict.Reason)),
+	}
+	m.Tally.record(share, job.Target.Hashes(), func(total uint64) {
+		logs.Send(m.Log, event.Share{
+			ShareKind: event.ShareKind{Algorithm: m.Spec.Name, Result: result, Solo: job.Solo},
+			Device:    share.Device, Difficulty: difficulty, Total: total, Latency: share.Latency, Reason: share.Reason,
+		})
+	})
+}
+
+// Hashrate implements [source.Sink].
+func (m *Miner) Hashrate() (total float64) {
+	now := time.Now()
+	for searcher := range m.searchers.Range {
+		total += searcher.(*Searcher).Rate(now)
+	}
+	return total
+}
+
+// Describe adds the miner's algorithm, shares, source and problems to a snapshot
+// whose devices are filled in.
+func (m *Miner) Describe(snapshot *status.Snapshot) {
+	snapshot.Algorithm, snapshot.DifficultyHashes = m.Spec.Name, status.DifficultyHashes(m.Spec.Rules)
+	m.Tally.describeShares(snapshot)
+	m.Source.Describe(snapshot)
+	snapshot.Report(m.problems.List()...)
 }

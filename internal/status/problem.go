@@ -59,6 +59,12 @@ func (i Impact) String() string {
 type Problems struct {
 	mu   sync.Mutex
 	list []Problem
+	ends map[problemKey]time.Time // of the problems that end by themselves
+}
+
+type problemKey struct {
+	code    Code
+	subject Subject
 }
 
 // Raise adds a problem, which begins now unless it says otherwise. If the set
@@ -69,6 +75,35 @@ func (p *Problems) Raise(problem Problem) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.raise(problem)
+}
+
+// RaiseFor is Raise for a problem that stands for repeated events. The problem ends
+// by itself unless it is raised again within a time.
+func (p *Problems) RaiseFor(life time.Duration, problem Problem) {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.raise(problem)
+	if p.ends == nil {
+		p.ends = make(map[problemKey]time.Time)
+	}
+	p.ends[problemKey{problem.Code, problem.Subject}] = time.Now().Add(life)
+}
+
+func (p *Problems) expire() {
+	for key, end := range p.ends {
+		if time.Until(end) <= 0 {
+			p.list = slices.DeleteFunc(p.list, Problem{Code: key.code, Subject: key.subject}.Same)
+			delete(p.ends, key)
+		}
+	}
+}
+
+func (p *Problems) raise(problem Problem) {
+	p.expire()
 	if i := slices.IndexFunc(p.list, problem.Same); i >= 0 {
 		problem.Since = p.list[i].Since
 		p.list[i] = problem
@@ -95,6 +130,7 @@ func (p *Problems) List() []Problem {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.expire()
 	return slices.Clone(p.list)
 }
 

@@ -25,7 +25,7 @@ func BenchmarkVerify(b *testing.B) {
 // BenchmarkCPU times each kernel at epoch 0, beside Go's SHA-3 of 80 bytes.
 func BenchmarkCPU(b *testing.B) {
 	dataset := firstEpoch(b)
-	table, free, err := memory.Map[item](int(dataset.Items))
+	table, free, err := memory.Map[uint32](itemWords * int(dataset.Items))
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -45,14 +45,14 @@ func BenchmarkCPU(b *testing.B) {
 		b.Run(kernel.Name+"/fill", func(b *testing.B) {
 			const chunk = 512
 			for first := uint32(0); b.Loop(); first = (first + chunk) % (dataset.Items - chunk) {
-				kernel.Fill(dataset, first, table[first:][:chunk])
+				kernel.Fill(dataset, first, table[itemWords*first:][:itemWords*chunk])
 			}
 			b.ReportMetric(b.Elapsed().Seconds()*float64(dataset.Items)/float64(b.N*chunk), "s/dataset")
 		})
 	}
 }
 
-func benchmarkScan(b *testing.B, kernel kernels.CPUKernel, dataset *kernels.Dataset, table []item, count uint64) {
+func benchmarkScan(b *testing.B, kernel kernels.CPUKernel, dataset *kernels.Dataset, table []uint32, count uint64) {
 	scanner := kernel.New()
 	scanner.Load(kernels.Puzzle{Message: known().Message, Dataset: dataset}, table)
 	for first := uint64(0); b.Loop(); first += count {

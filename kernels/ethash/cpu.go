@@ -14,13 +14,7 @@ var plainKernel = kernels.CPUKernel{
 	Supported: true,
 	Group:     plainNonces / 2, // without a table, some milliseconds' work
 	New:       func() kernels.Scanner { return new(plainScanner) },
-	Fill:      fillWith(dag.Plain),
-}
-
-func fillWith(isa dag.ISA) func(*kernels.Dataset, uint32, []item) {
-	return func(dataset *kernels.Dataset, first uint32, items []item) {
-		isa.Fill(dataset.Cache, parents, first, items)
-	}
+	Fill:      dag.Plain.Filler(parents),
 }
 
 type plainScanner struct {
@@ -28,7 +22,9 @@ type plainScanner struct {
 	table  []item
 }
 
-func (s *plainScanner) Load(puzzle kernels.Puzzle, table []item) { s.puzzle, s.table = puzzle, table }
+func (s *plainScanner) Load(puzzle kernels.Puzzle, table []uint32) {
+	s.puzzle, s.table = puzzle, dag.ItemsOf(table)
+}
 
 func (s *plainScanner) Scan(first, count uint64, found []uint64) []uint64 {
 	for done := uint64(0); done < count; done += plainNonces {
@@ -67,7 +63,7 @@ func (s *plainScanner) scanTogether(first, count uint64, found []uint64) []uint6
 
 func (s *plainScanner) fetch(indices []uint32, items []item) {
 	if s.table == nil {
-		dag.Plain.Compute(s.puzzle.Dataset.Cache, parents, indices, items)
+		dag.Plain.Compute(s.puzzle.Dataset, parents, indices, items)
 		return
 	}
 	for i := range items {

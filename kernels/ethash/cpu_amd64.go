@@ -12,7 +12,7 @@ func simdKernels() (list []kernels.CPUKernel) {
 			Supported: isa.Supported(),
 			Group:     lightNonces,
 			New:       func() kernels.Scanner { return &scanner{ISA: isa, batch: new(batch)} },
-			Fill:      fillWith(isa),
+			Fill:      isa.Filler(parents),
 		})
 	}
 	return list

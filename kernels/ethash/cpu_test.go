@@ -26,8 +26,9 @@ func TestKernelsConform(t *testing.T) {
 	t.Run("full", func(t *testing.T) { enginetest.Run(t, &spec, devices[0]) })
 	for _, name := range devices[0].Kernels(&spec) {
 		t.Run("light/"+name, func(t *testing.T) {
-			options := backends.Options{Kernel: name, Threads: 2, CPUDataset: backends.DatasetLight}
-			enginetest.RunEngine(t, &spec, enginetest.Open(t, &spec, devices[0], options))
+			engine := enginetest.Open(t, &spec, devices[0], backends.Options{Kernel: name, Threads: 2})
+			engine.Use(nil)
+			enginetest.RunEngine(t, &spec, engine)
 		})
 	}
 }
@@ -36,20 +37,25 @@ func supportedKernels() []kernels.CPUKernel {
 	return slices.DeleteFunc(slices.Clone(Ethash.CPU), func(kernel kernels.CPUKernel) bool { return !kernel.Supported })
 }
 
-func wholeTable(kernel kernels.CPUKernel, dataset *kernels.Dataset) []item {
-	table := make([]item, dataset.Items)
+func wholeTable(kernel kernels.CPUKernel, dataset *kernels.Dataset) []uint32 {
+	table := make([]uint32, itemWords*dataset.Items)
 	kernel.Fill(dataset, 0, table)
 	return table
 }
 
+func datasetItem(dataset *kernels.Dataset, index uint32) (words item) {
+	Ethash.Datasets.Item(dataset, index, words[:])
+	return words
+}
+
 // checkFinds holds a kernel to all of a hash's top 32 bits.
-func checkFinds(t *testing.T, kernel kernels.CPUKernel, header []byte, dataset *kernels.Dataset, table []item, nonce uint64, hash work.Hash) {
+func checkFinds(t *testing.T, kernel kernels.CPUKernel, header []byte, dataset *kernels.Dataset, table []uint32, nonce uint64, hash work.Hash) {
 	t.Helper()
 	scanner := kernel.New()
 	for _, limit := range []uint32{hash.Top(), max(hash.Top(), 1) - 1} {
 		scanner.Load(kernels.Puzzle{Message: header, Dataset: dataset, Limit: limit}, table)
 		if found := slices.Contains(scanner.Scan(nonce&^(kernel.Group-1), kernel.Group, nil), nonce); found != (limit == hash.Top()) {
-			t.Errorf("%s, with %d items of table: nonce %#x, hash %v, limit %#08x: found = %v", kernel.Name, len(table), nonce, hash, limit, found)
+			t.Errorf("%s, with %d words of table: nonce %#x, hash %v, limit %#08x: found = %v", kernel.Name, len(table), nonce, hash, limit, found)
 		}
 	}
 }
@@ -60,7 +66,7 @@ func TestAwkwardSizes(t *testing.T) {
 		dataset := toyDataset(dag.Seeds()[1], size.rows*itemBytes, size.pages*itemsPerPage*itemBytes)
 		for _, kernel := range supportedKernels() {
 			table := wholeTable(kernel, dataset)
-			for i, got := range table {
+			for i, got := range dag.ItemsOf(table) {
 				if got != datasetItem(dataset, uint32(i)) {
 					t.Fatalf("%s, %+v: item %d is wrong", kernel.Name, size, i)
 				}
@@ -80,7 +86,7 @@ func TestLongScan(t *testing.T) {
 	answer := known()
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32 / 2}
 	table := wholeTable(plainKernel, answer.Dataset)
-	scan := func(kernel kernels.CPUKernel, table []item) []uint64 {
+	scan := func(kernel kernels.CPUKernel, table []uint32) []uint64 {
 		scanner := kernel.New()
 		scanner.Load(puzzle, table)
 		return scanner.Scan(first, count, nil)
@@ -98,10 +104,10 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32}
 	for _, kernel := range supportedKernels() {
 		scanner, found := kernel.New(), make([]uint64, 0, kernel.Group)
-		table := make([]item, answer.Dataset.Items)
+		table := make([]uint32, itemWords*answer.Dataset.Items)
 		allocations := testing.AllocsPerRun(3, func() {
 			kernel.Fill(answer.Dataset, 0, table)
-			for _, table := range [][]item{table, nil} {
+			for _, table := range [][]uint32{table, nil} {
 				scanner.Load(puzzle, table)
 				scanner.Scan(0, kernel.Group, found)
 			}

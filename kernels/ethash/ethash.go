@@ -19,7 +19,7 @@ const (
 )
 
 type (
-	item = kernels.Item
+	item = dag.Item
 	page = [itemsPerPage]item
 )
 
@@ -30,7 +30,7 @@ func define(header []byte, dataset *kernels.Dataset, nonce uint64) (work.Hash, [
 	for access := range uint32(accesses) {
 		first := itemsPerPage * choosePage(dataset, seed[0], access, &mix)
 		var data page
-		dag.Plain.Compute(dataset.Cache, parents, []uint32{first, first + 1}, data[:])
+		dag.Plain.Compute(dataset, parents, []uint32{first, first + 1}, data[:])
 		absorbPage(&mix, &data)
 	}
 	hash, mixHash := finalHash(&seed, &mix)
@@ -61,10 +61,6 @@ func compress(mix *page) (digest [mixHashWords]uint32) {
 		digest[i] = dag.FNV(dag.FNV(dag.FNV(w[0], w[1]), w[2]), w[3])
 	}
 	return digest
-}
-
-func datasetItem(dataset *kernels.Dataset, index uint32) item {
-	return dag.Item(dataset.Cache, parents, index)
 }
 
 func absorbPage(mix, data *page) {

@@ -36,8 +36,8 @@ type scanner struct {
 	header item // with room for the nonce
 }
 
-func (s *scanner) Load(puzzle kernels.Puzzle, table []item) {
-	s.puzzle, s.table = puzzle, table
+func (s *scanner) Load(puzzle kernels.Puzzle, table []uint32) {
+	s.puzzle, s.table = puzzle, dag.ItemsOf(table)
 	for i := range headerWords {
 		s.header[i] = binary.LittleEndian.Uint32(puzzle.Message[4*i:])
 	}
@@ -82,7 +82,7 @@ func (s *scanner) mixComputedPages() {
 			first := itemsPerPage * choosePage(dataset, s.keys[i], access, &s.mixes[i])
 			indices[itemsPerPage*i], indices[itemsPerPage*i+1] = first, first+1
 		}
-		s.Compute(dataset.Cache, parents, indices[:], s.items[:])
+		s.Compute(dataset, parents, indices[:], s.items[:])
 		for i := range lightNonces {
 			absorbPage(&s.mixes[i], (*page)(s.items[itemsPerPage*i:]))
 		}

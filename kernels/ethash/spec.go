@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -38,7 +39,7 @@ func newSpec(name, lookalike string, epochs work.Epochs, aliases ...string) *ker
 		Define:    define,
 		NonceBits: 64,
 		Known:     known,
-		Datasets:  &kernels.Datasets{Load: load, Item: datasetItem, Bytes: datasetBytes},
+		Datasets:  &kernels.Datasets{Layout: layout, Load: load, Item: dag.Definition(parents), Builders: gpuKernels},
 		CPU:       append(simdKernels(), plainKernel),
 		GPU:       gpuKernels,
 	}

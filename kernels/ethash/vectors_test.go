@@ -81,7 +81,7 @@ func (v vector) checkEpoch(t *testing.T, rules work.Rules) {
 	if bySeed, err := rules.Epochs.OfSeed(want.Seed); byHeight != want || bySeed != want || err != nil {
 		t.Errorf("%s: the height gives %x and the seed %x (%v); want %x", v.ID, byHeight, bySeed, err, want)
 	}
-	cache, dataset := itemBytes*uint64(dag.CacheRows(v.Epoch)), datasetBytes(v.Epoch)
+	cache, dataset := layout(want).CacheBytes, layout(want).Bytes()
 	if v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
 		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, cache, dataset, v.CacheBytes, v.DatasetBytes)
 	}
@@ -91,7 +91,7 @@ func (v vector) check(t *testing.T, dataset *kernels.Dataset) {
 	switch v.Kind {
 	case "epoch":
 		h, buffer := sha3.NewLegacyKeccak256(), make([]byte, 0, itemBytes)
-		for _, row := range dataset.Cache {
+		for _, row := range dag.ItemsOf(dataset.Cache) {
 			h.Write(dag.AppendWords(buffer, row[:]))
 		}
 		if got := h.Sum(nil); !bytes.Equal(got, v.CacheHash) {
@@ -114,9 +114,9 @@ func (v vector) checkItem(t *testing.T, dataset *kernels.Dataset) {
 		t.Errorf("%s: item = %x, want %x", v.ID, got, v.Data)
 	}
 	for _, kernel := range supportedKernels() {
-		got := make([]item, 1)
-		if kernel.Fill(dataset, v.Index, got); got[0] != want {
-			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got[0], want)
+		var got item
+		if kernel.Fill(dataset, v.Index, got[:]); got != want {
+			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got, want)
 		}
 	}
 }
@@ -131,8 +131,8 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 		t.Errorf("%s: %v does not meet %x", v.ID, hash, v.Boundary)
 	}
 
-	tables := [][]item{nil}
-	if dataset.Bytes() > 1<<32 || dataset.Epoch.Number == 0 {
+	tables := [][]uint32{nil}
+	if dataset.Layout().Bytes() > 1<<32 || dataset.Epoch.Number == 0 {
 		tables = append(tables, sparseTable(t, dataset, v.Header, nonce))
 	}
 	for _, kernel := range supportedKernels() {
@@ -144,8 +144,8 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 
 // sparseTable has only the pages that one nonce reads, so that a table with
 // offsets past 32 bits takes little time or memory.
-func sparseTable(t *testing.T, dataset *kernels.Dataset, header []byte, nonce uint64) []item {
-	table, free, err := memory.Map[item](int(dataset.Items))
+func sparseTable(t *testing.T, dataset *kernels.Dataset, header []byte, nonce uint64) []uint32 {
+	table, free, err := memory.Map[uint32](itemWords * int(dataset.Items))
 	if err != nil {
 		testenv.Missing(t, fmt.Sprint("room to map a dataset: ", err))
 	}
@@ -154,8 +154,8 @@ func sparseTable(t *testing.T, dataset *kernels.Dataset, header []byte, nonce ui
 	mix := page{seed, seed}
 	for access := range uint32(accesses) {
 		first := itemsPerPage * choosePage(dataset, seed[0], access, &mix)
-		data := (*page)(table[first:])
-		plainKernel.Fill(dataset, first, data[:])
+		data := (*page)(dag.ItemsOf(table)[first:])
+		dag.Plain.Fill(dataset, parents, first, data[:])
 		absorbPage(&mix, data)
 	}
 	return table

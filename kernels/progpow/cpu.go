@@ -21,9 +21,7 @@ func (v *variant) cpuKernels() (list []kernels.CPUKernel) {
 			Supported: isa.Supported(),
 			Group:     groupNonces,
 			New:       func() kernels.Scanner { return &scanner{variant: v, isa: isa, program: make([]step, 0, maxSteps)} },
-			Fill: func(dataset *kernels.Dataset, first uint32, items []item) {
-				isa.Fill(dataset.Cache, v.parents, first, items)
-			},
+			Fill:      isa.Filler(v.parents),
 		})
 	}
 	return list
@@ -33,16 +31,16 @@ type scanner struct {
 	*variant
 	isa dag.ISA
 
-	puzzle  kernels.Puzzle
-	table   []item
-	program []step
+	puzzle      kernels.Puzzle
+	head, table []item
+	program     []step
 
 	states [groupNonces]state
 	items  [groupNonces * entryItems]item
 }
 
-func (s *scanner) Load(puzzle kernels.Puzzle, table []item) {
-	s.puzzle, s.table = puzzle, table
+func (s *scanner) Load(puzzle kernels.Puzzle, table []uint32) {
+	s.puzzle, s.head, s.table = puzzle, dag.ItemsOf(puzzle.Dataset.Head), dag.ItemsOf(table)
 	s.program = s.appendProgram(s.program[:0], s.period(puzzle.Message))
 }
 
@@ -60,7 +58,7 @@ func (s *scanner) scanGroup(first uint64, found []uint64) []uint64 {
 	for round := range rounds {
 		s.fetch(round)
 		for i := range s.states {
-			s.states[i].run(s.program, s.puzzle.Dataset.Head, (*entry)(s.items[entryItems*i:]), round)
+			s.states[i].run(s.program, s.head, (*entry)(s.items[entryItems*i:]), round)
 		}
 	}
 	for i := range s.states {
@@ -81,7 +79,7 @@ func (s *scanner) fetch(round int) {
 		}
 	}
 	if s.table == nil {
-		s.isa.Compute(s.puzzle.Dataset.Cache, s.parents, indices[:], s.items[:])
+		s.isa.Compute(s.puzzle.Dataset, s.parents, indices[:], s.items[:])
 		return
 	}
 	for i, index := range indices {

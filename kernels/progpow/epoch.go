@@ -16,35 +16,25 @@ func (v *variant) epochs() dag.Epochs {
 	return epochs
 }
 
-// sizes returns those of an epoch's cache and dataset.
-func (v *variant) sizes(epoch int) (rows, items uint32) {
-	if v.quadrupledFrom > 0 && epoch >= v.quadrupledFrom {
-		epoch *= 4
+func (v *variant) layout(epoch work.Epoch) kernels.Layout {
+	size := epoch.Number
+	if v.quadrupledFrom > 0 && size >= v.quadrupledFrom {
+		size *= 4
 	}
-	return dag.CacheRows(epoch), dag.Items(v.firstDatasetBytes, epoch)
-}
-
-func (v *variant) datasetBytes(epoch int) uint64 {
-	_, items := v.sizes(epoch)
-	return 4 * itemWords * uint64(items)
+	return dag.Layout(dag.CacheRows(size), dag.Items(v.firstDatasetBytes, size))
 }
 
 func (v *variant) load(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
-	rows, items := v.sizes(epoch.Number)
-	cache, err := dag.NewCache(ctx, epoch.Seed, rows)
+	return v.newDataset(ctx, epoch, v.layout(epoch), tableWords)
+}
+
+// newDataset returns a dataset with so many of its first words at hand.
+func (v *variant) newDataset(ctx context.Context, epoch work.Epoch, layout kernels.Layout, headWords int) (*kernels.Dataset, error) {
+	dataset, err := dag.NewDataset(ctx, epoch, layout)
 	if err != nil {
 		return nil, err
 	}
-	return &kernels.Dataset{Epoch: epoch, Cache: cache, Items: items, Head: v.head(cache, tableWords/itemWords)}, nil
-}
-
-// head returns the first items of a dataset.
-func (v *variant) head(cache []item, count int) []item {
-	items := make([]item, count)
-	dag.Plain.Fill(cache, v.parents, 0, items)
-	return items
-}
-
-func (v *variant) item(dataset *kernels.Dataset, index uint32) item {
-	return dag.Item(dataset.Cache, v.parents, index)
+	dataset.Head = make([]uint32, headWords)
+	dag.Plain.Fill(dataset, v.parents, 0, dag.ItemsOf(dataset.Head))
+	return dataset, nil
 }

@@ -70,14 +70,14 @@ func (v *variant) gpuKernel(f form) kernels.GPUKernel {
 		Capability:  f.capability,
 		Constants:   v.gpuConstants,
 		Periodic: &kernels.Periodic{
-			Period:   v.period,
-			Files:    func(period uint64) fs.FS { return periodFiles{gpuFiles, v, f.copies, v.appendProgram(nil, period)} },
-			Builders: v.builders(),
+			Period: v.period,
+			Files:  func(period uint64) fs.FS { return periodFiles{gpuFiles, v, f.copies, v.appendProgram(nil, period)} },
 		},
 	}
 }
 
-// builders are Ethash's kernels, told how many parents an item has.
+// builders are Ethash's kernels, told how many parents an item has. So each period
+// compiles only its search.
 func (v *variant) builders() []kernels.GPUKernel {
 	list := slices.Clone(ethash.Ethash.GPU)
 	for i := range list {

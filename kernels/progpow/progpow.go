@@ -24,7 +24,7 @@ const (
 )
 
 type (
-	item = kernels.Item
+	item = dag.Item
 	// An entry is what a round reads from the dataset.
 	entry = [entryItems]item
 	// A register has a word for each lane.
@@ -35,17 +35,18 @@ type (
 // define is light verification: it computes the 64 entries that a hash reads.
 func (v *variant) define(message []byte, dataset *kernels.Dataset, nonce uint64) (work.Hash, []byte) {
 	program := v.appendProgram(nil, v.period(message))
+	head := dag.ItemsOf(dataset.Head)
 	var s state
 	s.begin(v, message, nonce)
 	for round := range rounds {
 		first := s.firstItem(dataset, round)
 		var data entry
-		if int(first)+entryItems <= len(dataset.Head) {
-			data = entry(dataset.Head[first:])
+		if int(first)+entryItems <= len(head) {
+			data = entry(head[first:])
 		} else {
-			dag.Plain.Fill(dataset.Cache, v.parents, first, data[:])
+			dag.Plain.Fill(dataset, v.parents, first, data[:])
 		}
-		s.run(program, dataset.Head, &data, round)
+		s.run(program, head, &data, round)
 	}
 	final, mix := s.conclude(v)
 	return work.Hash(dag.AppendWords(nil, final[:])), dag.AppendWords(nil, mix[:])

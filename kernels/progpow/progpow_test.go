@@ -17,7 +17,7 @@ func TestKnownAnswers(t *testing.T) {
 	for _, v := range variants {
 		answer := v.known()
 		light := *answer.Dataset
-		light.Head = light.Head[:tableWords/itemWords]
+		light.Head = light.Head[:tableWords]
 		for _, dataset := range []*kernels.Dataset{answer.Dataset, &light} {
 			if hash, _ := v.define(answer.Message, dataset, answer.Nonce); hash != answer.Hash {
 				t.Errorf("%s: hash = %v, want %v", v.name, hash, answer.Hash)
@@ -35,11 +35,10 @@ func TestKernelsConform(t *testing.T) {
 	for _, v := range variants {
 		spec := v.spec()
 		for _, name := range devices[0].Kernels(spec) {
-			for _, mode := range []backends.CPUDataset{backends.DatasetLight, backends.DatasetFull} {
-				engine := enginetest.Open(t, spec, devices[0], backends.Options{Kernel: name, Threads: 1, CPUDataset: mode})
-				if err := selftest.Prove(t.Context(), spec, engine); err != nil {
-					t.Errorf("%s, %s, mode %d: %v", v.name, name, mode, err)
-				}
+			engine := enginetest.Open(t, spec, devices[0], backends.Options{Kernel: name, Threads: 1})
+			engine.Use(nil)
+			if err := selftest.Prove(t.Context(), spec, engine); err != nil {
+				t.Errorf("%s, %s, without a table: %v", v.name, name, err)
 			}
 		}
 	}
@@ -68,7 +67,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 	for _, kernel := range supportedKernels(ProgPowZ) {
 		scanner, found := kernel.New(), make([]uint64, 0, kernel.Group)
 		allocations := testing.AllocsPerRun(2, func() {
-			for _, table := range [][]item{answer.Dataset.Head, nil} {
+			for _, table := range [][]uint32{answer.Dataset.Head, nil} {
 				scanner.Load(puzzle, table)
 				scanner.Scan(0, kernel.Group, found)
 			}

@@ -40,7 +40,7 @@ func (v *variant) spec(aliases ...string) *kernels.Spec {
 		Define:    v.define,
 		NonceBits: 64,
 		Known:     sync.OnceValue(v.known),
-		Datasets:  &kernels.Datasets{Load: v.load, Item: v.item, Bytes: v.datasetBytes},
+		Datasets:  &kernels.Datasets{Layout: v.layout, Load: v.load, Item: dag.Definition(v.parents), Builders: v.builders()},
 		CPU:       v.cpuKernels(),
 		GPU:       v.gpuKernels(),
 	}
@@ -72,14 +72,11 @@ func (v *variant) rules() work.Rules {
 // definition gives, and the tests hold that to each coin's own vectors.
 func (v *variant) known() kernels.KnownAnswer {
 	const rows, items = 16, 503 * dag.ItemsPerPage
-	cache, _ := dag.NewCache(context.Background(), work.Seed{}, rows) // it fails only if cancelled
+	// With all of the dataset in Head, the host checks hundreds of hashes in no time.
+	// A cache this small fails only if it is cancelled.
+	dataset, _ := v.newDataset(context.Background(), work.Epoch{}, dag.Layout(rows, items), items*itemWords)
 	hash, _ := hex.DecodeString(v.knownHash)
-	return kernels.KnownAnswer{
-		Message: messageAt(0),
-		// With all of it in Head, the host checks hundreds of hashes in no time.
-		Dataset: &kernels.Dataset{Cache: cache, Items: items, Head: v.head(cache, items)},
-		Hash:    work.Hash(hash),
-	}
+	return kernels.KnownAnswer{Message: messageAt(0), Dataset: dataset, Hash: work.Hash(hash)}
 }
 
 // messageAt returns a message with a zero header hash.

@@ -73,8 +73,7 @@ func (v vector) checkEpoch(t *testing.T, of *variant) {
 	if bySeed, err := of.epochs().OfSeed(want.Seed); byHeight != want || bySeed != want || err != nil {
 		t.Errorf("%s: the height gives %x and the seed %x (%v); want %x", v.ID, byHeight, bySeed, err, want)
 	}
-	rows, _ := of.sizes(v.Epoch)
-	if cache, dataset := 64*uint64(rows), of.datasetBytes(v.Epoch); v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
+	if cache, dataset := of.layout(want).CacheBytes, of.layout(want).Bytes(); v.Kind == "epoch" && (cache != v.CacheBytes || dataset != v.DatasetBytes) {
 		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, cache, dataset, v.CacheBytes, v.DatasetBytes)
 	}
 }
@@ -97,14 +96,15 @@ func supportedKernels(spec *kernels.Spec) []kernels.CPUKernel {
 }
 
 func (v vector) checkItem(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
-	want := spec.Datasets.Item(dataset, v.Index)
+	var want item
+	spec.Datasets.Item(dataset, v.Index, want[:])
 	if got := dag.AppendWords(nil, want[:]); !bytes.Equal(got, v.Data) {
 		t.Errorf("%s: item = %x, want %x", v.ID, got, v.Data)
 	}
 	for _, kernel := range supportedKernels(spec) {
-		got := make([]item, 1)
-		if kernel.Fill(dataset, v.Index, got); got[0] != want {
-			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got[0], want)
+		var got item
+		if kernel.Fill(dataset, v.Index, got[:]); got != want {
+			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got, want)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/app/web"
 	"github.com/lodeminer/lode/internal/localpool"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
@@ -75,13 +75,13 @@ func startRigWithSensors(t *testing.T) (addr string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rig := miner.New(miner.Config{
-		Spec: spec, Source: source,
-		Settings: miner.Settings{Devices: []miner.Device{{Device: &fake.Device{ID: "card", PCI: "0000:0a:00.0", Rate: 10_000}}}},
-		Sensors:  func(string) status.Sensors { return statustest.Rig().Devices[0].Sensors },
-	})
-	runDuring(t, rig.Run)
-	return serveStatus(t, rig)
+	mining := rig.New(rig.Config{Sensors: func(string) status.Sensors { return statustest.Rig().Devices[0].Sensors }})
+	t.Cleanup(mining.Close)
+	cards := []rig.Device{{Device: &fake.Device{ID: "card", PCI: "0000:0a:00.0", Rate: 10_000}}}
+	if err := mining.Assign(t.Context(), rig.Plan{Assignments: []rig.Assignment{{Spec: spec, Source: source, Devices: cards}}}); err != nil {
+		t.Fatal(err)
+	}
+	return serveStatus(t, mining)
 }
 
 // showTroubledRig serves a snapshot that has problems and a node.

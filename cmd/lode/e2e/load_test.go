@@ -7,9 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/testenv/harness"
-
 	"github.com/lodeminer/lode/internal/localpool"
+	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels/keccak"
 )
 

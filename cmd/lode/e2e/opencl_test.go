@@ -8,10 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lodeminer/lode/internal/testenv/harness"
-
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/keccak"

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lodeminer/lode/internal/testenv/harness"
-
 	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/internal/testenv/harness"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"

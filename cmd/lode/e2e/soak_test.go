@@ -16,10 +16,9 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/testenv/harness"
-
-	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/kernels/keccak"
 )
 

@@ -1,11 +1,10 @@
-// Package agent is a mining process as a whole. It wires settings to a miner and
-// its source of jobs, and changes them while they run.
+// Package agent is a mining process as a whole. It wires settings to a rig and
+// its sources of jobs, and changes them while they run.
 package agent
 
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
@@ -15,9 +14,8 @@ import (
 	"github.com/lodeminer/lode/internal/app/hook"
 	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/device/sensors"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/rig/autotune"
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/internal/status/report"
@@ -53,24 +51,23 @@ func (p plan) miner() settings.Miner { return p.Miners[0] }
 // An Agent is the [status.Rig] of a process. Only Run touches the fields below stopped.
 type Agent struct {
 	config   Config
-	runner   *miner.Runner
+	rig      *rig.Rig
 	hook     *hook.Hook
 	access   atomic.Pointer[settings.Monitoring]
 	requests chan request
 	stopped  chan struct{} // closed once no request will be taken
 
 	sources   sources
-	sensors   func(pci string) status.Sensors
-	gcPercent int // the process's own
+	gcPercent int // as the process had it at the start
 	current   plan
-	// fallback is the last plan known to work, for when a newer one does not.
+	// fallback is the last plan known to work, for when a newer plan does not.
 	fallback *plan
 	pending  *pendingReload
-	// maxBlocked is the constant, but for tests.
+	// maxBlocked is a field so that tests can lower it.
 	maxBlocked time.Duration
 }
 
-// Start begins to mine on a rig, until ctx ends. Run must follow, unless it fails.
+// Start begins to mine on some devices. Run must follow, unless Start fails.
 func Start(ctx context.Context, c Config, s settings.Settings, found *hardware.Selection) (*Agent, error) {
 	a := &Agent{
 		config:   c,
@@ -78,11 +75,10 @@ func Start(ctx context.Context, c Config, s settings.Settings, found *hardware.S
 		requests: make(chan request),
 		stopped:  make(chan struct{}),
 		sources:  newSources(c.Log, c.UserAgent),
-		sensors:  sensors.Reader(),
 
 		maxBlocked: maxBlocked,
 	}
-	a.gcPercent = debug.SetGCPercent(100) // the only way to read it; adopt sets it
+	a.gcPercent = debug.SetGCPercent(100) // Only setting it reads it, and adopt sets it again.
 	first := plan{s, found}
 	jobs, err := a.sources.open(first)
 	if err != nil {
@@ -91,24 +87,30 @@ func Start(ctx context.Context, c Config, s settings.Settings, found *hardware.S
 	c.Log.Info("lode "+c.Version, "algorithm", first.miner().Algorithm.Name)
 	found.Announce(first.miner().Tuning, s.CPUAffinity, c.Log.Logger)
 	hardware.Schedule(s.Scheduling, c.Log.Logger)
-	a.adopt(first)
-	a.sources.use(jobs)
-	a.runner = miner.Start(ctx, a.minerConfig(first, jobs))
+	a.rig = rig.New(rig.Config{
+		Sensors: sensors.Reader(), Observer: a.hook, Log: c.Log.Logger,
+		Version: c.Version, Events: c.Log.Events, Problems: c.Problems,
+	})
+	if err := a.assign(ctx, first, jobs); err != nil {
+		a.rig.Close()
+		return nil, errors.Join(err, a.sources.close())
+	}
 	return a, nil
 }
 
-// Run takes reloads until the mining ends. It returns the miner's error, and the
-// error of coins or blocks that could not be stored.
+// Run takes reloads until ctx ends or the rig fails. It returns the rig's error, and
+// the error of coins or blocks that could not be stored.
 func (a *Agent) Run(ctx context.Context) (mining, storing error) {
 	for a.step(ctx) {
 	}
+	mining = context.Cause(a.rig.Working())
 	a.answer(errStopping)
 	close(a.stopped)
-	storing = a.sources.close() // first, so that the summary has the last verdicts
-	mining = a.runner.Finish()
+	a.rig.Close()
+	storing = a.sources.close() // This comes first, so that the summary has the last verdicts.
 	report.Summarize(a.config.Log, a.Snapshot())
 	if mining != nil {
-		a.hook.Wait(ctx) // it may be about to tell the operator why
+		a.hook.Wait(ctx) // The hook may be about to tell the operator why.
 	}
 	a.hook.Close()
 	return mining, storing
@@ -128,19 +130,45 @@ func (a *Agent) step(ctx context.Context) bool {
 	case r := <-a.requests:
 		a.reload(ctx, r)
 	case <-poll:
-		a.fallBackIfBlocked()
-	case <-a.runner.Ended():
-		err := a.runner.Err()
-		noDevice := errors.Is(err, miner.ErrUnfit) || errors.Is(err, miner.ErrRestart)
-		return noDevice && !a.runner.Miner().Proven() && a.fallback != nil && a.fallBack(err)
+		a.fallBackIfBlocked(ctx)
+	case <-ctx.Done():
+		return false
+	case <-a.rig.Working().Done():
+		err := context.Cause(a.rig.Working())
+		noDevice := errors.Is(err, rig.ErrUnfit) || errors.Is(err, rig.ErrRestart)
+		return noDevice && !a.rig.Proven() && a.fallback != nil && a.fallBack(ctx, err)
 	}
-	if a.pending != nil && ctx.Err() == nil && (!a.runner.Miner().Starting() || time.Now().After(a.pending.deadline)) {
+	if a.pending != nil && ctx.Err() == nil && (!a.rig.Starting() || time.Now().After(a.pending.deadline)) {
 		a.answer(nil)
 	}
 	return true
 }
 
-// adopt applies all of a plan that is neither the miner's, the running source's nor the log's.
+// assign puts a plan in force with a source of its jobs, which may be the running
+// source. After an error, the plan before is still in force.
+func (a *Agent) assign(ctx context.Context, next plan, jobs *jobSource) error {
+	previous, m := a.current, next.miner()
+	devices := next.devices.Tune(m.Algorithm, m.Hardware, next.CPUAffinity, autotune.UserCache(false))
+	limits := next.devices.HeatLimits(m.Heat, a.config.Log.Logger)
+	for i, device := range devices {
+		devices[i].Heat = limits[device.Info().ID]
+	}
+	a.adopt(next) // The hook must be the new plan's before the rig tells it anything.
+	err := a.rig.Assign(ctx, rig.Plan{
+		Assignments:       []rig.Assignment{{Spec: m.Algorithm, Source: jobs, Devices: devices}},
+		ContinueOnFailure: next.OnDeviceFailure == "continue",
+		SerialDAG:         next.SerialDAG,
+	})
+	switch {
+	case err == nil:
+		a.sources.use(jobs)
+	case previous.devices != nil:
+		a.adopt(previous)
+	}
+	return err
+}
+
+// adopt applies the parts of a plan that belong to neither the rig, the source nor the log.
 func (a *Agent) adopt(p plan) {
 	a.access.Store(&p.Monitoring)
 	a.sources.listNodes(p)
@@ -168,30 +196,6 @@ func GCPercent(spec *kernels.Spec, usual int) int {
 	return usual
 }
 
-func (a *Agent) minerConfig(p plan, jobs source.Source) miner.Config {
-	return miner.Config{
-		Spec:     p.miner().Algorithm,
-		Source:   jobs,
-		Settings: p.minerSettings(a.config.Log.Logger),
-		Sensors:  a.sensors,
-		Observer: a.hook,
-		Log:      a.config.Log.Logger,
-		Events:   a.config.Log.Events,
-		Version:  a.config.Version,
-		Problems: a.config.Problems,
-	}
-}
-
-func (p plan) minerSettings(log *slog.Logger) miner.Settings {
-	m := p.miner()
-	return miner.Settings{
-		Devices:           p.devices.Tune(m.Algorithm, m.Hardware, p.CPUAffinity, autotune.UserCache(false)),
-		ContinueOnFailure: p.OnDeviceFailure == "continue",
-		Heat:              p.devices.HeatLimits(m.Heat, log),
-		SerialDAG:         p.SerialDAG,
-	}
-}
-
 // Token returns the API's present token, or "" if control is off.
 func (a *Agent) Token() string { return string(a.access.Load().APIToken) }
 
@@ -199,9 +203,9 @@ func (a *Agent) Token() string { return string(a.access.Load().APIToken) }
 func (a *Agent) AllowedHosts() []string { return a.access.Load().AllowHost }
 
 // Snapshot implements [status.Rig].
-func (a *Agent) Snapshot() status.Snapshot { return a.runner.Snapshot() }
+func (a *Agent) Snapshot() status.Snapshot { return a.rig.Snapshot() }
 
 // SetPaused implements [status.Rig].
 func (a *Agent) SetPaused(device string, paused bool) error {
-	return a.runner.SetPaused(device, paused)
+	return a.rig.SetPaused(device, paused)
 }

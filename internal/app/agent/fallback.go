@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,17 +11,17 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// maxBlocked is how long a new algorithm may lack memory. The miner tries twice
-// more in that time, after the old algorithm has freed its own.
+// maxBlocked is how long a new algorithm may lack memory. The rig tries twice
+// more in that time, after the old algorithm has freed its memory.
 const maxBlocked = 12 * time.Second
 
 // fallBack returns to the last settings that worked, since no device could start
-// on the present ones, and reports whether it did.
-func (a *Agent) fallBack(cause error) bool {
+// on the present settings, and reports whether it did.
+func (a *Agent) fallBack(ctx context.Context, cause error) bool {
 	failed, old := a.current, *a.fallback
 	a.fallback = nil
 	a.configureLog(old)
-	if a.replaceMiner(old) != nil {
+	if a.switchTo(ctx, old) != nil {
 		return false
 	}
 	cause = fmt.Errorf("%s cannot start, so the old settings are back: %w", failed.miner().Algorithm.Name, cause)
@@ -34,17 +35,17 @@ func (a *Agent) fallBack(cause error) bool {
 // onTrial reports whether a reload has brought an algorithm that no device has
 // started on yet.
 func (a *Agent) onTrial() bool {
-	return a.fallback != nil && a.fallback.miner().Algorithm != a.current.miner().Algorithm && !a.runner.Miner().Proven()
+	return a.fallback != nil && a.fallback.miner().Algorithm != a.current.miner().Algorithm && !a.rig.Proven()
 }
 
-// fallBackIfBlocked gives up a new algorithm that waits for memory, as its miner
-// would do for ever.
-func (a *Agent) fallBackIfBlocked() {
+// fallBackIfBlocked gives up a new algorithm that waits for memory, as the rig
+// would otherwise do for ever.
+func (a *Agent) fallBackIfBlocked(ctx context.Context) {
 	if !a.onTrial() {
 		return
 	}
 	if cause := blocked(a.Snapshot(), a.maxBlocked); cause != nil {
-		a.fallBack(cause)
+		a.fallBack(ctx, cause)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lodeminer/lode/internal/host/await"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
 )
@@ -17,16 +18,8 @@ func (a *Agent) probe(ctx context.Context, next plan) error {
 		return nil
 	}
 	a.config.Log.Info("trying the new pools")
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := await.Either(ctx, a.rig.Working()) // A process that is about to end must not wait.
 	defer stop()
-	ended := a.runner.Ended()
-	go func() { // the process may be about to end, and must not wait
-		select {
-		case <-ended:
-			stop()
-		case <-ctx.Done():
-		}
-	}()
 	// A second look at the old pools allows for a reconnection during the first.
 	if err := failover.Probe(ctx, a.sources.poolConfig(next)); err != nil && (ctx.Err() != nil || hasWork(snapshot) || hasWork(a.Snapshot())) {
 		return fmt.Errorf("the new settings give no job, so the old ones stay (%w); lode reload --force takes them all the same", err)

@@ -49,7 +49,7 @@ type pendingReload struct {
 }
 
 // Reload reads the settings again and applies them. After an error they are as
-// they were. Without force, pools that pay are not given up for some that give no job.
+// they were. Without force, pools that pay are not given up for pools that give no job.
 func (a *Agent) Reload(ctx context.Context, force bool) (web.Reloaded, error) {
 	replies := make(chan reply, 1)
 	select {
@@ -64,7 +64,7 @@ func (a *Agent) Reload(ctx context.Context, force bool) (web.Reloaded, error) {
 }
 
 func (a *Agent) reload(ctx context.Context, r request) {
-	a.answer(nil) // an earlier one that still waits is in force, for now
+	a.answer(nil) // An earlier reload that still waits for a device is in force, for now.
 	a.pending = &pendingReload{asker: r.replies}
 	next, needRestart, err := a.read(ctx)
 	if err == nil && !r.force {
@@ -73,14 +73,14 @@ func (a *Agent) reload(ctx context.Context, r request) {
 	if err == nil {
 		changed := settings.Differences(a.current.Settings, next.Settings)
 		a.pending.Reloaded = web.Reloaded{Changed: changed, NeedsRestart: needRestart}
-		err = next.Origins.Locate(a.apply(next))
+		err = next.Origins.Locate(a.apply(ctx, next))
 	}
 	a.pending.deadline = time.Now().Add(startTimeout)
 	switch {
 	case ctx.Err() != nil:
 		a.answer(errStopping)
 	case err != nil:
-		a.configureLog(a.current) // so that the file is reopened all the same
+		a.configureLog(a.current) // Even a reload that fails reopens the log file.
 		a.fail(err)
 	}
 }
@@ -93,7 +93,7 @@ func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error
 		err         error
 	}
 	results, running := make(chan result, 1), a.current
-	go func() { // a read cannot be interrupted, so one that hangs is abandoned
+	go func() { // A read cannot be interrupted, so a read that hangs is abandoned.
 		read, needRestart, err := a.config.Reread(running.Settings)
 		results <- result{read, needRestart, err}
 	}()
@@ -116,10 +116,10 @@ func (a *Agent) read(ctx context.Context) (_ plan, needRestart []string, _ error
 	return next, r.needRestart, next.Origins.Locate(r.err)
 }
 
-// apply puts a plan in force, or leaves the current one there.
-func (a *Agent) apply(next plan) error {
+// apply puts a plan in force, or leaves the current plan there.
+func (a *Agent) apply(ctx context.Context, next plan) error {
 	previous := a.current
-	if a.fallback == nil || a.runner.Miner().Proven() {
+	if a.fallback == nil || a.rig.Proven() {
 		a.fallback = &previous
 	}
 	a.configureLog(next)
@@ -129,32 +129,27 @@ func (a *Agent) apply(next plan) error {
 	if next.devices != previous.devices {
 		next.devices.Announce(next.miner().Tuning, next.CPUAffinity, a.config.Log.Logger)
 	}
-	if !previous.sameSource(next) {
-		return a.replaceMiner(next)
-	}
-	if err := a.sources.configure(next); err != nil {
-		return err
-	}
-	a.adopt(next)
-	a.runner.Miner().Configure(next.minerSettings(a.config.Log.Logger))
-	return nil
+	return a.switchTo(ctx, next)
 }
 
-func (a *Agent) replaceMiner(next plan) error {
+// switchTo gives the running source a plan's pools if it can take them, or else
+// opens another source, and then assigns the devices.
+func (a *Agent) switchTo(ctx context.Context, next plan) error {
+	if a.current.sameSource(next) {
+		if err := a.sources.configure(next); err != nil {
+			return err
+		}
+		return a.assign(ctx, next, a.sources.current)
+	}
 	jobs, err := a.sources.open(next)
-	if err != nil {
-		return err
+	if err == nil {
+		err = a.assign(ctx, next, jobs)
 	}
-	previous := a.current
-	a.adopt(next)
-	if err := a.runner.Replace(a.minerConfig(next, jobs)); err != nil {
-		a.adopt(previous)
-		return err
+	if err == nil {
+		a.config.Log.Info("now mining", "algorithm", next.miner().Algorithm.Name)
+		debug.FreeOSMemory() // This returns the old algorithm's caches to the system.
 	}
-	a.sources.use(jobs)
-	a.config.Log.Info("now mining", "algorithm", next.miner().Algorithm.Name)
-	debug.FreeOSMemory() // the old algorithm's caches
-	return nil
+	return err
 }
 
 func (a *Agent) configureLog(p plan) {
@@ -177,7 +172,7 @@ func (a *Agent) fail(err error) {
 	a.answer(err)
 }
 
-// answer ends the reload that is pending, if one is.
+// answer ends the reload that is pending, if there is one.
 func (a *Agent) answer(err error) {
 	p := a.pending
 	if a.pending = nil; p == nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/lodeminer/lode/stratum"
 )
 
-// sources makes each miner's source of jobs, and keeps what must outlast one.
+// sources makes each miner's source of jobs, and keeps what must outlast a source.
 type sources struct {
 	log       *logs.Log
 	userAgent string
@@ -116,9 +116,9 @@ func (s *sources) poolConfig(p plan) failover.Config {
 	return pools
 }
 
-// use notes that a source has taken the place of the last, which has ended.
+// use notes which source the rig now has. A source that it replaces has ended.
 func (s *sources) use(jobs *jobSource) {
-	if old := s.current; old != nil && old.pools != nil {
+	if old := s.current; old != jobs && old != nil && old.pools != nil {
 		s.records[old.algorithm] = old.pools.Records()
 	}
 	s.current = jobs

@@ -10,6 +10,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/settings"
 	"github.com/lodeminer/lode/internal/rig/autotune"
+	"github.com/lodeminer/lode/internal/rig/tables"
 	"github.com/lodeminer/lode/kernels"
 )
 
@@ -197,7 +198,7 @@ func TestTune(t *testing.T) {
 		for _, d := range tuned[:2] {
 			fmt.Fprintf(&got, "%s:%v:%s ", d.Info().ID, d.Options.Intensity, d.Options.Kernel)
 		}
-		if host := tuned[2].Options; got.String() != want || host.Threads != 1 || host.CPUDataset != backends.DatasetFull {
+		if host := tuned[2].Options; got.String() != want || host.Threads != 1 || tuned[2].Dataset != tables.Full {
 			t.Errorf("got %s and %+v, want %s", &got, host, want)
 		}
 	}

@@ -5,19 +5,19 @@ import (
 	"slices"
 
 	"github.com/lodeminer/lode/internal/app/settings"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 )
 
-// HeatLimits returns each device's, by its ID. If the lists do not say whose is
+// HeatLimits returns each device's limits, by its ID. If the lists do not say whose is
 // whose, as when a card has dropped off the bus, every card gets the strictest.
 // The limits are for cards, so a processor gets them only if there is no card: it
-// has no sensor, and the miner then reports that the limits guard nothing.
-func (s *Selection) HeatLimits(heat settings.Heat, log *slog.Logger) map[string]miner.HeatLimits {
-	listed := make([]miner.HeatLimits, heat.Cards())
+// has no sensor, and the rig then reports that the limits guard nothing.
+func (s *Selection) HeatLimits(heat settings.Heat, log *slog.Logger) map[string]rig.HeatLimits {
+	listed := make([]rig.HeatLimits, heat.Cards())
 	for i := range listed {
-		listed[i] = miner.HeatLimits{Stop: heat.Tstop.Of(i), Start: heat.Tstart.Of(i), StopMemory: heat.TstopMemory.Of(i)}
+		listed[i] = rig.HeatLimits{Stop: heat.Tstop.Of(i), Start: heat.Tstart.Of(i), StopMemory: heat.TstopMemory.Of(i)}
 	}
-	slots, limits := s.slotsFor(len(listed)), make(map[string]miner.HeatLimits)
+	slots, limits := s.slotsFor(len(listed)), make(map[string]rig.HeatLimits)
 	if len(listed) > 1 && slots == nil {
 		log.Warn("the limits on heat are not one for each card, so the lowest holds for all",
 			"limits", len(listed), "cards", len(s.slots)-len(s.Skipped))
@@ -36,7 +36,7 @@ func (s *Selection) HeatLimits(heat settings.Heat, log *slog.Logger) map[string]
 	return limits
 }
 
-func strictest(listed []miner.HeatLimits) (lowest miner.HeatLimits) {
+func strictest(listed []rig.HeatLimits) (lowest rig.HeatLimits) {
 	below := func(a, b float64) bool { return a != 0 && (b == 0 || a < b) }
 	for _, limits := range listed {
 		if below(limits.Stop, lowest.Stop) {

@@ -9,18 +9,19 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/app/settings"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/rig/autotune"
+	"github.com/lodeminer/lode/internal/rig/tables"
 	"github.com/lodeminer/lode/kernels"
 )
 
-var datasets = map[settings.Word]backends.CPUDataset{
-	"auto":  backends.DatasetAuto,
-	"light": backends.DatasetLight,
-	"full":  backends.DatasetFull,
+var datasets = map[settings.Word]tables.Mode{
+	"auto":  tables.Auto,
+	"light": tables.Light,
+	"full":  tables.Full,
 }
 
-// CheckIntensities refuses a list that leaves a card out. One that is too long
+// CheckIntensities refuses a list that leaves a card out. A list that is too long
 // is what a card that has dropped off the bus leaves behind, so it is a problem.
 func (s *Selection) CheckIntensities(list settings.Intensities) error {
 	count := len(s.slots) - len(s.Skipped)
@@ -34,7 +35,7 @@ func (s *Selection) CheckIntensities(list settings.Intensities) error {
 	return fmt.Errorf("--intensity has %d values, and the cards number %d: give one for all, or one for each", len(list), count)
 }
 
-// intensities returns each card's by its ID, or nil if the list does not say
+// intensities returns each card's intensity by its ID, or nil if the list does not say
 // whose is whose.
 func (s *Selection) intensities(list settings.Intensities) map[string]float64 {
 	slots := s.slots
@@ -64,7 +65,7 @@ func (s *Selection) slotsFor(length int) []string {
 	return nil
 }
 
-// Threads returns how many the processor mines with, or 0 for its default. It
+// Threads returns how many threads the processor mines with, or 0 for its default. It
 // is at most one for each processor: a thread that waits for its turn hashes a
 // job that is already over.
 func Threads(tuning settings.Tuning, affinity settings.Mask) int {
@@ -76,19 +77,18 @@ func Threads(tuning settings.Tuning, affinity settings.Mask) int {
 	return min(cmp.Or(tuning.Threads, pinned), cmp.Or(pinned, runtime.NumCPU()))
 }
 
-// Tune gives each device its options. A kernel goes to those that have it, and
+// Tune gives each device its options. A kernel goes to the devices that have it, and
 // the other cards choose theirs by timing.
-func (s *Selection) Tune(spec *kernels.Spec, chosen settings.Hardware, affinity settings.Mask, timings *autotune.Cache) (tuned []miner.Device) {
+func (s *Selection) Tune(spec *kernels.Spec, chosen settings.Hardware, affinity settings.Mask, timings *autotune.Cache) (tuned []rig.Device) {
 	tuning := chosen.Tuning
 	kernel, intensities := strings.ToLower(chosen.Kernel), s.intensities(tuning.Intensity)
 	for _, found := range s.Devices {
 		info := found.Info()
-		device := miner.Device{Device: found, Options: backends.Options{
-			Threads:    Threads(tuning, affinity),
-			Intensity:  intensities[info.ID],
-			CPUDataset: datasets[tuning.CPUDataset],
+		device := rig.Device{Device: found, Dataset: datasets[tuning.CPUDataset], Options: backends.Options{
+			Threads:   Threads(tuning, affinity),
+			Intensity: intensities[info.ID],
 		}}
-		if !info.GPU && len(tuning.Intensity) > 0 { // for a processor by OpenCL
+		if !info.GPU && len(tuning.Intensity) > 0 { // The device is a processor, through OpenCL.
 			device.Options.Intensity = tuning.Intensity[0]
 		}
 		if slices.Contains(found.Kernels(spec), kernel) {

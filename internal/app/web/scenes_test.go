@@ -3,11 +3,10 @@ package web
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/internal/localpool"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/status"
@@ -169,24 +168,25 @@ func watchRealMiner(v *visitor) {
 	if err != nil {
 		v.Fatal(err)
 	}
-	settings := miner.Settings{ContinueOnFailure: true, Heat: map[string]miner.HeatLimits{"card7": {Stop: 80}}}
-	config := miner.Config{Spec: spec, Source: source, Settings: settings, Sensors: func(pci string) status.Sensors {
-		return status.Sensors{Celsius: new(map[bool]float64{false: 60, true: 90}[pci == "7"]), Watts: new(100.0)}
-	}}
+	var cards []rig.Device
 	for i := range 12 {
 		card := &fake.Device{ID: fmt.Sprint("card", i), PCI: fmt.Sprint(i), Rate: 500}
 		if i == 3 {
 			card.Break(fake.Search, fake.Error)
 		}
-		config.Devices = append(config.Devices, miner.Device{Device: card})
+		cards = append(cards, rig.Device{Device: card})
 	}
-	rig := miner.New(config)
-	var running sync.WaitGroup
-	v.Cleanup(running.Wait)
-	ctx := v.Context()
-	running.Go(func() { _ = rig.Run(ctx) })
+	cards[7].Heat.Stop = 80
+	mining := rig.New(rig.Config{Sensors: func(pci string) status.Sensors {
+		return status.Sensors{Celsius: new(map[bool]float64{false: 60, true: 90}[pci == "7"]), Watts: new(100.0)}
+	}})
+	v.Cleanup(mining.Close)
+	plan := rig.Plan{Assignments: []rig.Assignment{{Spec: spec, Source: source, Devices: cards}}, ContinueOnFailure: true}
+	if err := mining.Assign(v.Context(), plan); err != nil {
+		v.Fatal(err)
+	}
 
-	v.open(rig, live(), Control{})
+	v.open(mining, live(), Control{})
 	v.await("#verdict", "card3: The device")
 	v.await("#verdict", "reached 90 °C")
 	v.await("#verdict h2", "Earning less")

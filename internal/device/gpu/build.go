@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
-	"unsafe"
 
+	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/batch"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -24,16 +24,16 @@ const (
 	// refills is how often a span with more wrong items than a result buffer
 	// can list is filled again. What is still wrong then only costs some shares.
 	refills = 2
-	// spotChecks items are compared with the host's, which catches a card whose
+	// spotChecks items are compared with the host's items, which catches a card whose
 	// fill and verify are wrong alike.
 	spotChecks = 32
 )
 
-// A builder computes a table's items from the dataset's cache, and verifies
+// A builder computes a table's items, from the dataset's cache if it has one, and verifies
 // them: memory that is clocked too high corrupts some as they are written.
 type builder struct {
-	*engine
 	*table
+	dataset        *kernels.Dataset
 	cache, results Buffer
 	constants      []uint32
 	launches       batch.Sizer
@@ -43,21 +43,21 @@ type builder struct {
 // A span is the items of one launch. They are all in one of a table's parts.
 type span struct{ first, count uint32 }
 
-// finish fills and verifies as much of a table as is left, repairs it, and
-// returns how many items were wrong.
-func (e *engine) finish(ctx context.Context, t *table, progress func(float64)) (wrong uint64, err error) {
-	b := &builder{engine: e, table: t, constants: e.filler.Constants(kernels.Puzzle{Dataset: t.dataset})}
-	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*e.filler.Threads*e.filler.Blocks*e.card.Traits.Units))
-	if b.cache, err = e.upload(wordsOf(t.dataset.Cache)); err != nil {
+// finish fills as much of the table as is left, and verifies and repairs the items
+// from *verified on. It returns how many items were wrong.
+func (t *table) finish(ctx context.Context, dataset *kernels.Dataset, verified *uint32, progress backends.Progress) (wrong uint64, err error) {
+	b := &builder{table: t, dataset: dataset, constants: t.kernel.Constants(kernels.Puzzle{Dataset: dataset})}
+	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*t.kernel.Threads*t.kernel.Blocks*t.card.Traits.Units))
+	if b.cache, err = t.upload(dataset.Cache); err != nil {
 		return 0, err
 	}
-	defer func() { err = cmp.Or(err, e.driver.Free(b.cache)) }()
-	if b.results, err = e.driver.Allocate(4 * resultWords); err != nil {
+	defer func() { err = cmp.Or(err, t.free(b.cache)) }()
+	if b.results, err = t.driver.Allocate(4 * resultWords); err != nil {
 		return 0, err
 	}
-	defer func() { err = cmp.Or(err, e.driver.Free(b.results)) }()
+	defer func() { err = cmp.Or(err, t.free(b.results)) }()
 
-	left := func() float64 { return 2*float64(t.dataset.Items) - float64(t.filled) - float64(t.verified) }
+	left := func() float64 { return 2*float64(dataset.Items) - float64(t.filled) - float64(*verified) }
 	all := left()
 	report := func() { progress(1 - left()/all) }
 	if err := b.sweep(ctx, &t.filled, b.fill, report); err != nil {
@@ -66,14 +66,10 @@ func (e *engine) finish(ctx context.Context, t *table, progress func(float64)) (
 	if err := b.repairCache(); err != nil {
 		return 0, err
 	}
-	if err := b.sweep(ctx, &t.verified, b.repair, report); err != nil {
+	if err := b.sweep(ctx, verified, b.repair, report); err != nil {
 		return b.wrong, err
 	}
 	return b.wrong, b.spotCheck()
-}
-
-func wordsOf(items []kernels.Item) []uint32 {
-	return unsafe.Slice(&items[0][0], len(items)*len(items[0]))
 }
 
 // sweep takes the items from done on through a step, one launch's worth at a time.
@@ -95,21 +91,16 @@ func (b *builder) sweep(ctx context.Context, done *uint32, step func(span) error
 	return nil
 }
 
-// locate returns the buffer that holds an item, and the item's offset in it.
-func (b *builder) locate(index uint32) (part Buffer, offset uint32) {
-	return b.parts[index/b.partItems], index % b.partItems
-}
-
 // launchOver returns a launch with a thread for each item of a span.
 func (b *builder) launchOver(s span, entry string, output Buffer, inputs [MaxInputs]Buffer) Launch {
 	_, offset := b.locate(s.first)
 	h := header{base: uint64(s.first - offset), lead: offset, count: s.count}
-	return Launch{Entry: entry, Blocks: blocksFor(b.filler, s.count), Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
+	return Launch{Entry: entry, Blocks: blocksFor(b.kernel, s.count), Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
 }
 
 func (b *builder) fill(s span) error {
 	part, _ := b.locate(s.first)
-	return b.run(b.programs[b.filler.Name], b.launchOver(s, "fill", part, [MaxInputs]Buffer{b.cache}))
+	return b.run(b.program, b.launchOver(s, "fill", part, [MaxInputs]Buffer{b.cache}))
 }
 
 // verify has the card compute a span again. It returns how many items differ
@@ -120,7 +111,7 @@ func (b *builder) verify(s span) (count uint32, listed []uint32, err error) {
 	if err := b.driver.Write(b.results, 0, words[:firstSlot]); err != nil {
 		return 0, nil, err
 	}
-	if err := b.run(b.programs[b.filler.Name], b.launchOver(s, "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
+	if err := b.run(b.program, b.launchOver(s, "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
 		return 0, nil, err
 	}
 	if err := b.driver.Read(b.results, 0, words); err != nil {
@@ -148,8 +139,7 @@ func (b *builder) repair(s span) error {
 	}
 	for _, index := range listed {
 		part, offset := b.locate(index)
-		item := b.spec.Datasets.Item(b.dataset, index)
-		if err := b.driver.Write(part, itemBytes*uint64(offset), item[:]); err != nil {
+		if err := b.driver.Write(part, b.layout.ItemBytes()*uint64(offset), b.hostItem(index)); err != nil {
 			return err
 		}
 	}
@@ -160,8 +150,8 @@ func (b *builder) repair(s span) error {
 // wrong row, verify would agree with all the wrong items that fill made from it.
 func (b *builder) repairCache() error {
 	const pieceWords = 1 << 20
-	stored, offset := make([]uint32, min(pieceWords, len(wordsOf(b.dataset.Cache)))), uint64(0)
-	for want := range slices.Chunk(wordsOf(b.dataset.Cache), pieceWords) {
+	stored, offset := make([]uint32, min(pieceWords, len(b.dataset.Cache))), uint64(0)
+	for want := range slices.Chunk(b.dataset.Cache, pieceWords) {
 		err := b.driver.Read(b.cache, offset, stored[:len(want)])
 		if err == nil && !slices.Equal(stored[:len(want)], want) {
 			err = b.driver.Write(b.cache, offset, want)
@@ -181,14 +171,21 @@ func (b *builder) spotCheck() error {
 		indexes = append(indexes, rand.Uint32N(b.dataset.Items))
 	}
 	for _, index := range indexes {
-		var item kernels.Item
+		item := make([]uint32, b.layout.ItemWords)
 		part, offset := b.locate(index)
-		if err := b.driver.Read(part, itemBytes*uint64(offset), item[:]); err != nil {
+		if err := b.driver.Read(part, b.layout.ItemBytes()*uint64(offset), item); err != nil {
 			return err
 		}
-		if item != b.spec.Datasets.Item(b.dataset, index) {
+		if !slices.Equal(item, b.hostItem(index)) {
 			return unstable(fmt.Sprintf("item %d of the dataset is wrong; is the card's memory overclocked?", index))
 		}
 	}
 	return nil
+}
+
+// hostItem computes an item by the algorithm's definition.
+func (b *builder) hostItem(index uint32) []uint32 {
+	item := make([]uint32, b.layout.ItemWords)
+	b.spec.Datasets.Item(b.dataset, index, item)
+	return item
 }

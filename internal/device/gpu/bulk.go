@@ -6,7 +6,6 @@ import (
 	"fmt"
 )
 
-// HashBulk implements backends.BulkHasher.
 func (e *engine) HashBulk(messages []uint32, count int) (_ []uint32, err error) {
 	switch {
 	case e.spec.Bulk == nil:
@@ -22,16 +21,16 @@ func (e *engine) HashBulk(messages []uint32, count int) (_ []uint32, err error) 
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = cmp.Or(err, e.driver.Free(input)) }()
+	defer func() { err = cmp.Or(err, e.free(input)) }()
 	output, err := e.upload(digests)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = cmp.Or(err, e.driver.Free(output)) }()
+	defer func() { err = cmp.Or(err, e.free(output)) }()
 
 	job := header{count: uint32(count)}.appendTo(nil)
 	launch := Launch{Entry: "bulk", Blocks: blocksFor(e.kernel, uint32(count)), Job: job, Output: output, Inputs: [MaxInputs]Buffer{input}}
-	if err := e.run(e.programs[e.kernel.Name], launch); err != nil {
+	if err := e.run(e.program, launch); err != nil {
 		return nil, err
 	}
 	return digests, e.driver.Read(output, 0, digests)

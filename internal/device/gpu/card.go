@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
@@ -22,6 +23,8 @@ type Card struct {
 	// known, and Requery describes the card again.
 	QueryErr error
 	Requery  func() *Card
+
+	shared atomic.Pointer[sharedContext]
 }
 
 // Traits are what the engine must know of a card.
@@ -119,23 +122,5 @@ func (c *Card) candidates(spec *kernels.Spec, name string) ([]kernels.GPUKernel,
 	return named, nil
 }
 
-// Open implements [backends.Device].
-func (c *Card) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
-	card, err := c.described()
-	if err != nil {
-		return nil, err
-	}
-	candidates, err := card.candidates(spec, options.Kernel)
-	if err != nil {
-		return nil, err
-	}
-	driver, err := card.Connect()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", card.About.Model, err)
-	}
-	e := newEngine(card, driver, spec, options)
-	if err := e.start(candidates); err != nil {
-		return nil, cmp.Or(fmt.Errorf("%s: %w", card.About.Model, err), e.Close())
-	}
-	return e, nil
-}
+// Abandon implements [backends.Device].
+func (c *Card) Abandon() { c.shared.Store(nil) }

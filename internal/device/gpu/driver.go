@@ -1,10 +1,9 @@
 // Package gpu is all that mining on a card involves, apart from the vendor's
-// API: loading kernels, keeping launches in flight, and building datasets.
+// API: loading kernels, keeping launches in flight, and building tables.
 // The CUDA and OpenCL backends each supply a [Driver].
 package gpu
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -27,7 +26,7 @@ type Driver interface {
 
 	// FreeMemory returns how many bytes no program holds, or [Unknown].
 	FreeMemory() (uint64, error)
-	// Allocate fails with [ErrOutOfMemory] if the card has no room. OpenCL may
+	// Allocate fails with [backends.ErrNoRoom] if the card has no room. OpenCL may
 	// say so only at the buffer's first use.
 	Allocate(bytes uint64) (Buffer, error)
 	Free(buffer Buffer) error
@@ -51,12 +50,9 @@ type Program interface {
 // Unknown is the free memory of a card whose driver does not tell.
 const Unknown = math.MaxUint64
 
-// ErrOutOfMemory is a card's refusal to allocate.
-var ErrOutOfMemory = errors.New("the card is out of memory")
-
 // OutOfMemory returns the error of a call that was refused memory.
 func OutOfMemory(call string) error {
-	return backends.Fault(backends.ErrBusy, fmt.Errorf("%s: %w", call, ErrOutOfMemory), CureBusy)
+	return backends.Fault(backends.ErrNoRoom, fmt.Errorf("%s: the card is out of memory", call), CureBusy)
 }
 
 // The cures that both backends give.
@@ -69,8 +65,8 @@ const (
 // A Buffer is memory on a card. Zero is none.
 type Buffer uintptr
 
-// MaxInputs is how many buffers a dataset may be split over. OpenCL promises
-// that one can hold a quarter of the card's memory.
+// MaxInputs is how many buffers a table may be split over. OpenCL promises
+// that a buffer can hold a quarter of the card's memory.
 const MaxInputs = 4
 
 // A Launch is one run of an entry point. All have the same parameters.

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -11,140 +10,74 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/batch"
-	"github.com/lodeminer/lode/internal/device/spare"
 	"github.com/lodeminer/lode/kernels"
 )
 
-// An engine is a context on a card, with an algorithm's programs and datasets.
-// It has a lane for each stream.
+// An engine is one kernel on a card, with a lane for each stream.
 type engine struct {
-	card   *Card
-	driver Driver
-	spec   *kernels.Spec
-	log    *slog.Logger
+	*sharedContext
+	spec *kernels.Spec
+	log  *slog.Logger
 
-	kernel      kernels.GPUKernel  // the one in use
-	filler      kernels.GPUKernel  // builds the datasets: the same, or one of its builders
-	programs    map[string]Program // by kernel name; all that have been used
-	freeStreams chan int
-	lanes       []*lane
-
-	periods    *periods // nil unless the kernel is periodic
-	prover     prover
-	precompile int // the count given to Precompile
-
-	loaded   table // its dataset can be searched once it is whole
-	prepared table
-	spare    spare.Slot[storage]
+	kernel  kernels.GPUKernel
+	program Program
+	periods *periods // nil unless the kernel is periodic
+	prover  prover
+	lanes   []*lane
+	table   *table // that the lanes search; may be nil
 
 	intensity float64 // fixes a launch's size, unless it is 0
 	sizing    sync.Mutex
 	sizer     batch.Sizer
 }
 
-func newEngine(card *Card, driver Driver, spec *kernels.Spec, options backends.Options) *engine {
-	e := &engine{
-		card: card, driver: driver, spec: spec,
-		log:         cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
-		programs:    make(map[string]Program),
-		freeStreams: make(chan int, Streams),
-		intensity:   options.Intensity,
+// Open implements [backends.Device].
+func (c *Card) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
+	card, err := c.described()
+	if err != nil {
+		return nil, err
 	}
-	for stream := range Streams {
-		e.freeStreams <- stream
+	candidates, err := card.candidates(spec, options.Kernel)
+	if err != nil {
+		return nil, err
 	}
-	return e
+	e := &engine{spec: spec, log: logOf(options), intensity: options.Intensity}
+	if e.sharedContext, err = c.join(card); err != nil {
+		return nil, err
+	}
+	if err := e.start(candidates, options.Periods); err != nil {
+		return nil, cmp.Or(fmt.Errorf("%s: %w", card.About.Model, err), e.Close())
+	}
+	return e, nil
 }
 
-// start makes the lanes, and uses the first of some kernels that loads.
-func (e *engine) start(candidates []kernels.GPUKernel) error {
+func logOf(options backends.Options) *slog.Logger {
+	return cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+}
+
+// start loads the first of some kernels that the driver takes, and makes the lanes.
+func (e *engine) start(candidates []kernels.GPUKernel, precompile int) (err error) {
+	e.kernel, e.program, err = e.loadFirst(e.spec, candidates, func(next string, refusal error) {
+		e.log.Info("trying the next kernel", "kernel", next, "cause", refusal)
+	})
+	if err != nil {
+		return err
+	}
 	for range Streams {
 		results, err := e.driver.Allocate(4 * resultWords)
 		if err != nil {
 			return err
 		}
-		e.lanes = append(e.lanes, &lane{engine: e, results: results, words: make([]uint32, resultWords)})
+		e.lanes = append(e.lanes, newLane(e, results))
 	}
-	if periodic := candidates[0].Periodic; periodic != nil {
-		if err := firstToLoad(e.card.fitting(periodic.Builders), e.log, e.useFiller); err != nil {
-			return err
-		}
+	e.Use(nil)
+	if e.kernel.Periodic != nil {
 		if err := e.startProver(); err != nil {
 			return err
 		}
-	}
-	return firstToLoad(candidates, e.log, e.use)
-}
-
-func firstToLoad(candidates []kernels.GPUKernel, log *slog.Logger, use func(kernels.GPUKernel) error) error {
-	err := fmt.Errorf("%w: no kernel fits the card", backends.ErrUnfit)
-	for i, kernel := range candidates {
-		if i > 0 {
-			log.Info("trying the next kernel", "kernel", kernel.Name, "cause", err)
-		}
-		if err = use(kernel); !errors.Is(err, backends.ErrUnfit) {
-			break
-		}
-	}
-	return err
-}
-
-// SwitchKernel implements autotune.Switcher. It keeps the context and the datasets,
-// which is much quicker than opening the device again. The lanes stay valid.
-func (e *engine) SwitchKernel(name string) error {
-	named, err := e.card.candidates(e.spec, name)
-	if err != nil {
-		return err
-	}
-	return e.use(named[0])
-}
-
-// Precompile implements bench.Precompiler. Without it the engine stays one period ahead.
-func (e *engine) Precompile(count int) error {
-	e.precompile = count
-	return e.use(e.kernel)
-}
-
-func (e *engine) use(kernel kernels.GPUKernel) error {
-	if err := e.load(kernel); err != nil {
-		return err
-	}
-	e.kernel = kernel
-	e.resetLanes()
-	if kernel.Periodic == nil {
-		return e.useFiller(kernel)
-	}
-	err := e.periods.close()
-	e.periods = startPeriods(e, kernel)
-	return err
-}
-
-func (e *engine) useFiller(kernel kernels.GPUKernel) error {
-	e.filler = kernel
-	return e.load(kernel)
-}
-
-func (e *engine) load(kernel kernels.GPUKernel) error {
-	if e.programs[kernel.Name] == nil {
-		program, err := e.driver.Load(InPeriod(kernel, 0))
-		if err != nil {
-			return fmt.Errorf("kernel %s does not load: %w", kernel.Name, err)
-		}
-		e.programs[kernel.Name] = program
+		e.periods = startPeriods(e, precompile)
 	}
 	return nil
-}
-
-// resetLanes drops all that was worked out for the last kernel or dataset: the
-// launch size, and each lane's puzzle, which would keep the epoch's cache alive.
-func (e *engine) resetLanes() {
-	for _, lane := range e.lanes {
-		lane.puzzle, lane.constants = kernels.Puzzle{}, nil
-	}
-	e.sizing.Lock()
-	defer e.sizing.Unlock()
-	// A search lasts as long as its own launch and the one ahead of it.
-	e.sizer = batch.NewSizer(Streams*e.card.Traits.LaunchTime, e.kernel.Chunk)
 }
 
 func (e *engine) Kernel() string { return e.kernel.Name }
@@ -155,6 +88,19 @@ func (e *engine) Lanes() []backends.Lane {
 		lanes[i] = lane
 	}
 	return lanes
+}
+
+// Use drops all that was worked out for the last table: the launch size, and each
+// lane's puzzle, which would keep the last epoch's cache alive.
+func (e *engine) Use(next backends.Table) {
+	e.table, _ = next.(*table)
+	for _, lane := range e.lanes {
+		lane.puzzle, lane.constants = kernels.Puzzle{}, nil
+	}
+	e.sizing.Lock()
+	defer e.sizing.Unlock()
+	// A search lasts as long as its own launch and the other lane's, which is ahead of it.
+	e.sizer = batch.NewSizer(Streams*e.card.Traits.LaunchTime, e.kernel.Chunk)
 }
 
 func (e *engine) launchSize() uint64 {
@@ -172,28 +118,13 @@ func (e *engine) record(searched uint64, took time.Duration) {
 	e.sizer.Record(searched, took)
 }
 
-// upload returns a new buffer that holds words.
-func (e *engine) upload(words []uint32) (Buffer, error) {
-	buffer, err := e.driver.Allocate(4 * uint64(len(words)))
-	if err != nil {
-		return 0, err
-	}
-	if err := e.driver.Write(buffer, 0, words); err != nil {
-		return 0, cmp.Or(err, e.driver.Free(buffer))
-	}
-	return buffer, nil
-}
-
 // Close returns only the first error, since after a fault every call repeats it.
 func (e *engine) Close() error {
-	e.spare.Clear()
-	err := cmp.Or(e.periods.close(), e.stopProver(), e.drop(&e.loaded), e.drop(&e.prepared))
-	e.resetLanes()
+	err := cmp.Or(e.periods.close(), e.free(e.prover.table, e.prover.results))
 	for _, lane := range e.lanes {
-		err = cmp.Or(err, e.driver.Free(lane.results))
+		lane.interrupter.forget()
+		lane.puzzle = kernels.Puzzle{}
+		err = cmp.Or(err, e.free(lane.results))
 	}
-	for _, program := range e.programs {
-		err = cmp.Or(err, program.Close())
-	}
-	return cmp.Or(err, e.driver.Close())
+	return cmp.Or(err, e.leave())
 }

@@ -1,8 +1,9 @@
 package gpu
 
 import (
-	"bytes"
-	"log/slog"
+	"cmp"
+	"io"
+	"slices"
 	"sync"
 	"testing"
 
@@ -11,8 +12,6 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-const itemWords = uint32(len(kernels.Item{}))
-
 // A fakeDriver is a card in the host's memory. Its programs fill and verify a
 // made-up dataset, and search without finding anything.
 type fakeDriver struct {
@@ -20,66 +19,102 @@ type fakeDriver struct {
 	hidesFree    bool   // as NVIDIA's OpenCL does
 	spills       bool   // never refuses an allocation, as on Windows
 	dead         bool   // computes nothing
+	// onSearch, if not nil, is given a search's result buffer while the launch is in flight.
+	onSearch func(results []uint32)
 	// afterFill may corrupt the items of a launch, and afterUpload a cache.
 	afterFill   func(first uint32, items []uint32)
 	afterUpload func(cache []uint32)
 
-	mu      sync.Mutex // for the timer that frees a spare
-	buffers map[Buffer][]uint32
-	last    Buffer
-	filled  int      // items
-	loads   []string // of kernels
-	loaded  int      // programs
-	lastRun string   // the kernel's name
-	closed  bool
+	mu       sync.Mutex
+	buffers  map[Buffer][]uint32
+	last     Buffer
+	filled   int      // items
+	loads    []string // of kernels
+	loaded   int      // programs
+	lastRun  string   // the kernel's name
+	contexts int      // that are open
 }
 
 // madeUp has three kernels, of which one does not load.
 var madeUp = &kernels.Spec{
 	Name: "made-up",
-	GPU:  []kernels.GPUKernel{madeUpKernel("refused"), madeUpKernel("first"), madeUpKernel("second")},
-	Datasets: &kernels.Datasets{Item: func(d *kernels.Dataset, index uint32) kernels.Item {
-		return kernels.Item{d.Cache[index%cacheRows][0], index}
-	}},
+	GPU:  madeUpKernels,
+	Datasets: &kernels.Datasets{
+		Builders: madeUpKernels,
+		Item:     func(d *kernels.Dataset, index uint32, words []uint32) { madeUpItem(d.Cache, index, words) },
+	},
 }
 
-const cacheRows = 4096
+var madeUpKernels = []kernels.GPUKernel{madeUpKernel("refused"), madeUpKernel("first"), madeUpKernel("second")}
+
+const (
+	itemWords = 16
+	cacheRows = 4096
+)
+
+func madeUpItem(cache []uint32, index uint32, words []uint32) {
+	clear(words)
+	if words[1] = index; len(cache) > 0 {
+		words[0] = cache[index%cacheRows*itemWords]
+	}
+}
 
 func madeUpKernel(name string) kernels.GPUKernel {
-	constants := func(kernels.Puzzle) []uint32 { return []uint32{uint32(len(name))} }
+	constants := func(puzzle kernels.Puzzle) []uint32 {
+		return []uint32{uint32(len(name)), cmp.Or(puzzle.Dataset, new(kernels.Dataset)).ItemWords}
+	}
 	return kernels.GPUKernel{Name: name, Threads: 64, Blocks: 1, Chunk: 96, Constants: constants}
 }
 
-// epoch returns a dataset of 2 MiB, with a cache of a quarter of one.
+// epoch returns a dataset of 2 MiB, with a cache of 256 KiB.
 func epoch(n uint32) *kernels.Dataset {
-	d := &kernels.Dataset{Epoch: work.Epoch{Number: int(n)}, Cache: make([]kernels.Item, cacheRows), Items: 1 << 15}
-	for i := range d.Cache {
-		d.Cache[i][0] = n + 1
-	}
-	return d
+	cache := slices.Repeat([]uint32{n + 1}, cacheRows*itemWords)
+	return &kernels.Dataset{Epoch: work.Epoch{Number: int(n)}, Cache: cache, Items: 1 << 15, ItemWords: itemWords}
 }
 
-// open returns an engine on the driver, whose datasets take three buffers, and its log.
-func (d *fakeDriver) open(t *testing.T, options backends.Options) (*engine, *bytes.Buffer) {
-	t.Helper()
+// card returns a card on the driver, whose tables take three buffers. The test fails
+// if it leaves anything open.
+func (d *fakeDriver) card(t *testing.T) *Card {
 	d.buffers = make(map[Buffer][]uint32)
-	card := &Card{
-		About:   backends.Info{Memory: d.total},
-		Traits:  Traits{Units: 1, MaxThreads: 64, MaxBuffer: 900 << 10},
-		Connect: func() (Driver, error) { return d, nil },
+	t.Cleanup(func() {
+		if d.used() != 0 || d.loaded != 0 || d.contexts != 0 {
+			t.Errorf("%d bytes, %d programs and %d contexts are left", d.used(), d.loaded, d.contexts)
+		}
+	})
+	return &Card{
+		About:  backends.Info{Memory: d.total},
+		Traits: Traits{Units: 1, MaxThreads: 64, MaxBuffer: 900 << 10, Interruptible: true},
+		Connect: func() (Driver, error) {
+			d.contexts++
+			return d, nil
+		},
 	}
-	log := new(bytes.Buffer)
-	options.Log = slog.New(slog.NewTextHandler(log, nil))
-	opened, err := card.Open(madeUp, options)
+}
+
+func closeAtEnd(t *testing.T, opened io.Closer, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := opened.Close(); err != nil || d.used() != 0 || d.loaded != 0 || !d.closed {
-			t.Errorf("Close returned %v, and left %d bytes and %d programs", err, d.used(), d.loaded)
+		if err := opened.Close(); err != nil {
+			t.Error(err)
 		}
 	})
-	return opened.(*engine), log
+}
+
+func open(t *testing.T, card *Card, options backends.Options) *engine {
+	t.Helper()
+	opened, err := card.Open(madeUp, options)
+	closeAtEnd(t, opened, err)
+	return opened.(*engine)
+}
+
+func newTable(t *testing.T, card *Card, dataset *kernels.Dataset, options backends.Options) *table {
+	t.Helper()
+	made, err := card.NewTable(madeUp, dataset.Layout(), 0, options)
+	closeAtEnd(t, made, err)
+	return made.(*table)
 }
 
 func (d *fakeDriver) used() (bytes uint64) {
@@ -121,7 +156,7 @@ func (d *fakeDriver) Free(buffer Buffer) error {
 
 func (d *fakeDriver) Write(buffer Buffer, offset uint64, words []uint32) error {
 	copy(d.buffers[buffer][offset/4:][:len(words)], words)
-	if len(words) == int(cacheRows*itemWords) && d.afterUpload != nil {
+	if len(words) == cacheRows*itemWords && d.afterUpload != nil {
 		d.afterUpload(d.buffers[buffer])
 	}
 	return nil
@@ -133,7 +168,7 @@ func (d *fakeDriver) Read(buffer Buffer, offset uint64, words []uint32) error {
 }
 
 func (d *fakeDriver) Close() error {
-	d.closed = true
+	d.contexts--
 	return nil
 }
 
@@ -161,23 +196,25 @@ func (p fakeProgram) Run(_ int, launch Launch) error {
 	}
 	base, lead, count, chunks := launch.Job[0], launch.Job[2], launch.Job[3], launch.Job[4]
 	output, cache := p.buffers[launch.Output], p.buffers[launch.Inputs[0]]
-	compute := func(offset uint32) kernels.Item {
-		return kernels.Item{cache[(base+offset)%cacheRows*itemWords], base + offset}
-	}
+	size := launch.Job[9] // of an item
+	item := func(words []uint32, offset uint32) []uint32 { return words[offset*size:][:size] }
 	switch {
 	case p.dead:
 	case launch.Entry == "search":
-		output[claimedWord] = chunks
+		if output[claimedWord] = chunks; p.onSearch != nil {
+			p.onSearch(output)
+		}
 	case launch.Entry == "fill":
 		for offset := lead; offset < lead+count; offset++ {
-			*(*kernels.Item)(output[offset*itemWords:]) = compute(offset)
+			madeUpItem(cache, base+offset, item(output, offset))
 		}
 		if p.filled += int(count); p.afterFill != nil {
-			p.afterFill(base+lead, output[lead*itemWords:][:count*itemWords])
+			p.afterFill(base+lead, output[lead*size:][:count*size])
 		}
 	case launch.Entry == "verify":
+		want := make([]uint32, size)
 		for offset := lead; offset < lead+count; offset++ {
-			if kernels.Item(p.buffers[launch.Inputs[1]][offset*itemWords:]) == compute(offset) {
+			if madeUpItem(cache, base+offset, want); slices.Equal(item(p.buffers[launch.Inputs[1]], offset), want) {
 				continue
 			}
 			if output[foundWord]++; output[foundWord] <= slots {

@@ -20,8 +20,9 @@ const rareFinds = 2
 // A lane keeps one launch in flight, with a result buffer of its own.
 type lane struct {
 	*engine
-	results Buffer
-	program Program // of the search in progress
+	results     Buffer
+	running     Program // of the search in progress
+	interrupter interrupter
 
 	puzzle    kernels.Puzzle
 	constants []uint32 // of the puzzle
@@ -30,16 +31,28 @@ type lane struct {
 	words []uint32 // the result buffer, as last read
 }
 
+func newLane(e *engine, results Buffer) *lane {
+	l := &lane{engine: e, results: results, words: make([]uint32, resultWords)}
+	zero := []uint32{0}
+	l.interrupter.stopLaunch = func() error {
+		if !e.card.Traits.Interruptible {
+			return nil
+		}
+		return e.driver.Write(results, 4*enoughWord, zero)
+	}
+	return l
+}
+
 func (l *lane) Appetite() uint64 { return l.launchSize() }
 
 func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
-	if puzzle.Dataset != l.loaded.whole() {
-		return found, 0, errors.New("asked to search a dataset that is not loaded")
+	if !l.table.holds(puzzle.Dataset) {
+		return found, 0, errors.New("asked to search a dataset that the table does not hold")
 	}
 	if puzzle.Limit != l.puzzle.Limit || puzzle.Dataset != l.puzzle.Dataset || !bytes.Equal(puzzle.Message, l.puzzle.Message) {
 		l.puzzle, l.constants = puzzle, l.kernel.Constants(puzzle)
 	}
-	l.program = l.programs[l.kernel.Name]
+	l.running = l.program
 	if l.periods == nil {
 		return l.search(ctx, nonces, found)
 	}
@@ -49,7 +62,7 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 			return found, 0, err
 		}
 		defer l.periods.release(period)
-		l.program = period.program
+		l.running = period.program
 	}
 	return l.search(ctx, nonces, found)
 }
@@ -91,14 +104,18 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 	chunk := l.kernel.Chunk
 	lead := part.Start % chunk
 	h := header{
-		base:      part.Start - lead,
-		lead:      uint32(lead),
-		count:     uint32(part.Count),
-		chunks:    uint32((lead + part.Count + chunk - 1) / chunk),
-		limit:     l.puzzle.Limit,
-		partItems: l.loaded.partItems,
+		base:   part.Start - lead,
+		lead:   uint32(lead),
+		count:  uint32(part.Count),
+		chunks: uint32((lead + part.Count + chunk - 1) / chunk),
+		limit:  l.puzzle.Limit,
+	}
+	launch := Launch{Entry: "search", Blocks: min(int(h.chunks), l.card.Traits.Units*l.kernel.Blocks), Output: l.results}
+	if l.table != nil {
+		h.partItems, launch.Inputs = l.table.partItems, l.table.parts
 	}
 	l.job = append(h.appendTo(l.job[:0]), l.constants...)
+	launch.Job = l.job
 
 	l.words[enoughWord], l.words[claimedWord], l.words[foundWord] = slots+1, 0, 0
 	if part.Count*uint64(h.limit) < rareFinds<<32 {
@@ -107,13 +124,11 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 	if err := l.driver.Write(l.results, 0, l.words[:firstSlot]); err != nil {
 		return 0, 0, err
 	}
-	if err := l.runUntil(ctx, Launch{
-		Entry:  "search",
-		Blocks: min(int(h.chunks), l.card.Traits.Units*l.kernel.Blocks),
-		Job:    l.job,
-		Output: l.results,
-		Inputs: l.loaded.parts,
-	}); err != nil {
+	if !l.interrupter.begin(ctx) {
+		return h.base, 0, nil
+	}
+	err = l.run(l.running, launch)
+	if err := cmp.Or(err, l.interrupter.end()); err != nil {
 		return 0, 0, err
 	}
 	if err := l.driver.Read(l.results, 0, l.words); err != nil {
@@ -128,21 +143,6 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 		l.record(part.Count, time.Since(began))
 	}
 	return h.base, min(max(claimed*chunk, lead)-lead, part.Count), nil
-}
-
-// runUntil runs a search, and asks it to stop if ctx ends first. This is what lets
-// launches be long, so that the host sleeps, and new jobs still start at once.
-func (l *lane) runUntil(ctx context.Context, launch Launch) error {
-	if !l.card.Traits.Interruptible {
-		return l.run(l.program, launch)
-	}
-	stopped := make(chan error, 1)
-	cancelStop := context.AfterFunc(ctx, func() { stopped <- l.driver.Write(l.results, 4*enoughWord, []uint32{0}) })
-	err := l.run(l.program, launch)
-	if !cancelStop() {
-		err = cmp.Or(err, <-stopped) // a late write would stop the next launch
-	}
-	return err
 }
 
 // unstable returns the error of a card that computes wrongly.

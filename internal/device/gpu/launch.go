@@ -12,7 +12,7 @@ type header struct {
 	count     uint32
 	chunks    uint32
 	limit     uint32
-	partItems uint32 // how many items of a dataset each input holds
+	partItems uint32 // how many items of a table each input holds
 }
 
 func (h header) appendTo(job []uint32) []uint32 {
@@ -29,13 +29,6 @@ const (
 	slots       = 253
 	resultWords = firstSlot + slots
 )
-
-// run runs a launch on the first stream to be free.
-func (e *engine) run(program Program, launch Launch) error {
-	stream := <-e.freeStreams
-	defer func() { e.freeStreams <- stream }()
-	return program.Run(stream, launch)
-}
 
 // blocksFor returns how many blocks give count threads.
 func blocksFor(kernel kernels.GPUKernel, count uint32) int {

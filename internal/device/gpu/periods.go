@@ -16,7 +16,7 @@ import (
 
 const (
 	// keptPeriods is enough for a pool that alternates between two chains: each
-	// one's period, and the next.
+	// chain's period, and the next.
 	keptPeriods = 4
 	// compileWait is how long a search waits for its program before it returns
 	// with nothing searched, as a sign of life. It fails if one compile, of any
@@ -26,23 +26,22 @@ const (
 )
 
 // periods holds a periodic kernel's programs. A goroutine compiles and proves the
-// one that the lanes want and then the next, and unloads the oldest. A driver may
-// make each of those wait for the launches in flight, so the lanes do none of it.
+// period that the lanes want and then the next, and unloads the oldest. A driver may
+// make each of those steps wait for the launches in flight, so the lanes take none.
 //
 // Period 0 is not among them. It is the known answer's, so the engine keeps it
 // with the kernel, and timing a kernel compiles nothing.
 type periods struct {
 	engine *engine
-	kernel kernels.GPUKernel
-	kept   int // how many may stay loaded
+	kept   int // how many periods may stay loaded
 	wake   chan struct{}
 	stop   context.CancelFunc
 	ended  chan struct{}
 
 	mu         sync.Mutex
 	list       []*period // the least recently used first
-	current    uint64    // the one last asked for; 0 before any
-	beforehand uint64    // how many to finish, from the first that is asked for, before a search
+	current    uint64    // the period last asked for; 0 before any
+	beforehand uint64    // how many periods to compile before the first search
 	busySince  time.Time // when the compile in progress began; zero if there is none
 	changed    chan struct{}
 	err        error // of unloading a program
@@ -56,10 +55,10 @@ type period struct {
 	users   int
 }
 
-func startPeriods(e *engine, kernel kernels.GPUKernel) *periods {
+func startPeriods(e *engine, precompile int) *periods {
 	ctx, stop := context.WithCancel(context.Background())
 	p := &periods{
-		engine: e, kernel: kernel, kept: keptPeriods + e.precompile, beforehand: uint64(e.precompile),
+		engine: e, kept: keptPeriods + precompile, beforehand: uint64(precompile),
 		wake: make(chan struct{}, 1), stop: stop, ended: make(chan struct{}), changed: make(chan struct{}),
 	}
 	go p.run(ctx)
@@ -182,12 +181,12 @@ func (p *periods) missing() *period {
 
 func (p *periods) compile(number uint64) (Program, error) {
 	began := time.Now()
-	program, err := p.engine.driver.Load(InPeriod(p.kernel, number))
+	program, err := p.engine.driver.Load(InPeriod(p.engine.kernel, number))
 	if errors.Is(err, backends.ErrUnfit) {
-		err = errors.New(err.Error()) // the card is not unfit: the next period may well compile
+		err = errors.New(err.Error()) // The card is not unfit, since the next period may well compile.
 	}
 	if err == nil {
-		if err = p.engine.prove(p.kernel, program, number); err != nil {
+		if err = p.engine.prove(program, number); err != nil {
 			err = errors.Join(err, program.Close())
 		}
 	}
@@ -220,8 +219,9 @@ func (p *periods) unloadOldest() {
 	}
 }
 
-// takeOldest removes a period, if there are too many: never one in use, the current
-// one or the next. The difference wraps for an earlier one.
+// takeOldest removes a period, if there are too many: never a period in use, the
+// current one or the next. The subtraction is unsigned, so an earlier period counts
+// as far away.
 func (p *periods) takeOldest() *period {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -42,9 +42,8 @@ func periodicSpec() *kernels.Spec {
 	kernel, toy := madeUpKernel("periodic"), epoch(0)
 	toy.Items = 16
 	kernel.Periodic = &kernels.Periodic{
-		Period:   periodOf,
-		Files:    func(period uint64) fs.FS { return periodFiles{period: period} },
-		Builders: madeUp.GPU,
+		Period: periodOf,
+		Files:  func(period uint64) fs.FS { return periodFiles{period: period} },
 	}
 	return &kernels.Spec{
 		Rules: work.Rules{PeriodLength: 1, Family: work.Headers, HeaderSize: 32, JoinHeight: binary.LittleEndian.AppendUint64},
@@ -66,6 +65,7 @@ type compiler struct {
 	takes          time.Duration
 	wrong, refused uint64 // periods, if not 0
 	refusesOnce    bool
+	precompile     int
 	onCompile      func() // of a period after 0; may be nil
 
 	counting       sync.Mutex
@@ -135,7 +135,7 @@ func (c *compiler) open(t *testing.T) *lane {
 	t.Helper()
 	c.total, c.buffers = roomy, make(map[Buffer][]uint32)
 	card := &Card{Traits: Traits{Units: 1, MaxThreads: 64}, Connect: func() (Driver, error) { return c, nil }}
-	engine, err := card.Open(periodicSpec(), backends.Options{})
+	engine, err := card.Open(periodicSpec(), backends.Options{Periods: c.precompile})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -314,11 +314,8 @@ func TestAHungCompilerIsNoticedWhileHeightsChange(t *testing.T) {
 
 func TestTimingAndBenchmarksCompileNothingMeanwhile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &compiler{takes: time.Second}
+		c := &compiler{takes: time.Second, precompile: 8}
 		lane := c.open(t)
-		if err := lane.Precompile(8); err != nil {
-			t.Fatal(err)
-		}
 		minePeriod(t, lane, 0)
 		if compiled, _ := c.counts(); compiled != 1 {
 			t.Errorf("period 0 took %d programs", compiled)

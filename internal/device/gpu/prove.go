@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -9,11 +8,11 @@ import (
 )
 
 // proofNonces are searched at a limit that half of all hashes meet, so a wrong
-// program finds the same ones as the host once in 2^32 times.
+// program finds the same nonces as the host once in 2^32 times.
 const proofNonces = 32
 
 // A prover holds the buffers in which periods' programs are tried. Its dataset is
-// the known answer's, so a proof is quick and does not depend on the loaded one.
+// the known answer's, so a proof is quick and does not depend on the table in use.
 type prover struct {
 	dataset        *kernels.Dataset
 	table, results Buffer
@@ -21,32 +20,23 @@ type prover struct {
 
 func (e *engine) startProver() (err error) {
 	dataset := e.spec.Known().Dataset
-	items := slices.Clone(dataset.Head)
-	for index := uint32(len(items)); index < dataset.Items; index++ {
-		items = append(items, e.spec.Datasets.Item(dataset, index))
+	words := make([]uint32, dataset.Items*dataset.ItemWords)
+	for index := uint32(copy(words, dataset.Head)) / dataset.ItemWords; index < dataset.Items; index++ {
+		e.spec.Datasets.Item(dataset, index, words[index*dataset.ItemWords:][:dataset.ItemWords])
 	}
 	e.prover.dataset = dataset
-	if e.prover.table, err = e.upload(wordsOf(items)); err != nil {
+	if e.prover.table, err = e.upload(words); err != nil {
 		return err
 	}
 	e.prover.results, err = e.driver.Allocate(4 * resultWords)
 	return err
 }
 
-func (e *engine) stopProver() (err error) {
-	for _, buffer := range []Buffer{e.prover.table, e.prover.results} {
-		if buffer != 0 {
-			err = cmp.Or(err, e.driver.Free(buffer))
-		}
-	}
-	return err
-}
-
 // prove fails unless a period's program agrees with the definition.
-func (e *engine) prove(kernel kernels.GPUKernel, program Program, period uint64) error {
+func (e *engine) prove(program Program, period uint64) error {
 	job, err := e.spec.Rules.SampleJob(period * e.spec.Rules.PeriodLength)
 	if err != nil {
-		return nil // past the largest height, so it will never be searched
+		return nil // The period is past the largest height, so it will never be searched.
 	}
 	puzzle := kernels.Puzzle{Dataset: e.prover.dataset, Limit: math.MaxUint32 / 2}
 	puzzle.Message, _ = job.Space.Template(0)
@@ -56,22 +46,22 @@ func (e *engine) prove(kernel kernels.GPUKernel, program Program, period uint64)
 			want = append(want, nonce)
 		}
 	}
-	found, err := e.searchProof(kernel, program, puzzle)
+	found, err := e.searchProof(program, puzzle)
 	if slices.Sort(found); err == nil && !slices.Equal(found, want) {
 		return unstable("the card's hashes are not the host's")
 	}
 	return err
 }
 
-func (e *engine) searchProof(kernel kernels.GPUKernel, program Program, puzzle kernels.Puzzle) (found []uint32, _ error) {
+func (e *engine) searchProof(program Program, puzzle kernels.Puzzle) (found []uint32, _ error) {
 	words := make([]uint32, resultWords)
 	words[enoughWord] = slots + 1
 	if err := e.driver.Write(e.prover.results, 0, words[:firstSlot]); err != nil {
 		return nil, err
 	}
-	h := header{count: proofNonces, chunks: uint32((proofNonces + kernel.Chunk - 1) / kernel.Chunk), limit: puzzle.Limit, partItems: puzzle.Dataset.Items}
+	h := header{count: proofNonces, chunks: uint32((proofNonces + e.kernel.Chunk - 1) / e.kernel.Chunk), limit: puzzle.Limit, partItems: puzzle.Dataset.Items}
 	if err := e.run(program, Launch{
-		Entry: "search", Blocks: 1, Job: append(h.appendTo(nil), kernel.Constants(puzzle)...),
+		Entry: "search", Blocks: 1, Job: append(h.appendTo(nil), e.kernel.Constants(puzzle)...),
 		Output: e.prover.results, Inputs: [MaxInputs]Buffer{e.prover.table},
 	}); err != nil {
 		return nil, err

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,18 +25,10 @@ const (
 	// slice is not counted, as the launches are still growing then.
 	budget   = 1200 * time.Millisecond
 	maxSlice = 400 * time.Millisecond
-	// margin is how much faster a kernel must be than one listed before it.
+	// margin is how much faster a kernel must be than a kernel listed before it.
 	// Timings this short do not show less.
 	margin = 1.01
 )
-
-// A Switcher is an engine that can change its kernel and keep its dataset.
-type Switcher interface {
-	backends.Engine
-	// SwitchKernel fails with [backends.ErrUnfit], and changes nothing, if the
-	// kernel does not load. No lane may be searching.
-	SwitchKernel(name string) error
-}
 
 // A Timing is a kernel's measured rate.
 type Timing struct {
@@ -45,94 +36,91 @@ type Timing struct {
 	HashesPerSecond float64 `json:"hashes_per_second"`
 }
 
-// Working returns those of the named kernels that load and find the known
-// answer, and leaves the engine on the first of them. If there is none, it
-// returns the first one's error. It calls progress before each kernel, since a
-// driver may take long to compile one.
-func Working(ctx context.Context, spec *kernels.Spec, engine Switcher, names []string, log *slog.Logger, progress func()) ([]string, error) {
-	var working []string
-	var first error
-	for _, name := range names {
+// Working opens an engine for each of a device's kernels that loads and finds the
+// known answer. If there is none, it returns the first failure. It calls progress
+// before each kernel, since a driver may take long to compile one. The caller
+// closes the engines, even after an error.
+func Working(ctx context.Context, device backends.Device, spec *kernels.Spec, options backends.Options, progress func()) (working []backends.Engine, _ error) {
+	names := device.Kernels(spec)
+	if len(names) == 0 {
+		names = []string{""} // Opening the device says why it lists no kernel.
+	}
+	var failure, refusal error
+	for _, options.Kernel = range names {
 		progress()
-		err := engine.SwitchKernel(name)
-		if err == nil {
-			err = selftest.Prove(ctx, spec, engine)
-		}
-		switch {
+		switch engine, err := selftest.Open(ctx, device, spec, options); {
 		case err == nil:
-			working = append(working, name)
-		case ctx.Err() != nil, errors.Is(err, backends.ErrBusy), errors.Is(err, backends.ErrSticky):
-			return nil, err // this says nothing about the kernel
+			working = append(working, engine)
 		case errors.Is(err, backends.ErrUnfit):
-			log.Debug("kernel does not load", "kernel", name, "error", err)
+			options.Log.Debug("kernel does not load", "kernel", options.Kernel, "error", err)
+			refusal = err
+		case ctx.Err() != nil, errors.Is(err, backends.ErrBusy), errors.Is(err, backends.ErrSticky):
+			return working, err // This says nothing about the kernel.
+		case working == nil && failure == nil && !errors.Is(err, selftest.ErrFailed):
+			return nil, err // The device itself does not open.
 		default:
-			log.Warn("kernel fails its check", "kernel", name, "error", err)
-			first = cmp.Or(first, err)
+			options.Log.Warn("kernel fails its check", "kernel", options.Kernel, "error", err)
+			failure = cmp.Or(failure, err)
 		}
 	}
 	if len(working) == 0 {
-		return nil, cmp.Or(first, fmt.Errorf("%w: none of its kernels loads", backends.ErrUnfit))
+		return nil, cmp.Or(failure, refusal)
 	}
-	return working, engine.SwitchKernel(working[0])
+	return working, nil
 }
 
-// Time measures the named kernels on the dataset that is loaded, and leaves the
-// engine on the fastest. It takes the real dataset, since one that fits in the
-// card's caches would rank the kernels otherwise.
-func Time(ctx context.Context, spec *kernels.Spec, engine Switcher, names []string, dataset *kernels.Dataset) ([]Timing, error) {
+// Time measures engines, and returns the index of the fastest. They must be using the
+// real dataset's table, since a table that fits in the card's caches would rank the
+// kernels otherwise.
+func Time(ctx context.Context, spec *kernels.Spec, engines []backends.Engine, dataset *kernels.Dataset) (_ []Timing, fastest int, _ error) {
 	job, err := spec.Rules.SampleJob(0)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	s := searcher{engine: engine, manager: work.NewManager(), job: job, dataset: dataset}
+	s := searcher{manager: work.NewManager(), job: job, dataset: dataset}
 	s.manager.Set(job)
-	if _, err := s.rate(ctx, clockRamp); err != nil {
-		return nil, err
+	if _, err := s.rate(ctx, engines[0], clockRamp); err != nil {
+		return nil, 0, err
 	}
 
-	slice := min(budget/time.Duration(len(names)), maxSlice)
+	slice := min(budget/time.Duration(len(engines)), maxSlice)
 	var timings []Timing
-	var fastest Timing
-	for _, name := range names {
-		rate, err := s.timeKernel(ctx, name, slice)
+	for i, engine := range engines {
+		rate, err := s.settledRate(ctx, engine, slice)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, 0, fmt.Errorf("%s: %w", engine.Kernel(), err)
 		}
-		timings = append(timings, Timing{name, rate})
-		if rate >= margin*fastest.HashesPerSecond {
-			fastest = Timing{name, rate}
+		timings = append(timings, Timing{engine.Kernel(), rate})
+		if rate >= margin*timings[fastest].HashesPerSecond {
+			fastest = i
 		}
 	}
-	return timings, engine.SwitchKernel(fastest.Kernel)
+	return timings, fastest, nil
 }
 
-// A searcher drives an engine as mining does, on a made-up job.
+// A searcher drives engines as mining does, on a made-up job.
 type searcher struct {
-	engine  Switcher
 	manager *work.Manager
 	job     *work.Job
 	dataset *kernels.Dataset
 }
 
-func (s searcher) timeKernel(ctx context.Context, name string, slice time.Duration) (float64, error) {
-	if err := s.engine.SwitchKernel(name); err != nil {
+func (s searcher) settledRate(ctx context.Context, engine backends.Engine, slice time.Duration) (float64, error) {
+	if _, err := s.rate(ctx, engine, slice/4); err != nil {
 		return 0, err
 	}
-	if _, err := s.rate(ctx, slice/4); err != nil {
-		return 0, err
-	}
-	return s.rate(ctx, slice*3/4)
+	return s.rate(ctx, engine, slice*3/4)
 }
 
 // rate keeps every lane searching for a time. The card is idle before and
 // after, so the hashes that it counts are all that the time held.
-func (s searcher) rate(ctx context.Context, duration time.Duration) (float64, error) {
+func (s searcher) rate(ctx context.Context, engine backends.Engine, duration time.Duration) (float64, error) {
 	timed, cancel := context.WithTimeout(ctx, duration)
 	defer cancel()
 	began := time.Now()
 	var hashes atomic.Uint64
 	var running sync.WaitGroup
-	lanes := s.engine.Lanes()
+	lanes := engine.Lanes()
 	errs := make([]error, len(lanes))
 	for i, lane := range lanes {
 		running.Go(func() { errs[i] = s.search(timed, lane, &hashes) })

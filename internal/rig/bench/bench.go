@@ -1,4 +1,4 @@
-// Package bench measures devices by having the miner mine a made-up job, so
+// Package bench measures devices by having a rig mine a made-up job, so
 // its figure is the one that a pool would get.
 package bench
 
@@ -12,8 +12,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/rig"
+	"github.com/lodeminer/lode/internal/rig/tables"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/kernels"
 )
@@ -35,12 +36,12 @@ const (
 // Config says what to measure. The devices run together, as they would mine.
 type Config struct {
 	Spec     *kernels.Spec
-	Devices  []miner.Device
+	Devices  []rig.Device
 	Duration time.Duration // of the measurement, after all set-up
 	Height   uint64        // where the measurement starts; it decides the epoch and the period
 	Log      *slog.Logger  // may be nil
 
-	SerialDAG bool                            // as for the miner
+	SerialDAG bool                            // as for mining
 	Sensors   func(pci string) status.Sensors // for the cards' power; may be nil
 }
 
@@ -71,28 +72,28 @@ func Run(ctx context.Context, config Config) ([]Result, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	config.Devices = withPrecompile(config)
 	// Left to itself, a CPU would be timed while it built its dataset.
-	auto := slices.IndexFunc(config.Devices, func(d miner.Device) bool {
-		return config.Spec.Datasets != nil && !d.Info().GPU && d.Options.CPUDataset == backends.DatasetAuto
+	auto := slices.IndexFunc(config.Devices, func(d rig.Device) bool {
+		return config.Spec.Datasets != nil && d.Info().Light && d.Dataset == tables.Auto
 	})
 	if auto < 0 {
 		return measure(ctx, config)
 	}
 	cpu := &config.Devices[auto]
-	cpu.Options.CPUDataset = backends.DatasetFull
+	cpu.Dataset = tables.Full
 	results, err := measure(ctx, config)
-	if errors.Is(err, miner.ErrUnfit) {
+	if errors.Is(err, rig.ErrUnfit) {
 		config.Log.Warn("measuring without the full dataset")
-		cpu.Options.CPUDataset = backends.DatasetLight
+		cpu.Dataset = tables.Light
 		return measure(ctx, config)
 	}
 	return results, err
 }
 
-// A benchmark is one run of the miner.
+// A benchmark is one run of a rig.
 type benchmark struct {
 	Config
 	source *jobs
-	miner  *miner.Miner
+	rig    *rig.Rig
 }
 
 func measure(ctx context.Context, config Config) ([]Result, error) {
@@ -100,22 +101,20 @@ func measure(ctx context.Context, config Config) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := benchmark{config, source, miner.New(miner.Config{
-		Spec: config.Spec, Source: source, Log: config.Log, Benchmark: true,
-		Settings: miner.Settings{Devices: config.Devices, SerialDAG: config.SerialDAG, ContinueOnFailure: true},
-	})}
-	source.sink = b.miner
+	b := benchmark{config, source, rig.New(rig.Config{Log: config.Log, Benchmark: true})}
+	defer b.rig.Close()
+	if err := b.rig.Assign(ctx, rig.Plan{
+		Assignments: []rig.Assignment{{Spec: config.Spec, Source: source, Devices: config.Devices}},
+		SerialDAG:   config.SerialDAG, ContinueOnFailure: true,
+	}); err != nil {
+		return nil, err
+	}
 
-	ctx, stop := context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	go func() {
-		defer stop()
-		ended <- b.miner.Run(ctx)
-	}()
+	ctx, stop := await.Either(ctx, b.rig.Working())
+	defer stop()
 	results, err := b.run(ctx)
-	stop()
-	// With every device gone, the miner knows best why.
-	if failure := <-ended; errors.Is(failure, miner.ErrUnfit) {
+	// With every device gone, the rig knows best why.
+	if failure := context.Cause(b.rig.Working()); errors.Is(failure, rig.ErrUnfit) {
 		return nil, failure
 	}
 	return results, err
@@ -123,17 +122,18 @@ func measure(ctx context.Context, config Config) ([]Result, error) {
 
 func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	// The first target is too hard to slow anything; the second fits the rate.
+	<-b.source.running
 	b.source.post(math.Inf(1))
 	for !b.settled() && ctx.Err() == nil {
-		sleep(ctx, pollEvery)
+		await.Sleep(ctx, pollEvery)
 	}
 	shareHashes := b.source.post(b.warmRate(ctx) / b.shareRate())
-	sleep(ctx, b.lastWarmUp())
+	await.Sleep(ctx, b.lastWarmUp())
 
-	before, rates := b.miner.Snapshot(), b.miner.Stopwatch()
+	before, rates := b.rig.Snapshot(), b.rig.Stopwatch()
 	stopPeriods := b.startPeriods(ctx)
 	watts := b.runFor(ctx)
-	measured, after := rates(), b.miner.Snapshot()
+	measured, after := rates(), b.rig.Snapshot()
 	stopPeriods()
 
 	var results []Result
@@ -158,17 +158,17 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 // warmRate returns the devices' rate over the first warm-up. Their live rate
 // would count the wait for a compiler, but serves if no batch ends meanwhile.
 func (b benchmark) warmRate(ctx context.Context) (total float64) {
-	rates := b.miner.Stopwatch()
-	sleep(ctx, warmUp)
+	rates := b.rig.Stopwatch()
+	await.Sleep(ctx, warmUp)
 	for _, rate := range rates() {
 		total += rate
 	}
-	return max(total, b.miner.Hashrate())
+	return max(total, b.rig.Snapshot().Total().Hashrate)
 }
 
 // settled reports whether every device is hashing or has failed.
 func (b benchmark) settled() bool {
-	return !slices.ContainsFunc(b.miner.Snapshot().Devices, func(d status.Device) bool {
+	return !slices.ContainsFunc(b.rig.Snapshot().Devices, func(d status.Device) bool {
 		return d.State != status.Failed && d.Hashrate == 0
 	})
 }
@@ -199,7 +199,7 @@ func (b benchmark) result(device int, before, after status.Snapshot) Result {
 	}
 	if hardware := b.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
 		result.Dataset = "full"
-		if hardware.Options.CPUDataset == backends.DatasetLight {
+		if hardware.Info().Light && hardware.Dataset == tables.Light {
 			result.Dataset = "light"
 		}
 	}
@@ -225,11 +225,4 @@ func luck(found, expected float64) float64 {
 		return 1
 	}
 	return math.Exp(found - expected + found*math.Log(expected/max(found, 1)))
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

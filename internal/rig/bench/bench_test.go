@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
@@ -23,7 +23,7 @@ import (
 func configure(spec *kernels.Spec, cards ...*fake.Device) Config {
 	config := Config{Spec: spec, Duration: 5 * time.Second}
 	for _, card := range cards {
-		config.Devices = append(config.Devices, miner.Device{Device: card})
+		config.Devices = append(config.Devices, rig.Device{Device: card})
 	}
 	return config
 }
@@ -130,7 +130,7 @@ func TestPeriodsMoveOnEveryHalfSecond(t *testing.T) {
 			t.Errorf("the heights are %d, want %d", posted.list, want)
 		}
 
-		config.Devices = []miner.Device{{Device: &fake.Device{ID: "card"}}}
+		config.Devices = []rig.Device{{Device: &fake.Device{ID: "card"}}}
 		for _, config.Height = range []uint64{7000, 7995} { // the second runs into epoch 8
 			results, err := Run(t.Context(), config)
 			if err != nil || *results[0].Epoch != 7 || *results[0].Height != config.Height {
@@ -153,7 +153,7 @@ func TestEveryMeasuredPeriodIsPrecompiled(t *testing.T) {
 	for duration, want := range map[time.Duration]int{7 * time.Second: 16, 2 * time.Minute: maxPrecompile} {
 		synctest.Test(t, func(t *testing.T) {
 			card := &compilingCard{Device: &fake.Device{ID: "card"}}
-			config := Config{Spec: periodicSpec(), Devices: []miner.Device{{Device: card}}, Duration: duration}
+			config := Config{Spec: periodicSpec(), Devices: []rig.Device{{Device: card}}, Duration: duration}
 			if _, err := Run(t.Context(), config); err != nil || card.precompiled != want {
 				t.Errorf("for %v it asked for %d periods, want %d; error %v", duration, card.precompiled, want, err)
 			}
@@ -161,21 +161,15 @@ func TestEveryMeasuredPeriodIsPrecompiled(t *testing.T) {
 	}
 }
 
-// A compilingCard is its own engine, and records what it is told to precompile.
+// A compilingCard records how many periods it is told to compile beforehand.
 type compilingCard struct {
 	backends.Device
-	backends.Engine
 	precompiled int
 }
 
-func (c *compilingCard) Open(spec *kernels.Spec, options backends.Options) (_ backends.Engine, err error) {
-	c.Engine, err = c.Device.Open(spec, options)
-	return c, err
-}
-
-func (c *compilingCard) Precompile(count int) error {
-	c.precompiled = count
-	return nil
+func (c *compilingCard) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
+	c.precompiled = options.Periods
+	return c.Device.Open(spec, options)
 }
 
 func TestCPUIsMeasuredOnTheFullDatasetIfItFits(t *testing.T) {
@@ -192,7 +186,7 @@ func TestCPUIsMeasuredOnTheFullDatasetIfItFits(t *testing.T) {
 func TestUnfitCard(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, err := Run(t.Context(), configure(fake.DatasetSpec(), &fake.Device{ID: "small", Memory: 1}))
-		if !errors.Is(err, miner.ErrUnfit) {
+		if !errors.Is(err, rig.ErrUnfit) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -2,14 +2,12 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/miner"
-	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/rig"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -34,40 +32,17 @@ func (c Config) firstJob() (*work.Job, error) {
 
 // withPrecompile returns a copy of the devices, which compile their periods before
 // the measurement. A pool's periods last a minute or more, so mining hides that time.
-func withPrecompile(config Config) []miner.Device {
+func withPrecompile(config Config) []rig.Device {
 	devices := slices.Clone(config.Devices)
 	if config.hasPeriods() {
 		for i := range devices {
-			devices[i].Device = precompiling{devices[i].Device, min(int(config.Duration/periodTime)+2, maxPrecompile)}
+			devices[i].Options.Periods = min(int(config.Duration/periodTime)+2, maxPrecompile)
 		}
 	}
 	return devices
 }
 
-// A Precompiler is an engine that compiles a program for each period, as a card's does.
-type Precompiler interface {
-	// Precompile has the next search wait until count periods are compiled, from
-	// its own on, and keeps them all loaded. No lane may be searching.
-	Precompile(count int) error
-}
-
-// precompiling is a device whose engines are told to precompile as they are opened.
-type precompiling struct {
-	backends.Device
-	count int
-}
-
-func (d precompiling) Open(spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
-	engine, err := d.Device.Open(spec, options)
-	if compiler, ok := engine.(Precompiler); ok {
-		if err := compiler.Precompile(d.count); err != nil {
-			return nil, errors.Join(err, engine.Close())
-		}
-	}
-	return engine, err
-}
-
-// lastWarmUp is the second of the two.
+// lastWarmUp returns the length of the second of the two warm-ups.
 func (b benchmark) lastWarmUp() time.Duration {
 	if b.hasPeriods() {
 		return heatTime - warmUp
@@ -89,7 +64,7 @@ func (b benchmark) startPeriods(ctx context.Context) (stop func()) {
 				b.source.set(*job)
 			}
 			next = next.Add(periodTime)
-			sleep(ctx, time.Until(next))
+			await.Sleep(ctx, time.Until(next))
 		}
 	})
 	return func() {

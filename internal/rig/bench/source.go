@@ -15,14 +15,15 @@ import (
 
 // jobs is the source of a benchmark. It makes up its jobs, and accepts every share.
 type jobs struct {
-	sample *work.Job
-	target work.Target
-	sink   source.Sink // set before the miner runs
+	sample  *work.Job
+	target  work.Target
+	sink    source.Sink // set before running is closed
+	running chan struct{}
 }
 
 func newJobs(config Config) (*jobs, error) {
 	sample, err := config.firstJob()
-	return &jobs{sample: sample}, err
+	return &jobs{sample: sample, running: make(chan struct{})}, err
 }
 
 // post sets a job whose shares take about so many hashes, up to 2^32, and
@@ -39,7 +40,9 @@ func (s *jobs) set(job work.Job) {
 	s.sink.SetJob(&job)
 }
 
-func (*jobs) Run(ctx context.Context, _ source.Sink) error {
+func (s *jobs) Run(ctx context.Context, sink source.Sink) error {
+	s.sink = sink
+	close(s.running)
 	<-ctx.Done()
 	return nil
 }

@@ -19,10 +19,9 @@ type Call string
 // The calls that can be made to fail.
 const (
 	Open    Call = "open"
-	Load    Call = "load"
-	Prepare Call = "prepare"
+	Load    Call = "load"    // a build that the lanes wait for
+	Prepare Call = "prepare" // a build in the background
 	Repair  Call = "repair"
-	Switch  Call = "switch"
 	Search  Call = "search"
 	Close   Call = "close"
 )
@@ -36,6 +35,7 @@ const (
 	Error   Fault = "error"
 	Unfit   Fault = "unfit"
 	Busy    Fault = "busy"
+	NoRoom  Fault = "no room"
 	Sticky  Fault = "sticky"
 	Driver  Fault = "driver"
 	Panic   Fault = "panic"
@@ -54,8 +54,8 @@ type Device struct {
 	CPU      bool
 	Rate     float64       // hashes per second, of its two lanes together
 	Forms    []Kernel      // its kernels; by default, one named "fake"
-	Memory   uint64        // for datasets; 0 for no limit
-	LoadTime time.Duration // to build a dataset
+	Memory   uint64        // for tables; 0 for no limit
+	LoadTime time.Duration // to build a table
 	// OnSearch, if not nil, is told what was searched.
 	OnSearch func(kernels.Puzzle, work.Range)
 
@@ -64,11 +64,12 @@ type Device struct {
 	counts map[Call]int
 	hung   []chan struct{}
 
-	corrupt atomic.Bool
-	builds  atomic.Int64
+	corrupt    atomic.Bool
+	builds     atomic.Int64
+	tableBytes atomic.Int64
 }
 
-// A Kernel is one of a device's.
+// A Kernel is one of a device's kernels.
 type Kernel struct {
 	Name  string
 	Speed float64 // as a part of the device's rate
@@ -92,15 +93,15 @@ func (d *Device) loadKernel(name string) (Kernel, error) {
 	return Kernel{}, fmt.Errorf("%w: kernel %q does not load", backends.ErrUnfit, name)
 }
 
-// Corrupt makes every search lie until the dataset is repaired or built again.
+// Corrupt makes every search lie until the table is repaired or built again.
 func (d *Device) Corrupt() { d.corrupt.Store(true) }
 
-// Builds returns how many datasets the device has built to the end.
+// Builds returns how many tables the device has built to the end.
 func (d *Device) Builds() int { return int(d.builds.Load()) }
 
 // Info implements [backends.Device].
 func (d *Device) Info() backends.Info {
-	return backends.Info{Backend: "fake", ID: d.ID, Model: "Fake Card", GPU: !d.CPU, PCI: d.PCI, Memory: d.Memory}
+	return backends.Info{Backend: "fake", ID: d.ID, Model: "Fake Card", GPU: !d.CPU, PCI: d.PCI, Memory: d.Memory, Light: d.CPU}
 }
 
 // Kernels implements [backends.Device].
@@ -120,8 +121,11 @@ func (d *Device) Open(spec *kernels.Spec, options backends.Options) (backends.En
 	if err != nil {
 		return nil, err
 	}
-	return &engine{device: d, spec: spec, kernel: kernel, running: make(chan struct{}, 1), light: options.CPUDataset == backends.DatasetLight}, nil
+	return &engine{device: d, spec: spec, kernel: kernel, running: make(chan struct{}, 1)}, nil
 }
+
+// Abandon implements [backends.Device]. The tables that are open keep their memory.
+func (*Device) Abandon() {}
 
 // Break gives a call a fault from now on, or with [None], mends it.
 func (d *Device) Break(call Call, fault Fault) {
@@ -143,6 +147,9 @@ func (d *Device) Release() {
 	d.faults, d.hung = nil, nil
 }
 
+// TableBytes returns the memory that the device's tables hold.
+func (d *Device) TableBytes() uint64 { return uint64(d.tableBytes.Load()) }
+
 // Count returns how many times a call has been made.
 func (d *Device) Count(call Call) int {
 	d.mu.Lock()
@@ -160,6 +167,8 @@ func (d *Device) enter(call Call) (Fault, error) {
 		return fault, fmt.Errorf("%w: the kernel does not build", backends.ErrUnfit)
 	case Busy:
 		return fault, backends.Fault(backends.ErrBusy, errors.New("out of memory"), "")
+	case NoRoom:
+		return fault, backends.ErrNoRoom
 	case Sticky:
 		return fault, backends.Fault(backends.ErrSticky, errors.New("illegal address"), "Lower the clocks.")
 	case Driver:

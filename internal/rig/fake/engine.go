@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
-	"weak"
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/kernels"
@@ -18,7 +16,6 @@ import (
 const (
 	lanes      = 2
 	searchTime = 80 * time.Millisecond
-	loadSteps  = 20
 )
 
 // An engine panics when its caller breaks the contract of [backends.Engine].
@@ -26,35 +23,17 @@ type engine struct {
 	device *Device
 	spec   *kernels.Spec
 	kernel Kernel
-	light  bool
 
 	running chan struct{} // holds the one search that the card is on
 
-	// Searches and Prepare hold inUse for reading, Load and Close for writing.
-	inUse  sync.RWMutex
-	loaded *kernels.Dataset
-	// spare is the dataset that was prepared or replaced, if both fit.
-	spare weak.Pointer[kernels.Dataset]
+	// Searches hold inUse for reading, and Use and Close for writing.
+	inUse sync.RWMutex
+	table *table
 }
 
 func (e *engine) Kernel() string { return e.kernel.Name }
 
 func (e *engine) rate() float64 { return cmp.Or(e.device.Rate, 1000) * e.kernel.Speed }
-
-func (e *engine) SwitchKernel(name string) error {
-	mustHold(e.inUse.TryLock())
-	defer e.inUse.Unlock()
-	if _, err := e.device.enter(Switch); err != nil {
-		return err
-	}
-	kernel, err := e.device.loadKernel(name)
-	if err == nil {
-		e.kernel = kernel
-	}
-	return err
-}
-
-func (e *engine) fits(bytes uint64) bool { return e.device.Memory == 0 || bytes <= e.device.Memory }
 
 func (e *engine) Lanes() []backends.Lane {
 	all := make([]backends.Lane, lanes)
@@ -70,85 +49,16 @@ func mustHold(locked bool) {
 	}
 }
 
-func (e *engine) Load(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
+func (e *engine) Use(next backends.Table) {
 	mustHold(e.inUse.TryLock())
 	defer e.inUse.Unlock()
-	quick := dataset == e.spare.Value() || dataset.Items == 0 || e.light
-	replaced := e.loaded
-	if replaced != nil && !e.fits(replaced.Bytes()+dataset.Bytes()) {
-		replaced = nil
-	}
-	e.loaded, e.spare = nil, weak.Make(replaced)
-	if dataset.Items > 0 {
-		if _, err := e.device.enter(Load); err != nil {
-			return err
-		}
-	}
-	if !quick {
-		if err := e.build(ctx, dataset, progress); err != nil {
-			return err
-		}
-	}
-	e.loaded = dataset
-	return nil
+	e.table, _ = next.(*table)
 }
 
-func (e *engine) Prepare(ctx context.Context, dataset *kernels.Dataset) error {
-	mustHold(e.inUse.TryRLock())
-	defer e.inUse.RUnlock()
-	if _, err := e.device.enter(Prepare); err != nil {
-		return err
-	}
-	if e.fits(dataset.Bytes()) && !e.fits(e.loaded.Bytes()+dataset.Bytes()) {
-		return nil
-	}
-	e.spare = weak.Pointer[kernels.Dataset]{}
-	if err := e.build(ctx, dataset, func(float64) {}); err != nil {
-		return err
-	}
-	e.spare = weak.Make(dataset)
-	return nil
-}
-
-func (e *engine) Repair(context.Context, func(float64)) (wrong uint64, err error) {
-	mustHold(e.inUse.TryLock())
-	defer e.inUse.Unlock()
-	if _, err := e.device.enter(Repair); err != nil {
-		return 0, err
-	}
-	if e.device.corrupt.Swap(false) {
-		wrong = 1
-	}
-	return wrong, nil
-}
-
-// CheckSize refuses a dataset that exceeds the device's memory.
-func (e *engine) CheckSize(_ int, bytes uint64) error {
-	if !e.fits(bytes) {
-		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, bytes, e.device.Memory)
-	}
-	return nil
-}
-
-func (e *engine) build(ctx context.Context, dataset *kernels.Dataset, progress func(float64)) error {
-	if err := e.CheckSize(dataset.Epoch.Number, dataset.Bytes()); err != nil {
-		return err
-	}
-	for step := range loadSteps {
-		select {
-		case <-time.After(e.device.LoadTime / loadSteps):
-			progress(float64(step+1) / loadSteps)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	e.device.builds.Add(1)
-	e.device.corrupt.Store(false)
-	return nil
-}
+func (*engine) HashBulk([]uint32, int) ([]uint32, error) { return nil, errors.ErrUnsupported }
 
 func (e *engine) Close() error {
-	mustHold(e.inUse.TryLock()) // for good: nothing may follow
+	mustHold(e.inUse.TryLock()) // It is never unlocked, since no call may follow.
 	_, err := e.device.enter(Close)
 	return err
 }
@@ -163,8 +73,12 @@ func (l *lane) Appetite() uint64 { return uint64(max(l.rate()*searchTime.Seconds
 func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Range, found []uint64) ([]uint64, uint64, error) {
 	mustHold(l.inUse.TryRLock())
 	defer l.inUse.RUnlock()
-	if puzzle.Dataset != l.loaded {
-		return found, 0, errors.New("the dataset is not loaded")
+	if l.table != nil {
+		mustHold(l.table.inUse.TryRLock())
+		defer l.table.inUse.RUnlock()
+	}
+	if puzzle.Dataset != nil && !l.device.CPU && !l.table.holds(puzzle.Dataset) {
+		return found, 0, errors.New("the table does not hold the dataset")
 	}
 	fault, err := l.device.enter(Search)
 	if err != nil {

@@ -49,12 +49,19 @@ func DatasetSpec() *kernels.Spec {
 		NonceBits: 64,
 		Known:     func() kernels.KnownAnswer { return known(&kernels.Dataset{Epoch: Epoch(-1)}) },
 		Datasets: &kernels.Datasets{
+			Layout: layout,
 			Load: func(_ context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
-				return &kernels.Dataset{Epoch: epoch, Items: uint32(epoch.Number+1) << 20}, nil
+				return &kernels.Dataset{Epoch: epoch, Items: layout(epoch).Items, ItemWords: itemWords}, nil
 			},
-			Bytes: func(epoch int) uint64 { return uint64(epoch+1) * 64 << 20 },
 		},
 	}
+}
+
+const itemWords = 16
+
+// layout gives epoch 0 a table of 64 MiB, and each later epoch 64 MiB more.
+func layout(epoch work.Epoch) kernels.Layout {
+	return kernels.Layout{Items: uint32(epoch.Number+1) << 20, ItemWords: itemWords, CacheBytes: 1 << 20}
 }
 
 // Epoch returns the epoch of [Epochs] that has a number.

@@ -2,6 +2,7 @@ package selftest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,7 +23,7 @@ type testCase struct {
 	limit  uint32
 }
 
-// Check tries an engine on the cases where kernels go wrong.
+// Check tries an engine from [Open] on the cases where kernels go wrong.
 func Check(ctx context.Context, spec *kernels.Spec, engine backends.Engine) error {
 	if err := Prove(ctx, spec, engine); err != nil {
 		return err
@@ -33,17 +34,20 @@ func Check(ctx context.Context, spec *kernels.Spec, engine backends.Engine) erro
 			return fmt.Errorf("%s (%d nonces from %#x, limit %#08x): %w", t.name, t.part.Count, t.part.Start, t.limit, err)
 		}
 	}
-	if hasher, ok := engine.(backends.BulkHasher); ok && spec.Bulk != nil {
-		return checkBulk(spec.Bulk, hasher)
+	if spec.Bulk == nil {
+		return nil
+	}
+	if err := checkBulk(spec.Bulk, engine); !errors.Is(err, errors.ErrUnsupported) {
+		return err
 	}
 	return nil
 }
 
-// checkBulk tries counts that end on a boundary of a warp or a block, and beside one.
-func checkBulk(bulk *kernels.BulkKernel, hasher backends.BulkHasher) error {
+// checkBulk tries counts that end on a boundary of a warp or a block, and just beside one.
+func checkBulk(bulk *kernels.BulkKernel, engine backends.Engine) error {
 	for _, count := range []int{0, 1, 31, 32, 33, 128, 10007} {
 		messages, want := bulk.Sample(count)
-		got, err := hasher.HashBulk(messages, count)
+		got, err := engine.HashBulk(messages, count)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ package selftest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,17 +15,73 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// Prove has each lane of an engine find the algorithm's known answer. If the
-// algorithm has datasets, it leaves the known answer's loaded.
+// ErrFailed marks an error of [Open] that came after the kernel had loaded, and so may
+// be that kernel's fault alone.
+var ErrFailed = errors.New("the kernel fails its check")
+
+// Open opens an engine, and has it find the algorithm's known answer. If the
+// algorithm has datasets, the engine uses a table of the known answer's dataset
+// until it is given another. Closing the engine frees that table too.
+func Open(ctx context.Context, device backends.Device, spec *kernels.Spec, options backends.Options) (backends.Engine, error) {
+	engine, err := device.Open(spec, options)
+	if err != nil {
+		return nil, err
+	}
+	opened, passed := &withTable{Engine: engine}, false
+	defer func() {
+		if !passed { // This covers a panic too.
+			_ = opened.Close() // The first error says more.
+
+		}
+	}()
+	if dataset := spec.Known().Dataset; dataset != nil {
+		options.Kernel = engine.Kernel()
+		if opened.table, err = BuildTable(ctx, device, spec, dataset, options); err != nil {
+			return nil, failed(err)
+		}
+		engine.Use(opened.table)
+	}
+	if err := Prove(ctx, spec, engine); err != nil {
+		return nil, failed(err)
+	}
+	passed = true
+	return opened, nil
+}
+
+func failed(err error) error { return backends.Fault(ErrFailed, err, backends.Cure(err)) }
+
+// withTable is an engine that owns the known answer's table.
+type withTable struct {
+	backends.Engine
+	table backends.Table // nil if the algorithm has no datasets
+}
+
+func (w *withTable) Close() error {
+	err := w.Engine.Close()
+	if w.table != nil {
+		err = cmp.Or(err, w.table.Close())
+	}
+	return err
+}
+
+// BuildTable returns a whole table of a dataset.
+func BuildTable(ctx context.Context, device backends.Device, spec *kernels.Spec, dataset *kernels.Dataset, options backends.Options) (backends.Table, error) {
+	table, err := device.NewTable(spec, dataset.Layout(), 0, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := table.Build(ctx, dataset, backends.Foreground, func(float64) {}); err != nil {
+		return nil, cmp.Or(err, table.Close())
+	}
+	return table, nil
+}
+
+// Prove has each lane of an engine find the algorithm's known answer, with the
+// table that the engine has.
 func Prove(ctx context.Context, spec *kernels.Spec, engine backends.Engine) error {
 	known := spec.Known()
 	if hash, _ := spec.Define(known.Message, known.Dataset, known.Nonce); hash != known.Hash {
 		return fmt.Errorf("the host hashes the known answer to %v, not %v", hash, known.Hash)
-	}
-	if known.Dataset != nil {
-		if err := engine.Load(ctx, known.Dataset, func(float64) {}); err != nil {
-			return err
-		}
 	}
 	around := hashRange(spec, known, work.Range{Start: known.Nonce &^ 15, Count: 16})
 	for _, lane := range engine.Lanes() {

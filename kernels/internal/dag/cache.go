@@ -15,24 +15,35 @@ const (
 	rowsPerCheck = 1024
 )
 
-// A row is an item of the cache, in the terms that assembly is declared in.
-type row = [itemWords]uint32
-
 // A rowHasher sets next to Keccak-512 of previous^other. It may start to fetch
 // upcoming, which is likely to be the next call's other.
-type rowHasher func(next, previous, other, upcoming *row)
+type rowHasher func(next, previous, other, upcoming *Item)
 
-func plainNextRow(next, previous, other, _ *row) {
-	var mix item
+func plainNextRow(next, previous, other, _ *Item) {
+	var mix Item
 	for i := range mix {
 		mix[i] = previous[i] ^ other[i]
 	}
 	*next = hashItem(&mix)
 }
 
-// NewCache builds the cache of a seed, which can take seconds. It fails if the host
+// NewDataset builds the cache of an epoch whose dataset has a layout.
+func NewDataset(ctx context.Context, epoch work.Epoch, layout kernels.Layout) (*kernels.Dataset, error) {
+	cache, err := newCache(ctx, epoch.Seed, uint32(layout.CacheBytes/itemBytes))
+	if err != nil {
+		return nil, err
+	}
+	return &kernels.Dataset{Epoch: epoch, Items: layout.Items, ItemWords: itemWords, Cache: cache}, nil
+}
+
+// Layout returns the layout of a dataset with so many items, and rows in its cache.
+func Layout(rows, items uint32) kernels.Layout {
+	return kernels.Layout{Items: items, ItemWords: itemWords, CacheBytes: itemBytes * uint64(rows)}
+}
+
+// newCache builds the cache of a seed, which can take seconds. It fails if the host
 // lacks the memory.
-func NewCache(ctx context.Context, seed work.Seed, rows uint32) ([]kernels.Item, error) {
+func newCache(ctx context.Context, seed work.Seed, rows uint32) ([]uint32, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -42,18 +53,18 @@ func NewCache(ctx context.Context, seed work.Seed, rows uint32) ([]kernels.Item,
 			return nil, err
 		}
 	}
-	cache := make([]item, rows)
+	cache := make([]uint32, itemWords*int(rows))
 	memory.PreferHugePages(cache)
-	return cache, fillCache(ctx, cache, seed, fastestNextRow())
+	return cache, fillCache(ctx, ItemsOf(cache), seed, fastestNextRow())
 }
 
 // fillCache grows a seed into a cache. Each row needs the one before, so the
 // time that one hash takes is all that counts.
-func fillCache(ctx context.Context, cache []item, seed work.Seed, nextRow rowHasher) error {
+func fillCache(ctx context.Context, cache []Item, seed work.Seed, nextRow rowHasher) error {
 	rows := uint32(len(cache))
 	cache[0] = Keccak512(seed[:])
-	at := func(i uint32) *row { return (*row)(&cache[i%rows]) }
-	previous, zero := at(0), new(row)
+	at := func(i uint32) *Item { return &cache[i%rows] }
+	previous, zero := at(0), new(Item)
 	for step := uint32(1); step < (1+cachePasses)*rows; step++ {
 		if step%rowsPerCheck == 0 && ctx.Err() != nil {
 			return ctx.Err()

@@ -14,7 +14,7 @@ func TestCacheTooLargeForTheHostIsRefused(t *testing.T) {
 	if available, _ := memory.Available(); available >= rows*4*itemWords {
 		t.Skip("this host has the memory")
 	}
-	if _, err := NewCache(t.Context(), work.Seed{}, rows); err == nil || !strings.Contains(err.Error(), "262143 MiB of memory is needed") {
+	if _, err := newCache(t.Context(), work.Seed{}, rows); err == nil || !strings.Contains(err.Error(), "262143 MiB of memory is needed") {
 		t.Errorf("got %v", err)
 	}
 }

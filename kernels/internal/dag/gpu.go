@@ -26,7 +26,7 @@ func newModulus(value uint32) modulus { return modulus{value, math.MaxUint32 / v
 func GPUConstants(puzzle kernels.Puzzle, parents int) []uint32 {
 	job := GPUJob{
 		pages:     newModulus(puzzle.Dataset.Items / ItemsPerPage),
-		cacheRows: newModulus(uint32(len(puzzle.Dataset.Cache))),
+		cacheRows: newModulus(uint32(len(puzzle.Dataset.Cache) / itemWords)),
 		parents:   uint32(parents),
 		padding:   0,
 	}

@@ -1,5 +1,7 @@
 package dag
 
+import "github.com/lodeminer/lode/kernels"
+
 // An ISA is a set of instructions to compute items with. Its methods branch to
 // the assembly, since a call through a function value would move their buffers
 // to the heap.
@@ -13,7 +15,8 @@ const MaxItems = 128
 
 // Compute computes the dataset's items with these indices. Their waits for memory
 // overlap, so the more the better.
-func (v ISA) Compute(cache []item, parents int, indices []uint32, items []item) {
+func (v ISA) Compute(dataset *kernels.Dataset, parents int, indices []uint32, items []Item) {
+	cache := ItemsOf(dataset.Cache)
 	if v != Plain {
 		v.vectorCompute(cache, parents, indices, items)
 		return
@@ -24,7 +27,7 @@ func (v ISA) Compute(cache []item, parents int, indices []uint32, items []item) 
 }
 
 // Fill computes any number of items, from the index first on.
-func (v ISA) Fill(cache []item, parents int, first uint32, items []item) {
+func (v ISA) Fill(dataset *kernels.Dataset, parents int, first uint32, items []Item) {
 	var indices [MaxItems]uint32
 	for len(items) > 0 {
 		batch := items[:min(len(items), MaxItems)]
@@ -33,6 +36,13 @@ func (v ISA) Fill(cache []item, parents int, first uint32, items []item) {
 			indices[i] = first
 			first++
 		}
-		v.Compute(cache, parents, indices[:], batch)
+		v.Compute(dataset, parents, indices[:], batch)
+	}
+}
+
+// Filler returns a CPU kernel's Fill, for items with so many parents.
+func (v ISA) Filler(parents int) func(dataset *kernels.Dataset, first uint32, words []uint32) {
+	return func(dataset *kernels.Dataset, first uint32, words []uint32) {
+		v.Fill(dataset, parents, first, ItemsOf(words))
 	}
 }

@@ -36,7 +36,7 @@ func (v ISA) Permute(s *Sponges) {
 	}
 }
 
-func (v ISA) vectorCompute(cache []item, parents int, indices []uint32, items []item) {
+func (v ISA) vectorCompute(cache []Item, parents int, indices []uint32, items []Item) {
 	for i := range items {
 		startItem(&items[i], cache, indices[i])
 	}
@@ -46,7 +46,7 @@ func (v ISA) vectorCompute(cache []item, parents int, indices []uint32, items []
 }
 
 // mixParents takes the items with these indices through their parents.
-func (v ISA) mixParents(mixes []item, indices []uint32, cache []item, parents int) {
+func (v ISA) mixParents(mixes []Item, indices []uint32, cache []Item, parents int) {
 	rows := uint64(len(cache))
 	if v == avx512 {
 		mixParentsAVX512(&mixes[0][0], &indices[0], len(mixes), parents, &cache[0][0], rows, reciprocal(rows))
@@ -57,7 +57,7 @@ func (v ISA) mixParents(mixes []item, indices []uint32, cache []item, parents in
 
 // MixPages takes the Ethash mixes with these keys through their pages of the
 // table, which is the same walk as an item's through its parents.
-func (v ISA) MixPages(mixes [][ItemsPerPage]item, keys []uint32, table []item, accesses int) {
+func (v ISA) MixPages(mixes [][ItemsPerPage]Item, keys []uint32, table []Item, accesses int) {
 	pages := uint64(len(table) / ItemsPerPage)
 	if v == avx512 {
 		mixPagesAVX512(&mixes[0][0][0], &keys[0], len(mixes), accesses, &table[0][0], pages, reciprocal(pages))

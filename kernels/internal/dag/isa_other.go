@@ -10,4 +10,4 @@ func (v ISA) Supported() bool { return v == Plain }
 
 func fastestNextRow() rowHasher { return plainNextRow }
 
-func (v ISA) vectorCompute([]item, int, []uint32, []item) { panic("no assembly for " + v) }
+func (v ISA) vectorCompute([]Item, int, []uint32, []Item) { panic("no assembly for " + v) }

@@ -3,6 +3,7 @@ package dag
 import (
 	"encoding/binary"
 	"runtime"
+	"unsafe"
 
 	"golang.org/x/crypto/sha3"
 
@@ -15,13 +16,19 @@ const (
 	fnvPrime  = 0x01000193
 )
 
-type item = kernels.Item
+// An Item is 64 bytes of a dataset, or a row of its cache.
+type Item = [itemWords]uint32
 
-// Item is the definition of one item of a dataset.
-func Item(cache []item, parents int, index uint32) kernels.Item {
-	var items [1]item
-	plainCompute(cache, parents, []uint32{index}, items[:])
-	return items[0]
+// ItemsOf returns the same memory as words, cut into items.
+func ItemsOf(words []uint32) []Item {
+	return unsafe.Slice((*Item)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/itemWords)
+}
+
+// Definition returns the plain definition of an item with so many parents.
+func Definition(parents int) func(dataset *kernels.Dataset, index uint32, words []uint32) {
+	return func(dataset *kernels.Dataset, index uint32, words []uint32) {
+		plainCompute(ItemsOf(dataset.Cache), parents, []uint32{index}, ItemsOf(words))
+	}
 }
 
 // plainItems is the most that plainCompute takes.
@@ -32,13 +39,13 @@ const plainItems = 32
 // changes, and watching every read of it makes the race detector 50 times slower.
 //
 //go:norace
-func plainCompute(cache []item, parents int, indices []uint32, items []item) {
+func plainCompute(cache []Item, parents int, indices []uint32, items []Item) {
 	rows := uint32(len(cache))
 	for i := range items {
 		startItem(&items[i], cache, indices[i])
 		items[i] = hashItem(&items[i])
 	}
-	var chosen [plainItems]*item
+	var chosen [plainItems]*Item
 	for parent := range uint32(parents) {
 		for i := range items {
 			chosen[i] = &cache[FNV(indices[i]^parent, items[i][parent%itemWords])%rows]
@@ -57,7 +64,7 @@ func plainCompute(cache []item, parents int, indices []uint32, items []item) {
 // waits for them all at once.
 //
 //go:norace
-func prefetch(rows []*item) {
+func prefetch(rows []*Item) {
 	var sum uint32
 	for _, row := range rows {
 		sum += row[0]
@@ -65,7 +72,7 @@ func prefetch(rows []*item) {
 	runtime.KeepAlive(sum)
 }
 
-func startItem(mix *item, cache []item, index uint32) {
+func startItem(mix *Item, cache []Item, index uint32) {
 	*mix = cache[index%uint32(len(cache))]
 	mix[0] ^= index
 }
@@ -76,14 +83,14 @@ func FNV(a, b uint32) uint32 { return a*fnvPrime ^ b }
 // Absorb mixes d into m. It is most of the work of a verification, so it is written out.
 //
 //go:norace
-func Absorb(m, d *item) {
+func Absorb(m, d *Item) {
 	m[0], m[1], m[2], m[3] = FNV(m[0], d[0]), FNV(m[1], d[1]), FNV(m[2], d[2]), FNV(m[3], d[3])
 	m[4], m[5], m[6], m[7] = FNV(m[4], d[4]), FNV(m[5], d[5]), FNV(m[6], d[6]), FNV(m[7], d[7])
 	m[8], m[9], m[10], m[11] = FNV(m[8], d[8]), FNV(m[9], d[9]), FNV(m[10], d[10]), FNV(m[11], d[11])
 	m[12], m[13], m[14], m[15] = FNV(m[12], d[12]), FNV(m[13], d[13]), FNV(m[14], d[14]), FNV(m[15], d[15])
 }
 
-func hashItem(x *item) item { return Keccak512(AppendWords(make([]byte, 0, itemBytes), x[:])) }
+func hashItem(x *Item) Item { return Keccak512(AppendWords(make([]byte, 0, itemBytes), x[:])) }
 
 // Keccak256 is the hash with its original padding, not SHA-3's.
 func Keccak256(message []byte) (digest [32]byte) {
@@ -94,7 +101,7 @@ func Keccak256(message []byte) (digest [32]byte) {
 }
 
 // Keccak512 is its longer form.
-func Keccak512(message []byte) (digest kernels.Item) {
+func Keccak512(message []byte) (digest Item) {
 	h := sha3.NewLegacyKeccak512()
 	h.Write(message)
 	sum := h.Sum(make([]byte, 0, itemBytes))

@@ -29,7 +29,7 @@ func (s *Sponges) Pad(lanes, rate int) {
 }
 
 // Keccak512 replaces each item by the hash of its first so many words.
-func (v ISA) Keccak512(items []item, words int) {
+func (v ISA) Keccak512(items []Item, words int) {
 	// With slices.Chunk, items would escape to the heap.
 	for first := 0; first < len(items); first += SpongeWidth {
 		batch := items[first:min(first+SpongeWidth, len(items))]

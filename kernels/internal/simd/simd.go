@@ -33,7 +33,7 @@ type scanner[Inputs any] struct {
 	limit   uint32
 }
 
-func (s *scanner[Inputs]) Load(puzzle kernels.Puzzle, _ []kernels.Item) {
+func (s *scanner[Inputs]) Load(puzzle kernels.Puzzle, _ []uint32) {
 	s.in, s.limit = s.prepare(puzzle.Message), puzzle.Limit
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/gpu"
-	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
@@ -20,13 +19,17 @@ type tap struct {
 	filled gpu.Buffer // the output of the last fill
 }
 
-func openTapped(t *testing.T, spec *kernels.Spec, card *gpu.Card) (backends.Engine, *tap) {
-	tapped, d := *card, new(tap)
-	tapped.Connect = func() (_ gpu.Driver, err error) {
+// openTapped returns an engine that uses a table of the known answer's dataset.
+func openTapped(t *testing.T, spec *kernels.Spec, card *gpu.Card) (backends.Engine, backends.Table, *tap) {
+	d := new(tap)
+	tapped := &gpu.Card{About: card.About, Traits: card.Traits, Connect: func() (_ gpu.Driver, err error) {
 		d.Driver, err = card.Connect()
 		return d, err
-	}
-	return enginetest.Open(t, spec, &tapped, backends.Options{}), d
+	}}
+	engine := enginetest.Open(t, spec, tapped, backends.Options{})
+	table := enginetest.Table(t, spec, tapped, spec.Known().Dataset)
+	engine.Use(table)
+	return engine, table, d
 }
 
 func (d *tap) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
@@ -38,7 +41,7 @@ func (d *tap) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
 type tappedProgram struct {
 	tap      *tap
 	kernel   kernels.GPUKernel
-	programs [gpu.Streams]gpu.Program // each stream runs a program of its own
+	programs [gpu.Streams]gpu.Program // Each stream runs a separate program.
 }
 
 func (p *tappedProgram) load() (err error) {
@@ -64,36 +67,30 @@ func (p *tappedProgram) Close() (err error) {
 	return err
 }
 
-// testPrograms has several programs search one dataset, and replaces them all.
+// testPrograms replaces every program, and has the new ones search the same table.
 func testPrograms(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
-	engine, d := openTapped(t, spec, card)
-	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
-		t.Fatal(err)
-	}
-	d.filled = 0
+	engine, _, d := openTapped(t, spec, card)
 	for _, p := range d.loaded {
 		if err := errors.Join(p.Close(), p.load()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := selftest.Prove(t.Context(), spec, engine); err != nil || d.filled != 0 {
-		t.Errorf("with new programs: %v; built again: %v", err, d.filled != 0)
+	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
+		t.Errorf("with new programs: %v", err)
 	}
 }
 
 // testRepair spoils a few items, and then more than a result buffer can list.
 func testRepair(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
-	engine, d := openTapped(t, spec, card)
-	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
-		t.Fatal(err)
-	}
-	items := uint64(spec.Known().Dataset.Items)
+	engine, table, d := openTapped(t, spec, card)
+	dataset := spec.Known().Dataset
+	items, itemWords := uint64(dataset.Items), uint64(dataset.ItemWords)
 	for _, spoiled := range []uint64{3, items - 1} {
-		if err := d.Write(d.filled, 64*(items-spoiled), make([]uint32, 16*spoiled)); err != nil {
+		if err := d.Write(d.filled, 4*itemWords*(items-spoiled), make([]uint32, itemWords*spoiled)); err != nil {
 			t.Fatal(err)
 		}
 		for _, want := range []uint64{spoiled, 0} {
-			wrong, err := engine.(miner.Repairer).Repair(t.Context(), func(float64) {})
+			wrong, err := table.Repair(t.Context(), dataset, func(float64) {})
 			if err := errors.Join(err, selftest.Prove(t.Context(), spec, engine)); err != nil || wrong != want {
 				t.Errorf("%d items were wrong, want %d: %v", wrong, want, err)
 			}

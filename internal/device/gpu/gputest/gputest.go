@@ -90,10 +90,7 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device, names
 
 func searchOnCPU(t *testing.T, spec *kernels.Spec, puzzle kernels.Puzzle, nonces work.Range) []uint64 {
 	processors, _ := cpu.Backend.Devices()
-	engine := enginetest.Open(t, spec, processors[0], backends.Options{Threads: 1, CPUDataset: backends.DatasetFull})
-	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
-		t.Fatal(err)
-	}
+	engine := enginetest.Open(t, spec, processors[0], backends.Options{Threads: 1})
 	found, err := selftest.SearchAll(t.Context(), engine.Lanes()[0], puzzle, nonces)
 	if err != nil || len(found) == 0 {
 		t.Fatalf("the CPU found %d nonces, with error %v", len(found), err)
@@ -103,22 +100,18 @@ func searchOnCPU(t *testing.T, spec *kernels.Spec, puzzle kernels.Puzzle, nonces
 
 func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 	toy := spec.Known().Dataset
-	ignore := func(float64) {}
 
-	t.Run("a prepared dataset is not built again", func(t *testing.T) {
+	t.Run("a table is built beside a search", func(t *testing.T) {
 		engine := enginetest.Open(t, spec, card, backends.Options{})
-		other := *toy
-		other.Items -= 2
-		if err := errors.Join(engine.Load(t.Context(), &other, ignore), engine.Prepare(t.Context(), toy)); err != nil {
+		table, err := card.NewTable(spec, toy.Layout(), 0, backends.Options{})
+		if err != nil {
 			t.Fatal(err)
 		}
-		if _, _, err := engine.Lanes()[0].Search(t.Context(), kernels.Puzzle{Dataset: toy}, work.Range{Count: 1}, nil); err == nil {
-			t.Error("searched a dataset that was only prepared")
-		}
-		if err := engine.Load(t.Context(), toy, func(float64) { t.Error("built it again") }); err != nil {
-			t.Fatal(err)
-		}
-		if err := selftest.Prove(t.Context(), spec, engine); err != nil {
+		built := make(chan error)
+		go func() { built <- table.Build(t.Context(), toy, backends.Background, func(float64) {}) }()
+		err = errors.Join(selftest.Prove(t.Context(), spec, engine), <-built)
+		engine.Use(table)
+		if err := errors.Join(err, selftest.Prove(t.Context(), spec, engine), table.Close()); err != nil {
 			t.Error(err)
 		}
 	})
@@ -127,23 +120,27 @@ func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {
 		engine := enginetest.Open(t, spec, card, backends.Options{})
 		large := *toy
 		large.Items = 1 << 22
+		table, err := card.NewTable(spec, large.Layout(), 0, backends.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		if err := engine.Load(ctx, &large, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
+		if err := table.Build(ctx, &large, backends.Foreground, func(float64) { cancel() }); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
-		if err := selftest.Prove(t.Context(), spec, engine); err != nil {
+		if err := errors.Join(table.Close(), selftest.Prove(t.Context(), spec, engine)); err != nil {
 			t.Error(err)
 		}
 	})
 
 	t.Run("wrong items are repaired", func(t *testing.T) { testRepair(t, spec, card) })
-	t.Run("a dataset outlasts the program that built it", func(t *testing.T) { testPrograms(t, spec, card) })
+	t.Run("a table outlasts the program that built it", func(t *testing.T) { testPrograms(t, spec, card) })
 
 	t.Run("a card too small is told both sizes", func(t *testing.T) {
-		small, large := *card, *toy
-		small.About.Memory, large.Items = 2<<30, 3<<30/64
-		err := enginetest.Open(t, spec, &small, backends.Options{}).Load(t.Context(), &large, ignore)
+		small, large := &gpu.Card{About: card.About, Traits: card.Traits}, toy.Layout()
+		small.About.Memory, large.Items = 2<<30, uint32(3<<30/large.ItemBytes())
+		_, err := small.NewTable(spec, large, 0, backends.Options{})
 		if !errors.Is(err, backends.ErrUnfit) || !strings.Contains(err.Error(), "2.00 GiB") || !strings.Contains(err.Error(), "3.00 GiB") {
 			t.Errorf("got %v", err)
 		}

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/rig/bench"
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
@@ -17,12 +16,6 @@ import (
 func testPeriods(t *testing.T, spec *kernels.Spec, device backends.Device, brief bool) {
 	names := device.Kernels(spec)
 	engine := enginetest.Open(t, spec, device, backends.Options{Kernel: names[len(names)-1]})
-	if _, ok := engine.(bench.Precompiler); !ok {
-		t.Error("the engine cannot precompile, so a benchmark would time its compiler")
-	}
-	if err := selftest.Prove(t.Context(), spec, engine); err != nil {
-		t.Fatal(err)
-	}
 	if brief {
 		return
 	}

@@ -38,22 +38,34 @@ func sealsOf(t *testing.T, spec *kernels.Spec) []sealVector {
 func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 	engine := enginetest.Open(t, spec, device, backends.Options{})
 	var dataset *kernels.Dataset
+	var table backends.Table
+	freeTable := func() {
+		if table != nil {
+			if err := table.Close(); err != nil {
+				t.Error(err)
+			}
+		}
+		table = nil
+	}
+	defer freeTable()
 	for _, v := range sealsOf(t, spec) {
 		epoch, err := spec.Rules.Epochs.OfSeed(work.Seed(v.Seed))
 		if err != nil || epoch.Number != v.Epoch {
 			continue // from before its chain took up this algorithm
 		}
-		if dataset == nil || dataset.Epoch != epoch {
-			if dataset, err = spec.Datasets.Load(t.Context(), epoch); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if dataset.Bytes() > device.Info().Memory/2 {
+		if spec.Datasets.Layout(epoch).Bytes() > device.Info().Memory/2 {
 			t.Logf("%s: too large for this card", v.ID)
 			continue
 		}
-		if err := engine.Load(t.Context(), dataset, func(float64) {}); err != nil {
-			t.Fatal(err)
+		if dataset == nil || dataset.Epoch != epoch {
+			freeTable()
+			if dataset, err = spec.Datasets.Load(t.Context(), epoch); err == nil {
+				table, err = selftest.BuildTable(t.Context(), device, spec, dataset, backends.Options{})
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			engine.Use(table)
 		}
 
 		// The hash's top is exactly this if it meets it and misses one less.
@@ -69,7 +81,7 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 		if !finds(top) || top > 0 && finds(top-1) {
 			t.Errorf("%s: the card gives another hash", v.ID)
 		}
-		t.Logf("%s: epoch %d, %d bytes", v.ID, v.Epoch, dataset.Bytes())
+		t.Logf("%s: epoch %d, %d bytes", v.ID, v.Epoch, dataset.Layout().Bytes())
 	}
 	if dataset == nil {
 		t.Error("there were no seals to find")

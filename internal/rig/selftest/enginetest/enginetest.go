@@ -24,16 +24,16 @@ func Run(t *testing.T, spec *kernels.Spec, device backends.Device) {
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			options := backends.Options{Kernel: name, Threads: 2, CPUDataset: backends.DatasetFull}
+			options := backends.Options{Kernel: name, Threads: 2}
 			RunEngine(t, spec, Open(t, spec, device, options))
 		})
 	}
 }
 
-// Open returns an engine that is closed when the test ends.
+// Open returns an engine that has found the known answer, and is closed when the test ends.
 func Open(t *testing.T, spec *kernels.Spec, device backends.Device, options backends.Options) backends.Engine {
 	t.Helper()
-	engine, err := device.Open(spec, options)
+	engine, err := selftest.Open(t.Context(), device, spec, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,6 +43,21 @@ func Open(t *testing.T, spec *kernels.Spec, device backends.Device, options back
 		}
 	})
 	return engine
+}
+
+// Table returns a whole table of a dataset, which is closed when the test ends.
+func Table(t *testing.T, spec *kernels.Spec, device backends.Device, dataset *kernels.Dataset) backends.Table {
+	t.Helper()
+	table, err := selftest.BuildTable(t.Context(), device, spec, dataset, backends.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := table.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return table
 }
 
 // RunEngine tests one engine.

@@ -1,0 +1,107 @@
+package miner
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lodeminer/lode/work"
+)
+
+// A false result adds falseWeight to a device's score, and a true result takes 1
+// off. So three false results in a row fail a device, and so does a steady one in
+// twenty, but a rare one does not.
+const (
+	falseWeight   = 20
+	maxErrorScore = 2 * falseWeight
+)
+
+// A Searcher is one device's work for a miner, from the device's opening to its
+// closing. It has what the device's lanes share.
+type Searcher struct {
+	miner   *Miner
+	device  string
+	hashes  *atomic.Uint64 // in the tally
+	meter   meter
+	working atomic.Int32 // how many lanes have a job
+	// explain is told of each false result, and reports whether it will cure the cause.
+	explain func() bool
+
+	mu         sync.Mutex
+	ready      time.Time // since when the device has been free to take jobs
+	job        *work.Job // the last that it started on
+	errorScore int
+}
+
+// NewSearcher lends the miner a device. The function explain is called for each
+// false result, and reports whether the cause is about to be cured, as by the repair
+// of a table. Only the other false results count towards failing the device.
+func (m *Miner) NewSearcher(device string, explain func() bool) *Searcher {
+	s := &Searcher{miner: m, device: device, hashes: m.Tally.hashesOf(device), explain: explain, ready: time.Now()}
+	m.searchers.Store(s, nil)
+	return s
+}
+
+// Close takes the device out of the miner's rate.
+func (s *Searcher) Close() { s.miner.searchers.Delete(s) }
+
+// Rested notes that the device is free again, so that its rest does not count as
+// time taken to start on a job.
+func (s *Searcher) Rested() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ready = time.Now()
+}
+
+// Working reports whether any of the device's lanes has a job.
+func (s *Searcher) Working() bool { return s.working.Load() > 0 }
+
+// Rate returns the device's hashes per second, or 0 while it is not working.
+func (s *Searcher) Rate(now time.Time) float64 {
+	if !s.Working() {
+		return 0
+	}
+	return s.meter.rate(now)
+}
+
+// Stopwatch returns a function that gives the device's mean rate since this call.
+// Like the live rate, it counts whole batches and the time that they took.
+func (s *Searcher) Stopwatch() (rate func() float64) {
+	start := s.meter.latest(time.Now())
+	return func() float64 { return s.meter.latest(time.Now()).rateSince(start) }
+}
+
+// begin notes that a lane starts on a job, which lasts as long as current. For the
+// device's first lane to do so, it tells the source how long that took.
+func (s *Searcher) begin(current context.Context, job *work.Job) {
+	s.mu.Lock()
+	first, ready := job != s.job && current.Err() == nil, s.ready
+	if first {
+		s.job = job
+	}
+	s.mu.Unlock()
+
+	if first {
+		now := time.Now()
+		s.miner.Tally.noteSearch(now)
+		s.miner.Source.Switched(job, min(now.Sub(job.Received), now.Sub(ready)))
+	}
+}
+
+func (s *Searcher) countTrue() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.errorScore = max(s.errorScore-1, 0)
+}
+
+// countFalse reports whether there have now been too many false results.
+func (s *Searcher) countFalse() (tooMany bool) {
+	if s.explain() {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.errorScore += falseWeight
+	return s.errorScore > maxErrorScore
+}

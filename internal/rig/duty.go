@@ -1,0 +1,121 @@
+package rig
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig/tables"
+	"github.com/lodeminer/lode/internal/status"
+)
+
+// A duty is a card's work on one workload with one set of options. Its scope ends
+// when a plan replaces it.
+type duty struct {
+	await.Scope
+	rig      *Rig
+	card     *card
+	workload *workload
+	device   Device
+	info     backends.Info
+	log      *slog.Logger
+
+	previous <-chan struct{} // closed when the card's last duty has closed the device
+	done     chan struct{}   // closed when this duty has
+	problems status.Problems // that would not follow the card to another duty
+	wasDown  time.Time       // when the monitor last saw the device not working
+
+	mu        sync.Mutex
+	condition condition
+}
+
+// A condition is how a duty is going. Its supervisor writes it, and the rig reads it.
+type condition struct {
+	phase  status.State // Starting, Failed, or Idle once the device is open
+	kernel string
+	fault  string  // why the device last failed
+	outage *outage // nil while the device is in service, which includes being restarted
+	proven bool    // The device has been ready to search.
+	// fastest is the kernel that a timing chose: nil before the cache of timings has
+	// been asked, and empty while there is no choice.
+	fastest *string
+
+	// These are nil while the device is closed, and the store if there are no datasets.
+	searcher *miner.Searcher
+	store    *tables.Store
+}
+
+// newDuty needs the rig's lock.
+func (r *Rig) newDuty(c *card, w *workload, device Device) *duty {
+	info := device.Info()
+	d := &duty{
+		Scope: await.NewScope(), rig: r, card: c, workload: w, device: device, info: info,
+		log: r.config.Log.With("device", info.ID), previous: c.lastDuty, done: make(chan struct{}),
+		condition: condition{phase: status.Starting},
+	}
+	d.device.Options.Log, c.lastDuty = d.log, d.done
+	return d
+}
+
+// is reports whether the duty is what a new plan asks of a device.
+func (d *duty) is(w *workload, device Device) bool {
+	device.Options.Log = d.log
+	return w == d.workload && device.Info() == d.info && device.Options == d.device.Options && device.Dataset == d.device.Dataset
+}
+
+func (d *duty) update(change func(*condition)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	change(&d.condition)
+}
+
+func (d *duty) current() condition {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.condition
+}
+
+// describe returns the device's status, less its counts.
+func (d *duty) describe(now time.Time) status.Device {
+	c := d.current()
+	var activity tables.Activity
+	if c.store != nil {
+		activity = c.store.Activity()
+	}
+	device := status.Device{
+		ID: d.info.ID, Backend: d.info.Backend, Model: d.info.Model, PCI: d.info.PCI, Kernel: c.kernel,
+		State: c.phase, Fault: c.fault, Restarts: d.workload.miner.Tally.Restarts(d.info.ID), Sensors: d.card.reading(),
+	}
+	switch rest, _ := d.card.rest(); {
+	case c.phase == status.Failed:
+	case rest != "":
+		device.State = rest
+	case c.searcher == nil || c.phase == status.Starting:
+	case activity.Loading:
+		device.State, device.Progress = status.BuildingDAG, activity.Progress
+	case c.searcher.Working():
+		device.State, device.Hashrate = status.Mining, c.searcher.Rate(now)
+		device.Light, device.Filling, device.Progress = activity.Light, activity.Filling, activity.Progress
+	}
+	return device
+}
+
+// listProblems returns the problems of the duty and of its card, under the device's present ID.
+func (d *duty) listProblems() []status.Problem {
+	problems := append(d.card.problems.List(), d.problems.List()...)
+	for i := range problems {
+		problems[i].Subject.Name = d.info.ID
+	}
+	return problems
+}
+
+// starting reports whether the device is on its way to searching. One that rests, or
+// waits for a first job, is not.
+func (d *duty) starting() bool {
+	job, _ := d.workload.miner.Job()
+	rest, _ := d.card.rest()
+	return d.current().phase != status.Idle || job != nil && rest == ""
+}

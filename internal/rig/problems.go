@@ -1,0 +1,108 @@
+package rig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+// This file has the words of the rig's problems.
+
+// maxQuote is how many bytes of a driver's words a problem quotes.
+const maxQuote = 300
+
+// These problems stand for repeated events, and last this long after the latest.
+const (
+	falseResultsLast = 5 * time.Minute
+	thrashingLasts   = 2 * time.Minute
+)
+
+var (
+	process = status.Subject{Kind: status.OfProcess}
+	// thisDevice is given its name as a snapshot is taken, since a card's ID can change.
+	thisDevice = status.Subject{Kind: status.OfDevice}
+)
+
+// failureCodes are the problems of a device that has stopped with an error.
+var failureCodes = []status.Code{status.DeviceFailed, status.DeviceBusy, status.DeviceUnfit}
+
+func quote(err error) string { return logs.EscapeAndCut(err.Error(), maxQuote) }
+
+func deviceFailure(err error) status.Problem {
+	code, text := status.DeviceFailed, "The device failed"
+	cure := "Lower its clocks, and check its riser and power cables."
+	switch {
+	case errors.Is(err, backends.ErrBusy):
+		code, text = status.DeviceBusy, "The device is in use"
+		cure = "Stop the other program; lode keeps trying."
+	case errors.Is(err, backends.ErrUnfit):
+		code, text = status.DeviceUnfit, "The device cannot mine this"
+		cure = "Mine another coin with it, or leave it out with -d."
+	}
+	return status.Problem{Code: code, Subject: thisDevice, Impact: status.Reduces, Text: fmt.Sprintf("%s (%s).", text, quote(err)), Cure: cmp.Or(backends.Cure(err), cure)}
+}
+
+func deviceGivenUp(err error) status.Problem {
+	return status.Problem{
+		Code: status.DeviceFailed, Subject: thisDevice, Impact: status.Reduces,
+		Text: fmt.Sprintf("The device is out of service until lode is restarted (%s).", quote(err)),
+		Cure: cmp.Or(backends.Cure(err), "Lower its clocks, check its riser and power cables, and restart lode."),
+	}
+}
+
+func falseResults() status.Problem {
+	return status.Problem{
+		Code: status.DeviceFalseResults, Subject: thisDevice, Impact: status.Reduces,
+		Text: "The device gave a false result, so it is likely to miss true ones.",
+		Cure: "Lower its memory and core clocks.",
+	}
+}
+
+func tooHot(part string, celsius, resumesAt float64) status.Problem {
+	return status.Problem{
+		Code: status.DeviceTooHot, Subject: thisDevice, Impact: status.Reduces,
+		Text: fmt.Sprintf("The %s reached %.0f °C, so mining on it rests until %.0f °C.", part, celsius, resumesAt),
+		Cure: "Improve its cooling, or lower its power limit.",
+	}
+}
+
+func throttled(byHeat bool) status.Problem {
+	problem := status.Problem{
+		Code: status.DeviceThrottled, Subject: thisDevice, Impact: status.Reduces,
+		Text: "The card's hardware has cut its clock, as it does when the power sags.",
+		Cure: "Check its power cables and the power supply's load.",
+	}
+	if byHeat {
+		problem.Text, problem.Cure = "The card has cut its clock because of heat.", "Improve its cooling, or lower its power limit."
+	}
+	return problem
+}
+
+func unguarded(flag string) status.Problem {
+	return status.Problem{
+		Code: status.DeviceUnguarded, Subject: thisDevice, Impact: status.Harmless,
+		Text: fmt.Sprintf("The device does not report the temperature that %s needs, so that limit does not protect it.", flag),
+		Cure: "If it did before, its driver may hang: reboot. Otherwise watch it by other means, or drop the flag.",
+	}
+}
+
+func datasetsDoNotFit() status.Problem {
+	return status.Problem{
+		Code: status.EpochsAlternate, Subject: thisDevice, Impact: status.Reduces,
+		Text: "The pool alternates between epochs, and the device cannot hold all their DAGs, so it mines only part of the time.",
+		Cure: "Use a port of the pool that stays on one coin.",
+	}
+}
+
+func noMemoryForCache(epoch int, err error) status.Problem {
+	return status.Problem{
+		Code: status.OutOfMemory, Subject: process, Impact: status.Stops,
+		Text: fmt.Sprintf("The jobs of epoch %d cannot be mined (%s).", epoch, quote(err)),
+		Cure: "Free some of the host's memory, or raise lode's limit; it keeps trying.",
+	}
+}

@@ -1,0 +1,67 @@
+package rig
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/internal/rig/fake"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/statustest"
+	"github.com/lodeminer/lode/stratum"
+	"github.com/lodeminer/lode/work"
+)
+
+func TestEachShareIsAnEvent(t *testing.T) {
+	inRig(t, fake.Spec(), 4, func(t *testing.T, r *farm) {
+		job := newJob(1, 0, 10)
+		job.Solo = true
+		r.start(job)
+		pass(2 * time.Second)
+		r.finish()
+		shares := statustest.Events[event.Share](&r.log)
+		if len(shares) == 0 || len(shares) != r.sharesOf(job) {
+			t.Errorf("%d events for %d shares", len(shares), r.sharesOf(job))
+		}
+		kind := event.ShareKind{Algorithm: "fake", Result: status.Accepted, Solo: true}
+		for i, share := range shares {
+			if share.ShareKind != kind || share.Total != uint64(i+1) || share.Latency != 20*time.Millisecond || share.Difficulty.Value == 0 {
+				t.Errorf("share %d is %+v", i, share)
+			}
+		}
+	})
+}
+
+func TestReasonIsEscapedAndCut(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {
+		r.start(nil)
+		r.Judge(stratum.Verdict{
+			Share:   work.Share{Template: &work.Template{Job: newJob(1, 0, 1)}, Device: "card0"},
+			Outcome: stratum.Rejected,
+			Reason:  "low\x1b difficulty" + strings.Repeat("!", 1<<16),
+		})
+		reason := r.Snapshot().RecentShares[0].Reason
+		if !strings.HasPrefix(reason, `low\x1b difficulty`) || len(reason) > 400 {
+			t.Errorf("the reason is %q", reason)
+		}
+		statustest.Want(t, &r.log, func(e event.Share) bool {
+			return e.Result == status.Rejected && e.Device == "card0" && e.Total == 1 && e.Reason == reason
+		})
+	})
+}
+
+func TestMeanRateIsFromTheFirstSearchToTheEnd(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(t *testing.T, r *farm) {
+		r.start(nil)
+		pass(4 * time.Second)
+		r.SetJob(newJob(1, 0, 1000))
+		pass(40 * time.Second)
+		r.finish()
+		pass(time.Minute)
+		if s := r.Snapshot(); math.Round(s.Miner().MeanRate) != 300 || s.Ended.Sub(s.Started) != 44*time.Second {
+			t.Errorf("the mean rate is %v after %v", s.Miner().MeanRate, s.Ended.Sub(s.Started))
+		}
+	})
+}

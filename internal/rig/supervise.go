@@ -1,0 +1,179 @@
+package rig
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
+)
+
+// A device is given up at maxFailures. Each failure doubles the wait before a
+// restart, and a healthyRun clears the count. An engine that had to be abandoned
+// counts as hangFailures, since only a new process gets its memory back.
+const (
+	maxFailures  = 5
+	hangFailures = 3
+	firstBackoff = time.Second
+	healthyRun   = 10 * time.Minute
+)
+
+// These say how often a device is tried again when its trouble is no failure of its own.
+const (
+	busyRetry   = 5 * time.Second
+	driverRetry = 30 * time.Second
+	unfitRetry  = 5 * time.Minute // or at the next epoch
+)
+
+// A record is how a card has behaved, in all its duties.
+type record struct {
+	failures int
+	opened   bool // at least once
+	leaked   bool // An abandoned engine may still hold the card's memory.
+}
+
+// A supervisor keeps one duty's device mining.
+type supervisor struct {
+	*duty
+	*record
+}
+
+// supervise returns when the duty ends, or the device is out of service for good.
+func (d *duty) supervise() {
+	defer close(d.done)
+	<-d.previous
+	s := supervisor{d, &d.card.record}
+	for d.Err() == nil {
+		began, w := time.Now(), newWorker(d)
+		err := w.run()
+		if s.opened = s.opened || w.opened; time.Since(began) >= healthyRun {
+			s.failures = 0
+		}
+		if d.Err() == nil && !errors.Is(err, errLongPause) {
+			s.showFailure(err)
+		}
+		closed := w.close()
+		s.leaked = s.leaked || !closed
+		if d.Err() != nil || !s.recover(w, err, closed) {
+			return
+		}
+		d.update(func(c *condition) { c.phase, c.outage = status.Starting, nil })
+	}
+}
+
+// showFailure shows why the device has stopped. That is logged too, unless it only
+// repeats the reason for which the device is already waiting.
+func (s supervisor) showFailure(err error) {
+	problem := deviceFailure(err)
+	waiting := errors.Is(err, backends.ErrBusy) || errors.Is(err, backends.ErrDriver)
+	if !waiting || !slices.ContainsFunc(s.problems.List(), problem.Same) {
+		logs.Send(s.log, event.DeviceFailed{Device: s.info.ID, Model: s.info.Model, Err: err})
+	}
+	s.update(func(c *condition) { c.phase, c.fault = status.Failed, logs.Escape(err.Error()) })
+	s.raiseFailure(problem)
+}
+
+// raiseFailure makes a problem the only one that stands for the device's failure.
+func (d *duty) raiseFailure(problem status.Problem) {
+	d.problems.Raise(problem)
+	d.clearFailures(without(failureCodes, []status.Code{problem.Code}))
+}
+
+func (d *duty) clearFailures(codes []status.Code) {
+	for _, code := range codes {
+		d.problems.Clear(code, thisDevice)
+	}
+}
+
+// recover waits for as long as a worker's error calls for, and reports whether the
+// device is to be opened again.
+func (s supervisor) recover(w *worker, err error, closed bool) (retry bool) {
+	switch {
+	case errors.Is(err, errLongPause):
+		logs.Send(s.log, event.DeviceReleased{Device: s.info.ID})
+		return s.awaitResume()
+	case errors.Is(err, backends.ErrSticky):
+		s.giveUp(err)
+	case !closed:
+		retry = s.backOff(err, hangFailures)
+	case errors.Is(err, backends.ErrUnfit) && s.failures == 0:
+		// After a failure, a card may lack memory only because of that failure.
+		retry = s.awaitEpoch(err, w.epochOver())
+	case s.rig.config.Benchmark:
+		s.giveUp(err)
+	case errors.Is(err, backends.ErrBusy) && !s.leaked:
+		retry = await.Sleep(s, busyRetry)
+	case errors.Is(err, backends.ErrDriver) && !s.opened:
+		// A restart of the process would stop the other cards, and find this one as it is.
+		s.retire(outage{err: err, mayReturn: true})
+		retry = await.Sleep(s, driverRetry)
+	default:
+		retry = s.backOff(err, 1)
+	}
+	if retry {
+		s.workload.miner.Tally.CountRestart(s.info.ID)
+	}
+	return retry
+}
+
+// backOff counts failures, and waits for a restart if there is to be one.
+func (s supervisor) backOff(err error, failures int) (retry bool) {
+	s.failures += failures
+	if s.failures >= maxFailures || s.rig.config.Benchmark {
+		s.giveUp(err)
+		return false
+	}
+	wait := firstBackoff << (s.failures - 1)
+	logs.Send(s.log, event.DeviceRestarting{Device: s.info.ID, In: wait})
+	return await.Sleep(s, wait)
+}
+
+// awaitEpoch retires an unfit device. If the device got as far as an epoch's
+// dataset, it is tried again later, as another epoch may fit.
+func (s supervisor) awaitEpoch(err error, epochOver <-chan struct{}) (retry bool) {
+	s.retire(outage{err: err, unfit: true, mayReturn: epochOver != nil})
+	if epochOver == nil {
+		return false
+	}
+	select {
+	case <-epochOver:
+	case <-time.After(unfitRetry):
+	case <-s.Done():
+	}
+	return s.Err() == nil
+}
+
+// awaitResume reports whether the operator's pause ended before the duty did.
+func (s supervisor) awaitResume() bool {
+	for {
+		rest, unchanged := s.card.rest()
+		if rest != status.Paused {
+			return true
+		}
+		select {
+		case <-unchanged.Done():
+		case <-s.Done():
+			return false
+		}
+	}
+}
+
+// giveUp retires a device that only a new process can cure.
+func (s supervisor) giveUp(err error) {
+	s.raiseFailure(deviceGivenUp(err))
+	s.retire(outage{err: err, fatal: !s.rig.lineup.Load().plan.ContinueOnFailure})
+}
+
+// retire takes the device out of service, and has the rig see whether it can go on.
+func (s supervisor) retire(o outage) {
+	o.err, o.since = fmt.Errorf("%s: %w", s.info.ID, o.err), time.Now()
+	s.update(func(c *condition) { c.outage = &o })
+	if s.rig.review() == nil && !o.mayReturn && s.Err() == nil {
+		logs.Send(s.log, event.DeviceRetired{Device: s.info.ID})
+	}
+}

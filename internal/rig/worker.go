@@ -1,0 +1,202 @@
+package rig
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/device/watchdog"
+	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig/tables"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/kernels"
+)
+
+// These say how long a call into a device may go without a sign of life.
+const (
+	setupTimeout = 2 * time.Minute // A driver may be compiling kernels.
+	closeTimeout = 5 * time.Second
+)
+
+// releaseAfter is how long a paused device keeps its memory. A shorter pause
+// costs no new table, and a longer pause leaves the card free for other work.
+const releaseAfter = time.Minute
+
+// errLongPause ends a worker whose device is to be closed until it is resumed.
+var errLongPause = errors.New("paused for long")
+
+// A worker is a device's life from one opening to the closing that follows.
+type worker struct {
+	*duty
+	spec  *kernels.Spec
+	calls watchdog.Watchdog
+
+	// engines has one engine for each working kernel until they have been timed, and
+	// then only the fastest.
+	engines  []backends.Engine
+	opened   bool
+	searcher *miner.Searcher
+	store    *tables.Store // nil unless the algorithm has datasets
+}
+
+func newWorker(d *duty) *worker { return &worker{duty: d, spec: d.workload.miner.Spec} }
+
+// call runs one task that calls into the device.
+func (w *worker) call(ctx context.Context, name string, run func(context.Context, *watchdog.Heartbeat) error) error {
+	return w.calls.Run(ctx, watchdog.Task{Name: name, Timeout: setupTimeout, Run: run})
+}
+
+// run mines until the duty ends, the device fails, or it has been paused for long.
+func (w *worker) run() error {
+	if err := w.call(w, "starting", w.openEngines); err != nil {
+		return err
+	}
+	w.opened, w.store = true, w.newStore()
+	w.searcher = w.workload.miner.NewSearcher(w.info.ID, w.explainFalseResult)
+	defer w.searcher.Close()
+	w.update(func(c *condition) { c.searcher, c.store = w.searcher, w.store })
+	defer w.update(func(c *condition) { c.searcher, c.store = nil, nil })
+	logs.Send(w.log, event.DeviceReady{Device: w.info.ID, Model: w.info.Model, Kernel: w.engines[0].Kernel(), Lanes: len(w.engines[0].Lanes())})
+
+	for w.Err() == nil {
+		w.enter(status.Idle)
+		rest, unchanged := w.card.rest()
+		ctx, cancel := await.Either(w, unchanged)
+		var err error
+		if rest == "" {
+			err = w.mine(ctx)
+		} else {
+			err = w.rest(ctx, rest)
+		}
+		if cancel(); err != nil && !errors.Is(err, context.Canceled) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *worker) newStore() *tables.Store {
+	if w.workload.caches == nil {
+		return nil
+	}
+	options := w.device.Options
+	options.Kernel = w.engines[0].Kernel()
+	return tables.NewStore(tables.Config{
+		Device: w.device.Device, Options: options, Mode: w.device.Dataset,
+		Caches: w.workload.caches, Policy: w.rig.policy, Log: w.log,
+		Thrashing: func() { w.problems.RaiseFor(thrashingLasts, datasetsDoNotFit()) },
+	})
+}
+
+func (w *worker) enter(phase status.State) {
+	kernel := w.engines[0].Kernel()
+	w.update(func(c *condition) { c.phase, c.kernel = phase, kernel })
+}
+
+// rest waits for ctx to end. A card that is only hot keeps its tables, since
+// building them again would heat the card once more.
+func (w *worker) rest(ctx context.Context, why status.State) error {
+	if why == status.Paused && await.Sleep(ctx, releaseAfter) {
+		return errLongPause
+	}
+	<-ctx.Done()
+	w.searcher.Rested()
+	return nil
+}
+
+// mine searches until ctx ends, or until the store has other work for the device,
+// as at a new epoch.
+func (w *worker) mine(ctx context.Context) error {
+	if w.store == nil {
+		return w.search(ctx, nil)
+	}
+	var loaded tables.Loaded
+	if err := w.call(ctx, "loading the dataset", func(ctx context.Context, heart *watchdog.Heartbeat) (err error) {
+		loaded, err = w.store.Load(ctx, heart)
+		return err
+	}); err != nil {
+		return err
+	}
+	ctx, cancel := await.Either(loaded.Valid, ctx)
+	defer cancel()
+	w.use(loaded.Table)
+	err := w.search(ctx, loaded.Dataset, watchdog.Task{
+		Name: "preparing the next dataset", Timeout: miner.SearchTimeout,
+		Run: func(ctx context.Context, heart *watchdog.Heartbeat) error { return w.store.Tend(ctx, loaded, heart) },
+	})
+	if err == nil || errors.Is(err, context.Canceled) {
+		w.use(nil) // The store may now free the table, and the host the cache.
+	}
+	return err
+}
+
+func (w *worker) use(table backends.Table) {
+	for _, engine := range w.engines {
+		engine.Use(table)
+	}
+}
+
+// search runs every lane, and any other tasks beside them, until ctx ends.
+func (w *worker) search(ctx context.Context, dataset *kernels.Dataset, tasks ...watchdog.Task) error {
+	if len(w.engines) > 1 {
+		if err := w.timeKernels(ctx, dataset); err != nil {
+			return err
+		}
+	}
+	w.update(func(c *condition) { c.proven = true })
+	for _, lane := range w.engines[0].Lanes() {
+		tasks = append(tasks, watchdog.Task{
+			Name: "searching", Timeout: miner.SearchTimeout,
+			Run: func(ctx context.Context, heart *watchdog.Heartbeat) error {
+				return w.searcher.Search(ctx, lane, dataset, heart)
+			},
+		})
+	}
+	return w.calls.Run(ctx, tasks...)
+}
+
+// explainFalseResult reports whether a repair of the table may cure a false result.
+func (w *worker) explainFalseResult() bool {
+	w.card.problems.RaiseFor(falseResultsLast, falseResults())
+	return w.store != nil && w.store.Suspect()
+}
+
+// epochOver is closed when the pool leaves the epoch that the device last tried to
+// load. It is nil if the device got no further than opening.
+func (w *worker) epochOver() <-chan struct{} {
+	if w.store == nil {
+		return nil
+	}
+	return w.store.EpochOver()
+}
+
+// close frees the device once every call has returned, and reports whether it did.
+// If a call hangs, the engine is abandoned until that call returns.
+func (w *worker) close() bool {
+	err := new(watchdog.Watchdog).Run(context.Background(), watchdog.Task{
+		Name: "closing", Timeout: closeTimeout,
+		Run: func(context.Context, *watchdog.Heartbeat) (err error) {
+			if w.calls.Wait(); w.store != nil {
+				err = w.store.Close()
+			}
+			return cmp.Or(err, closeAll(w.engines))
+		},
+	})
+	if err != nil {
+		w.device.Abandon()
+		logs.Send(w.log, event.DeviceAbandoned{Device: w.info.ID, Err: err})
+	}
+	return err == nil
+}
+
+func closeAll(engines []backends.Engine) (err error) {
+	for _, engine := range engines {
+		err = cmp.Or(err, engine.Close())
+	}
+	return err
+}

@@ -1,0 +1,89 @@
+package rig
+
+import (
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/miner"
+	"github.com/lodeminer/lode/internal/rig/tables"
+	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
+)
+
+// A workload is what the devices of one assignment work on. Its scope ends when it is retired.
+type workload struct {
+	await.Scope
+	miner  *miner.Miner
+	caches *tables.Caches // nil unless the algorithm has datasets
+
+	problems status.Problems
+	noCache  atomic.Pointer[error] // In a benchmark, a lack of memory is the end.
+}
+
+func (r *Rig) startWorkload(assignment Assignment, tally *miner.Tally) *workload {
+	shareLog := r.config.Log
+	if r.config.Benchmark {
+		shareLog = slog.New(slog.DiscardHandler)
+	}
+	w := &workload{Scope: await.NewScope()}
+	w.miner = miner.Start(miner.Config{Spec: assignment.Spec, Source: assignment.Source, Tally: tally, Log: shareLog})
+	go func() {
+		select {
+		case <-w.miner.Done():
+			r.review()
+		case <-w.Done():
+		}
+	}()
+	if assignment.Spec.Datasets != nil {
+		w.caches = tables.NewCaches(assignment.Spec)
+		go w.followEpochs()
+		go w.caches.Run(w, r.config.Log, func(epoch work.Epoch, err error) { r.noteShortage(w, epoch, err) })
+	}
+	return w
+}
+
+// followEpochs tells the caches the epoch of each job.
+func (w *workload) followEpochs() {
+	for w.Err() == nil {
+		job, current := w.miner.Job()
+		if job != nil {
+			w.caches.Enter(job.Epoch)
+		}
+		select {
+		case <-current.Done():
+		case <-w.Done():
+		}
+	}
+}
+
+// noteShortage takes the error with which the current epoch's cache was not built, or nil.
+func (r *Rig) noteShortage(w *workload, epoch work.Epoch, err error) {
+	switch {
+	case err == nil:
+		w.problems.Clear(status.OutOfMemory, process)
+	case r.config.Benchmark:
+		w.noCache.Store(new(fmt.Errorf("%w: no cache for epoch %d: %w", ErrUnfit, epoch.Number, err)))
+		r.review()
+	default:
+		w.problems.Raise(noMemoryForCache(epoch.Number, err))
+	}
+}
+
+// failure returns why the workload cannot go on, or nil.
+func (w *workload) failure() error {
+	if err := w.noCache.Load(); err != nil {
+		return *err
+	}
+	return w.miner.Err()
+}
+
+// describe adds all that is particular to the workload to a snapshot whose devices are filled in.
+func (w *workload) describe(snapshot *status.Snapshot) {
+	if w.caches != nil {
+		snapshot.Epoch = w.caches.Epoch()
+	}
+	w.miner.Describe(snapshot)
+	snapshot.Report(w.problems.List()...)
+}
