@@ -226,7 +226,20 @@ func TestHookHearsOfEachEventAndNoPassword(t *testing.T) {
 		})
 	}
 	hears("^algorithm_start keccak cpu\nproblem_begin keccak pool_down\n$")
-	r.reload(at("ethash", "alice", quickPool(t, ethash.Ethash).Addr()), "changed: algo, pools")
-	hears("(?s)algorithm_start ethash cpu\n.*dag_begin ethash cpu 0\n.*dag_end ethash cpu 0 done\n")
+	light := at("ethash", "alice", quickPool(t, ethash.Ethash).Addr())
+	r.reload(light, "changed: algo, pools")
+	hears("algorithm_start ethash cpu\n")
+
+	// Mining from the cache builds nothing, so the only build is the one that is asked for next.
+	if err := os.WriteFile(r.file, fmt.Appendf(nil, `{"backend": "cpu", "api-token": %q, %s}`, token, light), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.ask("reload", 0, "changed: cpu-dataset")
+	hears("dag_begin ethash cpu 0\n")
+	r.reload(light, "changed: cpu-dataset")
+	hears("dag_end ethash cpu 0 (cancelled|done)\n")
+	if text, _ := os.ReadFile(heard); strings.Count(string(text), "dag_begin") != 1 {
+		t.Errorf("the hook heard:\n%s", text)
+	}
 	hears("problem_end ethash pool_down\n")
 }
