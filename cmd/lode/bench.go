@@ -45,7 +45,7 @@ func (*benchCmd) Help() string {
 
 func (c *benchCmd) Run(a *app) error {
 	specs, err := findAlgorithms(c.Algo)
-	if err = cmp.Or(err, c.Tuning.Check(), c.Scheduling.Check()); err != nil {
+	if err = cmp.Or(err, c.CheckThreads(), c.CheckPriority()); err != nil {
 		return err
 	}
 	if err := c.checkStart(specs); err != nil {

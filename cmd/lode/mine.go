@@ -26,7 +26,7 @@ func (c *mineCmd) Run(a *app) error {
 		return bench.Run(a)
 	}
 	s, err := c.settings(a.Invocation)
-	if len(a.args) == 0 && c.Algo == "" && c.Config == "" { // nor does the environment ask for anything
+	if len(a.args) == 0 && c.Algo == "" && c.Config == "" { // Neither the line nor the environment asks for anything.
 		printOverview(a.Stderr, a.Model)
 		fmt.Fprintln(a.Stderr, "lode --help lists the flags for mining, and lode COMMAND --help the others.")
 		return exitError{code: exitConfig}
@@ -52,7 +52,7 @@ func (c *mineCmd) settingsFor(inv *config.Invocation, spec *kernels.Spec, target
 	return s
 }
 
-// plan returns the algorithm and its pools.
+// plan returns the algorithm and its pools, and leaves out the pools for other algorithms.
 func (c *mineCmd) plan(inv *config.Invocation) (*kernels.Spec, []config.Target, error) {
 	targets, err := inv.Pools(c.Pool, c.Algo)
 	if c.Algo == "" && len(targets) > 0 {

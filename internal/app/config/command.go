@@ -23,7 +23,7 @@ func (c *CommandLine) selectCommand(path []string) {
 
 func (c *CommandLine) takesOperands() bool { return len(c.command.Positional) > 0 }
 
-// takeWord notes an argument that is not a flag: a command, or an operand of one.
+// takeWord notes an argument that is not a flag: a command, or a command's operand.
 func (c *CommandLine) takeWord(word string) error {
 	next := child(c.command, word)
 	switch {
@@ -81,7 +81,7 @@ func child(command *kong.Node, name string) *kong.Node {
 	return command.Children[i]
 }
 
-// CommandNames lists the commands below one.
+// CommandNames lists a command's subcommands.
 func CommandNames(command *kong.Node) (names []string) {
 	for _, child := range command.Children {
 		names = append(names, child.Name)

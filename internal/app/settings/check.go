@@ -16,33 +16,33 @@ const maxThreads = 4096
 // Check refuses values that cannot work, as far as that shows without knowing the backends.
 func (s Settings) Check() error {
 	for _, m := range s.Miners {
-		if err := cmp.Or(m.Tuning.Check(), m.Heat.check(m.Devices)); err != nil {
+		if err := cmp.Or(m.CheckThreads(), m.checkHeat(m.Devices)); err != nil {
 			return err
 		}
 	}
 	_, badTag := work.NewCoin(s.Tag, "")
-	return cmp.Or(s.Scheduling.Check(), Wrong("tag", badTag), s.Hooks.check())
+	return cmp.Or(s.CheckPriority(), Wrong("tag", badTag), s.checkHook())
 }
 
-// Check refuses a number of threads that is out of range.
-func (t Tuning) Check() error {
+// CheckThreads refuses a number of threads that is out of range.
+func (t Tuning) CheckThreads() error {
 	if t.Threads < 0 || t.Threads > maxThreads {
 		return Wrong("threads", fmt.Errorf("--threads %d: use 1 to %d, or 0 for one on each processor", t.Threads, maxThreads))
 	}
 	return nil
 }
 
-// Check refuses a priority that is out of range.
-func (s Scheduling) Check() error {
+// CheckPriority refuses a priority that is out of range.
+func (s Scheduling) CheckPriority() error {
 	if s.CPUPriority < 0 || s.CPUPriority > 5 {
 		return Wrong("cpu-priority", fmt.Errorf("--cpu-priority %d: use 0 (idle) to 5 (highest); 2 is normal", s.CPUPriority))
 	}
 	return nil
 }
 
-// check refuses limits with which a card could never mine, and lists
+// checkHeat refuses limits with which a card could never mine, and lists
 // that disagree with each other or with the devices that are named.
-func (h Heat) check(devices List) error {
+func (h Heat) checkHeat(devices List) error {
 	cards := len(slices.DeleteFunc(slices.Clone(devices), func(id string) bool { return strings.HasPrefix(id, "cpu") }))
 	if len(devices) == 0 || slices.Contains(devices, "all") {
 		cards = h.Cards()
@@ -61,7 +61,7 @@ func (h Heat) check(devices List) error {
 	return nil
 }
 
-func (h Hooks) check() error {
+func (h Hooks) checkHook() error {
 	if h.Hook == "" {
 		return nil
 	}
