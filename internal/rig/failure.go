@@ -44,9 +44,9 @@ func (l *lineup) proven() bool {
 	return slices.ContainsFunc(l.duties, func(d *duty) bool { return d.current().proven })
 }
 
-// review fails the present plan if the rig cannot or should not go on with it, and
-// returns the reason. It is called after anything that may have brought that about.
-func (r *Rig) review() error {
+// review fails the present plan if the rig cannot or should not go on with it. It
+// is called after anything that may have brought that about.
+func (r *Rig) review() {
 	l := r.lineup.Load()
 	err := l.failure(r.config.Problems)
 	if err != nil && l.working.Err() == nil && r.life.Err() == nil {
@@ -55,7 +55,6 @@ func (r *Rig) review() error {
 		}
 		l.fail(err)
 	}
-	return err
 }
 
 func (l *lineup) failure(process *status.Problems) error {

@@ -67,7 +67,7 @@ func (l *lineup) activateTallies() {
 			active = append(active, w.miner.Tally)
 		}
 	}
-	l.tallies = append(active, without(l.tallies, active)...)
+	l.tallies = slices.Concat(active, without(l.tallies, active))
 	for i, tally := range l.tallies {
 		tally.SetActive(i < len(active))
 	}

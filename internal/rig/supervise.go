@@ -173,7 +173,7 @@ func (s supervisor) giveUp(err error) {
 func (s supervisor) retire(o outage) {
 	o.err, o.since = fmt.Errorf("%s: %w", s.info.ID, o.err), time.Now()
 	s.update(func(c *condition) { c.outage = &o })
-	if s.rig.review() == nil && !o.mayReturn && s.Err() == nil {
+	if s.rig.review(); s.rig.Working().Err() == nil && !o.mayReturn && s.Err() == nil {
 		logs.Send(s.log, event.DeviceRetired{Device: s.info.ID})
 	}
 }
