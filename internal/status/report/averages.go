@@ -24,6 +24,10 @@ func (a *averages) add(s status.Snapshot) {
 	if s.Algorithm != a.algorithm {
 		*a = averages{algorithm: s.Algorithm}
 	}
+	// Snapshots may come faster than ticks, but only one count is kept for each tick.
+	if n := len(a.counts); n > 1 && a.counts[n-1].at-a.counts[n-2].at < tick {
+		a.counts = a.counts[:n-1]
+	}
 	a.counts = append(a.counts, count{s.Miner().Time, s.Total().Hashes})
 	a.counts = slices.Delete(a.counts, 0, max(a.before(longestAverage), 0))
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// tick is the time between looks at the rig, for the bar and the averages.
+// tick is the time between looks at the rig, for the bar and the averages. It is also
+// the least time between two tables, which nobody could read if they came faster.
 const tick = 500 * time.Millisecond
 
 // A Log is the part of a [logs.Log] that [Run] needs.
@@ -28,14 +29,14 @@ type Log interface {
 type reporter struct {
 	log             Log
 	past            averages
-	algorithm       string // of the last snapshot
+	algorithm       string // the last snapshot's algorithm
 	tables, records schedule
 }
 
 // Run reports until ctx ends.
 func Run(ctx context.Context, log Log, snapshot func() status.Snapshot) {
 	defer log.SetBar("")
-	r := reporter{log: log, tables: newSchedule(), records: newSchedule()}
+	r := reporter{log: log, tables: newSchedule(tick), records: newSchedule(0)}
 	for ctx.Err() == nil {
 		s, every := snapshot(), log.ReportEvery()
 		r.record(s, every)
@@ -50,7 +51,7 @@ func Run(ctx context.Context, log Log, snapshot func() status.Snapshot) {
 // record logs the rates if they are due, as they are soon after a change of algorithm.
 func (r *reporter) record(s status.Snapshot, every time.Duration) {
 	if s.Algorithm != r.algorithm {
-		r.algorithm, r.records = s.Algorithm, newSchedule()
+		r.algorithm, r.records = s.Algorithm, newSchedule(0)
 	}
 	if r.records.take(every) && s.Ended.IsZero() {
 		logRates(slog.New(r.log.Handler()), s)

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/internal/status/statustest"
 )
@@ -201,5 +202,28 @@ func TestBarFollowsTheBuildAndGoes(t *testing.T) {
 	}
 	if !slices.Equal(screen.bars, want) {
 		t.Errorf("got %q", screen.bars)
+	}
+}
+
+func TestShortIntervalDoesNotFloodTheTerminal(t *testing.T) {
+	screen := &terminal{every: 10 * time.Millisecond}
+	watch(t, screen, 4*tick, func(time.Duration) status.Snapshot {
+		return status.Snapshot{Devices: []status.Device{{ID: "cpu"}}}
+	})
+	if len(screen.tables) != 4 {
+		t.Errorf("%d tables in 4 ticks", len(screen.tables))
+	}
+	if rates := statustest.Events[event.Rate](&screen.records); len(rates) < int(4*tick/screen.every) {
+		t.Errorf("only %d records, which must still follow the interval", len(rates))
+	}
+}
+
+func TestAveragesDoNotGrowWithTheRateOfSnapshots(t *testing.T) {
+	var past averages
+	for at := time.Duration(0); at <= 2*time.Minute; at += 10 * time.Millisecond {
+		past.add(mined("a", at, uint64(at.Milliseconds())))
+	}
+	if rate, ok := past.over(time.Minute); !ok || math.Round(rate) != 1000 || len(past.counts) > int(2*time.Minute/tick)+2 {
+		t.Errorf("%d counts give the rate %v, %v", len(past.counts), rate, ok)
 	}
 }
