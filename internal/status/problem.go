@@ -55,11 +55,11 @@ func (i Impact) String() string {
 }
 
 // Problems is a set of current problems, one for each code and subject. The
-// zero value is empty, and a nil one ignores all. It is safe for concurrent use.
+// zero value is empty, and a nil set ignores every call. It is safe for concurrent use.
 type Problems struct {
 	mu   sync.Mutex
 	list []Problem
-	ends map[problemKey]time.Time // of the problems that end by themselves
+	ends map[problemKey]time.Time // when each problem from RaiseFor will end
 }
 
 type problemKey struct {
@@ -104,6 +104,7 @@ func (p *Problems) expire() {
 
 func (p *Problems) raise(problem Problem) {
 	p.expire()
+	delete(p.ends, problemKey{problem.Code, problem.Subject})
 	if i := slices.IndexFunc(p.list, problem.Same); i >= 0 {
 		problem.Since = p.list[i].Since
 		p.list[i] = problem
