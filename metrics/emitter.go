@@ -48,7 +48,7 @@ func (e emitter) age(name, help string, since, now time.Time) {
 	e.gauge(name, help, max(now.Sub(since).Seconds(), 0))
 }
 
-// sensor leaves out a reading that is missing: a zero would look like one.
+// sensor leaves out a reading that is missing: a zero would look like a reading.
 func (e emitter) sensor(name, help string, reading *float64) {
 	if reading != nil {
 		e.gauge(name, help, *reading)

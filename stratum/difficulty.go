@@ -30,8 +30,8 @@ const (
 
 // difficulties is a session's record of what the pool has asked for.
 type difficulties struct {
-	current shareTarget // the last job's
-	next    shareTarget // the pool's latest, for the next job
+	current shareTarget // the last job's target
+	next    shareTarget // the pool's latest target, for the next job
 	// The last two difficulties that the pool has announced, or 0. NOMP accepts either.
 	announced, previous float64
 	enforcement         enforcement // how the pool enforces next

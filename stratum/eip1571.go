@@ -26,8 +26,8 @@ const eip1571EpochLength = 30000
 type eip1571 struct {
 	ethashBase
 	token  string
-	height uint64      // the last job's
-	epoch  *work.Epoch // as the pool has set it; nil leaves it to the height
+	height uint64      // the last job's height
+	epoch  *work.Epoch // the epoch that the pool has set; if nil, the height decides
 }
 
 func newEIP1571(s *session) protocol {

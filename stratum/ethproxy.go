@@ -24,7 +24,7 @@ const (
 //	→ eth_submitWork [nonce, header, mix]         ← true
 type ethProxy struct {
 	ethashBase
-	height string // the last job's, as the pool wrote it; may be empty
+	height string // the last job's height, as the pool wrote it; may be empty
 }
 
 func newEthProxy(s *session) protocol { return &ethProxy{ethashBase: ethashBase{session: s}} }
@@ -45,7 +45,7 @@ func (e *ethProxy) startHandshake() {
 }
 
 // askForWork needs no answer, since a pushed job will do as well. A pool that
-// does not tolerate the call is still asked if it pushes none.
+// does not tolerate the call is still asked if it pushes no job.
 func (e *ethProxy) askForWork() {
 	if e.tryOptional(getWorkMethod) {
 		e.askIfIdle()

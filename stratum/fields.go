@@ -21,7 +21,7 @@ const (
 	maxBranches = 1024
 )
 
-// maxCompactTarget is more digits than a compact target has, and fewer than a whole one.
+// maxCompactTarget is more digits than a compact target has, and fewer than a whole target has.
 const maxCompactTarget = 32
 
 // decimalPattern keeps an exponent from asking for a number of any size.
@@ -194,7 +194,7 @@ func (f *fields) branches() [][32]byte {
 	return branches
 }
 
-// flag reads a boolean, or one that is written as a number or a string.
+// flag reads a boolean, which may be written as a number or a string.
 func flag(value json.RawMessage) (set, ok bool) {
 	text := strings.ToLower(scalar(value))
 	set = text == "true" || text == "1"

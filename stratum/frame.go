@@ -85,7 +85,7 @@ func (f *framer) ends(b byte) bool {
 }
 
 // ownLine puts a whole message on a line of its own, however it is indented and
-// whatever came before it. A piece of one is returned as it is.
+// whatever came before it. A piece of a message is returned as it is.
 func ownLine(piece []byte) []byte {
 	named := bytes.Contains(piece, []byte(`"id"`)) || bytes.Contains(piece, []byte(`"method"`))
 	var line bytes.Buffer

@@ -17,7 +17,7 @@ type httpStream struct {
 	*io.PipeReader
 	answers *io.PipeWriter
 
-	urls      []string // the one in use, and any to try if the server does not know it
+	urls      []string // the URL in use, then the URLs to try if the server does not know that URL
 	agent     string
 	pool      Pool
 	transport *http.Transport

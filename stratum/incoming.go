@@ -56,7 +56,7 @@ func (s *session) undecodable(frame []byte, why error) {
 }
 
 // notePlainText keeps what came in place of a message, to be quoted if the session
-// ends next. After good messages, a piece of one is not worth quoting.
+// ends next. After good messages, a piece of a message is not worth quoting.
 func (s *session) notePlainText(frame []byte) {
 	if s.plainText == "" && (!s.gotMessage || frame[0] != '{') {
 		s.plainText = s.excerpt(string(frame))

@@ -17,7 +17,7 @@ const (
 // ban miners that try again too soon.
 var ErrLogin = errors.New("the pool refused the login")
 
-// subscribe gives the agent, and does without if the pool refuses it, as old ones do.
+// subscribe names the agent, and leaves the name out if the pool refuses it, as old pools do.
 func (s *session) subscribe(then func(reply *message)) {
 	if s.refusesAgent {
 		s.subscribeWithoutAgent(then)

@@ -46,7 +46,7 @@ type response struct {
 }
 
 // encode returns a line of JSON with no more escapes than JSON needs: not every
-// pool undoes those of '<' and '&' in a login.
+// pool undoes the escapes of '<' and '&' in a login.
 func encode[T request | response | string | []json.RawMessage | []float64 | map[string]string](value T) []byte {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)

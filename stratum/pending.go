@@ -9,7 +9,7 @@ import (
 
 const (
 	// unmatchedWait is how long a request waits for a reply with its own id,
-	// when one with another id has come.
+	// when a reply with another id has come.
 	unmatchedWait = 3 * time.Second
 	maxUnmatched  = 4096 // bytes of such a reply, since it has to be kept
 )
@@ -90,7 +90,7 @@ func (s *session) handleReply(reply *message) {
 	}
 }
 
-// handleUnmatched takes a reply that has no id, or one that no request has. An
+// handleUnmatched takes a reply that has no id, or an id that no request has. An
 // error that may be an optional call's is never taken for a login's or a share's.
 func (s *session) handleUnmatched(reply *message) {
 	i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return !p.optional && p.unmatched == nil })

@@ -31,8 +31,8 @@ func (v *v1) suggestDifficulty() {
 	}
 }
 
-// setDifficulty notes a difficulty that is the suggested one, as far as pools
-// round it: yiimp prints three decimals.
+// setDifficulty notes whether the pool has set the suggested difficulty. It allows
+// for rounding: yiimp prints three decimals.
 func (v *v1) setDifficulty(params *fields) error {
 	err := v.session.setDifficulty(params)
 	want, got := v.pool.SuggestDifficulty, v.announced

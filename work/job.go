@@ -13,7 +13,7 @@ import "time"
 type Job struct {
 	ID         string // the pool's name for the job: opaque, untrusted and not unique
 	Connection uint64 // the connection that issued the job; its shares may use no other
-	Height     uint64 // of the block being mined; 0 if the pool gives none
+	Height     uint64 // the height of the block being mined; 0 if the pool gives none
 	Epoch      Epoch  // from the algorithm's [Epochs]; zero if the algorithm has no datasets
 	PoolSeed   *Seed  // the pool's seed, if it differs from the seed for this height
 	Space      Space

@@ -12,7 +12,7 @@ type Rules struct {
 	Dialects []Dialect
 	// ExplicitDialects are spoken only at a pool whose URL names one of them.
 	ExplicitDialects []Dialect
-	// BlockTemplates is whether its coins' nodes give work by getblocktemplate.
+	// BlockTemplates is whether the nodes of the algorithm's coins give work by getblocktemplate.
 	BlockTemplates bool
 	// Addresses has the formats of those coins' addresses, for a node that does not
 	// say which script an address stands for.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A request is a message from a miner. One with no method is a reply.
+// A request is a message from a miner. A message with no method is a reply.
 type request struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`

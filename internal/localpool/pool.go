@@ -36,7 +36,7 @@ type Pool struct {
 	pollers pollers
 	vault   *vault.Vault // nil unless it mines coins
 
-	extranonces atomic.Uint32 // the last one given out
+	extranonces atomic.Uint32 // the last extranonce that was given out
 	prefixes    prefixClock
 }
 

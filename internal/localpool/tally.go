@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// maxWorkers bounds the names that are counted apart. Later ones share a line.
+	// maxWorkers bounds the names that are counted apart. Later names share a line.
 	maxWorkers   = 4096
 	otherWorkers = "(others)"
 )
@@ -19,8 +19,8 @@ type Stats struct {
 
 // A Tally counts what one worker has done, or all together.
 type Tally struct {
-	Logins int // ever
-	Online int // of those, the ones still connected
+	Logins int // how many logins there have ever been
+	Online int // how many of those logins are still connected
 
 	Accepted      uint64
 	Stale         uint64 // for a job that has ended, or never was

@@ -63,8 +63,8 @@ func (v *vardiff) suggest(difficulty float64) {
 
 func (v *vardiff) restart() { v.since, v.shares = time.Now(), 0 }
 
-// count notes an accepted share. Those for jobs of an earlier difficulty say
-// nothing about the rate at this one.
+// count notes an accepted share. Shares for jobs of an earlier difficulty say
+// nothing about the rate at the present difficulty.
 func (v *vardiff) count(difficulty float64) {
 	if difficulty == v.difficulty {
 		v.shares++

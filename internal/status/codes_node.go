@@ -1,6 +1,6 @@
 package status
 
-// The problems of a node, which can also have those of a pool.
+// These are a node's problems. A node can also have a pool's problems.
 const (
 	NodeLoginRefused    Code = "node_login_refused"
 	NodeNotReady        Code = "node_not_ready"

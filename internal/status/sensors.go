@@ -1,6 +1,6 @@
 package status
 
-// Sensors are a card's readings. One that cannot be read is nil.
+// Sensors are a card's readings. A sensor that cannot be read is nil.
 type Sensors struct {
 	Celsius       *float64
 	MemoryCelsius *float64

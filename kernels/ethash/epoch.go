@@ -10,7 +10,7 @@ import (
 
 const blocksPerSeed = 30000
 
-// epochsOf returns epochs that each last for so many seeds.
+// epochsOf returns epochs that each last for the given number of seeds.
 func epochsOf(seeds int) dag.Epochs {
 	return dag.Epochs{Length: blocksPerSeed * uint64(seeds), Last: dag.MaxEpoch, SeedStep: seeds}
 }

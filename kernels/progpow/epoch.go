@@ -28,7 +28,7 @@ func (v *variant) load(ctx context.Context, epoch work.Epoch) (*kernels.Dataset,
 	return v.newDataset(ctx, epoch, v.layout(epoch), tableWords)
 }
 
-// newDataset returns a dataset with so many of its first words at hand.
+// newDataset returns a dataset whose Head holds the first headWords words of the table.
 func (v *variant) newDataset(ctx context.Context, epoch work.Epoch, layout kernels.Layout, headWords int) (*kernels.Dataset, error) {
 	dataset, err := dag.NewDataset(ctx, epoch, layout)
 	if err != nil {

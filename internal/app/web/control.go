@@ -17,7 +17,7 @@ const ReloadTimeout = 3 * time.Minute
 
 // Control is what a client with the token may do. With the zero value it is off.
 type Control struct {
-	// Token returns the present one, or "" while control is off.
+	// Token returns the present token, or "" while control is off.
 	Token func() string
 	// Reload with force keeps the new settings even if they give no job.
 	Reload func(ctx context.Context, force bool) (Reloaded, error)

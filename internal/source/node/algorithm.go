@@ -34,7 +34,7 @@ const (
 	rolledBits    = 0x1fffe000 // miners use these bits of a version as a nonce (BIP 320)
 )
 
-// A header is what getblock says of one.
+// A header is what getblock says of a block's header.
 type header struct {
 	Version int64   `json:"version"`
 	Parent  hash    `json:"previousblockhash"` // absent from the first block

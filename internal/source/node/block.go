@@ -17,11 +17,11 @@ const (
 	// maxBlocks is how many found blocks are remembered, besides any undelivered.
 	maxBlocks = 128
 	// templateLag is how long after a block's acceptance a template on its parent
-	// may still arrive. A later one means that the node has lost the block.
+	// may still arrive. A later template means that the node has lost the block.
 	templateLag = 2 * time.Second
 )
 
-// A block is one that lode has found.
+// A block is a block that lode has found.
 type block struct {
 	height     int64
 	parent, id hash
@@ -125,8 +125,8 @@ func (k *Keeper) offerAgain(b *block, s *station, text func() string) {
 	k.offerTo(s, b, text, true)
 }
 
-// accept settles a block that a node has on its main chain. One that comes back
-// there after it was orphaned is not counted again.
+// accept settles a block that a node has on its main chain. A block that returns
+// to the main chain after it was orphaned is not counted again.
 func (k *Keeper) accept(b *block, by *station) {
 	if b.holder == nil {
 		b.origin.counts.Accepted++
@@ -158,7 +158,7 @@ func (k *Keeper) settle(b *block, o outcome) {
 	signal(k.saveNow)
 }
 
-// noteJudgement keeps a node's refusal of a block as a problem until it accepts one.
+// noteJudgement keeps a node's refusal of a block as a problem until the node accepts a block.
 func (s *station) noteJudgement(b *block, o outcome) {
 	switch o.state {
 	case accepted:

@@ -33,7 +33,7 @@ type Node struct {
 
 	URL            string // http:// or https://, without the login
 	User, Password string
-	Cookie         string // a file that holds the login, in place of those
+	Cookie         string // a file that holds the login, in place of User and Password
 
 	Fingerprint []byte // pins the TLS certificate
 	Insecure    bool   // takes any TLS certificate

@@ -16,7 +16,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// maxScript keeps a coinbase within the room that nodes leave for one.
+// maxScript keeps a coinbase within the room that nodes leave for a coinbase.
 const maxScript = 200
 
 // An addressInfo is the result of validateaddress.

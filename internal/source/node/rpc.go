@@ -87,7 +87,7 @@ func newRPC(n Node, config failover.Config) *rpc {
 	}
 }
 
-// callKey finds a call's own context in that of its dial.
+// callKey is the key under which a dial's context holds the context of its call.
 type callKey struct{}
 
 // ask makes an ordinary call, and decodes its result. One of another type

@@ -53,7 +53,7 @@ func (k *Keeper) keepSaving() {
 }
 
 // unsaved returns the blocks that need saving, the latest first, and frees the
-// text of those that nothing needs any more.
+// text of each block that nothing needs any more.
 func (k *Keeper) unsaved() (blocks []*block) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -67,7 +67,7 @@ func (k *Keeper) unsaved() (blocks []*block) {
 	return blocks
 }
 
-// failingFolders returns those that matter, each with whether a block waits for it.
+// failingFolders returns the failing folders that matter, each with whether a block waits for it.
 func (k *Keeper) failingFolders() map[*folder]bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -10,8 +10,8 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// undecodable is the code of the one error that judges a block. Any other is the
-// node's own fault, or that of a proxy before it.
+// undecodable is the code of the one error that judges a block. Any other error is
+// the fault of the node, or of a proxy in front of the node.
 const undecodable = -22
 
 // notAgainstBlock matches the answers to submitblock that do not call it invalid.
@@ -46,7 +46,7 @@ type attempt struct {
 }
 
 // send goes by where the block is more than by the node's answer. btcd says
-// null to one that is too late, and Maxcoin "rejected" to one that it has.
+// null to a block that is too late, and Maxcoin says "rejected" to a block that it has.
 func (s *sender) send(ctx context.Context, r *rpc) (a attempt) {
 	if !s.onItsChain {
 		if place, err := r.locate(ctx, s.block.height-1, s.block.parent); err != nil || place != onChain {

@@ -63,7 +63,7 @@ func (c *compact) UnmarshalText(text []byte) error {
 	return err
 }
 
-// target reports false for one that is negative, zero or too large.
+// target reports false for a target that is negative, zero or too large.
 func (c compact) target() (work.Target, bool) {
 	const signBit = 1 << 23
 	n := big.NewInt(int64(c % signBit))
@@ -155,8 +155,8 @@ func (t *template) readHeader(f *fields) {
 	}
 }
 
-// readTarget lets a server ask for better hashes than the bits do. A worse one
-// would be no block.
+// readTarget lets a server ask for better hashes than the bits do. It never allows
+// worse hashes, which would not be blocks.
 func (t *template) readTarget(f *fields) {
 	var bits compact
 	f.required("bits", &bits)
@@ -187,11 +187,12 @@ func (t *template) readCommitment(f *fields, rules []string) {
 		f.fail(`has a "default_witness_commitment" that is not that of its transactions`)
 	}
 	// Core 0.14, and so Creativecoin, gives a commitment before segwit is active,
-	// and then refuses a witness. Its rules tell; btcd has none.
+	// and then refuses a witness. The template's rules say whether segwit is active,
+	// but btcd gives no rules.
 	t.coinbaseWitness = hasWitnesses || rules == nil || slices.Contains(rules, "segwit") || slices.Contains(rules, "!segwit")
 }
 
-// fields are those of a template, and the first fault that was found in them.
+// fields holds a template's fields, and the first fault that was found in them.
 type fields struct {
 	values map[string]jsontext.Value
 	err    error

@@ -12,7 +12,7 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// transactions are those of a block, but for its coinbase. The IDs are the
+// transactions are a block's transactions, less its coinbase. The IDs are the
 // node's, since coins differ in how they hash a transaction.
 type transactions struct {
 	data       []byte // all of them, in order

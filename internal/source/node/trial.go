@@ -33,7 +33,7 @@ func chainName(ctx context.Context, r *rpc) (string, error) {
 var outdatedProposal = []string{"inconclusive-not-best-prevblk", "bad-prevblk", "stale-prevblk"}
 
 // tryCoinbases proposes a block with the coinbase of BIP 54. If the node refuses
-// it, and passes one with a final coinbase, the session keeps to that form.
+// that block, and passes a block with a final coinbase, the session keeps to that form.
 func (s *session) tryCoinbases(ctx context.Context, t *template) (checked bool, _ error) {
 	checked, err := s.propose(ctx, newCandidate(t, s.coinbase, s.config.Rules))
 	if !hasCode(err, status.NodeTemplateRefused) {

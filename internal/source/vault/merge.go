@@ -10,7 +10,7 @@ import (
 // mergeBatch is how many coins a merge holds, and writes with one sync.
 const mergeBatch = 1 << 14
 
-// Merge adds to a vault every true coin in some others, even one that is part
+// Merge adds to a vault every true coin in some other vaults, even a coin that is part
 // of a bad record. It names the bad records, and changes no other file.
 func Merge(out io.Writer, into *Vault, paths []string) (err error) {
 	a, m := newAudit(out), merger{into: into}

@@ -26,7 +26,7 @@ type line struct {
 	fault  error  // why it is no record, or nil
 	coins  []Coin // even a bad record may hold a true coin; valid until the next line
 
-	// What a text editor did to it.
+	// These are the marks that a text editor has left on the line.
 	crlf, bom bool
 }
 

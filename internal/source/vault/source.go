@@ -79,7 +79,7 @@ func (*alone) Switched(*work.Job, time.Duration) {}
 func (a *alone) Describe(snapshot *status.Snapshot) { a.vault.describe(snapshot, status.Reduces) }
 
 // Beside returns a source that stores every true coin before it passes the
-// share on to pool, so that no fault of the pool can lose one.
+// share on to pool, so that no fault of the pool can lose a coin.
 func Beside(v *Vault, pool source.Source) source.Source { return &beside{pool, v, newQueue()} }
 
 type beside struct {
@@ -117,7 +117,7 @@ func (b *beside) Describe(snapshot *status.Snapshot) {
 }
 
 // Report adds the problems that keep coins waiting to a snapshot of an algorithm
-// that makes none.
+// that makes no coins.
 func (v *Vault) Report(snapshot *status.Snapshot) {
 	for _, problem := range v.problems.List() {
 		if problem.Code != status.VaultDamaged {

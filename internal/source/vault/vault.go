@@ -51,7 +51,7 @@ func Open(path string, log *slog.Logger) (*Vault, error) {
 	return v, nil
 }
 
-// Add appends those of coins that the vault lacks, and returns how many there
+// Add appends the coins that the vault lacks, and returns how many there
 // were. If it returns no error, they are all on disk. It waits for the lock for
 // as long as that takes, and says so.
 func (v *Vault) Add(coins ...Coin) (added int, err error) {

@@ -6,7 +6,7 @@ import (
 )
 
 // Width is the most that a terminal's line holds. Some terminals of 80 columns
-// add an empty line after a full one.
+// add an empty line after a full line.
 const Width = 79
 
 // A Color is the parameter of a terminal's escape sequence.

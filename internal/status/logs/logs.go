@@ -139,7 +139,7 @@ func (o Options) level() slog.Level {
 }
 
 // Dump returns a logger whose debug lines are shown while the options ask for a
-// dump. Those are never folded and seldom cut, which suits a pool's messages.
+// dump. Its lines are never folded and seldom cut, which suits a pool's messages.
 func (l *Log) Dump() *slog.Logger {
 	return slog.New(&handler{log: l, level: &l.dumpLevel})
 }

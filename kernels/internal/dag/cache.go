@@ -36,7 +36,8 @@ func NewDataset(ctx context.Context, epoch work.Epoch, layout kernels.Layout) (*
 	return &kernels.Dataset{Epoch: epoch, Items: layout.Items, ItemWords: itemWords, Cache: cache}, nil
 }
 
-// Layout returns the layout of a dataset with so many items, and rows in its cache.
+// Layout returns the layout of a dataset from the number of rows in its cache
+// and the number of items in its table.
 func Layout(rows, items uint32) kernels.Layout {
 	return kernels.Layout{Items: items, ItemWords: itemWords, CacheBytes: itemBytes * uint64(rows)}
 }

@@ -40,7 +40,7 @@ func (v ISA) Fill(dataset *kernels.Dataset, parents int, first uint32, items []I
 	}
 }
 
-// Filler returns a CPU kernel's Fill, for items with so many parents.
+// Filler returns a CPU kernel's Fill, for items with the given number of parents.
 func (v ISA) Filler(parents int) func(dataset *kernels.Dataset, first uint32, words []uint32) {
 	return func(dataset *kernels.Dataset, first uint32, words []uint32) {
 		v.Fill(dataset, parents, first, ItemsOf(words))

@@ -11,7 +11,7 @@ const (
 	avx2   ISA = "avx2"
 )
 
-// VectorISAs are those besides Plain, widest first.
+// VectorISAs are the instruction sets besides Plain, widest first.
 var VectorISAs = []ISA{avx512, avx2}
 
 // Supported reports whether this processor has the instructions.

@@ -2,7 +2,7 @@
 
 package dag
 
-// VectorISAs are those besides Plain, widest first.
+// VectorISAs are the instruction sets besides Plain, widest first.
 var VectorISAs []ISA
 
 // Supported reports whether this processor has the instructions.

@@ -24,7 +24,7 @@ func ItemsOf(words []uint32) []Item {
 	return unsafe.Slice((*Item)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/itemWords)
 }
 
-// Definition returns the plain definition of an item with so many parents.
+// Definition returns the plain definition of an item with the given number of parents.
 func Definition(parents int) func(dataset *kernels.Dataset, index uint32, words []uint32) {
 	return func(dataset *kernels.Dataset, index uint32, words []uint32) {
 		plainCompute(ItemsOf(dataset.Cache), parents, []uint32{index}, ItemsOf(words))

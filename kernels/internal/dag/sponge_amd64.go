@@ -20,7 +20,7 @@ func (s *Sponges) Write(state, lane int, words []uint32) {
 	}
 }
 
-// Pad ends messages that are so many lanes long.
+// Pad ends messages whose length is the given number of lanes.
 func (s *Sponges) Pad(lanes, rate int) {
 	for state := range SpongeWidth {
 		s[lanes][state] = 1
@@ -28,7 +28,7 @@ func (s *Sponges) Pad(lanes, rate int) {
 	}
 }
 
-// Keccak512 replaces each item by the hash of its first so many words.
+// Keccak512 replaces each item by the hash of its leading words, as many as words says.
 func (v ISA) Keccak512(items []Item, words int) {
 	// With slices.Chunk, items would escape to the heap.
 	for first := 0; first < len(items); first += SpongeWidth {
