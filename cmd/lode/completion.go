@@ -23,7 +23,7 @@ var shells = []string{"bash", "zsh", "fish"}
 
 type completionCmd struct {
 	Shell string   `arg:"" help:"bash, zsh or fish."`
-	Words []string `arg:"" optional:"" type:"operands" help:"For the scripts' use: a command line, after which to list what may come next."`
+	Words []string `arg:"" optional:"" help:"For the scripts' use: a command line, after which to list what may come next."`
 }
 
 func (*completionCmd) Help() string {

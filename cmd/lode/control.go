@@ -56,7 +56,7 @@ func (c *statusCmd) Run(a *app) error {
 
 type pauseFlags struct {
 	remoteFlags
-	IDs []string `arg:"" optional:"" type:"operands" name:"device" help:"The IDs of devices, such as cuda0 (default: all)."`
+	IDs []string `arg:"" optional:"" name:"device" help:"The IDs of devices, such as cuda0 (default: all)."`
 }
 
 func (f pauseFlags) set(a *app, paused bool, done string) error {

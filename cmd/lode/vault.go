@@ -17,7 +17,7 @@ type vaultCmd struct {
 type vaultFiles struct {
 	config.File
 	Vault string   `default:"${vault}" placeholder:"FILE" help:"The vault to read if none is named (default ${default})."`
-	Files []string `arg:"" optional:"" type:"operands" name:"file" help:"The vaults to read."`
+	Files []string `arg:"" optional:"" name:"file" help:"The vaults to read."`
 }
 
 func (f vaultFiles) paths() []string {
@@ -38,7 +38,7 @@ func (c *vaultStatsCmd) Run(a *app) error { return failed(vault.Stats(a.Stdout, 
 type vaultMergeCmd struct {
 	config.File
 	Vault string   `short:"o" aliases:"output" default:"${vault}" placeholder:"FILE" help:"The vault to add to, which is created if need be (default ${default})."`
-	Files []string `arg:"" optional:"" type:"operands" name:"file" help:"The vaults to read. None is changed."`
+	Files []string `arg:"" optional:"" name:"file" help:"The vaults to read. None is changed."`
 }
 
 func (c *vaultMergeCmd) Run(a *app) error {

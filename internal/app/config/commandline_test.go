@@ -163,13 +163,37 @@ func TestOperandsArriveByteForByte(t *testing.T) {
 	var g struct {
 		Merge struct {
 			Into  string   `short:"o"`
-			Files []string `arg:"" optional:"" type:"operands"`
+			Files []string `arg:"" optional:""`
 		} `cmd:""`
 	}
 	args := []string{"MERGE", "a,b", "-o1", "caf\xe9", "", "–o", "--", "-o", "", "--"}
 	_, err := Parse(kong.Must(&g, Decoders()...), args, nil)
 	if want := []string{"a,b", "caf\xe9", "–o", "-o", "", "--"}; err != nil || g.Merge.Into != "1" || !slices.Equal(g.Merge.Files, want) {
 		t.Errorf("got %q, %v", g.Merge, err)
+	}
+}
+
+func TestAPathArrivesByteForByte(t *testing.T) {
+	const path = "caf\xe9" // Latin-1
+	for _, args := range [][]string{{"--log-file", path}, {"LODE_LOG_FILE=" + path}} {
+		if got := mustParse(t, args...).LogFile; got != path {
+			t.Errorf("%q gives %q", args, got)
+		}
+	}
+}
+
+func TestTextThatIsNotUTF8IsRefused(t *testing.T) {
+	for _, test := range []struct{ line, origin string }{
+		{"-o a:1 -u me -p hunter2\xe9", "-p"},
+		{"-o a:1 -u me -w caf\xe9", "-w"},
+		{"-o me:hunter2\xe9@a:1", "-o"},
+		{"-o me:hunter2%E9@a:1", "%25"},
+		{"-o a:1 -u me -o1 b:2 -p1 hunter2\xe9", "-p1"},
+		{"LODE_API_TOKEN=hunter2\xe9", "LODE_API_TOKEN"},
+		{"-o a:1 -u me --pass-file " + write(t, "hunter2\xe9"), "--pass-file"},
+	} {
+		_, err := parse(strings.Fields(test.line)...)
+		wantError(t, err, test.origin, "UTF-8")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
@@ -77,6 +78,8 @@ func (set flagSet) set(s setting) error {
 	switch {
 	case slices.Contains([]string{"FILE", "FOLDER", "PROGRAM"}, flag.PlaceHolder):
 		value = tidy.Path(value)
+	case !utf8.ValidString(value): // JSON could not carry the value to a pool unchanged.
+		return fmt.Errorf("%s is not UTF-8: type it again, or save its script or file in that encoding", s.origin)
 	case !verbatim(flag):
 		value = tidy.Value(value)
 	}

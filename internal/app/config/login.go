@@ -41,6 +41,8 @@ func (t *Target) settlePoolLogin(environ []string) error {
 	// A URL's %ADDRESS% begins with an escape, which leaves a byte that is no text.
 	case placeholder.MatchString(login), placeholder.MatchString(address), !utf8.ValidString(login):
 		return errors.New("has a placeholder or a variable that nothing has expanded: write its value, or %NAME% in -u or -w")
+	case !utf8.ValidString(t.Password):
+		return errors.New("has a password that is not UTF-8 once the URL's escapes are read: write a % in it as %25")
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ func Decoders() []kong.Option {
 		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Float64, kong.MapperFunc(decodeNumber)),
 		kong.KindMapper(reflect.Bool, switchDecoder{}),
-		kong.NamedMapper("operands", kong.MapperFunc(decodeOperands)),
+		kong.KindMapper(reflect.String, kong.MapperFunc(decodeString)),
 		decoder(decodeWord),
 		decoder(decodeList),
 		decoder(decodeIntensities),
@@ -46,12 +46,10 @@ func decoder[T any](decode func(into *T, text string, tag *kong.Tag) error) kong
 	}))
 }
 
-// decodeOperands takes a command's last arguments byte for byte. kong's own decoder takes
-// only UTF-8, which a file's name need not be.
-func decodeOperands(ctx *kong.DecodeContext, target reflect.Value) error {
-	for ctx.Scan.Len() > 0 {
-		target.Set(reflect.Append(target, reflect.ValueOf(ctx.Scan.Pop().String())))
-	}
+// decodeString keeps every byte. kong's own decoder replaces the bytes that are not
+// UTF-8, which a file's name may have.
+func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
+	target.SetString(ctx.Scan.Pop().String())
 	return nil
 }
 
