@@ -30,6 +30,21 @@ func TestGetoptForms(t *testing.T) {
 	}
 }
 
+func TestAWholeNameAfterOneDashIsNotReadAsLetters(t *testing.T) {
+	for line, want := range map[string]string{
+		"-url=a:1 -user=me -worker=rig -pass=pw": "a:1 me.rig pw",
+		"-o a:1 -u me -quiet -protocol":          "a:1 me x",
+		"-o a:1 -u me -watchdog=1 -no_color":     "a:1 me x",
+		"-o a:1 -u me -o1=b:2 -u1=you -p1=pw":    "a:1 me x; b:2 you pw",
+		"-oa:1 -uuser -pd=8,c=BTC":               "a:1 user d=8,c=BTC",
+		"-oa:1 -u1 -p1":                          "a:1 1 1",
+	} {
+		if got := mustParse(t, strings.Fields(line)...).logins(); got != want {
+			t.Errorf("%s gives %s, want %s", line, got, want)
+		}
+	}
+}
+
 func TestPasswordsArriveByteForByte(t *testing.T) {
 	for _, password := range []string{
 		"ID=rig1,c=MAX,mc=MAX", "-q", "--help", "--", "-", "100%", "%40", "$HOME", "${algorithms}",
@@ -76,6 +91,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"–phunter2":                            {"typeset dash"},
 		"—ostratum+tcp://me:hunter2@a:1":       {"typeset dash"},
 		"--pl 70 --zzzzzzzz":                   {"nvidia-smi"},
+		"-pl=70":                               {"nvidia-smi"},
 		"-q -- -p hunter2":                     {"follows -q"},
 		"-Y":                                   {`"-Y"`},
 		"bnech":                                {`"bnech"`, "bench"},

@@ -32,23 +32,26 @@ func longName(spelling string) string {
 //	-o1 URL         --_o1 URL       see [longName]
 //	–algo, –a       --algo, -a      see [CommandLine.retype]
 //
-// Letter case counts after one dash, since -Pl is -P -l.
+// One of lode's names after one dash is never read as letters, or -quiet would make "iet"
+// the user. Another miner's name needs a value for that, so -port alone is -p ort. Letter
+// case counts after one dash, since -Pl is -P -l.
 func (c *CommandLine) respell(arg string, following []kong.Token) (_ string, err error) {
 	if _, typeset := tidy.CutDashes(arg); typeset && !c.takesOperands() {
 		if arg, err = c.retype(arg); err != nil {
 			return "", err
 		}
 	}
-	name, _, _ := strings.Cut(arg, "=")
-	switch words := c.looseWords(following[:min(1, len(following))]); {
+	name, value, attached := strings.Cut(arg, "=")
+	long, words := "-"+strings.ReplaceAll(name, "_", "-"), c.looseWords(following[:min(1, len(following))])
+	switch {
 	case len(strings.TrimSpace(name)) <= len("-x") || arg[0] != '-':
 		return arg, nil
 	case arg[1] == '-':
 		return "--" + tidy.Name(name[2:]) + arg[len(name):], nil
-	case foreign.Claims(foreign.Arg{Flag: arg, Words: words}):
-		return "--" + longName(arg), nil
-	case words != nil && c.knows("-"+strings.ReplaceAll(arg, "_", "-")):
-		return "-" + tidy.Name(arg), nil
+	case foreign.Claims(foreign.Arg{Flag: name, Value: value, HasValue: attached, Words: words}):
+		return "--" + longName(name) + arg[len(name):], nil
+	case c.known[long] != nil, foreign.Has(long) && (attached || words != nil):
+		return long + arg[len(name):], nil
 	}
 	return arg, nil
 }
