@@ -15,7 +15,7 @@ import (
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// A miningCommand is one that runs a miner.
+// A miningCommand is a command that runs a miner.
 type miningCommand interface {
 	// settings returns what the command's flags come to, not yet checked.
 	settings(*config.Invocation) (settings.Settings, error)

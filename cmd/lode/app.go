@@ -13,8 +13,8 @@ import (
 type app struct {
 	*config.Invocation
 	args, environ []string // as the process got them
-	// problems are those of the process and of the devices that it could not
-	// find. The miner adds them to the rig's health.
+	// problems are the process's own, and those of devices that it could not find.
+	// They count in the rig's health.
 	problems *status.Problems
 }
 

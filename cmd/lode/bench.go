@@ -64,7 +64,7 @@ func (c *benchCmd) Run(a *app) error {
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
-	c.Terse = c.Quiet // the results say what the start-up lines would
+	c.Terse = c.Quiet // The results repeat what the start-up lines say.
 	log := a.openLog(a.Stderr, c.Logging)
 	defer log.Close()
 	found.Announce(c.Tuning, c.CPUAffinity, log.Logger)
@@ -77,7 +77,7 @@ func (c *benchCmd) Run(a *app) error {
 	}
 	read := sensors.Reader()
 	for _, spec := range specs {
-		height, _ := c.height(spec.Rules) // checkStart has checked it
+		height, _ := c.height(spec.Rules) // checkStart has refused a wrong height.
 		debug.SetGCPercent(agent.GCPercent(spec, 100))
 		for _, devices := range c.runs(found, spec, everyKernel) {
 			if ctx.Err() != nil {
@@ -139,8 +139,8 @@ func (c *benchCmd) height(rules work.Rules) (uint64, error) {
 	return height, nil
 }
 
-// runs returns the devices of each measurement of an algorithm: all of them
-// once, or for each kernel those that have it.
+// runs returns the devices for each measurement of an algorithm. There is one measurement
+// on all devices, or with everyKernel one for each kernel, on the devices that have it.
 func (c *benchCmd) runs(found *hardware.Selection, spec *kernels.Spec, everyKernel bool) (runs [][]rig.Device) {
 	if !everyKernel {
 		return append(runs, found.Tune(spec, c.Hardware, c.CPUAffinity, autotune.UserCache(true)))

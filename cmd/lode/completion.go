@@ -45,7 +45,7 @@ func (c *completionCmd) Run(a *app) error {
 	return err
 }
 
-// completions lists what may follow some words. With none, a shell offers files.
+// completions lists what may follow some words. If the list is empty, a shell offers files.
 func completions(command *kong.Node, words []string) (next []string) {
 	for _, word := range words {
 		if i := slices.Index(config.CommandNames(command), word); i >= 0 {

@@ -67,7 +67,7 @@ func (f pauseFlags) set(a *app, paused bool, done string) error {
 	ids := f.IDs
 	if len(ids) == 0 {
 		ids = []string{""}
-	} else if slices.Contains(ids, "") { // as from an unset variable, which must not stop the whole rig
+	} else if slices.Contains(ids, "") { // An unset variable in a script must not stop the whole rig.
 		return errors.New("a device's ID is empty")
 	}
 	for _, id := range ids {

@@ -19,7 +19,7 @@ const (
 // driver's, is taken to be one of configuration.
 type exitError struct {
 	code  int
-	cause error // nil if it has been reported
+	cause error // It is nil if the cause has already been reported.
 }
 
 func (e exitError) Error() string { return e.cause.Error() }
@@ -32,7 +32,7 @@ func failed(err error) error {
 	return exitError{exitFailed, err}
 }
 
-// exitCode also reports whether all that is to be said has been.
+// exitCode returns the exit code for an error, and whether no message is left to print.
 func exitCode(err error) (code int, said bool) {
 	if err == nil {
 		return exitDone, true

@@ -31,7 +31,7 @@ Exit codes: 0 done, 1 a check failed or coins were not stored, 2 fix the
 settings, 3 restart me, 4 no pool answered within --retries.
 `
 
-// printOverview fits the job on one screen.
+// printOverview prints some examples and the commands, which fit on one screen.
 func printOverview(out io.Writer, model *kong.Application) {
 	var commands strings.Builder
 	var remote []string

@@ -14,7 +14,7 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// allBackends lists them in order of preference, with the processor's last.
+// allBackends lists the backends in order of preference, with the processor's last.
 var allBackends = hardware.Backends{
 	cuda.Backend,
 	opencl.Backend,
@@ -28,7 +28,8 @@ func algorithmNames() (names []string) {
 	return names
 }
 
-// findAlgorithm takes a name or an alias in any letter case, or "" for the first.
+// findAlgorithm takes a name or an alias in any letter case, or "" for the
+// catalog's first algorithm.
 func findAlgorithm(name string) (*kernels.Spec, error) {
 	if spec := catalog.Find(cmp.Or(name, catalog.Algorithms[0].Name)); spec != nil {
 		return spec, nil
@@ -36,7 +37,7 @@ func findAlgorithm(name string) (*kernels.Spec, error) {
 	return nil, settings.Wrong("algo", fmt.Errorf("unknown algorithm %q: use %s", name, settings.OneOf(algorithmNames())))
 }
 
-// findAlgorithms also takes "all".
+// findAlgorithms is like findAlgorithm, but also takes "all".
 func findAlgorithms(name string) ([]*kernels.Spec, error) {
 	if strings.EqualFold(name, "all") {
 		return catalog.Algorithms, nil

@@ -19,7 +19,7 @@ func (a *app) openLog(stream io.Writer, flags settings.Logging) *logs.Log {
 	return log
 }
 
-// logSettings returns outputs that open any log file afresh.
+// logSettings returns a log's options and its outputs, which open any log file afresh.
 func (a *app) logSettings(stream io.Writer, flags settings.Logging) (logs.Options, []logs.Output) {
 	options := logs.Options{
 		JSON:        flags.LogFormat == "json",

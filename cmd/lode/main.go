@@ -11,15 +11,13 @@ import (
 	"github.com/lodeminer/lode/internal/app/config"
 	"github.com/lodeminer/lode/internal/app/process"
 	"github.com/lodeminer/lode/internal/app/settings"
-	_ "github.com/lodeminer/lode/internal/device/arenas"
+	_ "github.com/lodeminer/lode/internal/device/arenas" // It keeps the drivers' memory level over reloads.
 	"github.com/lodeminer/lode/internal/localpool"
 	"github.com/lodeminer/lode/internal/source/failover"
 	"github.com/lodeminer/lode/internal/source/vault"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
-
-// keeps the drivers' memory level over reloads
 
 // commands is the grammar of the command line.
 type commands struct {
@@ -54,7 +52,7 @@ func run(line *config.CommandLine, environ []string, stderr io.Writer) int {
 		err = printHelp(invocation.Context)
 	default:
 		err = invocation.Origins().Locate(invocation.Run(&app{Invocation: invocation, args: line.Written, environ: environ, problems: new(status.Problems)}))
-		for _, warning := range invocation.Warnings { // those that no log has taken
+		for _, warning := range invocation.Warnings { // These are the warnings that no log has taken.
 			fmt.Fprintln(stderr, "lode: warning:", logs.Escape(warning))
 		}
 	}

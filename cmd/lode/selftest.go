@@ -60,8 +60,8 @@ func (c *selftestCmd) Run(a *app) error {
 	return nil
 }
 
-// kernels returns those of a device that --kernel allows.
-// For a device with none it returns "", whose check then fails and says why.
+// kernels returns the device's kernels that --kernel allows.
+// For a device with no kernel it returns "", whose check then fails and says why.
 func (c *selftestCmd) kernels(device backends.Device, spec *kernels.Spec) []string {
 	names := device.Kernels(spec)
 	if len(names) == 0 {

@@ -24,8 +24,8 @@ type servers struct {
 	address      settings.Address // what --listen says
 }
 
-// listen takes the ports. Only the default one may be in use, since a second
-// miner on a machine has not asked for it.
+// listen opens the servers' ports. A port that is in use is an error, unless it is the
+// default port, which another miner on the machine may hold.
 func listen(a *app, flags settings.Monitoring) (*servers, error) {
 	s := &servers{address: flags.Listen}
 	var err error
@@ -75,7 +75,7 @@ func (s *servers) start(ctx context.Context, miner status.Rig, control web.Contr
 		group.Go(func() { legacyapi.Serve(ctx, s.legacy, miner) })
 	}
 	group.Go(func() {
-		// A snapshot takes the miner's locks, so a deadlock starves the watchdog.
+		// A snapshot takes the miner's locks, so a deadlock starves systemd's watchdog.
 		if err := systemd.Notify(ctx, func() string { return systemd.StatusLine(miner.Snapshot()) }); err != nil {
 			log.Warn(err.Error())
 		}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// operandFiles does what the shells of Windows leave to each program.
+// operandFiles expands wildcards on Windows, whose shells leave that to each program.
 func operandFiles(operands []string) []string {
 	if runtime.GOOS == "windows" {
 		return expandWildcards(operands)
@@ -15,7 +15,8 @@ func operandFiles(operands []string) []string {
 	return operands
 }
 
-// expandWildcards keeps a name that matches nothing, for an error to name it.
+// expandWildcards returns the files that some names match. It keeps a name that
+// matches nothing, so that an error can show the name.
 func expandWildcards(names []string) (paths []string) {
 	for _, name := range names {
 		if matches, _ := filepath.Glob(globOf(name)); len(matches) > 0 {
@@ -40,7 +41,7 @@ func globOf(name string) string {
 		switch lower, upper := unicode.ToLower(r), unicode.ToUpper(r); {
 		case r == '[':
 			glob.WriteString("[[]")
-		case lower != upper && i >= len(folder): // the system finds the plain folders
+		case lower != upper && i >= len(folder): // Windows itself ignores case in the folders before a wildcard.
 			glob.WriteString(string([]rune{'[', lower, upper, ']'}))
 		default:
 			glob.WriteRune(r)

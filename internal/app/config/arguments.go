@@ -96,8 +96,8 @@ func (c *CommandLine) isFlag(arg string) bool {
 	return false
 }
 
-// looseWords returns the arguments at the start of some that are no flag, command or
-// operand, and so could be nothing but values. See [foreign.Arg].
+// looseWords returns the leading tokens that are no flag, command or operand, and so
+// could be nothing but values. See [foreign.Arg].
 func (c *CommandLine) looseWords(tokens []kong.Token) (words []string) {
 	for _, token := range tokens {
 		word := token.String()

@@ -97,7 +97,8 @@ func (f *file) add(to *layer, m member, value hujson.Value) error {
 	return nil
 }
 
-// members sorts out an object's keys: comments, other miners' keys, mistakes.
+// members returns the keys of an object that lode knows. It skips comments, and leaves
+// other miners' keys and mistakes to [file.passOver].
 func (f *file) members(v hujson.Value, keys flagSet) ([]member, error) {
 	object, ok := v.Value.(*hujson.Object)
 	if !ok {
@@ -139,7 +140,7 @@ func (f *file) passOver(key foreign.Arg, keys flagSet) error {
 	switch warning, refusal := foreign.Key(key); {
 	case flag != nil && slices.Contains(rigKeys, flag.Name) && key.HasValue:
 		return fmt.Errorf("%s cannot be set for one pool: move it to the top level", key.Origin)
-	case flag != nil: // ccminer has more settings for each pool
+	case flag != nil: // ccminer lets a pool have more settings than lode does.
 		f.warnings = append(f.warnings, fmt.Sprintf("ignoring %s: it cannot be set for one pool", key.Origin))
 	case refusal != nil:
 		return refusal

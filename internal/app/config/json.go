@@ -51,7 +51,7 @@ func readDocument(path string) (*document, error) {
 	if text = bytes.TrimRightFunc(text, unicode.IsSpace); len(text) == 0 {
 		return nil, fmt.Errorf("%s is empty", path)
 	}
-	d := &document{path: path, text: append(text, '\n')} // a last comment needs its line end
+	d := &document{path: path, text: append(text, '\n')} // A comment on the last line needs a line end.
 	if d.root, err = hujson.Parse(d.text); err != nil {
 		return nil, d.syntaxError(err)
 	}
@@ -92,8 +92,8 @@ func (d *document) position(offset int) string {
 	return fmt.Sprintf("%s:%d:%d", d.path, line, len(before)-bytes.LastIndexByte(before, '\n'))
 }
 
-// elements returns those of a list, or the one value that is not a list, less
-// any nulls.
+// elements returns a list's elements, or the value itself if it is not a list. It leaves
+// out any null.
 func elements(v hujson.Value) (values []hujson.Value) {
 	all := []hujson.Value{v}
 	if list, ok := v.Value.(*hujson.Array); ok {

@@ -17,6 +17,6 @@ const (
 
 var (
 	errTooManyPools = fmt.Errorf("the list is over the limit of %d pools", maxPools)
-	// errTooManyItems goes on from the name of the list.
+	// errTooManyItems is worded to follow the name of the list.
 	errTooManyItems = fmt.Errorf("is over the limit of %d items for a list", maxItems)
 )

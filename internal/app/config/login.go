@@ -13,8 +13,8 @@ import (
 	"github.com/lodeminer/lode/stratum"
 )
 
-// This file makes the name that a pool is given. A pool takes almost any, and
-// pays nobody for a wrong one.
+// This file makes the name that a pool is given. A pool accepts almost any name, and
+// pays nobody for a wrong name.
 
 var (
 	percentVariable = regexp.MustCompile(`%[A-Za-z_]\w+%`)
@@ -24,8 +24,8 @@ var (
 	strayQuote = regexp.MustCompile(`["“”„«»‘]|^['’]|['’]($|\.)`)
 )
 
-// settlePoolLogin fills in the variables and adds the worker. Its errors go on
-// from the words "the login".
+// settlePoolLogin fills in the variables and adds the worker. Its errors are worded
+// to follow "the login".
 func (t *Target) settlePoolLogin(environ []string) error {
 	user, badUser := expandVariables(t.User, environ)
 	worker, badWorker := expandVariables(t.Settings.Worker, environ)

@@ -101,14 +101,14 @@ func (inv *Invocation) findNodeLogins(mined string) nodeLogins {
 			s.algo = cmp.Or(s.algo, mined)
 		}
 		if paid >= 0 && s.list > max(inv.stages[paid].list, 1) {
-			s.shared.CoinbaseAddr = "" // it was for an earlier list
+			s.shared.CoinbaseAddr = "" // The address was for an earlier list of pools.
 		}
 		nodes := s.nodes()
-		// A source that names only nodes means its login for them, even if they have another.
+		// A source that names only nodes means its login for them, even if they have their own.
 		onlyNodes := replaced && len(nodes) == len(s.pools) && (i == 0 || inv.stages[i-1].list != s.list)
 		for _, t := range nodes {
 			url := named(t.own, "--url")[0]
-			// A node that is not mined at keeps the password that it has, so a later one is for the pools.
+			// A node that is not mined at keeps the password that it has, so a later password is for the pools.
 			if hasPassword[url] && !t.minedWith(s.algo) {
 				continue
 			}
@@ -126,7 +126,8 @@ func (inv *Invocation) findNodeLogins(mined string) nodeLogins {
 	return logins
 }
 
-// add passes over a login with no real password, whose user may as well be a wallet.
+// add notes a node's login. It passes over a login with no real password, since the user
+// of such a login may as well be a wallet.
 func (l nodeLogins) add(node, password string, sharedUser bool, s stage) {
 	if !isSecret(password) {
 		return
@@ -171,7 +172,7 @@ func (inv *Invocation) checkLogins() error {
 	return nil
 }
 
-// warnOfNodeFlags names the flags that are set, though no target is a node.
+// warnOfNodeFlags warns of each flag for nodes that is set, if no target is a node.
 func (inv *Invocation) warnOfNodeFlags(shared Pool) {
 	if slices.ContainsFunc(inv.targets, func(t Target) bool { return t.Node }) {
 		return

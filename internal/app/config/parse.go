@@ -162,7 +162,7 @@ func (inv *Invocation) ignore(origin string, flag *kong.Flag) error {
 	return nil
 }
 
-// apply lays one source over those before it.
+// apply lays one source over the sources before it.
 func (inv *Invocation) apply(l layer, own flagSet) (err error) {
 	l.settings = slices.DeleteFunc(l.settings, func(s setting) bool { return own[s.name] == nil })
 	if own["--url"] == nil {
@@ -181,7 +181,7 @@ func (inv *Invocation) apply(l layer, own flagSet) (err error) {
 		defer inv.noteStage(own)
 	}
 	for _, s := range l.settings {
-		own[s.name].Target.SetZero() // a list is replaced, not added to
+		own[s.name].Target.SetZero() // A later source replaces a list, and does not add to it.
 	}
 	for _, s := range l.settings {
 		if err := own.set(s); err != nil {

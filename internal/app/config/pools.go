@@ -37,7 +37,7 @@ func (inv *Invocation) takePools(l layer) ([]setting, error) {
 	var pools [][]setting
 	urls := named(l.settings, "--url")
 	for _, url := range urls {
-		if tidy.Value(url.value) != "" { // as from an unset variable
+		if tidy.Value(url.value) != "" { // An unset variable in a script leaves an empty URL.
 			pools = append(pools, []setting{url})
 		}
 	}
@@ -110,8 +110,8 @@ func servesAll(values []setting) bool {
 		!slices.ContainsFunc(values, func(s setting) bool { return meaning(s) != meaning(first) })
 }
 
-// overrule lays a shared setting over the pools of an earlier source. A pool's
-// own value stands, unless all have the same one: that is shared in all but name.
+// overrule lays a shared setting over the pools of an earlier source. A pool keeps its
+// own value, unless every pool has the same value, which then counts as shared.
 func (inv *Invocation) overrule(shared setting, from source) error {
 	values := map[string]bool{}
 	for _, pool := range inv.pools {
@@ -128,7 +128,7 @@ func (inv *Invocation) overrule(shared setting, from source) error {
 		}
 	case from == fromFlags:
 		return fmt.Errorf("%s would have no effect, since each pool has its own %q: change those, or name the pools with -o", shared.origin, key)
-	default: // one environment serves every file
+	default: // A variable only draws a warning, since one environment serves every file.
 		inv.Warnings = append(inv.Warnings, fmt.Sprintf("ignoring %s: each pool has its own %q", shared.origin, key))
 	}
 	return nil

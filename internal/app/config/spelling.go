@@ -17,7 +17,8 @@ func (c *CommandLine) knows(spelling string) bool {
 }
 
 // longName returns the name by which kong knows a spelling. kong would read a flag such as
-// -o1 as letters, so the name has an underscore for that dash. No tidy name has one.
+// -o1 as letters, so the name has an underscore for that dash. No other name has an
+// underscore, since [tidy.Name] removes them.
 func longName(spelling string) string {
 	if name, long := strings.CutPrefix(spelling, "--"); long {
 		return name

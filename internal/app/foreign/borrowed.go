@@ -158,8 +158,8 @@ func (t *translation) borrow(b *borrowedFlag, arg Arg) (unused []string, _ error
 	return unused, nil
 }
 
-// IsLabel reports whether an algorithm that lode does not know may be passed over,
-// by the flag that named it. Other miners take --coin as a mere label beside -a.
+// IsLabel reports whether a flag may name an algorithm that lode does not know, which is
+// then passed over. Other miners take --coin as a mere label beside -a.
 func IsLabel(origin string) bool { return origin == "--coin" }
 
 func checkFalseFriends(args []Arg) error {

@@ -23,8 +23,8 @@ func Key(key Arg) (warning string, _ error) {
 	return "", nil
 }
 
-// CheckVariable refuses a variable that is meant to guard a card or a password, and
-// would not. variableOf names the variable for one of lode's flags.
+// CheckVariable refuses a variable that is meant to guard a card or a password, since lode
+// would ignore it. variableOf names the variable for one of lode's flags.
 func CheckVariable(variable Arg, variableOf func(flag string) string) error {
 	if lacking := lackingFlags[variable.Flag]; lacking != nil && lacking.limitsACard() {
 		return lacking.refusal(variable.Origin)

@@ -215,8 +215,8 @@ func (f *lackingFlag) refusal(origin string) error {
 	return fmt.Errorf("lode has no %s: %s", origin, f.advice)
 }
 
-// CheckIgnored refuses ccminer's list of who may ask, if without that list the API
-// at --api-bind would show the wallet to other machines.
+// CheckIgnored refuses --api-allow, ccminer's list of allowed clients, if without that
+// list the API at --api-bind would show the wallet to other machines.
 func CheckIgnored(ignored []Arg, apiBind string) error {
 	host, _, err := net.SplitHostPort(apiBind)
 	if ip, _ := netip.ParseAddr(host); err != nil || ip.IsLoopback() || host == "localhost" {

@@ -9,7 +9,7 @@ import (
 const SharedLoginCure = "give each its own login, as in -o http://RPCUSER:RPCPASS@HOST:PORT, or take out the node's settings"
 
 // NodePasswords lists, for each password that is a node's, the nodes that have it,
-// each in words such as "the node http://HOST:PORT".
+// each named in words such as "the node http://HOST:PORT".
 type NodePasswords map[Secret][]string
 
 // Check refuses a pool that would be sent a node's password.

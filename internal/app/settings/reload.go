@@ -10,10 +10,10 @@ import (
 	"github.com/lodeminer/lode/internal/source/failover"
 )
 
-// Reload returns the settings that a running process can take from some that it
-// has read again, and names the flags that it keeps until a restart. It refuses
-// to give a pool the password of a node in any earlier settings, as a -p would
-// that outlasts the node's URL.
+// Reload returns the settings that a running process goes on with once it has read its
+// settings again, and names the changed flags that need a restart. It refuses to give a
+// pool a password that was a node's in any earlier settings. That would happen if the
+// node's URL were taken out and its -p left in.
 func Reload(running, read Settings) (next Settings, needRestart []string, _ error) {
 	next = read
 	next.Listen, next.APIBind, next.Vault = running.Listen, running.APIBind, running.Vault

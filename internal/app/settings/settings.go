@@ -17,7 +17,7 @@ type Settings struct {
 	Process
 	Miners []Miner
 	// BlockDir takes the found blocks of nodes that have left the list of pools. If it
-	// is empty, the nodes' default folder does.
+	// is empty, those blocks go to the nodes' default folder.
 	BlockDir string
 
 	Origins Origins

@@ -15,7 +15,7 @@ func (s Secret) String() string {
 	return "********"
 }
 
-// A Word is one of those in its flag's "words" tag, in lower case.
+// A Word is one of the choices in its flag's "words" tag, in lower case.
 type Word string
 
 // A List is items in lower case.
