@@ -536,3 +536,56 @@ func TestATableThatIsNewAtEveryHeightIsBuiltAhead(t *testing.T) {
 		}
 	})
 }
+
+func TestABuildThatHangsDoesNotKeepItsTurn(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 2, func(_ *testing.T, r *farm) {
+		r.plan.SerialDAG, r.plan.ContinueOnFailure = true, true
+		r.cards[0].Break(fake.Load, fake.Hang)
+		r.start(nil)
+		r.pause("card1", true)
+		r.SetJob(newJob(1, 0, 100))
+		pass(time.Second)
+		r.pause("card1", false)
+		pass(setupTimeout + closeTimeout + 2*time.Second)
+		r.want(status.Failed, status.Mining)
+	})
+}
+
+// outcomes is an observer that lists how each build has ended.
+type outcomes struct{ builds }
+
+func (o *outcomes) DatasetBegins(context.Context, string, backends.Info, int) func(error) {
+	return func(err error) {
+		switch {
+		case err == nil:
+			o.add("done")
+		case errors.Is(err, context.Canceled):
+			o.add("cancelled")
+		default:
+			o.add("failed")
+		}
+	}
+}
+
+func TestObserverHearsOnceThatABuildHasFailed(t *testing.T) {
+	for _, fault := range []fake.Fault{fake.Error, fake.Panic, fake.Hang} {
+		for call, want := range map[fake.Call][]string{fake.Load: {"failed"}, fake.Prepare: {"done", "failed"}} {
+			t.Run(string(fault)+"/"+string(call), func(t *testing.T) {
+				inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *farm) {
+					heard := new(outcomes)
+					r.config.Observer = heard
+					r.cards[0].Break(call, fault)
+					r.start(newJob(1, 0, 100))
+					r.cards[0].Break(fake.Open, fake.Sticky) // This keeps the card from building again.
+					pass(2 * lookaheadDelay)
+					r.pause("", true)
+					pass(10 * time.Minute)
+					heard.want(t, want...)
+					r.cards[0].Release()
+					pass(time.Second)
+					heard.want(t, want...)
+				})
+			})
+		}
+	}
+}

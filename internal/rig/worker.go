@@ -189,6 +189,9 @@ func (w *worker) close() bool {
 	})
 	if err != nil {
 		w.device.Abandon()
+		if w.store != nil {
+			w.store.EndBuild(err)
+		}
 		logs.Send(w.log, event.DeviceAbandoned{Device: w.info.ID, Err: err})
 	}
 	return err == nil

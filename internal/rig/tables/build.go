@@ -2,6 +2,7 @@ package tables
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/lodeminer/lode/backends"
@@ -14,6 +15,8 @@ import (
 // progressEvery is how often a build that the lanes wait for is logged.
 const progressEvery = 5 * time.Second
 
+var errPanicked = errors.New("the build panicked")
+
 // announced runs a call that computes a table, and returns how long the call took.
 // Every build and repair goes through here, so the observer hears of exactly those.
 func (s *Store) announced(ctx context.Context, dataset *kernels.Dataset, heart *watchdog.Heartbeat, compute func() error) (_ time.Duration, err error) {
@@ -21,15 +24,26 @@ func (s *Store) announced(ctx context.Context, dataset *kernels.Dataset, heart *
 	// The observer is told before the wait for a turn, so that the waits for a slow
 	// observer do not add up.
 	ended := s.Policy.observer.DatasetBegins(ctx, s.spec.Name, s.info, dataset.Epoch.Number)
-	defer func() { ended(err) }()
-	done, err := s.Policy.awaitTurn(ctx, s.info)
+	endTurn, err := s.Policy.awaitTurn(ctx, s.info)
 	if err != nil {
+		ended(err)
 		return 0, err
 	}
-	defer done()
+	s.endBuild.Store(new(func(err error) { endTurn(); ended(err) }))
+	defer func() { s.EndBuild(err) }()
+	err = errPanicked // This error stands unless compute returns.
 	began := time.Now()
 	err = compute()
 	return time.Since(began), err
+}
+
+// EndBuild tells the observer that the running build or repair, if there is one, has
+// ended, and lets the next card take its turn. The store's owner calls EndBuild when
+// it abandons a call that hangs.
+func (s *Store) EndBuild(err error) {
+	if end := s.endBuild.Swap(nil); end != nil {
+		(*end)(err)
+	}
 }
 
 // buildInForeground finishes the current table while the lanes wait.

@@ -33,8 +33,8 @@ type Config struct {
 // A Store holds one device's tables, from the device's opening to its closing.
 //
 // Its owner calls [Store.Load], then has the lanes search beside [Store.Tend], and
-// when all of those have returned calls Load again. Only [Store.Suspect] and
-// [Store.Activity] may be called at other times.
+// when all of those have returned calls Load again. Only [Store.Suspect],
+// [Store.Activity] and [Store.EndBuild] may be called at other times.
 type Store struct {
 	Config
 	spec *kernels.Spec
@@ -53,6 +53,7 @@ type Store struct {
 	repairWanted atomic.Bool
 	nextRepair   time.Time // when a false result may next lead to a repair
 	activity     atomic.Pointer[Activity]
+	endBuild     atomic.Pointer[func(error)] // nil unless a build or a repair is running
 }
 
 // An entry is what a device has of one epoch.
