@@ -246,3 +246,40 @@ func TestReloadsInARowNeverOpenACardTwiceAtOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestRareFailuresAreForgivenHoweverOftenTheMinerChanges(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {
+		card := r.cards[0]
+		card.OnSearch, card.Rate = nil, 25
+		r.start(newJob(1, 0, 10))
+		for range maxFailures + 1 {
+			card.Break(fake.Search, fake.Error)
+			r.awaitState(0, status.Failed, time.Second)
+			card.Release()
+			for range 3 {
+				pass(healthyRun / 2)
+				r.wantRunning()
+				if _, err := r.replace(fake.Spec(), new(lateSource)); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+	})
+}
+
+func TestAnEarlierFailureDoesNotMakeAnUnfitCardFatal(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(t *testing.T, r *farm) {
+		r.cards[0].OnSearch, r.cards[1].OnSearch, r.cards[1].Memory = nil, nil, 1
+		r.start(newJob(1, 0, 10))
+		r.cards[1].Break(fake.Search, fake.Error)
+		r.awaitState(1, status.Failed, time.Second)
+		r.cards[1].Release()
+		pass(time.Minute)
+		if _, err := r.replace(fake.DatasetSpec(), new(lateSource)); err != nil {
+			t.Fatal(err)
+		}
+		pass(2 * unfitRetry)
+		r.wantRunning()
+		r.wantHealth(status.RigDegraded, "device_unfit card1")
+	})
+}

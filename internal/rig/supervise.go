@@ -14,8 +14,9 @@ import (
 )
 
 // A device is given up at maxFailures. Each failure doubles the wait before a
-// restart, and a healthyRun clears the count. An engine that had to be abandoned
-// counts as hangFailures, since only a new process gets its memory back.
+// restart, and a healthyRun clears the count, even if reloads divide that run among
+// several duties. An engine that had to be abandoned counts as hangFailures, since
+// only a new process gets its memory back.
 const (
 	maxFailures  = 5
 	hangFailures = 3
@@ -33,28 +34,33 @@ const (
 // A record is how a card has behaved, in all its duties.
 type record struct {
 	failures int
-	opened   bool // at least once
-	leaked   bool // An abandoned engine may still hold the card's memory.
+	// sinceFailure is how long the card has been open since it last stopped with an error.
+	sinceFailure time.Duration
+	opened       bool // at least once
+	leaked       bool // An abandoned engine may still hold the card's memory.
 }
 
 // A supervisor keeps one duty's device mining.
 type supervisor struct {
 	*duty
 	*record
+	failedInDuty bool // Some of the record's failures happened in this duty.
 }
 
 // supervise returns when the duty ends, or the device is out of service for good.
 func (d *duty) supervise() {
 	defer close(d.done)
 	<-d.previous
-	s := supervisor{d, &d.card.record}
+	s := &supervisor{duty: d, record: &d.card.record}
 	for d.Err() == nil {
 		began, w := time.Now(), newWorker(d)
 		err := w.run()
-		if s.opened = s.opened || w.opened; time.Since(began) >= healthyRun {
-			s.failures = 0
+		s.opened = s.opened || w.opened
+		if s.sinceFailure += time.Since(began); s.sinceFailure >= healthyRun {
+			s.failures, s.failedInDuty = 0, false
 		}
 		if d.Err() == nil && !errors.Is(err, errLongPause) {
+			s.sinceFailure = 0
 			s.showFailure(err)
 		}
 		closed := w.close()
@@ -68,7 +74,7 @@ func (d *duty) supervise() {
 
 // showFailure shows why the device has stopped. That is logged too, unless it only
 // repeats the reason for which the device is already waiting.
-func (s supervisor) showFailure(err error) {
+func (s *supervisor) showFailure(err error) {
 	problem := deviceFailure(err)
 	waiting := errors.Is(err, backends.ErrBusy) || errors.Is(err, backends.ErrDriver)
 	if !waiting || !slices.ContainsFunc(s.problems.List(), problem.Same) {
@@ -92,7 +98,7 @@ func (d *duty) clearFailures(codes []status.Code) {
 
 // recover waits for as long as a worker's error calls for, and reports whether the
 // device is to be opened again.
-func (s supervisor) recover(w *worker, err error, closed bool) (retry bool) {
+func (s *supervisor) recover(w *worker, err error, closed bool) (retry bool) {
 	switch {
 	case errors.Is(err, errLongPause):
 		logs.Send(s.log, event.DeviceReleased{Device: s.info.ID})
@@ -101,7 +107,7 @@ func (s supervisor) recover(w *worker, err error, closed bool) (retry bool) {
 		s.giveUp(err)
 	case !closed:
 		retry = s.backOff(err, hangFailures)
-	case errors.Is(err, backends.ErrUnfit) && s.failures == 0:
+	case errors.Is(err, backends.ErrUnfit) && !s.failedInDuty:
 		// After a failure, a card may lack memory only because of that failure.
 		retry = s.awaitEpoch(err, w.epochOver())
 	case s.rig.config.Benchmark:
@@ -122,8 +128,8 @@ func (s supervisor) recover(w *worker, err error, closed bool) (retry bool) {
 }
 
 // backOff counts failures, and waits for a restart if there is to be one.
-func (s supervisor) backOff(err error, failures int) (retry bool) {
-	s.failures += failures
+func (s *supervisor) backOff(err error, failures int) (retry bool) {
+	s.failures, s.failedInDuty = s.failures+failures, true
 	if s.failures >= maxFailures || s.rig.config.Benchmark {
 		s.giveUp(err)
 		return false
@@ -135,7 +141,7 @@ func (s supervisor) backOff(err error, failures int) (retry bool) {
 
 // awaitEpoch retires an unfit device. If the device got as far as an epoch's
 // dataset, it is tried again later, as another epoch may fit.
-func (s supervisor) awaitEpoch(err error, epochOver <-chan struct{}) (retry bool) {
+func (s *supervisor) awaitEpoch(err error, epochOver <-chan struct{}) (retry bool) {
 	s.retire(outage{err: err, unfit: true, mayReturn: epochOver != nil})
 	if epochOver == nil {
 		return false
@@ -149,7 +155,7 @@ func (s supervisor) awaitEpoch(err error, epochOver <-chan struct{}) (retry bool
 }
 
 // awaitResume reports whether the operator's pause ended before the duty did.
-func (s supervisor) awaitResume() bool {
+func (s *supervisor) awaitResume() bool {
 	for {
 		rest, unchanged := s.card.rest()
 		if rest != status.Paused {
@@ -164,13 +170,13 @@ func (s supervisor) awaitResume() bool {
 }
 
 // giveUp retires a device that only a new process can cure.
-func (s supervisor) giveUp(err error) {
+func (s *supervisor) giveUp(err error) {
 	s.raiseFailure(deviceGivenUp(err))
 	s.retire(outage{err: err, fatal: !s.rig.lineup.Load().plan.ContinueOnFailure})
 }
 
 // retire takes the device out of service, and has the rig see whether it can go on.
-func (s supervisor) retire(o outage) {
+func (s *supervisor) retire(o outage) {
 	o.err, o.since = fmt.Errorf("%s: %w", s.info.ID, o.err), time.Now()
 	s.update(func(c *condition) { c.outage = &o })
 	if s.rig.review(); s.rig.Working().Err() == nil && !o.mayReturn && s.Err() == nil {
