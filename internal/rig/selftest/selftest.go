@@ -31,10 +31,16 @@ func Open(ctx context.Context, device backends.Device, spec *kernels.Spec, optio
 	defer func() {
 		if !passed { // This covers a panic too.
 			_ = opened.Close() // The first error says more.
-
 		}
 	}()
 	if dataset := spec.Known().Dataset; dataset != nil {
+		// A light device has other code for a search without a table. All its lanes run
+		// that code, which is slow, so only one lane is tried.
+		if device.Info().Light {
+			if err := prove(ctx, spec, engine.Lanes()[:1]); err != nil {
+				return nil, failed(fmt.Errorf("from the cache alone: %w", err))
+			}
+		}
 		options.Kernel = engine.Kernel()
 		if opened.table, err = BuildTable(ctx, device, spec, dataset, options); err != nil {
 			return nil, failed(err)
@@ -79,12 +85,16 @@ func BuildTable(ctx context.Context, device backends.Device, spec *kernels.Spec,
 // Prove has each lane of an engine find the algorithm's known answer, with the
 // table that the engine has.
 func Prove(ctx context.Context, spec *kernels.Spec, engine backends.Engine) error {
+	return prove(ctx, spec, engine.Lanes())
+}
+
+func prove(ctx context.Context, spec *kernels.Spec, lanes []backends.Lane) error {
 	known := spec.Known()
 	if hash, _ := spec.Define(known.Message, known.Dataset, known.Nonce); hash != known.Hash {
 		return fmt.Errorf("the host hashes the known answer to %v, not %v", hash, known.Hash)
 	}
 	around := hashRange(spec, known, work.Range{Start: known.Nonce &^ 15, Count: 16})
-	for _, lane := range engine.Lanes() {
+	for _, lane := range lanes {
 		if err := around.check(ctx, lane, around.nonces, known.Hash.Top()); err != nil {
 			return fmt.Errorf("known answer: %w", err)
 		}

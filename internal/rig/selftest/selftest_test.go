@@ -2,6 +2,7 @@ package selftest_test
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/work"
 )
@@ -64,3 +66,35 @@ func TestCheckCatchesEachFlaw(t *testing.T) {
 }
 
 func isLast(nonce uint64) bool { return nonce == math.MaxUint32 }
+
+// A halfBlind scanner finds nothing in one of its two modes: with a table, or without.
+type halfBlind struct {
+	kernels.Scanner
+	blindWithTable, blind bool
+}
+
+func (s *halfBlind) Load(puzzle kernels.Puzzle, table []uint32) {
+	s.blind = s.blindWithTable == (table != nil)
+	s.Scanner.Load(puzzle, table)
+}
+
+func (s *halfBlind) Scan(first, count uint64, found []uint64) []uint64 {
+	if s.blind {
+		return found
+	}
+	return s.Scanner.Scan(first, count, found)
+}
+
+func TestAProcessorIsProvedWithATableAndWithout(t *testing.T) {
+	processors, _ := cpu.Backend.Devices()
+	for _, withTable := range []bool{false, true} {
+		spec := *ethash.Ethash
+		kernel := spec.CPU[len(spec.CPU)-1]
+		newScanner := kernel.New
+		kernel.New = func() kernels.Scanner { return &halfBlind{Scanner: newScanner(), blindWithTable: withTable} }
+		spec.CPU = []kernels.CPUKernel{kernel}
+		if _, err := selftest.Open(t.Context(), processors[0], &spec, backends.Options{Threads: 1}); !errors.Is(err, selftest.ErrFailed) {
+			t.Errorf("a kernel that is blind (with a table: %v) led to %v", withTable, err)
+		}
+	}
+}
