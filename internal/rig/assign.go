@@ -177,6 +177,9 @@ func retire(duties []*duty, workloads []*workload) {
 	for _, w := range workloads {
 		w.miner.Stop()
 		ending = append(ending, w.miner.Done())
+		if w.caches != nil {
+			ending = append(ending, w.cachesFreed)
+		}
 	}
 	awaitAll(settleGrace, ending...)
 }

@@ -589,3 +589,39 @@ func TestObserverHearsOnceThatABuildHasFailed(t *testing.T) {
 		}
 	}
 }
+
+// A slowStarter holds up the start of each algorithm for 10 s.
+type slowStarter struct{ noObserver }
+
+func (slowStarter) AlgorithmStarts(ctx context.Context, _ string, _ []backends.Info) {
+	await.Sleep(ctx, 10*time.Second)
+}
+
+// The agent returns free memory to the system as soon as Assign has returned.
+func TestCachesGoWithTheirMiner(t *testing.T) {
+	spec, caches := slowCaches()
+	var building atomic.Bool
+	load := spec.Datasets.Load
+	spec.Datasets.Load = func(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
+		if epoch.Number == 5 {
+			return load(ctx, epoch)
+		}
+		building.Store(true)
+		defer building.Store(false)
+		<-ctx.Done()
+		time.Sleep(10 * time.Millisecond) // A build takes a moment to stop.
+		return nil, ctx.Err()
+	}
+	inRig(t, spec, 1, func(t *testing.T, r *farm) {
+		r.config.Observer = slowStarter{}
+		r.start(newJob(1, 5, 100))
+		pass(time.Minute)
+		caches.want(t, 5)
+		if _, err := r.replace(fake.Spec(), new(lateSource)); err != nil {
+			t.Fatal(err)
+		}
+		if alive := caches.alive(); len(alive) > 0 || building.Load() {
+			t.Errorf("the caches of %v are in memory, and another is being built: %v", alive, building.Load())
+		}
+	})
+}

@@ -15,8 +15,11 @@ import (
 // A workload is what the devices of one assignment work on. Its scope ends when it is retired.
 type workload struct {
 	await.Scope
-	miner  *miner.Miner
-	caches *tables.Caches // nil unless the algorithm has datasets
+	miner *miner.Miner
+
+	// These are nil unless the algorithm has datasets.
+	caches      *tables.Caches
+	cachesFreed chan struct{} // closed soon after the scope ends
 
 	problems status.Problems
 	noCache  atomic.Pointer[error] // In a benchmark, a lack of memory is the end.
@@ -37,9 +40,12 @@ func (r *Rig) startWorkload(assignment Assignment, tally *miner.Tally) *workload
 		}
 	}()
 	if assignment.Spec.Datasets != nil {
-		w.caches = tables.NewCaches(assignment.Spec)
+		w.caches, w.cachesFreed = tables.NewCaches(assignment.Spec), make(chan struct{})
 		go w.followEpochs()
-		go w.caches.Run(w, r.config.Log, func(epoch work.Epoch, err error) { r.noteShortage(w, epoch, err) })
+		go func() {
+			defer close(w.cachesFreed)
+			w.caches.Run(w, r.config.Log, func(epoch work.Epoch, err error) { r.noteShortage(w, epoch, err) })
+		}()
 	}
 	return w
 }

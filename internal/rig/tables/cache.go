@@ -55,9 +55,12 @@ func (c *cache) wait(ctx context.Context) (*kernels.Dataset, error) {
 }
 
 // Run builds the caches that are wanted, one at a time, and frees the old, until ctx
-// ends. It calls shortage with the error if the current epoch's cache cannot be
-// built, for lack of memory, and with nil whenever nothing is lacking.
+// ends. It then frees them all, so every Load must have been cancelled first.
+//
+// Run calls shortage with the error if the current epoch's cache cannot be built,
+// for lack of memory, and with nil whenever nothing is lacking.
 func (c *Caches) Run(ctx context.Context, log *slog.Logger, shortage func(work.Epoch, error)) {
+	defer c.dropAll()
 	for ctx.Err() == nil {
 		if c.dropOld() {
 			debug.FreeOSMemory()

@@ -189,11 +189,18 @@ func (c *Caches) dropOld() (dropped bool) {
 	return dropped
 }
 
-// dropOthers frees every cache but the current epoch's, when memory is short.
+// dropOthers frees every cache but the current epoch's.
 func (c *Caches) dropOthers() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, cache := range c.others() {
+		cache.drop()
+	}
+}
+
+func (c *Caches) dropAll() {
+	c.dropOthers()
+	if cache := c.current().cache; cache != nil {
 		cache.drop()
 	}
 }
