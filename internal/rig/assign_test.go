@@ -283,3 +283,44 @@ func TestAnEarlierFailureDoesNotMakeAnUnfitCardFatal(t *testing.T) {
 		r.wantHealth(status.RigDegraded, "device_unfit card1")
 	})
 }
+
+func TestSettingsThatNeverStartedCostACardNoLaterRestart(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {
+		card := r.cards[0]
+		card.OnSearch, card.Forms = nil, []fake.Kernel{{Name: "good", Speed: 1}, {Name: "bad", Speed: 1, Fault: fake.Skip}}
+		r.start(newJob(1, 0, 10))
+		r.assign(Device{Device: card, Options: backends.Options{Kernel: "bad"}})
+		if err := r.outcome(time.Minute); !errors.Is(err, ErrRestart) {
+			t.Fatalf("got %v", err)
+		}
+		r.assign(r.devices...)
+		pass(time.Minute)
+		card.Break(fake.Search, fake.Error)
+		r.awaitState(0, status.Failed, time.Second)
+		card.Release()
+		pass(10 * time.Second)
+		r.wantRunning()
+		r.want(status.Mining)
+	})
+}
+
+func TestFailuresWhileMiningAddUpAcrossMiners(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {
+		card := r.cards[0]
+		card.OnSearch = nil
+		r.start(newJob(1, 0, 10))
+		for range maxFailures {
+			r.wantRunning()
+			if _, err := r.replace(fake.Spec(), new(lateSource)); err != nil {
+				t.Fatal(err)
+			}
+			pass(time.Minute)
+			card.Break(fake.Search, fake.Error)
+			r.awaitState(0, status.Failed, time.Second)
+			card.Release()
+		}
+		if err := r.outcome(time.Second); !errors.Is(err, ErrRestart) {
+			t.Errorf("got %v", err)
+		}
+	})
+}

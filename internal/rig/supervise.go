@@ -34,6 +34,9 @@ const (
 // A record is how a card has behaved, in all its duties.
 type record struct {
 	failures int
+	// failedStarts are those of the failures that came in earlier duties which never got
+	// to search. If a later duty gets that far, the earlier settings were to blame.
+	failedStarts int
 	// sinceFailure is how long the card has been open since it last stopped with an error.
 	sinceFailure time.Duration
 	opened       bool // at least once
@@ -44,7 +47,7 @@ type record struct {
 type supervisor struct {
 	*duty
 	*record
-	failedInDuty bool // Some of the record's failures happened in this duty.
+	inDuty int // how many of the record's failures came in this duty
 }
 
 // supervise returns when the duty ends, or the device is out of service for good.
@@ -52,13 +55,16 @@ func (d *duty) supervise() {
 	defer close(d.done)
 	<-d.previous
 	s := &supervisor{duty: d, record: &d.card.record}
+	defer func() {
+		if !d.current().proven {
+			s.failedStarts += s.inDuty
+		}
+	}()
 	for d.Err() == nil {
 		began, w := time.Now(), newWorker(d)
 		err := w.run()
 		s.opened = s.opened || w.opened
-		if s.sinceFailure += time.Since(began); s.sinceFailure >= healthyRun {
-			s.failures, s.failedInDuty = 0, false
-		}
+		s.forgive(time.Since(began))
 		if d.Err() == nil && !errors.Is(err, errLongPause) {
 			s.sinceFailure = 0
 			s.showFailure(err)
@@ -69,6 +75,16 @@ func (d *duty) supervise() {
 			return
 		}
 		d.update(func(c *condition) { c.phase, c.outage = status.Starting, nil })
+	}
+}
+
+// forgive clears the failures that a worker has made up for, given how long it ran.
+func (s *supervisor) forgive(ran time.Duration) {
+	switch s.sinceFailure += ran; {
+	case s.sinceFailure >= healthyRun:
+		s.failures, s.failedStarts, s.inDuty = 0, 0, 0
+	case s.current().proven:
+		s.failures, s.failedStarts = s.failures-s.failedStarts, 0
 	}
 }
 
@@ -107,7 +123,7 @@ func (s *supervisor) recover(w *worker, err error, closed bool) (retry bool) {
 		s.giveUp(err)
 	case !closed:
 		retry = s.backOff(err, hangFailures)
-	case errors.Is(err, backends.ErrUnfit) && !s.failedInDuty:
+	case errors.Is(err, backends.ErrUnfit) && s.inDuty == 0:
 		// After a failure, a card may lack memory only because of that failure.
 		retry = s.awaitEpoch(err, w.epochOver())
 	case s.rig.config.Benchmark:
@@ -129,7 +145,8 @@ func (s *supervisor) recover(w *worker, err error, closed bool) (retry bool) {
 
 // backOff counts failures, and waits for a restart if there is to be one.
 func (s *supervisor) backOff(err error, failures int) (retry bool) {
-	s.failures, s.failedInDuty = s.failures+failures, true
+	s.failures += failures
+	s.inDuty += failures
 	if s.failures >= maxFailures || s.rig.config.Benchmark {
 		s.giveUp(err)
 		return false
