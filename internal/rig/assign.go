@@ -123,8 +123,7 @@ func (r *Rig) install(old, next *lineup) {
 	defer r.mu.Unlock()
 	for i, assignment := range next.plan.Assignments {
 		for _, device := range assignment.Devices {
-			c := r.cardOf(device.Info(), next)
-			c.setLimits(device.Heat)
+			c := r.cardOf(device, next)
 			d := old.dutyOf(c)
 			if d == nil || !d.is(next.workloads[i], device) {
 				d = r.newDuty(c, next.workloads[i], device)

@@ -324,3 +324,36 @@ func TestFailuresWhileMiningAddUpAcrossMiners(t *testing.T) {
 		}
 	})
 }
+
+// A card whose driver fails a query is listed with no address.
+func TestACardStaysTheSameWhenItLosesOrGainsItsAddress(t *testing.T) {
+	for _, addresses := range [][]string{{"0", "", "0"}, {"", "0"}} {
+		inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {
+			heard := new(starts)
+			r.config.Observer = heard
+			r.config.Sensors = func(pci string) status.Sensors {
+				return status.Sensors{Celsius: new(map[string]float64{"0": 90}[pci])}
+			}
+			listedAt := func(pci string) Device {
+				return Device{Device: &fake.Device{ID: "card0", PCI: pci}, Heat: HeatLimits{Stop: 80}}
+			}
+			r.devices[0] = listedAt(addresses[0])
+			r.start(newJob(1, 0, 10))
+			r.pause("card0", true)
+			for _, pci := range addresses[1:] {
+				r.assign(listedAt(pci))
+				pass(2 * sensorEvery)
+				r.want(status.Paused)
+			}
+			r.pause("card0", false)
+			r.want(status.TooHot)
+			heard.want(t, "start card0")
+		})
+	}
+}
+
+// starts is an observer that lists only the starts of algorithms.
+type starts struct{ recorder }
+
+func (*starts) ProblemBegins(string, status.Problem) {}
+func (*starts) ProblemEnds(string, status.Problem)   {}

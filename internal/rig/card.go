@@ -1,27 +1,27 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
-	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/host/await"
 	"github.com/lodeminer/lode/internal/status"
 )
 
 // A card is what the rig knows of a GPU or a processor, whatever it mines.
 type card struct {
-	pci, id  string          // The ID names the card only if it has no address.
 	problems status.Problems // of its heat and its false results
 
-	// lastDuty is closed when the card's newest duty has closed the device. It is
-	// under the rig's lock.
-	lastDuty <-chan struct{}
+	// These are under the rig's lock.
+	id       string          // in the last plan that listed the card; empty if another card has taken it
+	lastDuty <-chan struct{} // closed when the card's newest duty has closed the device
 	// record belongs to the supervisor that has the device.
 	record record
 
 	mu          sync.Mutex
+	pci         string      // empty until a plan gives it; written under the rig's lock too
 	paused, hot bool        // the reasons to rest
 	resting     await.Scope // ends when a reason to rest is set or cleared
 	limits      HeatLimits
@@ -29,10 +29,10 @@ type card struct {
 	sensed      time.Time
 }
 
-func newCard(info backends.Info, paused bool) *card {
+func newCard(paused bool) *card {
 	none := make(chan struct{})
 	close(none)
-	return &card{pci: info.PCI, id: info.ID, lastDuty: none, paused: paused, resting: await.NewScope()}
+	return &card{lastDuty: none, paused: paused, resting: await.NewScope()}
 }
 
 // setPaused reports whether that changed anything.
@@ -66,10 +66,17 @@ func (c *card) rest() (why status.State, unchanged context.Context) {
 	return why, c.resting
 }
 
-func (c *card) setLimits(limits HeatLimits) {
+// configure keeps the address that the card has if the new address is empty.
+func (c *card) configure(pci string, limits HeatLimits) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.limits = limits
+	c.pci, c.limits = cmp.Or(pci, c.pci), limits
+}
+
+func (c *card) address() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pci
 }
 
 func (c *card) heatLimits() HeatLimits {

@@ -53,10 +53,10 @@ type part struct {
 func (c *card) guard(ctx context.Context, read func(pci string) status.Sensors) {
 	g := guard{card: c, core: part{"--tstop", "card", nil, time.Now()}, memory: part{"--tstop-memory", "card's memory", nil, time.Now()}}
 	var readings <-chan status.Sensors
-	if read != nil && c.pci != "" {
-		readings = sensors.Poll(ctx, read, c.pci, sensorEvery)
-	}
 	for {
+		if pci := c.address(); readings == nil && read != nil && pci != "" {
+			readings = sensors.Poll(ctx, read, pci, sensorEvery)
+		}
 		var reading status.Sensors
 		select {
 		case reading = <-readings:

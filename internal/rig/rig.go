@@ -113,18 +113,33 @@ func (r *Rig) Close() {
 	retire(last.duties, last.workloads)
 }
 
-// cardOf returns the card that a device is, of those that a lineup has not yet taken.
-// A card is known by its address if it has one, so it stays the same card under
-// another backend or number. It needs the lock.
-func (r *Rig) cardOf(info backends.Info, next *lineup) *card {
-	for _, c := range r.cards {
-		if c.pci == info.PCI && (c.pci != "" || c.id == info.ID) && next.dutyOf(c) == nil {
-			return c
+// cardOf returns the card that a device is, of those that a lineup has not yet taken,
+// and gives the card its limits. It needs the lock.
+//
+// A card is known by its address, so it stays the same card under another backend or
+// number. The ID decides when an address is missing, as after a query that failed.
+func (r *Rig) cardOf(device Device, next *lineup) *card {
+	info := device.Info()
+	free := slices.DeleteFunc(slices.Clone(r.cards), func(c *card) bool { return next.dutyOf(c) != nil })
+	c := cmp.Or(
+		find(free, func(c *card) bool { return info.PCI != "" && c.pci == info.PCI }),
+		find(free, func(c *card) bool { return c.id == info.ID && (c.pci == "" || info.PCI == "") }),
+	)
+	for _, other := range free {
+		if other.id == info.ID {
+			other.id = ""
 		}
 	}
-	c := newCard(info, r.pausedAll)
-	r.cards = append(r.cards, c)
-	go c.guard(r.life, r.config.Sensors)
+	isNew := c == nil
+	if isNew {
+		c = newCard(r.pausedAll)
+	}
+	c.id = info.ID
+	c.configure(info.PCI, device.Heat)
+	if isNew {
+		r.cards = append(r.cards, c)
+		go c.guard(r.life, r.config.Sensors)
+	}
 	return c
 }
 
