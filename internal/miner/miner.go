@@ -50,7 +50,7 @@ type Miner struct {
 	noteJob      func()
 	problems     status.Problems
 	exhausted    atomic.Pointer[work.Job] // the last job whose nonces ran out
-	lastOccupied time.Time                // See Review.
+	lastOccupied time.Time                // when the miner last had a job, or a reason to have none
 }
 
 // Start runs a source until [Miner.Stop], or until the source gives up.

@@ -22,7 +22,7 @@ const (
 type Searcher struct {
 	miner   *Miner
 	device  string
-	hashes  *atomic.Uint64 // in the tally
+	hashes  *atomic.Uint64 // the device's count in the tally
 	meter   meter
 	working atomic.Int32 // how many lanes have a job
 	// explain is told of each false result, and reports whether it will cure the cause.
@@ -30,7 +30,7 @@ type Searcher struct {
 
 	mu         sync.Mutex
 	ready      time.Time // since when the device has been free to take jobs
-	job        *work.Job // the last that it started on
+	job        *work.Job // the last job that the device started on
 	errorScore int
 }
 

@@ -26,8 +26,8 @@ type Tally struct {
 
 	// The algorithm last had devices from began to ended, which is zero while it has them.
 	began, ended time.Time
-	earlier      time.Duration // that it had devices before then
-	firstSearch  sample        // since began
+	earlier      time.Duration // how long the algorithm had devices before began
+	firstSearch  sample        // the time and the count of hashes at the first search after began
 }
 
 type counts struct {
@@ -70,7 +70,7 @@ func (t *Tally) Restarts(device string) uint64 {
 	return t.of(device).restarts
 }
 
-// of needs the lock, as does sumHashes.
+// of returns a device's counts. It needs the lock, as does sumHashes.
 func (t *Tally) of(device string) *counts {
 	if t.devices[device] == nil {
 		t.devices[device] = &counts{shares: make(status.Shares)}

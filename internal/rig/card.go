@@ -12,16 +12,16 @@ import (
 
 // A card is what the rig knows of a GPU or a processor, whatever it mines.
 type card struct {
-	problems status.Problems // of its heat and its false results
+	problems status.Problems // These problems are about the card's heat and its false results.
 
 	// These are under the rig's lock.
-	id       string          // in the last plan that listed the card; empty if another card has taken it
+	id       string          // the card's last ID, or empty if another card has taken that ID
 	lastDuty <-chan struct{} // closed when the card's newest duty has closed the device
 	// record belongs to the supervisor that has the device.
 	record record
 
 	mu          sync.Mutex
-	pci         string      // empty until a plan gives it; written under the rig's lock too
+	pci         string      // empty until a plan gives an address; written under the rig's lock too
 	paused, hot bool        // the reasons to rest
 	resting     await.Scope // ends when a reason to rest is set or cleared
 	limits      HeatLimits
@@ -35,7 +35,7 @@ func newCard(paused bool) *card {
 	return &card{lastDuty: none, paused: paused, resting: await.NewScope()}
 }
 
-// setPaused reports whether that changed anything.
+// setPaused reports whether the card's pause has changed.
 func (c *card) setPaused(paused bool) bool { return c.setRest(&c.paused, paused) }
 
 func (c *card) setHot(hot bool) { c.setRest(&c.hot, hot) }

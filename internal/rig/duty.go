@@ -24,8 +24,8 @@ type duty struct {
 	log      *slog.Logger
 
 	previous <-chan struct{} // closed when the card's last duty has closed the device
-	done     chan struct{}   // closed when this duty has
-	problems status.Problems // that would not follow the card to another duty
+	done     chan struct{}   // closed when this duty has closed the device
+	problems status.Problems // These problems end with the duty, unlike the card's.
 	wasDown  time.Time       // when the monitor last saw the device not working
 
 	mu        sync.Mutex
@@ -43,12 +43,13 @@ type condition struct {
 	// been asked, and empty while there is no choice.
 	fastest *string
 
-	// These are nil while the device is closed, and the store if there are no datasets.
+	// These are nil while the device is closed. The store is also nil if the algorithm
+	// has no datasets.
 	searcher *miner.Searcher
 	store    *tables.Store
 }
 
-// newDuty needs the rig's lock.
+// newDuty returns a duty that follows the card's last duty. It needs the rig's lock.
 func (r *Rig) newDuty(c *card, w *workload, device Device) *duty {
 	info := device.Info()
 	d := &duty{

@@ -22,7 +22,7 @@ var (
 type outage struct {
 	err       error
 	since     time.Time
-	unfit     bool // for the algorithm, or for this epoch
+	unfit     bool // The device is unfit for the algorithm, or for this epoch.
 	mayReturn bool // The device will be tried again.
 	fatal     bool // The operator wants a new process rather than to mine without it.
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// A lineup is a plan in force. It never changes once it is the rig's.
+// A lineup is a plan in force. It never changes once the rig has installed it.
 type lineup struct {
 	plan      Plan
 	workloads []*workload // one for each assignment
 	duties    []*duty     // one for each device, in the plan's order
-	// tallies are those of every algorithm that the rig has mined, the plan's first.
+	// There is a tally for every algorithm that the rig has mined. The plan's algorithms come first.
 	tallies []*miner.Tally
 	ended   time.Time // zero until the rig is closed
 

@@ -39,7 +39,7 @@ type record struct {
 	failedStarts int
 	// sinceFailure is how long the card has been open since it last stopped with an error.
 	sinceFailure time.Duration
-	opened       bool // at least once
+	opened       bool // The card has been opened at least once.
 	leaked       bool // An abandoned engine may still hold the card's memory.
 }
 

@@ -22,7 +22,7 @@ type workload struct {
 	cachesFreed chan struct{} // closed soon after the scope ends
 
 	problems status.Problems
-	noCache  atomic.Pointer[error] // In a benchmark, a lack of memory is the end.
+	noCache  atomic.Pointer[error] // why a benchmark's cache could not be built
 }
 
 func (r *Rig) startWorkload(assignment Assignment, tally *miner.Tally) *workload {
@@ -64,7 +64,8 @@ func (w *workload) followEpochs() {
 	}
 }
 
-// noteShortage takes the error with which the current epoch's cache was not built, or nil.
+// noteShortage reports that the current epoch's cache could not be built. With a nil
+// error, it ends that problem.
 func (r *Rig) noteShortage(w *workload, epoch work.Epoch, err error) {
 	switch {
 	case err == nil:

@@ -78,7 +78,7 @@ func Start(ctx context.Context, c Config, s settings.Settings, found *hardware.S
 
 		maxBlocked: maxBlocked,
 	}
-	a.gcPercent = debug.SetGCPercent(100) // Only setting it reads it, and adopt sets it again.
+	a.gcPercent = debug.SetGCPercent(100) // Go reveals the percentage only when it is set. adopt sets it again.
 	first := plan{s, found}
 	jobs, err := a.sources.open(first)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 
 // Choose returns those of the operator's devices that are there: at least one.
 // If a kernel is named, one of them must have it for one of the algorithms. An
-// error is a [fault.ErrDriver] unless the choice is to blame.
+// error is a [backends.ErrDriver] unless the choice is to blame.
 func (all Backends) Choose(choice settings.Choice, specs []*kernels.Spec) (*Selection, error) {
 	if err := all.checkChoice(choice); err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (all Backends) Choose(choice settings.Choice, specs []*kernels.Spec) (*Sele
 
 // pick keeps the devices that are listed by number, ID or PCI address, in the
 // order of the list. A list of cards leaves the processor in, since it is only
-// beside cards if it was asked for. A list that names the processor asks for it.
+// beside cards if --backend asked for it. A list that names the processor adds it.
 func (s *Selection) pick(list []string) error {
 	processorName := s.all.Processor().Name
 	if slices.Contains(list, processorName) && s.find(processorName) == nil {

@@ -17,10 +17,10 @@ import (
 // Auto is the backend that stands for every card, or else the processor.
 const Auto = "auto"
 
-// Backends lists them in order of preference. The last is the processor's.
+// Backends are the kinds of device, in order of preference. The last is the processor's.
 type Backends []backends.Backend
 
-// Names returns the name of each.
+// Names returns the name of each backend.
 func (all Backends) Names() (names []string) {
 	for _, backend := range all {
 		names = append(names, backend.Name)
@@ -59,7 +59,7 @@ type Selection struct {
 	Problems []status.Problem
 
 	all      Backends
-	backends []string // the names that it was found by
+	backends []string // the names of the backends that were asked for
 	// soleProcessor is whether one backend was named, and it has only a processor.
 	soleProcessor bool
 	// slots are the IDs of the cards that the operator counts, in order. Those

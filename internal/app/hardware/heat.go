@@ -8,8 +8,8 @@ import (
 	"github.com/lodeminer/lode/internal/rig"
 )
 
-// HeatLimits returns each device's limits, by its ID. If the lists do not say whose is
-// whose, as when a card has dropped off the bus, every card gets the strictest.
+// HeatLimits returns each device's limits, by its ID. If the lists do not match the
+// cards, as when a card has dropped off the bus, every card gets the strictest limits.
 // The limits are for cards, so a processor gets them only if there is no card: it
 // has no sensor, and the rig then reports that the limits guard nothing.
 func (s *Selection) HeatLimits(heat settings.Heat, log *slog.Logger) map[string]rig.HeatLimits {

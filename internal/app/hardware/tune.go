@@ -35,8 +35,8 @@ func (s *Selection) CheckIntensities(list settings.Intensities) error {
 	return fmt.Errorf("--intensity has %d values, and the cards number %d: give one for all, or one for each", len(list), count)
 }
 
-// intensities returns each card's intensity by its ID, or nil if the list does not say
-// whose is whose.
+// intensities returns each card's intensity by its ID, or nil if the list does not
+// match the cards.
 func (s *Selection) intensities(list settings.Intensities) map[string]float64 {
 	slots := s.slots
 	if len(list) > 1 {

@@ -26,7 +26,7 @@ type Hook struct {
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	run     func(context.Context, *call, io.Writer) error // tests replace it
+	run     func(context.Context, *call, io.Writer) error // This is a field so that tests can replace it.
 	// abandoned counts the programs that have been killed and have not yet ended.
 	abandoned atomic.Int32
 
@@ -34,7 +34,7 @@ type Hook struct {
 	program string
 	timeout time.Duration
 	pending map[string]int   // each queue's calls that have not ended
-	last    map[string]*call // the call that each queue's next must follow
+	last    map[string]*call // the newest call in each queue
 }
 
 // A call is one run of the program.
@@ -67,7 +67,7 @@ func (h *Hook) post(queue string, e event, otherQueues ...string) *call {
 	if h.program == "" || h.ctx.Err() != nil {
 		return nil
 	}
-	if h.pending[queue] > maxWaiting { // the first of them has its turn
+	if h.pending[queue] > maxWaiting { // The count includes the call that is running.
 		h.log.Warn("hook skipped: it cannot keep up", "event", e.name)
 		return nil
 	}

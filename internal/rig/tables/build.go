@@ -18,7 +18,8 @@ const progressEvery = 5 * time.Second
 var errPanicked = errors.New("the build panicked")
 
 // announced runs a call that computes a table, and returns how long the call took.
-// Every build and repair goes through here, so the observer hears of exactly those.
+// Every build and repair goes through here, so the observer hears of all of them and
+// of nothing else.
 func (s *Store) announced(ctx context.Context, dataset *kernels.Dataset, heart *watchdog.Heartbeat, compute func() error) (_ time.Duration, err error) {
 	heart.Suspend()
 	// The observer is told before the wait for a turn, so that the waits for a slow

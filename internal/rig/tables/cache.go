@@ -85,7 +85,7 @@ func (c *Caches) Run(ctx context.Context, log *slog.Logger, shortage func(work.E
 	}
 }
 
-// build returns nil too if the cache is no longer wanted.
+// build builds a cache. It is no error if the cache is dropped meanwhile.
 func (c *Caches) build(ctx context.Context, cache *cache, log *slog.Logger) error {
 	ctx, cancel := await.Either(cache, ctx)
 	defer cancel()

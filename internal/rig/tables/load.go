@@ -14,8 +14,8 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// One return to an epoch may need a new table because the spare made way for the next
-// epoch's. This many in a row mean that the device lacks the room.
+// One return to an epoch may need a new table, because the spare made way for the next
+// epoch's table. This many such returns in a row mean that the device lacks the room.
 const thrashingRebuilds = 2
 
 // Loaded is what a device's lanes search.

@@ -40,7 +40,7 @@ type Store struct {
 	spec *kernels.Spec
 	info backends.Info
 
-	stay    *stay  // of the last Load
+	stay    *stay  // the stay that the last Load was for
 	current *entry // nil before the first Load
 	// other is the next epoch's table, or the last epoch's as a spare. It may be nil.
 	other *entry
@@ -63,7 +63,7 @@ type entry struct {
 	whole   bool
 	loaded  bool      // Load has readied the entry since it became the current one.
 	noRoom  bool      // The table cannot be finished, and is to be freed.
-	expires time.Time // of a spare
+	expires time.Time // when a spare is freed; zero for a table that was built ahead
 }
 
 func (e *entry) isOf(epoch work.Epoch) bool { return e != nil && e.epoch == epoch }
