@@ -149,9 +149,13 @@ func TestBtcd(t *testing.T) {
 		}
 		awaitBlocks(m, max(130, ask[int](n, "getblockcount")+3))
 		metrics := settle(t, m)
+		blocks := ask[int](n, "getblockcount")
+		m.Until("a busy disk to take the flood of blocks", func() bool {
+			saved, _ := filepath.Glob(filepath.Join(folder, "*.hex"))
+			return len(saved) >= blocks
+		})
 		m.Stop()
 
-		blocks := ask[int](n, "getblockcount")
 		if others := n.wantPaid(blocks, openScript, "/lode/"); others != spends {
 			t.Errorf("the blocks hold %d transactions, want %d", others, spends)
 		}
