@@ -114,7 +114,7 @@ func (s *session) learnEnforcement(request *pendingRequest, outcome Outcome, why
 	switch {
 	case outcome == Accepted && request.risk == raiseRisk && s.enforcement == enforcementUnknown:
 		s.enforcement = enforcedAtNextJob
-	case outcome == Rejected && !why.Unrelated:
+	case outcome == Rejected && why.Hash != reject.Unrelated:
 		if why.LowDifficulty() && !s.enforcesAtOnce {
 			s.enforcesAtOnce = true
 			s.limitedLog().Info("the pool enforces a higher difficulty at once, so lode will not wait for the next job",

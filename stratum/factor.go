@@ -95,7 +95,7 @@ func (s *session) learnFactor(share work.Share, outcome Outcome, why reject.Caus
 	switch {
 	case outcome == Accepted:
 		s.factor.accepted(s.isEasy(share), s.wouldProve(share))
-	case outcome == Rejected && !why.Unrelated:
+	case outcome == Rejected && why.Hash != reject.Unrelated:
 		corrected = s.factor.rejected(s.isEasy(share), why)
 	}
 	s.updateFactor()

@@ -51,7 +51,7 @@ func (d *diagnosis) found(now time.Time, code status.Code) bool {
 // add takes a verdict. paid is whether the pool has ever accepted a share.
 func (d *diagnosis) add(now time.Time, rules work.Rules, v stratum.Verdict, paid bool) {
 	rejected := v.Outcome == stratum.Rejected
-	if v.Outcome != stratum.Accepted && (!rejected || reject.Classify(v.Reason).Unrelated) {
+	if v.Outcome != stratum.Accepted && (!rejected || reject.Classify(v.Reason).Hash == reject.Unrelated) {
 		return
 	}
 	job := v.Share.Template.Job

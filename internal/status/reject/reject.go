@@ -2,8 +2,7 @@
 package reject
 
 import (
-	"slices"
-	"strings"
+	"regexp"
 
 	"github.com/lodeminer/lode/internal/status"
 )
@@ -11,33 +10,47 @@ import (
 // A Cause is what the words of a reject say.
 type Cause struct {
 	Reason status.RejectReason
-	// Unrelated is whether the share would have been rejected whatever its hash, so
-	// that the reject says nothing about the target or the algorithm.
-	Unrelated bool
-	// LoggedOut is whether the pool no longer knows the miner.
-	LoggedOut bool
+	Hash   Bearing
 }
+
+// A Bearing is what a reject says about the share's hash, and so about the target
+// and the algorithm.
+type Bearing int
+
+// The bearings.
+const (
+	Unknown   Bearing = iota // The words do not say.
+	Blamed                   // The pool's own hash of the share is wrong, or too weak.
+	Unrelated                // The share would have been rejected whatever its hash.
+)
+
+// account matches what a pool may call the miner.
+const account = `(worker|user(name)?|account|wallet|address|miner)`
 
 // causes are tried in order. A refusal with a code and no words reads "error 23",
 // so a code counts only then: pools disagree about codes.
 var causes = []struct {
 	Cause
-	phrases []string
+	words *regexp.Regexp
 }{
-	{Cause{Reason: status.RejectDuplicate, Unrelated: true}, []string{"duplicate", "error 22"}},
-	{Cause{Reason: status.RejectUnauthorized, Unrelated: true, LoggedOut: true}, []string{"unauthori", "not authori", "not subscribed"}},
-	{Cause{Reason: status.RejectLowDifficulty}, []string{"diff", "target", "high-hash", "high hash", "error 23"}},
-	{Cause{Reason: status.RejectUnauthorized, Unrelated: true}, []string{"authori", "login", "logged", "banned", "worker", "error 24", "error 25"}},
-	{Cause{Reason: status.RejectOther, Unrelated: true}, []string{"timeout", "timed out"}},
-	{Cause{Reason: status.RejectMalformed, Unrelated: true}, []string{"time", "extranonce"}},
-	{Cause{Reason: status.RejectMalformed}, []string{"invalid", "incorrect", "malformed", "nonce", "size", "mix", "proof", "out of range"}},
+	{Cause{status.RejectDuplicate, Unrelated}, anyOf(`duplicate|^error 22$`)},
+	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`(un|not )authori|not subscribed`)},
+	{Cause{status.RejectLowDifficulty, Blamed}, anyOf(`diff(iculty)?(\b|_)|target|high.hash|^error 23$`)},
+	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`authori|\blog(in|ged)|banned|^error 2[45]$|` +
+		`(unknown|invalid|bad|wrong|missing|no such) ` + account + `\b|` +
+		account + `( \S+)?( is)? (unknown|invalid$|mismatch|not (found|registered))`)},
+	{Cause{status.RejectOther, Unrelated}, anyOf(`time(d )?out|suspended|disabled|\b(b)?locked|maintenance`)},
+	{Cause{status.RejectMalformed, Unrelated}, anyOf(`(\b|_)n?time|extranonce`)},
+	{Cause{status.RejectMalformed, Blamed}, anyOf(`(invalid|incorrect|bad|wrong).(share|solution|result|hash|pow|nonce$)|^invalid$|mix|proof`)},
+	{Cause{status.RejectMalformed, Unknown}, anyOf(`invalid|incorrect|malformed|nonce|size|out of range`)},
 }
+
+func anyOf(phrases string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + phrases) }
 
 // Classify returns the cause of a reject.
 func Classify(words string) Cause {
-	words = strings.ToLower(words)
 	for _, c := range causes {
-		if slices.ContainsFunc(c.phrases, func(phrase string) bool { return strings.Contains(words, phrase) }) {
+		if c.words.MatchString(words) {
 			return c.Cause
 		}
 	}
