@@ -29,7 +29,9 @@ func TestFrozenTimeCountsTowardNoTimeout(t *testing.T) {
 		"next job": func(t *testing.T) (*testSession, time.Duration) { return miningV1(t), time.Hour },
 		"share": func(t *testing.T) (*testSession, time.Duration) {
 			k := miningV1(t)
-			k.submit(shareOf(k.job, 1))
+			for range maxUnanswered {
+				k.submit(shareOf(k.job, 1))
+			}
 			return k, 10 * time.Second
 		},
 		"getwork poll": func(t *testing.T) (*testSession, time.Duration) {

@@ -34,9 +34,11 @@ type Verdict struct {
 	Reason  string        // may be the pool's own words: untrusted
 	Latency time.Duration // from sending to the answer; 0 if there was none
 
-	// Corrected marks a share that was rejected, or not sent, because its job's
-	// target was too easy, where the client corrects the target by itself: the
-	// pool has enforced a new difficulty before the next job, or has refused the
-	// rules' NOMPFactor. It says nothing about the pool's health.
+	// Corrected marks a share that was rejected, or not sent, because the pool has
+	// enforced a new difficulty before the next job. The client corrects the target by
+	// itself, so this says nothing about the pool's health.
 	Corrected bool
+	// Probe marks a hash that was offered only to learn the pool's difficulty factor,
+	// and was not accepted. It is no share, and is not to be counted or reported.
+	Probe bool
 }

@@ -76,22 +76,26 @@ func intolerantPool(client *Client, text string, react reaction) (count *int) {
 	return count
 }
 
-// mineFor runs one connection for up to d, with one share near its end, and
-// reports whether that was accepted.
+// mineFor runs one connection for up to d, with a few shares near its end, and
+// reports whether those were accepted.
 func mineFor(t *testing.T, client *Client, r *recorder, d time.Duration) bool {
 	ctx, stop := context.WithTimeout(t.Context(), d)
 	defer stop()
 	var share *time.Timer
 	r.verdicts = nil
 	r.onJob = func(job *work.Job) {
-		share = time.AfterFunc(d-time.Minute, func() { client.Submit(ctx, shareOf(job, 1)) })
+		share = time.AfterFunc(d-time.Minute, func() {
+			for range maxUnanswered {
+				client.Submit(ctx, shareOf(job, 1))
+			}
+		})
 	}
 	_ = client.Run(ctx, 1)
 	if share != nil {
 		share.Stop()
 	}
 	synctest.Wait()
-	return len(r.verdicts) == 1 && r.verdicts[0].Outcome == Accepted
+	return len(r.verdicts) == maxUnanswered && r.verdicts[0].Outcome == Accepted
 }
 
 func TestCallThatIsNotToleratedIsLeftOutLater(t *testing.T) {

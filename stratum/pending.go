@@ -29,6 +29,7 @@ type pendingRequests struct {
 	pending           []*pendingRequest // oldest first
 	requestsSent      int
 	ids               idMode
+	givenUp           []int // the ids of the last shares that waited too long, and may yet be answered
 }
 
 // A pendingRequest has been sent and not yet answered.
@@ -80,12 +81,16 @@ func (s *session) requestOf(reply *message) int {
 }
 
 func (s *session) handleReply(reply *message) {
-	if i := s.requestOf(reply); i >= 0 {
+	id, _ := wholeNumber(reply.ID)
+	switch i := s.requestOf(reply); {
+	case i >= 0:
 		if s.pending[i].share != nil && s.ids == idsUnknown {
 			s.ids = idsEchoed
 		}
 		s.complete(i, reply)
-	} else if !isNull(reply.ID) || !isNull(reply.Result) || reply.failed() {
+	case s.ids == idsUnknown && slices.Contains(s.givenUp, id):
+		s.ids = idsEchoed // The reply is too late for its own share, and is no other share's.
+	case !isNull(reply.ID) || !isNull(reply.Result) || reply.failed():
 		s.handleUnmatched(reply)
 	}
 }
@@ -130,7 +135,7 @@ func (s *session) complete(i int, reply *message) {
 }
 
 // expire deals with the requests that have waited too long. A pool that skips
-// one share, or is working through a backlog, is still alive.
+// a share or two, or is working through a backlog, is still alive.
 func (s *session) expire(now time.Time) {
 	for i := 0; i < len(s.pending) && s.end == nil; {
 		p := s.pending[i]
@@ -141,10 +146,13 @@ func (s *session) expire(now time.Time) {
 			s.complete(i, p.unmatched)
 		case waited >= p.limit && (p.optional || p.skipped && p.share != nil):
 			s.complete(i, nil)
-		case waited >= p.limit && now.Sub(s.lastVerdict) >= p.limit:
-			s.fail(&timeoutError{"did not answer " + p.method, p.limit})
-		default:
+		case waited < p.limit || now.Sub(s.lastVerdict) < p.limit:
 			i++
+		case p.share != nil && s.unanswered+s.shares < maxUnanswered:
+			s.givenUp = append(s.givenUp[max(len(s.givenUp)+1-maxUnanswered, 0):], p.id)
+			s.complete(i, nil)
+		default:
+			s.fail(&timeoutError{"did not answer " + p.method, p.limit})
 		}
 	}
 }

@@ -107,14 +107,32 @@ func TestPoolWithABacklogIsWaitedFor(t *testing.T) {
 	})
 }
 
-func TestForgottenLoginEndsTheSession(t *testing.T) {
-	k := miningV1(t)
-	for range maxLoggedOut {
-		k.wantAlive()
-		k.submit(shareOf(k.job, 1))
-		k.reply("mining.submit", `"error":[24,"Unauthorized worker"]`)
-	}
-	wantError(t, k.end, "Unauthorized worker")
+func TestRareSharesEndTheSessionOnlyIfSeveralInARowGetNoAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := miningV1(t)
+		for _, answered := range []bool{false, true, false, false, true, false, false, false} {
+			k.wantAlive()
+			if k.submit(shareOf(k.job, 1)); answered {
+				k.answer("mining.submit", "true")
+			}
+			k.wait(time.Minute)
+		}
+		wantError(t, k.end, "did not answer mining.submit")
+		k.wantOutcomes("1:lost 1:accepted 1:lost 1:lost 1:accepted 1:lost 1:lost")
+	})
+}
+
+func TestLateAnswerIsNotTakenForTheNextShares(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := miningV1(t)
+		k.submit(shareOf(k.job, 1)) // has the id 4
+		k.wait(time.Minute)
+		k.submit(shareOf(k.job, 2))
+		k.hear(`{"id":4,"result":false}`)
+		k.wait(unmatchedWait)
+		k.answer("mining.submit", "true")
+		k.wantOutcomes("1:lost 2:accepted")
+	})
 }
 
 func TestDumpHidesThePassword(t *testing.T) {

@@ -1,7 +1,6 @@
 package stratum
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status/reject"
@@ -9,8 +8,9 @@ import (
 )
 
 const (
-	// maxLoggedOut shares in a row refused as unauthorized end the session.
-	maxLoggedOut = 20
+	// maxUnanswered shares in a row end the session. Fewer may have been skipped by a
+	// pool that is well, and where shares are rare no later answer would show that.
+	maxUnanswered = 3
 	// maxRiskedRejects is the most that finding a pool's true target may cost, since
 	// pools ban for rejects. No more shares than that are at risk at one time.
 	maxRiskedRejects = 3
@@ -32,7 +32,7 @@ type pendingShares struct {
 	atRisk      [risks]int
 	window      window
 	lastVerdict time.Time // when the pool last answered a share
-	loggedOut   int       // shares in a row that were refused as unauthorized
+	unanswered  int       // shares that have been given up since then
 }
 
 // hasRoom reports whether another share may be sent now. It is true if none is pending.
@@ -70,6 +70,7 @@ func (s *session) completeShare(request *pendingRequest, reply *message) {
 	s.atRisk[request.risk]--
 	share := *request.share
 	if reply == nil {
+		s.unanswered++
 		// Silence says something of the factor only from a pool that answers other shares.
 		if request.risk == factorRisk && s.factor.tookAny && s.hungUp.IsZero() {
 			s.factor.unanswered()
@@ -80,7 +81,7 @@ func (s *session) completeShare(request *pendingRequest, reply *message) {
 		s.handler.Judge(Verdict{Share: share, Outcome: Lost, Reason: "the pool did not answer"})
 		return
 	}
-	s.lastVerdict = s.now()
+	s.lastVerdict, s.unanswered = s.now(), 0
 	words := reply.refusal().String()
 	why := reject.Classify(words)
 	v := Verdict{Share: share, Outcome: s.outcome(share, reply), Reason: s.excerpt(words), Latency: s.lastVerdict.Sub(request.sent)}
@@ -89,11 +90,6 @@ func (s *session) completeShare(request *pendingRequest, reply *message) {
 		v.Corrected = s.learnEnforcement(request, v.Outcome, why)
 	} else {
 		v.Corrected = s.learnFactor(share, v.Outcome, why)
-	}
-	if s.loggedOut++; !why.LoggedOut {
-		s.loggedOut = 0
-	} else if s.loggedOut == maxLoggedOut {
-		s.fail(fmt.Errorf("the pool has forgotten the login: %q", v.Reason))
 	}
 	s.handler.Judge(v)
 }
