@@ -46,6 +46,7 @@ type Sensors struct {
 	Celsius       *float64
 	MemoryCelsius *float64
 	Watts         *float64
+	WattsLimit    *float64 // the power limit that is set
 	Joules        *float64 // since the driver was loaded
 	Fan           *float64 // of full speed, from 0 to 1
 	CoreHertz     *float64

@@ -40,10 +40,11 @@ type library struct {
 	clock       func(card handle, domain uint32, megahertz *uint32) result
 	memory      func(card handle, memory *memoryV1) result
 
-	energy    func(card handle, millijoules *uint64) result
-	throttles func(card handle, reasons *uint64) result
-	fields    func(card handle, count int32, fields *fieldValue) result
-	memoryV2  func(card handle, memory *memoryV2) result
+	powerLimit func(card handle, milliwatts *uint32) result
+	energy     func(card handle, millijoules *uint64) result
+	throttles  func(card handle, reasons *uint64) result
+	fields     func(card handle, count int32, fields *fieldValue) result
+	memoryV2   func(card handle, memory *memoryV2) result
 }
 
 func open(names []string) *library {
@@ -65,6 +66,7 @@ func open(names []string) *library {
 		return nil
 	}
 	_ = shared.Bind(dynlib.Symbols{
+		"nvmlDeviceGetPowerManagementLimit":         &l.powerLimit,
 		"nvmlDeviceGetTotalEnergyConsumption":       &l.energy,
 		"nvmlDeviceGetFieldValues":                  &l.fields,
 		"nvmlDeviceGetMemoryInfo_v2":                &l.memoryV2,
@@ -83,6 +85,9 @@ func (l *library) read(pci string) (sensors status.Sensors) {
 	sensors.Fan = query(100, func(n *uint32) result { return l.fan(card, n) })
 	sensors.CoreHertz = query(1e-6, func(n *uint32) result { return l.clock(card, clockCore, n) })
 	sensors.MemoryHertz = query(1e-6, func(n *uint32) result { return l.clock(card, clockMemory, n) })
+	if l.powerLimit != nil {
+		sensors.WattsLimit = query(1e3, func(n *uint32) result { return l.powerLimit(card, n) })
+	}
 	if l.energy != nil {
 		sensors.Joules = query(1e3, func(n *uint64) result { return l.energy(card, n) })
 	}

@@ -31,7 +31,7 @@ func TestSensors(t *testing.T) {
 	const desktop, sparse = "0000:0a:00.0", "0000:41:00.0"
 	current := fakeLibrary(t)
 	every := status.Sensors{
-		Celsius: new(61.0), MemoryCelsius: new(74.0), Watts: new(250.5), Joules: new(9e9), Fan: new(0.55),
+		Celsius: new(61.0), MemoryCelsius: new(74.0), Watts: new(250.5), WattsLimit: new(260.0), Joules: new(9e9), Fan: new(0.55),
 		CoreHertz: new(1980e6), MemoryHertz: new(2619e6), MemoryUsed: new(float64(6 << 30)), MemoryTotal: new(float64(80 << 30)),
 		Throttled: map[status.Throttle]bool{status.PowerCap: true, status.Thermal: false, status.HardwareSlowdown: false},
 	}

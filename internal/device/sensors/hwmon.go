@@ -40,6 +40,7 @@ func (h hwmon) read() status.Sensors {
 		Celsius:       h.celsius("temp1_input"),
 		MemoryCelsius: h.memoryCelsius(),
 		Watts:         cmp.Or(h.number(h.folder, "power1_average", perWatt), h.number(h.folder, "power1_input", perWatt)),
+		WattsLimit:    h.number(h.folder, "power1_cap", perWatt),
 		Fan:           h.number(h.folder, "pwm1", fullPWM),
 		CoreHertz:     h.number(h.folder, "freq1_input", 1),
 		MemoryHertz:   h.number(h.folder, "freq2_input", 1),

@@ -26,6 +26,7 @@ func sysfs() fs.FS {
 		"bridge/navi/hwmon/hwmon4/temp3_input":    "88000",
 		"bridge/navi/hwmon/hwmon4/temp3_label":    "mem",
 		"bridge/navi/hwmon/hwmon4/power1_average": "120500000",
+		"bridge/navi/hwmon/hwmon4/power1_cap":     "150000000",
 		"bridge/navi/hwmon/hwmon4/power1_input":   "140000000",
 		"bridge/navi/hwmon/hwmon4/pwm1":           "51",
 		"bridge/navi/hwmon/hwmon4/freq1_input":    "1300000000",
@@ -61,7 +62,7 @@ func TestEachCardIsReadWhereItHasSensors(t *testing.T) {
 		want      status.Sensors
 	}{
 		{"every sensor", "0000:03:00.0", status.Sensors{
-			Celsius: new(61.5), MemoryCelsius: new(88.0), Watts: new(120.5), Fan: new(0.2), CoreHertz: new(1300e6),
+			Celsius: new(61.5), MemoryCelsius: new(88.0), Watts: new(120.5), WattsLimit: new(150.0), Fan: new(0.2), CoreHertz: new(1300e6),
 			MemoryHertz: new(875e6), MemoryUsed: new(float64(1 << 30)), MemoryTotal: new(float64(8 << 30)),
 		}},
 		{"no average power, and a fan at rest", "0000:04:00.0", status.Sensors{Celsius: new(40.0), Watts: new(9.0), Fan: new(0.0)}},

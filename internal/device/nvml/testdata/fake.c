@@ -37,6 +37,11 @@ int nvmlDeviceGetPowerUsage(card *c, unsigned *milliwatts) {
   return c->sparse ? NOT_SUPPORTED : OK;
 }
 
+int nvmlDeviceGetPowerManagementLimit(card *c, unsigned *milliwatts) {
+  *milliwatts = 260000;
+  return c->sparse ? NOT_SUPPORTED : OK;
+}
+
 int nvmlDeviceGetFanSpeed(card *c, unsigned *percent) {
   *percent = c->sparse ? 0 : 55;
   return OK;
