@@ -21,6 +21,7 @@ type Job struct {
 	Difficulty float64 // as the pool states it, for display
 	Clean      bool    // earlier jobs are dead
 	Solo       bool    // no pool stands between, so each share is a whole block or coin
+	WholeBlock bool    // Target is the block's own, as at a node or a solo proxy
 	Received   time.Time
 }
 

@@ -8,6 +8,8 @@ const (
 	DeviceMissing      Code = "device_missing"
 	DriverFailed       Code = "driver_failed"
 	DeviceFalseResults Code = "device_false_results"
+	DeviceMissedFinds  Code = "device_missed_finds"
+	DeviceSlow         Code = "device_slow"
 	DeviceTooHot       Code = "device_too_hot"
 	DeviceThrottled    Code = "device_throttled"
 	DeviceUnguarded    Code = "device_unguarded"
@@ -16,5 +18,5 @@ const (
 
 var deviceCodes = []Code{
 	DeviceFailed, DeviceBusy, DeviceUnfit, DeviceMissing, DriverFailed,
-	DeviceFalseResults, DeviceTooHot, DeviceThrottled, DeviceUnguarded, EpochsAlternate,
+	DeviceFalseResults, DeviceMissedFinds, DeviceSlow, DeviceTooHot, DeviceThrottled, DeviceUnguarded, EpochsAlternate,
 }

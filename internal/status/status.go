@@ -2,7 +2,11 @@
 // page, the APIs and the terminal all read one [Snapshot].
 package status
 
-import "time"
+import (
+	"time"
+
+	"github.com/lodeminer/lode/internal/status/paid"
+)
 
 // A Snapshot is a copy of the rig's state. It holds no password.
 type Snapshot struct {
@@ -14,7 +18,11 @@ type Snapshot struct {
 	Taken     time.Time
 	Ended     time.Time // when the mining stopped; zero until then
 
-	Health  Health
+	Health Health
+	// Unpaid has the parts of the first miner's possible work, in about the last hour,
+	// that went unpaid. It is nil until there has been any such work.
+	Unpaid *paid.Losses
+
 	Devices []Device
 	Miners  []Miner // one for each algorithm that the process has mined
 	Pools   []Pool  // in order of preference; none when mining alone
