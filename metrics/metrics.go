@@ -113,6 +113,7 @@ func collectSensors(out emitter, sensors Sensors) {
 	out.sensor("lode_device_temperature_celsius", "The core's temperature.", sensors.Celsius)
 	out.sensor("lode_device_memory_temperature_celsius", "The memory's temperature.", sensors.MemoryCelsius)
 	out.sensor("lode_device_power_watts", "The card's power draw.", sensors.Watts)
+	out.sensor("lode_device_power_limit_watts", "The power limit that is set on the card.", sensors.WattsLimit)
 	out.sensor("lode_device_fan_ratio", "The fan's speed, as a part of its full speed.", sensors.Fan)
 	out.sensor("lode_device_core_clock_hertz", "The core's clock.", sensors.CoreHertz)
 	out.sensor("lode_device_memory_clock_hertz", "The memory's clock.", sensors.MemoryHertz)

@@ -96,6 +96,7 @@ func TestValues(t *testing.T) {
 		`lode_shares_total` + card + `,result="invalid"} 0`,
 		`lode_device_temperature_celsius` + card + `} 61`,
 		`lode_device_memory_temperature_celsius` + card + `} 74`,
+		`lode_device_power_limit_watts` + card + `} 260`,
 		`lode_device_energy_joules_total` + card + `} 900000`,
 		`lode_device_state` + sick + `,state="building_dag"} 1`,
 		`lode_device_state` + sick + `,state="mining"} 0`,

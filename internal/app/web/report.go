@@ -114,6 +114,7 @@ type sensorsReport struct {
 	Celsius       *float64 `json:"temperature_celsius,omitempty"`
 	MemoryCelsius *float64 `json:"memory_temperature_celsius,omitempty"`
 	Watts         *float64 `json:"power_watts,omitempty"`
+	WattsLimit    *float64 `json:"power_limit_watts,omitempty"`
 	Joules        *float64 `json:"energy_joules,omitempty"`
 	Fan           *float64 `json:"fan_ratio,omitempty"`
 	CoreHertz     *float64 `json:"core_clock_hertz,omitempty"`
