@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // A report is the reply of /api/v1/status. Its names are promised to users,
@@ -19,6 +20,7 @@ type report struct {
 	Time      time.Time    `json:"time"`
 	Uptime    float64      `json:"uptime_seconds"`
 	Health    healthReport `json:"health"`
+	paidReport
 	workReport
 	BestShare        number         `json:"best_share_difficulty"`
 	DifficultyHashes float64        `json:"difficulty_hashes,omitempty"`
@@ -39,6 +41,7 @@ func newReport(s status.Snapshot) report {
 		Time:             s.Taken,
 		Uptime:           s.Uptime().Seconds(),
 		Health:           healthReport{s.Health.State, each(s.Health.Problems, newProblemReport)},
+		paidReport:       newPaidReport(s.Unpaid),
 		workReport:       newWorkReport(s.Total()),
 		BestShare:        number(s.BestShare),
 		DifficultyHashes: s.DifficultyHashes,
@@ -68,6 +71,23 @@ type problemReport struct {
 
 func newProblemReport(p status.Problem) problemReport {
 	return problemReport{p.Code, p.Subject.Kind, p.Subject.Name, p.Impact.String(), p.Since, p.Text, p.Cure}
+}
+
+// A paidReport is empty while the paid part is unknown.
+type paidReport struct {
+	Paid   *float64           `json:"paid_ratio,omitempty"`
+	Unpaid map[string]float64 `json:"unpaid_ratio,omitempty"`
+}
+
+func newPaidReport(unpaid *paid.Losses) paidReport {
+	if unpaid == nil {
+		return paidReport{}
+	}
+	byCause := map[string]float64{}
+	for _, cause := range paid.Causes {
+		byCause[cause.String()] = unpaid[cause]
+	}
+	return paidReport{new(unpaid.Paid()), byCause}
 }
 
 // A workReport is what one device, or all together, have done.

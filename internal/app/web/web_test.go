@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
@@ -43,6 +44,16 @@ func TestStatusIsKept(t *testing.T) {
 	}
 	if want, err := os.ReadFile(golden); err != nil || !bytes.Equal(got.Bytes(), want) {
 		t.Errorf("the status differs from %s (%v); if a field was only added, run with -update:\n%s", golden, err, &got)
+	}
+}
+
+func TestNothingPaidIsToldFromUnknown(t *testing.T) {
+	if body := get(status.Snapshot{}, "/api/v1/status").Body.String(); strings.Contains(body, "paid_ratio") {
+		t.Errorf("with no work yet: %s", body)
+	}
+	body := get(status.Snapshot{Unpaid: new(paid.Whole(paid.NoJob))}, "/api/v1/status").Body.String()
+	if !strings.Contains(body, `"paid_ratio":0,`) || !strings.Contains(body, `"no_job":1,`) {
+		t.Errorf("with no job ever: %s", body)
 	}
 }
 

@@ -10,15 +10,19 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // Rig returns a snapshot that has one of everything: a card with every sensor,
-// a card with none, a processor, an active backup pool, a node, problems, an epoch and coins.
+// a card with none, a processor, an active backup pool, a node, problems, losses,
+// an epoch and coins.
 func Rig() status.Snapshot {
 	now := time.Date(2026, 1, 2, 15, 4, 5, 0, time.UTC)
 	return Tally(status.Snapshot{
 		Version: "1.2.3", Algorithm: "keccak", Started: now.Add(-time.Hour), Taken: now,
 		Health: health(now), Devices: devices(), Pools: pools(now),
+		// These are binary fractions, so that their sum is exact.
+		Unpaid:    &paid.Losses{paid.NoJob: 1. / 32, paid.DeviceDown: 1. / 16, paid.Rejected: 1. / 256, paid.Stale: 3. / 256, paid.Unanswered: 1. / 64},
 		BestShare: 5120.5, Uncredited: 7e9, Epoch: new(433),
 		Coins: &status.Coins{Vault: "vault.txt", ByValue: map[int]uint64{0: 9, 2: 3, 20: 1}, InVault: new(uint64(1040)), Expected: 90 * time.Second},
 		RecentShares: []status.Share{
