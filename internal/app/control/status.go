@@ -9,6 +9,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/paid"
+	"github.com/lodeminer/lode/internal/status/report"
 )
 
 // Status is as much of /api/v1/status as is printed.
@@ -20,8 +22,9 @@ type Status struct {
 		State    status.HealthState `json:"state"`
 		Problems []problem          `json:"problems"`
 	} `json:"health"`
-	device           // the totals
-	Devices []device `json:"devices"`
+	Unpaid  map[string]float64 `json:"unpaid_ratio"`
+	device                     // the totals
+	Devices []device           `json:"devices"`
 	Pools   []struct {
 		URL    string `json:"url"`
 		Active bool   `json:"active"`
@@ -53,7 +56,7 @@ func (s *Status) Earning() bool {
 	return s.Health.State == status.RigEarning || s.Health.State == status.RigDegraded
 }
 
-// Print writes the verdict, the problems and a table of the devices.
+// Print writes the verdict, the paid part, the problems and a table of the devices.
 func (s *Status) Print(out io.Writer) {
 	summary := strings.ReplaceAll(string(s.Health.State), "_", " ") + ": " + s.Algorithm
 	where := ""
@@ -63,6 +66,7 @@ func (s *Status) Print(out io.Writer) {
 		}
 	}
 	fmt.Fprintf(out, "%s, up %v\n", logs.Escape(summary+where), time.Duration(s.Uptime)*time.Second)
+	s.printPaid(out)
 	for _, p := range s.Health.Problems {
 		fmt.Fprintf(out, "\n%s, for %v\n  %s\n  %s\n", logs.Escape(strings.TrimSpace(p.Code+" "+p.Subject)),
 			s.Time.Sub(p.Since).Round(time.Second), logs.Escape(p.Text), logs.Escape(p.Cure))
@@ -82,6 +86,18 @@ func (s *Status) Print(out io.Writer) {
 			reading(d.Sensors.Celsius, "°C"), reading(d.Sensors.Watts, "W"),
 			d.Shares[status.Accepted], d.Shares[status.Rejected], logs.Escape(d.Model))
 	}
+}
+
+func (s *Status) printPaid(out io.Writer) {
+	if s.Unpaid == nil {
+		return
+	}
+	var unpaid paid.Losses
+	for _, cause := range paid.Causes {
+		unpaid[cause] = s.Unpaid[cause.String()]
+	}
+	const label = "paid "
+	fmt.Fprint(out, label, logs.Palette(false).Wrap(len(label), report.PaidPhrases(unpaid)...))
 }
 
 func reading(value *float64, unit string) string {

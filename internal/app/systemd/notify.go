@@ -27,7 +27,7 @@ const (
 func Notify(ctx context.Context, status func() string) error {
 	// A message blocks while the socket's queue is full, and must not hold up the exit.
 	done := make(chan error, 1)
-	go func() { done <- report(ctx, status) }()
+	go func() { done <- sendMessages(ctx, status) }()
 	select {
 	case err := <-done:
 		return err
@@ -41,7 +41,7 @@ func Notify(ctx context.Context, status func() string) error {
 	}
 }
 
-func report(ctx context.Context, status func() string) error {
+func sendMessages(ctx context.Context, status func() string) error {
 	underSystemd, err := daemon.SdNotify(false, daemon.SdNotifyReady)
 	if err != nil {
 		return fmt.Errorf("cannot reach systemd: %w", err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/report"
 )
 
 // maxSentence keeps a message under the 4 KiB above which systemd drops it, and
@@ -16,8 +17,12 @@ const maxSentence = 1500
 // its gravest problem with the cure.
 func StatusLine(snapshot status.Snapshot) string {
 	total := snapshot.Total()
-	line := fmt.Sprintf("%s at %v, %d accepted, %d rejected; %s", snapshot.Algorithm, logs.Rate(total.Hashrate),
-		total.Shares[status.Accepted], total.Shares[status.Rejected], strings.ReplaceAll(string(snapshot.Health.State), "_", " "))
+	line := fmt.Sprintf("%s at %v, %d accepted, %d rejected", snapshot.Algorithm, logs.Rate(total.Hashrate),
+		total.Shares[status.Accepted], total.Shares[status.Rejected])
+	if snapshot.Unpaid != nil {
+		line += ", " + report.PaidPart(*snapshot.Unpaid) + " paid"
+	}
+	line += "; " + strings.ReplaceAll(string(snapshot.Health.State), "_", " ")
 	problems := snapshot.Health.Problems
 	if len(problems) == 0 {
 		return line

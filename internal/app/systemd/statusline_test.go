@@ -10,7 +10,7 @@ import (
 )
 
 func TestStatusLine(t *testing.T) {
-	const figures = "keccak at 922.5 MH/s, 240 accepted, 1 rejected; "
+	const figures = "keccak at 922.5 MH/s, 240 accepted, 1 rejected, 87.5% paid; "
 	snapshot := statustest.Rig()
 	stopped := status.Problem{Subject: status.Subject{Name: "cuda0"}, Text: "The card cuda0 hangs.", Cure: "Reboot."}
 	for want, health := range map[string]status.Health{
@@ -22,6 +22,13 @@ func TestStatusLine(t *testing.T) {
 		if got := StatusLine(snapshot); got != figures+want {
 			t.Errorf("got  %s\nwant %s", got, figures+want)
 		}
+	}
+}
+
+func TestAnUnknownPaidPartIsLeftOut(t *testing.T) {
+	starting := status.Snapshot{Algorithm: "keccak", Health: status.Health{State: status.RigStarting}}
+	if got := StatusLine(starting); got != "keccak at 0 H/s, 0 accepted, 0 rejected; starting" {
+		t.Errorf("got %s", got)
 	}
 }
 

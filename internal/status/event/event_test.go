@@ -11,6 +11,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/internal/testenv"
 )
 
@@ -96,9 +97,11 @@ func testRecords(t *testing.T) {
 		{BlockNotDelivered{block, "9.hex", "down"}, slog.LevelError,
 			"block not delivered: start lode again, or submit it by hand pool=http://node:1 height=9 hash=00ff file=9.hex reason=down"},
 
-		{Rate{"cuda0", status.Work{Hashrate: 200, Shares: shares}, status.Mining, status.Sensors{Celsius: new(61.0), Watts: new(299.6)}}, logs.LevelRoutine,
+		{Rate{"cuda0", status.Work{Hashrate: 200, Shares: shares}, status.Mining, status.Sensors{Celsius: new(61.0), Watts: new(299.6)}, nil}, logs.LevelRoutine,
 			"rate device=cuda0 hashrate=200.0 H/s accepted=3 rejected=0 stale=0 invalid=0 lost=1 state=mining celsius=61 watts=300"},
 		{Rate{Device: "total"}, logs.LevelRoutine, "rate device=total hashrate=0 H/s accepted=0 rejected=0 stale=0 invalid=0 lost=0"},
+		{Rate{Device: "total", Unpaid: &paid.Losses{paid.NoJob: 1. / 60, paid.Slow: 1e-6, paid.Stale: 0.021}}, logs.LevelRoutine,
+			"rate device=total hashrate=0 H/s accepted=0 rejected=0 stale=0 invalid=0 lost=0 paid_ratio=0.9623 unpaid_no_job=0.0167 unpaid_stale=0.021"},
 		{Node{"http://node:1", 4, status.Node{Height: 9, Expected: 600, Found: 3, Refused: 2, Orphaned: 1}, false}, logs.LevelRoutine,
 			"node pool=http://node:1 height=9 difficulty=4 block_expected_in=10 minutes found=3 refused=2 orphaned=1"},
 		{Coins{coins, true}, slog.LevelInfo, "coins found=13 by_value=0:12,3:1 next_expected_in=20s vault=v.txt"},

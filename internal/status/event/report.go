@@ -11,6 +11,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // This file has the records of package report. A terminal leaves out the periodic
@@ -22,6 +23,7 @@ type Rate struct {
 	status.Work
 	State   status.State // empty for the total
 	Sensors status.Sensors
+	Unpaid  *paid.Losses // nil unless the row stands for the whole rig
 }
 
 // Line implements [logs.Event].
@@ -36,7 +38,22 @@ func (e Rate) Line() logs.Line {
 	if watts := e.Sensors.Watts; watts != nil {
 		args = append(args, "watts", math.Round(*watts))
 	}
+	if e.Unpaid != nil {
+		args = append(args, paidArgs(*e.Unpaid)...)
+	}
 	return reportLine(false, "rate", args)
+}
+
+// paidArgs rounds to four places, and leaves out the losses that round to nothing.
+func paidArgs(unpaid paid.Losses) []any {
+	round := func(ratio float64) float64 { return math.Round(1e4*ratio) / 1e4 }
+	args := []any{"paid_ratio", round(unpaid.Paid())}
+	for _, cause := range paid.Causes {
+		if loss := round(unpaid[cause]); loss > 0 {
+			args = append(args, "unpaid_"+cause.String(), loss)
+		}
+	}
+	return args
 }
 
 // A Node is a report on a node.

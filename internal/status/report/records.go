@@ -27,10 +27,14 @@ func Summarize(log *logs.Log, s status.Snapshot) {
 // the nodes and the coins.
 func logRates(log *slog.Logger, s status.Snapshot) {
 	for _, d := range s.Devices {
-		logs.Send(log, event.Rate{Device: d.ID, Work: s.WorkOf(d.ID), State: d.State, Sensors: d.Sensors})
+		rate := event.Rate{Device: d.ID, Work: s.WorkOf(d.ID), State: d.State, Sensors: d.Sensors}
+		if len(s.Devices) == 1 {
+			rate.Unpaid = s.Unpaid
+		}
+		logs.Send(log, rate)
 	}
 	if len(s.Devices) > 1 {
-		logs.Send(log, event.Rate{Device: "total", Work: s.Total()})
+		logs.Send(log, event.Rate{Device: "total", Work: s.Total(), Unpaid: s.Unpaid})
 	}
 	logNodes(log, s.Pools, false)
 	if s.Coins != nil {

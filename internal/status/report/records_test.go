@@ -60,6 +60,17 @@ func TestRecordsHaveEachDeviceTheirTotalTheNodesAndTheCoins(t *testing.T) {
 	}
 }
 
+func TestOnlyTheRowOfTheWholeRigHasThePaidPart(t *testing.T) {
+	for cards, want := range map[int]string{1: "cuda0", 2: "total"} {
+		var log statustest.Recorder
+		logRates(log.Logger(), statustest.Cards(cards))
+		rates := slices.DeleteFunc(statustest.Events[event.Rate](&log), func(rate event.Rate) bool { return rate.Unpaid == nil })
+		if len(rates) != 1 || rates[0].Device != want {
+			t.Errorf("%d cards give\n%s", cards, &log)
+		}
+	}
+}
+
 func TestSummaryComesLastAndHasOneAlgorithmsHashes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := statustest.Reloaded()

@@ -17,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
@@ -88,6 +89,9 @@ func TestEveryTableFitsAndKeepsOutsideTextHarmless(t *testing.T) {
 	extreme := statustest.Cards(13)
 	extreme.Pools[0].User, extreme.Pools[0].Difficulty = "WALLET.\x1b[2J", math.Inf(1)
 	extreme.Report(status.Problem{Text: "\x1b[2J" + strings.Repeat(" word", 50), Cure: "\r", Since: extreme.Taken})
+	for _, cause := range paid.Causes {
+		extreme.Unpaid[cause] = 0.111
+	}
 	for i := range extreme.Devices {
 		d := &extreme.Devices[i]
 		d.ID, d.Model, d.Hashrate = "opencl12", "\x1b[2J"+strings.Repeat("long ", 20), 123.4e9

@@ -37,6 +37,9 @@ func table(s status.Snapshot, past *averages, colors logs.Palette) string {
 	t.WriteString(rule + layOut(deviceRows(s), colors) + "\n")
 	t.line("average", plain("1 min %s", average(past, time.Minute)), plain("15 min %s", average(past, longestAverage)),
 		plain("run %v", overRun(s, float64(s.Total().Hashes))))
+	if s.Unpaid != nil {
+		t.line("paid", PaidPhrases(*s.Unpaid)...)
+	}
 	t.earnings(s)
 	t.line("status", verdicts[s.Health.State], plain("%s", logs.Escape(s.Name())), algorithm(s),
 		plain("up %s", duration(s.Uptime().Seconds())), plain("%s", s.Taken.Format("2 Jan 15:04")))
@@ -107,7 +110,7 @@ func (t *sheet) coins(coins *status.Coins) {
 func (t *sheet) shares(s status.Snapshot, pool status.Pool) {
 	total := s.Total()
 	t.line("credited", plain("%v", overRun(s, total.AcceptedHashes)),
-		when(total.Hashes > 0, plain("%.4g%% of the run's hashes", math.Round(1000*total.AcceptedHashes/float64(total.Hashes))/10)))
+		when(total.Hashes > 0, plain("%.4g%% of the run's hashes, luck included", math.Round(1000*total.AcceptedHashes/float64(total.Hashes))/10)))
 	var phrases []logs.Phrase
 	for _, result := range status.Results {
 		phrases = append(phrases, when(total.Shares[result] > 0 || result == status.Accepted, plain("%d %s", total.Shares[result], result)))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // Cards returns a healthy rig that has mined Etchash for nine hours, on count
@@ -15,6 +16,7 @@ func Cards(count int) status.Snapshot {
 	s := status.Snapshot{
 		Version: "1.2.3", Algorithm: "etchash", Started: now.Add(-uptime), Taken: now,
 		Health: status.Health{State: status.RigEarning}, Epoch: new(380), BestShare: 5120, DifficultyHashes: 1 << 32,
+		Unpaid: &paid.Losses{paid.NoJob: 0.002},
 	}
 	for i := range count {
 		rate, spread := 60e6+float64(i*7%5)*4e5, float64(i*5%7)
@@ -44,6 +46,7 @@ func Cards(count int) status.Snapshot {
 func Fail(s *status.Snapshot, card int) {
 	d := &s.Devices[card]
 	d.State, d.Hashrate, d.Sensors, d.Fault, d.Restarts = status.Failed, 0, status.Sensors{}, "the card fell off the bus", 2
+	lose(s, paid.DeviceDown, len(s.Devices))
 	report(s, status.DeviceFailed, status.OfDevice, d.ID, status.Reduces,
 		"The device failed (the card fell off the bus).", "Lower its clocks, and check its riser and power cables.")
 }
@@ -52,6 +55,7 @@ func Fail(s *status.Snapshot, card int) {
 func Overheat(s *status.Snapshot, card int) {
 	d := &s.Devices[card]
 	d.State, d.Hashrate, d.Sensors.Celsius, d.Sensors.Watts, d.Sensors.Fan = status.TooHot, 0, new(83.0), new(31.0), new(1.0)
+	lose(s, paid.DeviceDown, len(s.Devices))
 	report(s, status.DeviceTooHot, status.OfDevice, d.ID, status.Reduces,
 		"The core reached 85 °C, so mining on it rests until 75 °C.", "Improve its cooling, or lower its power limit.")
 }
@@ -71,15 +75,26 @@ func LosePool(s *status.Snapshot) {
 		for i := range s.Devices {
 			s.Devices[i].State, s.Devices[i].Hashrate = status.Idle, 0
 		}
+		lose(s, paid.NoJob, 1)
 	}
 	report(s, status.PoolDown, status.OfPool, first.URL, impact,
 		"There is no work from this pool: "+cause+".", "Check the pool's URL, the network and the pool's status page.")
 }
 
+// troubleAge is how long each trouble has lasted.
+const troubleAge = 118 * time.Second
+
+// lose counts the work that a trouble has cost one of the rig's equal parts.
+func lose(s *status.Snapshot, cause paid.Cause, parts int) {
+	unpaid := *s.Unpaid // Other snapshots may share the losses.
+	unpaid[cause] += troubleAge.Hours() / float64(parts)
+	s.Unpaid = &unpaid
+}
+
 func report(s *status.Snapshot, code status.Code, kind status.SubjectKind, name string, impact status.Impact, text, cure string) {
 	s.Report(status.Problem{
 		Code: code, Subject: status.Subject{Kind: kind, Name: name}, Impact: impact,
-		Since: s.Taken.Add(-118 * time.Second), Text: text, Cure: cure,
+		Since: s.Taken.Add(-troubleAge), Text: text, Cure: cure,
 	})
 	*s = Tally(*s)
 	s.Assess()

@@ -1,0 +1,38 @@
+package control
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+)
+
+func printed(t *testing.T, reply []byte) string {
+	t.Helper()
+	var status Status
+	if err := json.Unmarshal(reply, &status); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	status.Print(&out)
+	return out.String()
+}
+
+func TestThePaidPartFollowsTheVerdict(t *testing.T) {
+	reply, err := os.ReadFile("../web/testdata/status.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "up 1h0m0s\n" +
+		"paid 87.5% in the last hour, luck aside  device down 6.3%  no job 3.1%\n" +
+		"     unanswered 1.6%  stale 1.2%  rejected 0.4%\n\n"
+	if got := printed(t, reply); !strings.Contains(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAnUnknownPaidPartIsNotPrinted(t *testing.T) {
+	if got := printed(t, []byte(`{"health": {"state": "starting"}}`)); strings.Contains(got, "paid") {
+		t.Errorf("got\n%s", got)
+	}
+}
