@@ -44,6 +44,8 @@ func TestPage(t *testing.T) {
 		"control is off":     findControlOff,
 		"every verdict":      seeEveryVerdict,
 		"lists have names":   findListNames,
+		"paid part":          followThePaidPart,
+		"bar of losses":      readTheBar,
 	}
 	for name, scene := range scenes {
 		cases[name] = scene.check

@@ -28,6 +28,7 @@ var scenes = map[string]scene{
 		s.Miner().Devices["removed"] = status.Work{Shares: status.Shares{status.Accepted: 9996 - s.Total().Shares[status.Accepted], status.Rejected: 4}}
 	}, map[string][]string{
 		"#source":  {"etc.pool.example:11010 in use"},
+		"#paid":    {"99.8% paid in the last hour, luck aside no job 0.2%"},
 		"#totals":  {"Accepted 9,996 99.96% Rejected 4 0.04%", "A share every 5 s", "Power 1.52 kW Efficiency 478 kH/J"},
 		"#sources": {"Difficulty 4 GH", "192.168.100.200:44539 unused backup"},
 	}, "100%"},
@@ -39,6 +40,7 @@ var scenes = map[string]scene{
 		statustest.Fail(s, 10)
 		statustest.Overheat(s, 7)
 		statustest.LosePool(s)
+		s.Unpaid = everyLoss() // The longest legend must still fit the first screen.
 	}, map[string][]string{
 		"#verdict": {"Earning less", "cuda3, cuda10: The device failed", "Lower its clocks", "cuda7: The core reached 85 °C", "Also: backup in use"},
 		"#source":  {"192.168.100.200:44539 backup in use"},
@@ -53,6 +55,10 @@ var scenes = map[string]scene{
 		"#source":  {"11010 down"},
 		"#sources": {"Failed attempts 28"},
 	}, "mining"},
+
+	"every kind of loss": {6, func(s *status.Snapshot) { s.Unpaid = everyLoss() }, map[string][]string{
+		"#paid": {"59% paid", "stale 21% no job 10% slow 4.4% rejected 3% missed finds 1.5% unanswered 1% device down 0.1%"},
+	}, "_"},
 
 	"a refused login": {2, func(s *status.Snapshot) {
 		statustest.LosePool(s)
@@ -87,13 +93,14 @@ var scenes = map[string]scene{
 	"coins": {1, func(s *status.Snapshot) {
 		s.Algorithm, s.Pools, s.Epoch, s.DifficultyHashes = "deti", nil, nil, 0
 		s.Coins = &status.Coins{Vault: "vault.txt", ByValue: map[int]uint64{0: 2, 3: 1}, InVault: new(uint64(1040)), Expected: 118 * time.Second}
-	}, map[string][]string{"#totals": {"Coins this run 3 In the vault 1,040 A coin every 1 min 58 s"}}, "share"},
+	}, map[string][]string{"#totals": {"Coins this run 3 In the vault 1,040 A coin every 1 min 58 s"}, "#paid": {"99.8% paid"}}, "share"},
 
 	"a node": {2, func(s *status.Snapshot) {
 		s.Algorithm, s.Pools, s.Epoch, s.DifficultyHashes = "sha256d", statustest.Rig().Pools[2:], nil, 0
 		s.Pools[0].Active, s.Pools[0].Node.Expected = true, 1e14
 	}, map[string][]string{
 		"#totals": {"Height 840,001 Network difficulty 520k A block every 3.2 million years Blocks found 4 Refused 1 Orphaned 1"},
+		"#paid":   {"99.8% paid", "luck aside"},
 	}, "credited"},
 }
 
@@ -107,12 +114,10 @@ func (c scene) check(v *visitor) {
 	for selector, wants := range c.wants {
 		v.want(selector, wants...)
 	}
-	page := strings.ToLower(v.Eval(`document.querySelector("main").innerText + document.getElementById("chart").innerHTML.match(/NaN|undefined/)`))
-	for _, never := range []string{c.never, "nan", "undefined"} {
-		if strings.Contains(page, never) {
-			v.Errorf("the page says %q: %q", never, page)
-		}
+	if page := strings.ToLower(v.Eval(text("main"))); strings.Contains(page, c.never) {
+		v.Errorf("the page says %q: %q", c.never, page)
 	}
+	v.wantValue(`document.querySelector("main").innerHTML.match(/.{0,40}(NaN|undefined)/g) ?? ""`, "")
 	v.checkLayouts()
 }
 

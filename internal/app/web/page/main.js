@@ -6,6 +6,7 @@ import { showDetails } from "./details.js";
 import { fill } from "./dom.js";
 import { date, dotted, duration, rate, timeOfDay } from "./format.js";
 import { fetchSamples } from "./history.js";
+import { showPaid } from "./paid.js";
 import { showSummary } from "./summary.js";
 import { showVerdict, VERDICTS } from "./verdict.js";
 
@@ -41,6 +42,7 @@ function show() {
   showControls(status);
   showVerdict(status, samples);
   showSummary(status, samples);
+  showPaid(status);
   showDetails(status);
   showChart(status, samples);
 }
