@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // Handler serves the miner's metrics, from one snapshot per scrape, with the
@@ -42,6 +43,9 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 
 	collectMiner(out, snapshot)
 	collectHealth(out, snapshot)
+	if snapshot.Unpaid != nil {
+		collectPaid(out, snapshot.Unpaid)
+	}
 	for _, device := range snapshot.Devices {
 		out := out.with("device", device.ID)
 		collectDevice(out, device)
@@ -90,6 +94,16 @@ func collectHealth(out emitter, snapshot Snapshot) {
 	for _, code := range status.Codes {
 		out.with("code", string(code)).gauge("lode_problems", "How many subjects have the problem now.", float64(counts[code]))
 	}
+}
+
+func collectPaid(out emitter, unpaid map[string]float64) {
+	var losses paid.Losses
+	for _, cause := range paid.Causes {
+		losses[cause] = unpaid[cause.String()]
+		out.with("cause", cause.String()).
+			gauge("lode_unpaid_ratio", "The part of about the last hour's possible work that was lost to the cause.", losses[cause])
+	}
+	out.gauge("lode_paid_ratio", "The part of about the last hour's possible work that was paid, luck aside.", losses.Paid())
 }
 
 func collectDevice(out emitter, device Device) {

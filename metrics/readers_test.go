@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/internal/status/statustest"
 )
 
@@ -68,6 +69,20 @@ func TestManualListsEverything(t *testing.T) {
 	}
 	if listed, alerts := found("`(Lode\\w+)`", manual), found(`alert: (\w+)`, read(t, "alerts.yml")); !slices.Equal(listed, alerts) {
 		t.Errorf("the manual lists %v, but the alerts are %v", listed, alerts)
+	}
+}
+
+func TestManualExplainsEveryCauseAndReason(t *testing.T) {
+	rows := found("(?m)^\\| `(\\w+)` \\|", read(t, "../docs/monitoring.md"))
+	for _, cause := range paid.Causes {
+		if !slices.Contains(rows, cause.String()) {
+			t.Errorf("the manual has no row for the cause %s", cause)
+		}
+	}
+	for _, reason := range status.RejectReasons {
+		if !slices.Contains(rows, string(reason)) {
+			t.Errorf("the manual has no row for the reason %s", reason)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // A Snapshot is a miner's state at one moment. Later releases may add fields to it
@@ -17,6 +18,10 @@ type Snapshot struct {
 	Health  Health
 	Devices []Device
 	Pools   []Pool // in order of preference
+
+	// Unpaid has the parts of about the last hour's possible work, from 0 to 1, that
+	// went unpaid, by cause, such as "stale". The rest was paid. It is nil if unknown.
+	Unpaid map[string]float64
 
 	BestShare  float64 // the highest difficulty that a share has met
 	Uncredited uint64  // all devices' hashes since the last accepted share
@@ -90,7 +95,7 @@ func (s *Snapshot) Assess() {
 // programs have no use for it, and fill in a [Snapshot] themselves.
 func SnapshotOf(s status.Snapshot) Snapshot {
 	snapshot := Snapshot{
-		Version: s.Version, Algorithm: s.Algorithm, Taken: s.Taken, Health: s.Health,
+		Version: s.Version, Algorithm: s.Algorithm, Taken: s.Taken, Health: s.Health, Unpaid: byCause(s.Unpaid),
 		BestShare: s.BestShare, Uncredited: s.Uncredited, Epoch: s.Epoch, Coins: s.Coins,
 	}
 	for _, d := range s.Devices {
@@ -106,6 +111,17 @@ func SnapshotOf(s status.Snapshot) Snapshot {
 		})
 	}
 	return snapshot
+}
+
+func byCause(losses *paid.Losses) map[string]float64 {
+	if losses == nil {
+		return nil
+	}
+	named := map[string]float64{}
+	for _, cause := range paid.Causes {
+		named[cause.String()] = losses[cause]
+	}
+	return named
 }
 
 // The smaller parts of a snapshot.

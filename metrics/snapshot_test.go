@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 // A filler gives every number and string in a value a different content, and every
@@ -28,6 +29,10 @@ func (f *filler) fill(v reflect.Value) {
 	case kind == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		f.fill(v.Index(0))
+	case kind == reflect.Array:
+		for i := range v.Len() {
+			f.fill(v.Index(i))
+		}
 	case kind == reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 	case kind == reflect.Bool:
@@ -47,6 +52,10 @@ func wantCopy(t *testing.T, path string, copied, original reflect.Value) {
 	switch {
 	case !original.IsValid():
 		t.Errorf("package status has no %s", path)
+	case original.Type() == reflect.TypeFor[*paid.Losses]():
+		for _, cause := range paid.Causes {
+			wantCopy(t, path+"."+cause.String(), copied.MapIndex(reflect.ValueOf(cause.String())), original.Elem().Index(int(cause)))
+		}
 	case copied.Type() != original.Type() && copied.Kind() == reflect.Struct:
 		for i := range copied.NumField() {
 			name := copied.Type().Field(i).Name
