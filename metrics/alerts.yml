@@ -44,6 +44,22 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has the problem {{ $labels.code }}{{ with $labels.subject }} with {{ . }}{{ end }}."
 
+      # This adds up stops that are each too short for another alert. It reads only
+      # losses of time, which no luck with shares can move. A loss that has ended
+      # fades to 0.61 of itself in 30 minutes, so one outage does not set it off.
+      - record: instance:lode_unpaid_ratio:stopped
+        expr: sum by (job, instance) (lode_unpaid_ratio{cause=~"no_job|device_down"})
+
+      - alert: LodeKeepsStopping
+        expr: |
+          instance:lode_unpaid_ratio:stopped > 0.1
+          > 0.75 * instance:lode_unpaid_ratio:stopped offset 30m
+          unless on (job, instance) lode_health_state{state="paused"} == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps losing over 10% of its work for want of a job or a device."
+
       - alert: LodeNoPool
         expr: |
           max by (job, instance) (lode_pool_active) == 0

@@ -146,3 +146,22 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: looping}
             exp_annotations: {summary: lode keeps restarting on looping.}
+
+  - name: short stops add up
+    interval: 5m
+    input_series:
+      - {series: 'lode_unpaid_ratio{instance="flapping", cause="no_job"}', values: 0.07x24}
+      - {series: 'lode_unpaid_ratio{instance="flapping", cause="device_down"}', values: 0.07x24}
+      - {series: 'lode_unpaid_ratio{instance="fine", cause="no_job"}', values: 0.02x24}
+      - {series: 'lode_unpaid_ratio{instance="one-unlucky-share", cause="stale"}', values: 0.5x24}
+      - {series: 'lode_unpaid_ratio{instance="paused", cause="no_job"}', values: 0.5x24}
+      - {series: 'lode_health_state{instance="paused", state="paused"}', values: 1x24}
+      - series: 'lode_unpaid_ratio{instance="one-outage", cause="no_job"}'
+        values: 0x6 0.08 0.15 0.22 0.28 0.34 0.31 0.29 0.27 0.24 0.22 0.21 0.19 0.17 0.16 0.15 0.14 0.13 0.12
+    alert_rule_test:
+      - {alertname: LodeKeepsStopping, eval_time: 89m}
+      - alertname: LodeKeepsStopping
+        eval_time: 105m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: flapping}
+            exp_annotations: {summary: flapping keeps losing over 10% of its work for want of a job or a device.}
