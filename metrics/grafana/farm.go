@@ -18,6 +18,10 @@ func farm() *classic {
 		WithPanel(totalEfficiency()).
 		WithPanel(rigTable().Span(8)).
 		WithPanel(problemTable().Span(16)).
+		WithRow(row("How much of the work is paid?")).
+		WithPanel(paidTable().Span(6).Height(8)).
+		WithPanel(paidOverTime().Span(9)).
+		WithPanel(unpaidByCause().Span(9)).
 		WithRow(row("Which card is not?")).
 		WithPanel(deviceTable().Span(12)).
 		WithPanel(graph("Hashrate by rig", hashrate, query("{{instance}} {{algorithm}}",

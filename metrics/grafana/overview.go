@@ -24,7 +24,12 @@ func creditedPart() *stat.PanelBuilder {
 		/ sum by (algorithm) (increase(lode_hashes_total{$chosen}[$__range]))`)).
 		Description("The work that accepted shares stand for, as a part of the work done in the time range. " +
 			"Luck moves it by about 1/√shares.").
-		Decimals(1).Thresholds(colours("red", from(0.9, "orange"), from(0.95, "green")))
+		Decimals(1).Thresholds(partColours())
+}
+
+// partColours paint a part of the work that should be near 100%.
+func partColours() *dashboard.ThresholdsConfigBuilder {
+	return colours("red", from(0.9, "orange"), from(0.95, "green"))
 }
 
 func totalPower() *stat.PanelBuilder {

@@ -10,14 +10,17 @@ import (
 func rig() *classic {
 	board := newDashboard("lode-rig", "lode: rig", rigVariable()).
 		WithPanel(totalRate()).
-		WithPanel(devicesNotMining()).
-		WithPanel(creditedPart()).
-		WithPanel(totalPower()).
+		WithPanel(devicesNotMining().Span(3)).
+		WithPanel(paidPart().Span(3)).
+		WithPanel(creditedPart().Span(3)).
+		WithPanel(totalPower().Span(3)).
 		WithPanel(number("Energy used", kilowattHours,
 			query("", `sum(increase(lode_device_energy_joules_total{$chosen}[$__range])) / 3.6e6`))).
 		WithPanel(totalEfficiency()).
 		WithPanel(healthLooks.timeline("Health", query("{{instance}}", health())).Span(10)).
-		WithPanel(problemTable().Span(14).Height(6))
+		WithPanel(problemTable().Span(14).Height(6)).
+		WithPanel(paidOverTime().Title("Paid part").Span(10)).
+		WithPanel(unpaidByCause().Span(14))
 	addDevices(board)
 	addPools(board)
 	addSensors(board)
@@ -56,7 +59,7 @@ func addSensors(board *classic) {
 	}
 	board.WithRow(row("Sensors")).
 		WithPanel(graph("Temperature", celsius, sensor("core", "temperature_celsius"), sensor("memory", "memory_temperature_celsius"))).
-		WithPanel(graph("Power", watts, sensor("", "power_watts"))).
+		WithPanel(graph("Power", watts, sensor("", "power_watts"), sensor("limit", "power_limit_watts"))).
 		WithPanel(graph("Fan", ratio, sensor("", "fan_ratio")).AxisSoftMax(1)).
 		WithPanel(graph("Clocks", hertz, sensor("core", "core_clock_hertz"), sensor("memory", "memory_clock_hertz"))).
 		WithPanel(graph("Throttling", plain, sensor("{{reason}}", "throttled")).Description(aboutThrottling).Decimals(0)).
