@@ -16,16 +16,11 @@ const (
 	firstLoginPause = 10 * time.Second
 	maxLoginPause   = 20 * time.Second
 
-	// A connection that was mined on for briefUse and then dropped resets the
-	// pause even without a share: at a real difficulty, shares are rarer.
-	briefUse = time.Second
-	// steadyUse is how long a pool must be mined on to reset its return delay.
+	// A connection that was mined on for briefUse and then dropped resets the pause
+	// even without a share: at a real difficulty, shares are rarer. After steadyUse it
+	// also counts as having worked.
+	briefUse  = time.Second
 	steadyUse = time.Minute
-	// A pool that fails soon after the miner's return has its return delay
-	// doubled, up to these multiples of the configured delay. The second is for a
-	// pool that took shares without answering, since each return then loses work.
-	maxDelayAfterDrop    = 2
-	maxDelayAfterSilence = 60
 
 	// maxRedirects is how many may follow each other without good work.
 	maxRedirects = 3
@@ -34,10 +29,8 @@ const (
 // A use is the time for which one connection has had the devices.
 type use struct {
 	began    time.Time // zero if it has not had them
-	returned bool      // the devices came from another pool that was working
 	accepted bool      // the pool has accepted a share
 	refused  bool      // the pool has refused a share
-	lost     bool      // the pool has left a share unanswered since its last answer
 }
 
 func (u use) lasted(now time.Time, d time.Duration) bool {
@@ -45,25 +38,19 @@ func (u use) lasted(now time.Time, d time.Duration) bool {
 }
 
 // A backoff decides, from how a pool's connections have ended, how long to wait
-// before the next and before going back to the pool.
+// before the next.
 type backoff struct {
-	retryPause, returnDelay time.Duration // as configured
+	retryPause time.Duration // as configured
 
-	failures  int           // connections in a row that did no good work
-	attempts  int           // the failures that count towards Config.Attempts
-	redirects int           // in a row
-	upFor     time.Duration // the present return delay: how long it must stay up after being down
-}
-
-func newBackoff(c Config) backoff {
-	return backoff{retryPause: c.RetryPause, returnDelay: c.ReturnDelay, upFor: c.ReturnDelay}
+	failures  int // connections in a row that did no good work
+	attempts  int // the failures that count towards Config.Attempts
+	redirects int // in a row
 }
 
 // next takes the end of a connection. It returns the pause before the next,
 // and whether to count the pool as down meanwhile.
 func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, down bool) {
-	steady := u.lasted(now, steadyUse)
-	good := steady || u.accepted
+	good := u.accepted || u.lasted(now, steadyUse)
 	if good {
 		b.failures, b.attempts, b.redirects = 0, 0, 0
 	} else if u.lasted(now, briefUse) && !isTimeout(err) {
@@ -76,14 +63,6 @@ func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, do
 		return redirect.Wait, false
 	}
 
-	switch {
-	case steady:
-		b.upFor = b.returnDelay
-	case u.returned && !good && isTimeout(err):
-		b.upFor = min(2*b.upFor, maxDelayAfterSilence*b.returnDelay)
-	case u.returned:
-		b.upFor = min(2*b.upFor, maxDelayAfterDrop*b.returnDelay)
-	}
 	if !good {
 		b.failures++
 	}

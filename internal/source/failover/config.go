@@ -3,7 +3,8 @@
 //
 // A pool is connected only while all those before it are down, and a pool that
 // is down keeps being tried. That one rule gives reconnection, backups and the
-// probing of the primary. A pool that refuses every share counts as down too.
+// probing of the primary. A pool that pays clearly less than a healthy pool
+// would, for whatever reason, counts as down too: see [paid.Pool].
 //
 // A pool here is any [Upstream]. Every kind reports in the terms of package stratum:
 // its Handler, its Verdict and its errors.
@@ -66,8 +67,8 @@ func (c Config) check() error {
 }
 
 // durations are what a client and its backoff take from the config when they are made.
-func (c Config) durations() [5]time.Duration {
-	return [...]time.Duration{c.ResponseTimeout, c.FirstJobTimeout, c.JobTimeout, c.RetryPause, c.ReturnDelay}
+func (c Config) durations() [4]time.Duration {
+	return [...]time.Duration{c.ResponseTimeout, c.FirstJobTimeout, c.JobTimeout, c.RetryPause}
 }
 
 // WithDefaults returns the config with a value for all that was left out.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/work"
 )
 
 const (
@@ -27,12 +28,13 @@ type shareTime struct {
 	since     time.Time // the same by the system's clock
 }
 
-func (t *shareTime) review(now time.Time, shareHashes, hashrate float64) {
-	if hashrate <= 0 {
+// review takes a long wait for a whole block as normal.
+func (t *shareTime) review(now time.Time, job *work.Job, hashrate float64) {
+	if hashrate <= 0 || job.Solo || job.WholeBlock {
 		*t = shareTime{}
 		return
 	}
-	switch t.seconds = shareHashes / hashrate; {
+	switch t.seconds = job.Target.Hashes() / hashrate; {
 	case t.seconds < longShareTime/2:
 		*t = shareTime{}
 	case t.seconds >= longShareTime && t.longSince.IsZero():
@@ -46,12 +48,15 @@ func (t *shareTime) tooLong(now time.Time, devices []status.Device) bool {
 	return !t.longSince.IsZero() && now.Sub(t.longSince) >= rateTime && !slices.ContainsFunc(devices, starting)
 }
 
-func (t *shareTime) problem(difficulty float64) status.Problem {
+func (t *shareTime) problem(pool *status.Pool) status.Problem {
 	problem := status.Problem{
 		Code: status.PoolDifficultyTooHigh, Impact: status.Reduces, Since: t.since,
-		Text: fmt.Sprintf("At the pool's difficulty of %.6g, this rig will find a share about every %s.", difficulty, logs.Seconds(t.seconds)),
-		Cure: fmt.Sprintf("Use a port of the pool with a lower difficulty, or ask for one with -p d=%.2g or --suggest-diff %.2[1]g.",
-			difficulty*usualShareTime/t.seconds),
+		Text: fmt.Sprintf("At the pool's difficulty of %.6g, this rig will find a share about every %s.", pool.Difficulty, logs.Seconds(t.seconds)),
+		Cure: "Use a port of the pool with a lower difficulty.",
+	}
+	if pool.Dialect == string(work.StratumV1) { // No other dialect has a way to ask.
+		problem.Cure = fmt.Sprintf("Use a port of the pool with a lower difficulty, or ask for one with -p d=%.2g or --suggest-diff %.2[1]g.",
+			pool.Difficulty*usualShareTime/t.seconds)
 	}
 	if t.seconds >= hopelessShareTime {
 		problem.Impact = status.Stops

@@ -9,6 +9,8 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/mismatch"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
@@ -22,7 +24,7 @@ type entry struct {
 	source    *Source
 	id        uint32
 	upstream  Upstream
-	durations [5]time.Duration // from the config that the entry was made with
+	durations [4]time.Duration // from the config that the entry was made with
 	client    Client
 	node      NodeClient // the client again, if it is a node's; nil for a pool
 	log       *slog.Logger
@@ -44,15 +46,27 @@ type entry struct {
 	retryAt   time.Time // by the system's clock
 	lastError error
 
-	status *status.Pool // its record
-	symptoms
+	status   *status.Pool // its record
+	verdicts mismatch.Verdicts
+	words    string // its reason for the last share that it refused
+	standing
+}
+
+// A standing is how a pool has been doing. It is forgotten while the pool is not
+// needed, since it would be out of date.
+type standing struct {
+	outage    *outage // nil while the pool gives work
+	measure   paid.Pool
+	absence   absence
+	trouble   *trouble
+	shareTime shareTime
 }
 
 func newEntry(s *Source, c Config, upstream Upstream) (e *entry, err error) {
 	info := upstream.Info()
 	s.lastID++
 	e = &entry{source: s, id: s.lastID, upstream: upstream, durations: c.durations(), log: c.Log.With("pool", info.URL)}
-	e.backoff = newBackoff(c)
+	e.backoff = backoff{retryPause: c.RetryPause}
 	e.client, err = upstream.NewClient(c, e)
 	if e.node, _ = e.client.(NodeClient); e.node != nil {
 		e.log = c.Log.With("pool", logs.NodeURL(info.URL))
@@ -66,7 +80,7 @@ func (e *entry) startIfStopped(ctx context.Context, now time.Time, running *sync
 	}
 	ctx, e.stop = context.WithCancel(ctx)
 	e.since = now
-	if e.down = time.Now().Before(e.retryAt) || e.payment.failing(); !e.down {
+	if e.down = time.Now().Before(e.retryAt) || e.absence.length > 0; !e.down {
 		e.log.Info("connecting")
 	}
 	running.Go(func() { e.run(ctx) })
@@ -75,7 +89,42 @@ func (e *entry) startIfStopped(ctx context.Context, now time.Time, running *sync
 func (e *entry) stopIfUnwanted(now time.Time) {
 	if e.stop != nil && now.Sub(e.wantedAt) >= linger {
 		e.stop()
+		e.hangUp = nil
 	}
+}
+
+// failing reports whether the pools after this one are needed.
+func (e *entry) failing(now time.Time) bool {
+	return e.down || e.absence.lasts(now) || e.measure.Short()
+}
+
+// review brings up to date what changes with time alone.
+func (e *entry) review(now time.Time, hashrate float64) {
+	if !e.needed && e.stop == nil {
+		e.standing = standing{}
+	}
+	e.reviewOutage(now)
+	e.reviewTrouble(now)
+	if e == e.source.active {
+		e.shareTime.review(now, e.job, hashrate)
+	}
+}
+
+// fallShort turns from a pool whose shortfall has been proved, or proved again. A
+// pool that refuses everything also gets a new login, which may be all that it needs.
+func (e *entry) fallShort(now time.Time) {
+	if e.absence.lasts(now) {
+		return
+	}
+	e.down = true
+	e.absence.begin(now, e.source.config.ReturnDelay)
+	e.absence.addProbation(e.source.shareTime)
+	e.log.Info("the "+e.noun()+" pays too little: any other comes first", "for", e.absence.length)
+	if e.measure.PaysNothing() && e.use.refused && e.hangUp != nil {
+		e.hangUp()
+		e.hangUp = nil
+	}
+	e.source.requestUpdate()
 }
 
 // run makes one connection after another. It alone writes retryAt, so it reads
@@ -118,7 +167,7 @@ func (e *entry) stopped() {
 	defer s.mu.Unlock()
 	e.stop()
 	e.stop, e.job, e.down, e.use = nil, nil, false, use{}
-	e.hangUp, e.outage, e.payment.refusals = nil, nil, 0
+	e.hangUp, e.outage = nil, nil
 	if s.active == e {
 		s.setActive(s.clock.Now(), nil)
 	}
@@ -134,6 +183,9 @@ func (e *entry) disconnected(err error) {
 	pause, down := firstPause, false
 	if !errors.Is(err, errNotPaying) {
 		pause, down = e.backoff.next(now, e.use, err)
+	}
+	if down && !e.use.began.IsZero() && !e.absence.lasts(now) {
+		e.absence.begin(now, s.config.ReturnDelay)
 	}
 	redirect, redirected := errors.AsType[*stratum.RedirectError](err)
 	if redirected = redirected && !down; redirected {
@@ -160,9 +212,6 @@ func (e *entry) noteError(err error) {
 	}
 	if e.job == nil {
 		e.status.Failures++
-	}
-	if e.use.lost {
-		e.silence.add()
 	}
 	e.lastError, e.status.LastError, e.status.LastErrorAt = err, err.Error(), time.Now()
 }

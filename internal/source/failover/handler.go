@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -28,8 +28,8 @@ func (e *entry) Work(job *work.Job, dialect string) {
 	switch {
 	case previous == nil:
 		e.since = s.clock.Now()
-		if s.selectPool(e.since); s.active != e && e.down && !e.payment.failing() {
-			e.log.Info("the "+e.noun()+" is back, and will be used if it stays up", "for", e.backoff.upFor)
+		if s.selectPool(e.since); s.active != e && e.down && !e.measure.Short() {
+			e.log.Info("the "+e.noun()+" is back, and will be used if it stays up", "for", max(s.config.ReturnDelay, e.absence.until.Sub(e.since).Round(time.Second)))
 		}
 		s.requestUpdate()
 	case s.active == e:
@@ -43,14 +43,23 @@ func (e *entry) Work(job *work.Job, dialect string) {
 
 // Judge implements [stratum.Handler].
 func (e *entry) Judge(v stratum.Verdict) {
-	e.count(v).Judge(v)
+	s := e.source
+	s.mu.Lock()
+	sink, key := s.sink, keyOf(v.Share)
+	find := s.finds[key]
+	delete(s.finds, key)
+	if !v.Probe {
+		e.count(v)
+		e.weigh(s.clock.Now(), v, find)
+	}
+	s.mu.Unlock()
+	if !v.Probe {
+		sink.Judge(v)
+	}
 }
 
-// count adds a verdict to the pool's record. It returns the sink, which must be
-// called without the lock.
-func (e *entry) count(v stratum.Verdict) source.Sink {
-	e.source.mu.Lock()
-	defer e.source.mu.Unlock()
+// count adds a verdict to the pool's record.
+func (e *entry) count(v stratum.Verdict) {
 	e.status.Shares[status.Result(v.Outcome)]++
 	if v.Latency > 0 {
 		e.status.ShareLatency.Observe(v.Latency)
@@ -63,50 +72,41 @@ func (e *entry) count(v stratum.Verdict) source.Sink {
 		e.status.RejectedDifficulty += difficulty
 		e.status.Rejects[reject.Classify(v.Reason).Reason]++
 	}
-	if !v.Corrected && v.Share.Template.Job.Connection == e.connection() && e.hangUp != nil {
-		e.observe(e.source.clock.Now(), v)
-	}
-	return e.source.sink
 }
 
-// observe takes the verdict on a share of the present connection as a symptom.
-func (e *entry) observe(now time.Time, v stratum.Verdict) {
-	switch {
-	case v.Outcome == stratum.Lost:
-		e.use.lost = true
+// weigh gives the measure a verdict, unless the pool is not to blame for it.
+func (e *entry) weigh(now time.Time, v stratum.Verdict, f paid.Find) {
+	job, answered := v.Share.Template.Job, v.Latency > 0 || v.Outcome == stratum.Accepted || v.Outcome == stratum.Rejected
+	// A node's block is kept until it is answered, and a second find on one parent is no loss.
+	if v.Corrected || job.Connection != e.connection() || e.hangUp == nil || job.Solo && !answered {
 		return
-	case v.Outcome == stratum.Accepted:
-		e.use.accepted, e.use.lost, e.silence = true, false, silence{}
-		e.payment.accepted(now)
-	case v.Outcome == stratum.Rejected, v.Latency > 0: // a stale share with no latency was never sent
-		e.use.refused, e.use.lost, e.silence = true, false, silence{}
-		if e.payment.refused(now, v.Reason) {
-			e.logInAgain(now)
+	}
+	var proved bool
+	if v.Outcome == stratum.Accepted {
+		e.verdicts.Accepted(v.Share)
+		e.use.accepted, proved = true, e.measure.Accepted(f)
+		if e == e.source.active && !e.measure.Short() {
+			e.absence.notePaid(f.Gap)
 		}
+	} else {
+		e.noteRefusal(v, answered)
+		proved = e.measure.Lost(f, causes[v.Outcome])
 	}
-	if e.node != nil {
-		return // it reports each bad block itself, and its stale shares are finds on a solved parent
+	if proved {
+		e.fallShort(now)
 	}
-	e.diagnosis.add(now, e.source.config.Rules, v, e.status.Shares[status.Accepted] > 0)
-	if e.payment.unpaid() {
-		e.rejects, e.stale = lossRate{}, lossRate{} // these shares are another problem's
-		return
-	}
-	e.rejects.add(now, v.Outcome == stratum.Rejected, v.Reason)
-	e.stale.add(now, v.Outcome == stratum.Stale, v.Reason)
 }
 
-// logInAgain ends the connection of a pool that does not pay.
-func (e *entry) logInAgain(now time.Time) {
-	if e.payment.suspended(now) {
-		e.log.Info("the pool still does not pay: any other comes first", "for", e.payment.suspension)
-	} else {
-		e.log.Info("logging in again")
+func (e *entry) noteRefusal(v stratum.Verdict, answered bool) {
+	if answered {
+		e.use.refused, e.words = true, v.Reason
 	}
-	e.hangUp()
-	e.hangUp = nil
-	e.source.requestUpdate()
+	if v.Outcome == stratum.Rejected {
+		e.verdicts.Rejected(v.Share, v.Reason)
+	}
 }
+
+var causes = map[stratum.Outcome]paid.Cause{stratum.Rejected: paid.Rejected, stratum.Stale: paid.Stale, stratum.Lost: paid.Unanswered}
 
 // Hashrate implements [stratum.Handler]. A pool that is not being mined is told 0.
 func (e *entry) Hashrate() float64 {

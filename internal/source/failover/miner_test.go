@@ -95,7 +95,12 @@ func (m *testMiner) start(s setup) {
 func (m *testMiner) search(ctx context.Context, shareInterval time.Duration) {
 	for ctx.Err() == nil {
 		job := locked(&m.mu, &m.job)
-		if time.Sleep(shareInterval); job != nil {
+		time.Sleep(shareInterval)
+		// The device follows a connection's jobs at once, but not a change of connection.
+		if latest := locked(&m.mu, &m.job); job != nil && latest != nil && latest.Connection == job.Connection {
+			job = latest
+		}
+		if job != nil {
 			m.Submit(ctx, m.find(job))
 		}
 	}
@@ -115,6 +120,9 @@ func (m *testMiner) checkInvariants() {
 	}
 	if judged != m.found {
 		m.t.Errorf("%d shares got %v", m.found, m.results)
+	}
+	if len(m.finds) > 0 {
+		m.t.Errorf("%d finds are still held", len(m.finds))
 	}
 	for _, p := range m.pools {
 		if p.foreign > 0 {

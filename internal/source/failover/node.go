@@ -37,9 +37,11 @@ func (e *entry) describeNode(hashrate float64) *status.Node {
 	return &node
 }
 
-func (p *payment) nodeProblem() status.Problem {
-	problem := p.problem()
-	problem.Text = "No block reaches the node's main chain" + saying(p.reason) + "."
-	problem.Cure = "See the node's log, and check -a and the node's clock."
+func (e *entry) nodeProblem() status.Problem {
+	problem := status.Problem{Code: status.PoolManyRejects, Text: "Many blocks miss", Cure: "See the node's log, and check -a and the node's clock."}
+	if e.measure.PaysNothing() {
+		problem.Code, problem.Text = status.PoolNotPaying, "No block reaches"
+	}
+	problem.Text += " the node's main chain" + saying(e.words) + "."
 	return problem
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
 const (
@@ -49,84 +50,87 @@ func refusals(pool status.Pool) uint64 {
 	return pool.Shares[status.Rejected] + pool.Shares[status.Stale]
 }
 
-func TestPoolThatDoesNotPayGetsANewLoginAndThenGivesWay(t *testing.T) {
+func TestPoolThatDoesNotPayGivesWayAndGetsANewLogin(t *testing.T) {
 	for _, shareInterval := range []time.Duration{5 * time.Millisecond, second / 2} {
 		whenUnpaid(t, shareInterval, func(m *testMiner, pools []*fakePool) {
-			m.wantHealth("not_earning a:1/pool_not_paying/stops", 10*second, 0)
+			m.wantMining(pools[1], 8*second)
+			m.wantHealth("degraded a:1/pool_not_paying/reduces b:1/pool_backup_in_use/reduces", second, 5*second)
 			m.wantSaid("saying")
-			if m.wantMining(pools[1], 6*second); pools[0].attempts() < 2 {
-				t.Error("there was no new login")
-			}
-			m.wantHealth("degraded a:1/pool_not_paying/reduces b:1/pool_backup_in_use/reduces", second, firstSuspension)
 			pools[0].refuse(nil)
-			m.wantMining(pools[0], DefaultReturnDelay+second)
-			m.wantHealth("earning", 0, 5*second)
-			if pool := m.describe()[0]; pool.Failures != 0 || !strings.Contains(pool.LastError, "refused every share") {
-				t.Errorf("the pool is %+v", pool)
+			m.wantMining(pools[0], DefaultReturnDelay)
+			m.wantHealth("earning", second, 5*second)
+			if pool := m.describe()[0]; pool.Failures != 0 || pools[0].attempts() != 2 || !strings.Contains(pool.LastError, "refused every share") {
+				t.Errorf("after %d logins, the pool is %+v", pools[0].attempts(), pool)
 			}
 		}, "a:1", "b:1")
 	}
 }
 
-func TestNewLoginThatCuresItLeavesTheBackupAlone(t *testing.T) {
+func TestAbsencesStartAfreshOnceThePoolHasPaidForLong(t *testing.T) {
 	whenUnpaid(t, second/4, func(m *testMiner, pools []*fakePool) {
-		for range 3 { // steady pay makes each the first
-			broken := time.Now()
-			pools[0].refuse(func(c *fakeConn, _ int) string {
-				if c.opened.Before(broken) {
-					return otherError
-				}
-				return ""
-			})
-			time.Sleep(second)
-			m.wantMining(pools[0], unpaidTime+second)
-			m.wantHealth("earning", 0, steadyUse+second)
-		}
-		if pools[0].attempts() != 4 || pools[1].attempts() != 0 {
-			t.Errorf("the pools were dialled %d and %d times", pools[0].attempts(), pools[1].attempts())
+		for _, c := range []struct{ absence, thenPays time.Duration }{
+			{10 * second, time.Minute}, {20 * second, time.Minute}, {40 * second, 20 * time.Minute}, {10 * second, 0},
+		} {
+			pools[0].refuse(always(otherError))
+			m.wantMining(pools[1], 8*second)
+			pools[0].refuse(nil)
+			left := time.Now()
+			if m.wantMining(pools[0], time.Minute); (time.Since(left) - c.absence).Abs() > second {
+				t.Errorf("it stayed away for %v, want %v", time.Since(left), c.absence)
+			}
+			time.Sleep(c.thenPays)
 		}
 	}, "a:1", "b:1")
 }
 
-func TestTenRareSharesAreTheSign(t *testing.T) {
+func TestFewRareSharesAreEnough(t *testing.T) {
 	const shareInterval = 30 * second
 	whenUnpaid(t, shareInterval, func(m *testMiner, pools []*fakePool) {
-		m.wantNoProblem(9*shareInterval + second)
-		m.wantHealth("not_earning a:1/pool_not_paying/stops", shareInterval, 0)
-		if m.wantMining(pools[1], 8*shareInterval); refusals(m.describe()[0]) != 15 {
-			t.Errorf("the pool is %+v", m.describe()[0])
-		}
+		m.wantNoProblem(4*shareInterval + second)
+		m.wantHealth("degraded a:1/pool_not_paying/reduces b:1/pool_backup_in_use/reduces", shareInterval, 0)
 	}, "a:1", "b:1")
 }
 
 func TestPoolThatNeverPaysIsTriedLessAndLess(t *testing.T) {
 	whenUnpaid(t, second/2, func(m *testMiner, pools []*fakePool) {
+		m.wantMining(pools[1], 8*second)
+		before := refusals(m.describe()[0])
 		time.Sleep(30 * time.Minute)
-		// It is suspended for 20, 40, 80, 160, 320, 640 and 1,200 s.
-		if n, got := locked(&m.mu, &m.switches), m.describe(); n != 1+2*6 || refusals(got[0]) > got[1].Shares[status.Accepted]/25 {
+		// The miner returns after 10, 20, 40, 80, 160, 320 and 640 s.
+		if n, got := locked(&m.mu, &m.switches), m.describe(); n != 1+2*7 || refusals(got[0])-before > 2*7+1 {
 			t.Errorf("after %d changes of pool, they are %+v", n, got)
 		}
 		if pools[0].connected() != 0 {
-			t.Error("the suspended pool is connected")
+			t.Error("the pool is connected during its absence")
 		}
 	}, "a:1", "b:1")
 }
 
 func TestOnlyPoolGetsNewLoginsAtDoublingDelaysAndIsPaidAtOnce(t *testing.T) {
 	whenUnpaid(t, second/2, func(m *testMiner, pools []*fakePool) {
-		m.wantHealth("not_earning a:1/pool_not_paying/stops", 10*second, 400*second)
+		m.wantHealth("not_earning a:1/pool_not_paying/stops", 8*second, 400*second)
 		dials := locked(&pools[0].mu, &pools[0].dials)
 		if len(dials) != 7 {
 			t.Fatalf("it logged in %d times", len(dials))
 		}
-		for i, want := 3, firstSuspension; i < len(dials); i, want = i+1, 2*want {
+		for i, want := 2, DefaultReturnDelay; i < len(dials); i, want = i+1, 2*want {
 			if delay := dials[i].Sub(dials[i-1]); (delay - want).Abs() > second {
 				t.Errorf("login %d came after %v, want %v", i, delay, want)
 			}
 		}
 		pools[0].refuse(nil)
-		m.wantHealth("earning", second, 2*periodTime)
+		m.wantHealth("earning", second, time.Minute)
 	}, "a:1")
+}
+
+func TestBestOfPoolsThatAllFallShortIsMined(t *testing.T) {
+	for _, better := range []int{0, 1} {
+		pools := [][]mood{{{Stale: 0.6}}, {{Stale: 0.6}}}
+		pools[better] = []mood{{Stale: 0.2}}
+		if part, _ := paidIn(simulate(t, 1, second, 2*time.Hour, pools...).minutes); part < 0.77 {
+			t.Errorf("%.2f was paid, where pool %d pays 0.8", part, better)
+		}
+	}
 }
 
 func TestBackupIsStillTriedWhileAPoolThatDoesNotPayIsMined(t *testing.T) {
@@ -159,26 +163,39 @@ func TestPoolThatPaysOnlyJustAfterALoginGivesWay(t *testing.T) {
 	}, "a:1", "b:1")
 }
 
-func TestHangingUpAfterRefusalsUsesNoRetries(t *testing.T) {
-	whenUnpaid(t, second/100, func(m *testMiner, pools []*fakePool) {
-		pools[0].refuse(always(`[24,"Unauthorized worker"]`))
-		time.Sleep(time.Minute)
-		if health := m.health(); health.State != status.RigNotEarning || pools[0].attempts() > 50 {
-			t.Errorf("after %d logins, the health is %+v", pools[0].attempts(), health)
+func TestRefusalsAreOneProblemInThePoolsWordsEvenIfItHangsUp(t *testing.T) {
+	for _, words := range []string{"Unauthorized worker", "Account suspended"} {
+		for _, hangsUpAt := range []int{0, 2, 30} {
+			p := distantPool("a:1")
+			p.refusal = func(c *fakeConn, share int) string {
+				if share == hangsUpAt {
+					c.Close()
+				}
+				return fmt.Sprintf("[24,%q]", words)
+			}
+			mine(t, setup{Config: Config{Attempts: 1}, shareInterval: second / 20}, []*fakePool{p}, func(m *testMiner) {
+				m.wantHealth("not_earning a:1/pool_not_paying/stops", 8*second, 90*second)
+				if m.wantSaid(words); strings.Contains(m.health().Problems[0].Cure, "-a") || p.attempts() > 75 {
+					t.Errorf("after %d logins, the health is %+v", p.attempts(), m.health())
+				}
+				if err := m.stop(); err != nil {
+					t.Errorf("the refusals used up the retries: %v", err)
+				}
+			})
 		}
-	}, "a:1")
+	}
 }
 
 func TestBurstsOfStaleSharesAreNormal(t *testing.T) {
 	p := distantPool("a:1")
 	p.refusal = func(c *fakeConn, _ int) string {
-		if time.Since(c.opened)%time.Minute < 6*second {
+		if time.Since(c.opened)%(135*second) < paid.BurstTime {
 			return staleError
 		}
 		return ""
 	}
 	mine(t, setup{shareInterval: second / 20}, []*fakePool{p}, func(m *testMiner) {
-		if m.wantNoProblem(4 * time.Minute); p.attempts() != 1 || m.shares()[status.Stale] < 400 {
+		if m.wantNoProblem(10 * time.Minute); p.attempts() != 1 || m.shares()[status.Stale] < 350 {
 			t.Errorf("after %d logins, the shares are %v", p.attempts(), m.shares())
 		}
 	})
@@ -187,12 +204,12 @@ func TestBurstsOfStaleSharesAreNormal(t *testing.T) {
 func TestWrongAlgorithmIsSaidOnlyOfAPoolThatNeverPaid(t *testing.T) {
 	alone(t, setup{}, func(m *testMiner, p *fakePool) {
 		p.refuse(always(`[23,"Low difficulty share"]`))
-		m.wantHealth("not_earning a:1/pool_wrong_algorithm/stops", 3*second, time.Minute)
+		m.wantHealth("not_earning a:1/pool_wrong_algorithm/stops", 6*second, time.Minute)
 		m.wantSaid("try -a other")
 		p.refuse(nil)
-		m.wantHealth("earning", second, second)
+		m.wantHealth("earning", second, 2*time.Minute)
 		p.refuse(always(`[23,"Low difficulty share"]`))
-		m.wantNoProblem(unpaidTime - second)
+		m.wantNoProblem(paid.BurstTime)
 		m.wantHealth("not_earning a:1/pool_not_paying/stops", 2*second, time.Minute)
 	})
 }
@@ -214,10 +231,8 @@ func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
 	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
 	pools[0].refuse(always(`[23,"Low difficulty share"]`))
 	mine(t, setup{}, pools, func(m *testMiner) {
-		m.wantHealth("not_earning a:1/pool_wrong_algorithm/stops", 4*second, 0)
-		m.wantSaid("try -a other")
 		m.wantMining(pools[1], 30*second)
-		m.wantHealth("degraded a:1/pool_wrong_algorithm/reduces b:1/pool_backup_in_use/reduces", second, 0)
+		m.wantHealth("degraded a:1/pool_wrong_algorithm/reduces b:1/pool_backup_in_use/reduces", second, second)
 		if m.wantSaid("check this pool's address and port"); strings.Contains(m.health().Problems[0].Cure, "try -a") {
 			t.Error("it advises what would end the backup's pay")
 		}
@@ -227,7 +242,7 @@ func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
 			m.wantSaid("check this pool's address and port")
 		}
 		pools[1].refuse(always(`[23,"Low difficulty share"]`))
-		time.Sleep(unpaidTime + 2*second)
+		time.Sleep(10 * second)
 		if problems := fmt.Sprint(m.health().Problems); !strings.Contains(problems, "try -a other") {
 			t.Errorf("with no pool paying, the problems are %s", problems)
 		}

@@ -1,125 +1,89 @@
 package failover
 
 import (
-	"slices"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
 )
 
-// current returns the pool in use, also while it makes a quick reconnection.
-func (s *Source) current() *entry {
-	if s.active == nil && s.lastActive != nil && s.lastActive.reconnecting() {
-		return s.lastActive
+// maxDoubt is the longest that a new explanation waits to replace the old one.
+const maxDoubt = 30 * time.Second
+
+// A trouble lasts for as long as a pool is out or falls short. It is one problem with
+// one beginning, even if the signs of its cause come and go.
+type trouble struct {
+	problem   status.Problem
+	began     time.Time
+	confirmed time.Time // when the problem's code was last the likeliest
+}
+
+// reviewTrouble begins, rewords or ends the pool's trouble. The longer a trouble has
+// lasted, the longer another explanation must hold to be believed.
+func (e *entry) reviewTrouble(now time.Time) {
+	if !e.outageReported() && !e.measure.Short() {
+		if e == e.source.active || !e.absence.lasts(now) || e.absence.probation == 0 {
+			e.trouble = nil
+		}
+		return
 	}
-	return s.active
+	likeliest := e.explain()
+	if e.trouble == nil {
+		if likeliest.Since = time.Now(); e.outage != nil {
+			likeliest.Since = e.outage.since
+		}
+		e.trouble = &trouble{problem: likeliest, began: now}
+	}
+	t := e.trouble
+	if likeliest.Code == t.problem.Code || now.Sub(t.confirmed) >= min(now.Sub(t.began)/4, maxDoubt) {
+		likeliest.Since = t.problem.Since
+		t.problem, t.confirmed = likeliest, now
+	}
+}
+
+func (e *entry) earnsNothing() bool {
+	return e.trouble != nil && (e.outageReported() || e.measure.PaysNothing() || e.trouble.problem.Code == status.PoolWrongAlgorithm)
 }
 
 // reportProblems adds those of the pool in use, and of the pools that would be
 // used if they worked. The others are not connected, so nothing is known of them.
 func (s *Source) reportProblems(snapshot *status.Snapshot) {
 	now, current := s.clock.Now(), s.current()
-	impact := status.Reduces // that of a pool which earns nothing
+	impact := status.Reduces // that of a pool which is passed over
 	if current == nil {
 		impact = status.Stops
 	}
 	for i, e := range s.entries {
-		if e == current {
-			e.report(snapshot, e.problemsInUse(now, snapshot.Devices)...)
-			if first := s.entries[0]; i > 0 && (first.down || first.payment.failing()) {
-				e.report(snapshot, s.backupProblem())
-			}
-			impact = status.Harmless
-		} else if problem, ok := e.failure(now); ok && e.needed {
-			problem.Impact = impact
-			e.report(snapshot, problem)
+		if e != current {
+			e.reportTrouble(snapshot, impact)
+			continue
+		}
+		if impact = status.Harmless; e.earnsNothing() {
+			e.reportTrouble(snapshot, status.Stops)
+		} else {
+			e.reportTrouble(snapshot, status.Reduces)
+		}
+		if e.shareTime.tooLong(now, snapshot.Devices) {
+			e.report(snapshot, e.shareTime.problem(e.status))
+		}
+		if i > 0 && s.entries[0].failing(now) {
+			e.report(snapshot, status.Problem{
+				Code: status.PoolBackupInUse, Impact: status.Reduces, Since: s.activeSince,
+				Text: "This backup is being mined in place of " + s.entries[0].status.URL + ".",
+				Cure: "If this lasts, see that pool's last error: lode goes back by itself once it works.",
+			})
 		}
 	}
 }
 
-func (e *entry) report(snapshot *status.Snapshot, problems ...status.Problem) {
-	for _, problem := range problems {
-		problem.Subject = status.Subject{Kind: status.OfPool, Name: e.status.URL}
-		snapshot.Report(problem)
+func (e *entry) reportTrouble(snapshot *status.Snapshot, impact status.Impact) {
+	if e.trouble != nil && e.needed {
+		problem := e.trouble.problem
+		problem.Impact = impact
+		e.report(snapshot, problem)
 	}
 }
 
-// failure returns the reason why a pool earns nothing, if there is one.
-func (e *entry) failure(now time.Time) (status.Problem, bool) {
-	switch {
-	case e.outageReported():
-		return e.outage.problem(e.noun()), true
-	case e.silence.connections >= unansweredConnections:
-		return e.silence.problem(), true
-	case e.diagnosis.found(now, status.PoolWrongAlgorithm):
-		return e.weighAgainstOtherPools(e.diagnosis.problem), true
-	case e.payment.unpaid() && e.node != nil:
-		return e.payment.nodeProblem(), true
-	case e.payment.unpaid():
-		if problem, ok := e.diagnosis.explain(e.payment.problem(), e.source.config.Rules); ok {
-			return e.weighAgainstOtherPools(problem), true
-		}
-		return e.payment.problem(), true
-	}
-	return status.Problem{}, false
-}
-
-// weighAgainstOtherPools takes back the advice to change the algorithm if another
-// pool pays for this one, since following it would end that pay.
-func (e *entry) weighAgainstOtherPools(problem status.Problem) status.Problem {
-	pays := func(other *entry) bool {
-		return other != e && other.status.Shares[status.Accepted] > 0 && !other.payment.unpaid() && !other.outageReported()
-	}
-	if slices.ContainsFunc(e.source.entries, pays) {
-		problem.Cure = "Another pool accepts this algorithm's shares, so check this pool's address and port before you change -a."
-	}
-	return problem
-}
-
-func (e *entry) problemsInUse(now time.Time, devices []status.Device) (problems []status.Problem) {
-	if problem, ok := e.failure(now); ok {
-		problem.Impact = status.Stops
-		return []status.Problem{problem}
-	}
-	if e.diagnosis.found(now, status.PoolWrongFactor) {
-		problems = append(problems, e.diagnosis.problem)
-	} else if e.rejects.high() {
-		problems = append(problems, e.rejects.rejectsProblem())
-	}
-	if e.stale.high() {
-		problems = append(problems, e.stale.staleProblem())
-	}
-	if e.shareTime.tooLong(now, devices) {
-		problems = append(problems, e.shareTime.problem(e.status.Difficulty))
-	}
-	return problems
-}
-
-func (s *Source) backupProblem() status.Problem {
-	return status.Problem{
-		Code: status.PoolBackupInUse, Impact: status.Reduces, Since: s.activeSince,
-		Text: "This backup is being mined in place of " + s.entries[0].status.URL + ".",
-		Cure: "If this lasts, see that pool's last error: lode goes back by itself once it works.",
-	}
-}
-
-// symptoms are what the problems of a pool are drawn from.
-type symptoms struct {
-	outage         *outage // nil while the pool gives work
-	silence        silence
-	payment        payment
-	diagnosis      diagnosis
-	rejects, stale lossRate
-	shareTime      shareTime
-}
-
-// review brings up to date the symptoms that change with time alone.
-func (e *entry) review(now time.Time, hashrate float64) {
-	if !e.needed && e.stop == nil {
-		e.symptoms = symptoms{} // they will be out of date when it is next needed
-	}
-	e.reviewOutage(now)
-	if e == e.source.active && e.node == nil { // a long wait for a block is normal
-		e.shareTime.review(now, e.status.ShareHashes, hashrate)
-	}
+func (e *entry) report(snapshot *status.Snapshot, problem status.Problem) {
+	problem.Subject = status.Subject{Kind: status.OfPool, Name: e.status.URL}
+	snapshot.Report(problem)
 }

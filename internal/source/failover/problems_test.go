@@ -7,6 +7,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/stratum"
+	"github.com/lodeminer/lode/work"
 )
 
 func TestSlowStartAndQuickReconnectionsAreNoProblem(t *testing.T) {
@@ -47,7 +48,7 @@ func TestFailureOfTheOnlyPoolIsAProblemWhileItLasts(t *testing.T) {
 				m.wantMining(p, second)
 				p.set(c.behavior)
 				p.hangUp()
-				m.wantHealth("not_earning a:1/"+c.code+"/stops", 31*second, 2*time.Minute)
+				m.wantHealth("not_earning a:1/"+c.code+"/stops", 40*second, 2*time.Minute)
 				m.wantSaid(c.said)
 				p.set(healthy)
 				m.wantHealth("earning", 21*second, time.Minute)
@@ -109,12 +110,12 @@ func TestManyLostSharesDegradeTheRig(t *testing.T) {
 		p := distantPool("a:1")
 		mine(t, setup{}, []*fakePool{p}, func(m *testMiner) {
 			p.refuse(everyNth(25, answer))
-			m.wantNoProblem(3 * periodTime)
+			m.wantNoProblem(5 * time.Minute)
 			p.refuse(everyNth(4, answer))
-			m.wantHealth("degraded a:1/"+code+"/reduces", 2*periodTime+second, 3*periodTime)
+			m.wantHealth("degraded a:1/"+code+"/reduces", time.Minute, 3*time.Minute)
 			m.wantSaid("% of the shares")
 			p.refuse(nil)
-			m.wantHealth("earning", 2*periodTime+second, periodTime)
+			m.wantHealth("earning", 3*time.Minute, time.Minute)
 			pool := m.describe()[0]
 			if pool.Rejects[status.RejectDuplicate] != pool.Shares[status.Rejected] || p.attempts() != 1 {
 				t.Errorf("the pool is %+v", pool)
@@ -127,7 +128,7 @@ func TestHalfRejectedIsTheWrongFactor(t *testing.T) {
 	p := distantPool("a:1")
 	mine(t, setup{}, []*fakePool{p}, func(m *testMiner) {
 		p.refuse(everyNth(2, `[23,"Low difficulty share"]`))
-		m.wantHealth("degraded a:1/pool_wrong_factor/reduces", 8*second, 3*periodTime)
+		m.wantHealth("degraded a:1/pool_wrong_factor/reduces", 15*second, 2*time.Minute)
 		m.wantSaid("--diff-factor 0.5")
 	})
 }
@@ -135,13 +136,39 @@ func TestHalfRejectedIsTheWrongFactor(t *testing.T) {
 func TestCorrectedRejectsAreOnlyCounted(t *testing.T) {
 	alone(t, setup{shareInterval: time.Hour}, func(m *testMiner, p *fakePool) {
 		time.Sleep(second)
-		const rejects = 2 * unpaidShares
+		const rejects = 20
 		for range rejects {
 			m.entries[0].Judge(stratum.Verdict{Share: m.find(locked(&m.mu, &m.job)), Outcome: stratum.Rejected, Corrected: true})
 			m.wantNoProblem(second)
 		}
 		if pool := m.describe()[0]; pool.Rejects[status.RejectOther] != rejects || p.attempts() != 1 {
 			t.Errorf("the pool is %+v", pool)
+		}
+	})
+}
+
+func TestProbeIsNoShare(t *testing.T) {
+	alone(t, setup{shareInterval: time.Hour}, func(m *testMiner, _ *fakePool) {
+		time.Sleep(second)
+		m.entries[0].Judge(stratum.Verdict{Share: work.Share{Template: &work.Template{Job: locked(&m.mu, &m.job)}}, Outcome: stratum.Rejected, Probe: true})
+		if pool := m.describe()[0]; len(pool.Shares)+len(pool.Rejects)+len(m.shares()) > 0 {
+			t.Errorf("the pool is %+v, and the miner has %v", pool, m.shares())
+		}
+	})
+}
+
+func TestLongWaitForAWholeBlockIsNormalAndOnlyStratumV1CanAskForLess(t *testing.T) {
+	alone(t, setup{shareInterval: time.Hour}, func(m *testMiner, p *fakePool) {
+		p.set(jobless)
+		time.Sleep(second)
+		job := work.Job{Connection: m.entries[0].connection(), Target: work.Target{10: 1}, WholeBlock: true}
+		m.entries[0].Work(new(job), string(work.KawPowStratum))
+		m.wantNoProblem(10 * second)
+		job.WholeBlock = false
+		m.entries[0].Work(&job, string(work.KawPowStratum))
+		m.wantHealth("not_earning a:1/pool_difficulty_too_high/stops", rateTime+second, 0)
+		if cure := m.health().Problems[0].Cure; strings.Contains(cure, "-") {
+			t.Errorf("the cure names a flag: %s", cure)
 		}
 	})
 }

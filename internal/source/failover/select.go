@@ -10,18 +10,19 @@ import (
 // selectPool gives the devices to the best pool.
 func (s *Source) selectPool(now time.Time) { s.setActive(now, s.best(now)) }
 
-// best returns the first pool that has a job and is trusted, or nil. One that
-// has failed is trusted again once it has stayed up for its return delay, and
-// is used sooner only as a last resort. One that is suspended comes after even those.
+// best returns the first pool that has a job and is trusted, or nil. A pool that has
+// failed is trusted again once it has stayed up for the return delay, and is used
+// sooner only as a last resort. After even those comes whichever pays best of the
+// pools that the miner is keeping away from.
 func (s *Source) best(now time.Time) *entry {
-	var lastResort, suspended *entry
+	var lastResort, shunned *entry
 	for _, e := range s.entries {
 		switch {
-		case e.payment.suspended(now):
-			if e.job != nil {
-				suspended = cmp.Or(suspended, e)
+		case e.absence.lasts(now):
+			if e.job != nil && (shunned == nil || e.appeal() > shunned.appeal()) {
+				shunned = e
 			}
-		case e.job != nil && (!e.down || now.Sub(e.since) >= e.backoff.upFor):
+		case e.job != nil && (!e.down || now.Sub(e.since) >= s.config.ReturnDelay):
 			return e
 		case e.job != nil:
 			lastResort = cmp.Or(lastResort, e)
@@ -32,7 +33,19 @@ func (s *Source) best(now time.Time) *entry {
 			e.down = true
 		}
 	}
-	return cmp.Or(lastResort, suspended, s.stillWorking())
+	return cmp.Or(lastResort, shunned, s.stillWorking())
+}
+
+// loyalty keeps luck from moving the miner between pools that pay about as badly.
+const loyalty = 0.1
+
+// appeal ranks the pools that have all failed, by the part of the work that they pay.
+func (e *entry) appeal() float64 {
+	part := e.measure.Losses().Paid()
+	if e == e.source.active {
+		return part + loyalty
+	}
+	return part
 }
 
 // stillWorking returns the pool in use, unless it has lost its connection.
@@ -43,12 +56,20 @@ func (s *Source) stillWorking() *entry {
 	return s.active
 }
 
+// current returns the pool in use, also while it makes a quick reconnection.
+func (s *Source) current() *entry {
+	if s.active == nil && s.lastActive != nil && s.lastActive.reconnecting() {
+		return s.lastActive
+	}
+	return s.active
+}
+
 // setActive gives the devices the job of e, or idles them if e is nil.
 func (s *Source) setActive(now time.Time, e *entry) {
 	if e == s.active {
 		return
 	}
-	replacing := s.stillWorking() != nil
+	s.countTime(now)
 	if s.active = e; e == nil {
 		s.sink.SetJob(nil)
 		return
@@ -56,7 +77,7 @@ func (s *Source) setActive(now time.Time, e *entry) {
 	if e != s.lastActive {
 		s.lastActive, s.activeSince = e, time.Now()
 	}
-	e.down, e.use = false, use{began: now, returned: replacing}
+	e.down, e.use = false, use{began: now}
 	e.log.Info("mining", "user", e.upstream.Info().User, "protocol", e.status.Dialect, "difficulty", logs.NewDifficulty(s.config.Rules, e.job.Difficulty))
 	s.sink.SetJob(e.job)
 }

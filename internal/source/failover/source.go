@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/internal/host/freeze"
 	"github.com/lodeminer/lode/internal/source"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
 )
@@ -46,13 +47,18 @@ type Source struct {
 	active  *entry // the entry whose job the devices have; nil while they idle
 	clock   freeze.Clock
 
+	finds     map[shareKey]paid.Find // of the shares that await a verdict
+	lastFind  time.Time
+	shareTime time.Duration // a running mean of the time between finds
+	counted   time.Time     // how far the devices' time has been counted
+
 	lastActive  *entry    // the entry that is active, or was active last
 	activeSince time.Time // when lastActive took over from another entry, by the system's clock
 }
 
 // New checks the configuration, and connects to nothing until Run.
 func New(config Config) (*Source, error) {
-	s := &Source{wake: make(chan struct{}, 1), clock: freeze.Clock{MaxStep: maxClockStep}, records: config.Records.clone()}
+	s := &Source{wake: make(chan struct{}, 1), clock: freeze.Clock{MaxStep: maxClockStep}, records: config.Records.clone(), finds: make(map[shareKey]paid.Find)}
 	if err := s.Configure(config); err != nil {
 		return nil, err
 	}
@@ -62,7 +68,7 @@ func New(config Config) (*Source, error) {
 // Run implements [source.Source].
 func (s *Source) Run(ctx context.Context, sink source.Sink) error {
 	s.mu.Lock()
-	s.sink = sink
+	s.sink, s.lastFind, s.counted = sink, s.clock.Now(), s.clock.Now()
 	s.mu.Unlock()
 
 	var running sync.WaitGroup
@@ -89,20 +95,38 @@ func (s *Source) update(ctx context.Context, hashrate float64, running *sync.Wai
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := s.clock.Now()
+	s.countTime(now)
 	s.selectPool(now)
 	earlierDown := true
 	for _, e := range s.entries {
 		e.listedAt, e.needed = now, earlierDown || e == s.active
-		if e == s.active || e.needed && (!e.payment.suspended(now) || s.current() == nil || s.current() == e) {
+		if e == s.active || e.needed && !s.canWait(now, e) {
 			e.wantedAt = now
 			e.startIfStopped(ctx, now, running)
 		}
 		e.stopIfUnwanted(now)
 		e.review(now, hashrate)
-		earlierDown = earlierDown && (e.down || e.payment.failing() || s.waitingBackupNode(e))
+		earlierDown = earlierDown && (e.failing(now) || s.waitingBackupNode(e))
 	}
 	s.dropRemoved(now)
 	return s.checkAttempts()
+}
+
+// canWait reports whether a pool needs no connection yet, because a better pool is mined
+// and there is more of its absence left than the return delay.
+func (s *Source) canWait(now time.Time, e *entry) bool {
+	current := s.current()
+	return e.absence.lasts(now.Add(s.config.ReturnDelay)) && current != nil && !current.absence.lasts(now)
+}
+
+// countTime gives the time since the last call to the pool that had the devices, or
+// that they waited for.
+func (s *Source) countTime(now time.Time) {
+	span := now.Sub(s.counted)
+	s.counted = now
+	if e := s.current(); e != nil && e.measure.AddTime(span, s.active == nil) {
+		e.fallShort(now)
+	}
 }
 
 func (s *Source) requestUpdate() {
@@ -126,6 +150,12 @@ func (s *Source) checkAttempts() error {
 func (s *Source) Submit(ctx context.Context, share work.Share) {
 	s.mu.Lock()
 	e, sink := s.entryOf(share.Template.Job), s.sink
+	if e != nil {
+		now := s.clock.Now()
+		gap := now.Sub(s.lastFind)
+		s.finds[keyOf(share)], s.lastFind = e.measure.Found(gap), now
+		s.shareTime += (gap - s.shareTime) / 4
+	}
 	s.mu.Unlock()
 	if e == nil {
 		sink.Judge(stratum.Verdict{Share: share, Outcome: stratum.Lost, Reason: "its pool is no longer in the list"})
@@ -133,6 +163,13 @@ func (s *Source) Submit(ctx context.Context, share work.Share) {
 	}
 	e.client.Submit(ctx, share)
 }
+
+type shareKey struct {
+	template *work.Template
+	nonce    uint64
+}
+
+func keyOf(share work.Share) shareKey { return shareKey{share.Template, share.Nonce} }
 
 // Switched implements [source.Source].
 func (s *Source) Switched(job *work.Job, after time.Duration) {

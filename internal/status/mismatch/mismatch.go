@@ -1,4 +1,5 @@
-// Package mismatch tells from a job which other algorithm its pool may mine.
+// Package mismatch tells from a pool's jobs and verdicts that the miner has the wrong
+// algorithm or the wrong difficulty factor, and which would be right.
 package mismatch
 
 import (

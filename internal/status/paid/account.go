@@ -62,12 +62,10 @@ func (l Losses) Worst() (worst Cause) {
 // An Account follows what becomes of recent work. The paid part is the product of two
 // means: the part of the time that gave work, and the part of the shares that were
 // accepted. So luck in finding shares does not show in it.
-type Account struct {
-	// Memory is how much later work it takes for earlier work to count 1/e as much.
-	Memory time.Duration
-
-	time, shares mean
-}
+//
+// Each addition has a memory: how much later work it takes for earlier work to count
+// 1/e as much.
+type Account struct{ time, shares mean }
 
 // A mean is a weighted mean of losses, which forgets the older ones.
 type mean struct {
@@ -87,10 +85,14 @@ func (m *mean) add(losses Losses, span, memory time.Duration) {
 }
 
 // AddTime counts some of the devices' time, of which parts gave no work.
-func (a *Account) AddTime(span time.Duration, losses Losses) { a.time.add(losses, span, a.Memory) }
+func (a *Account) AddTime(losses Losses, span, memory time.Duration) {
+	a.time.add(losses, span, memory)
+}
 
 // AddShare counts a share that stands for a span of mining. It has no losses if it was accepted.
-func (a *Account) AddShare(span time.Duration, losses Losses) { a.shares.add(losses, span, a.Memory) }
+func (a *Account) AddShare(losses Losses, span, memory time.Duration) {
+	a.shares.add(losses, span, memory)
+}
 
 // Empty reports whether nothing has been counted.
 func (a *Account) Empty() bool { return a.time.weight == 0 && a.shares.weight == 0 }

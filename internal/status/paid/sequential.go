@@ -14,9 +14,9 @@ const falseAlarmEvery = 10 * 365 * 24 * time.Hour
 var (
 	// proof is the score at which work is short.
 	proof = math.Log(falseAlarmEvery.Seconds())
-	// doubt is the score under which it no longer is. Work that is really short falls
-	// that far from proof about once in 8,000 tries.
-	doubt = proof - 9
+	// doubt is the score under which it no longer is. It lies so far below proof
+	// that luck seldom ends a real shortfall.
+	doubt = proof - 11
 )
 
 // maxSpan keeps the score that a test starts from under doubt.

@@ -1,0 +1,50 @@
+package failover
+
+import (
+	"testing"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status"
+)
+
+func TestPartialLossIsOneProblemThatSaysWhereTheWorkWent(t *testing.T) {
+	for name, c := range map[string]struct {
+		mood   mood
+		code   status.Code
+		within time.Duration
+	}{
+		"answers one in five":    {mood{Ignored: 0.8}, status.PoolSilent, 40 * second},
+		"ignores a third":        {mood{Ignored: 0.33}, status.PoolSilent, time.Minute},
+		"answers a third late":   {mood{Late: 0.33}, status.PoolSilent, time.Minute},
+		"rejects a third":        {mood{Rejected: 0.33, Reason: "Internal error"}, status.PoolManyRejects, time.Minute},
+		"long bursts of stale":   {mood{Burst: 6500 * time.Millisecond, BurstPart: 0.2, Regular: true}, status.PoolManyStale, 70 * second},
+		"many short bursts":      {mood{Burst: 3 * second, BurstPart: 0.25}, status.PoolManyStale, 6 * time.Minute},
+		"hangs up, logs in late": {mood{HangUpEvery: 8 * second, LoginTime: 3 * second}, status.PoolDown, 4 * time.Minute},
+	} {
+		r := simulate(t, 1, second/4, 15*time.Minute, []mood{c.mood})
+		if len(r.problems) != 1 || r.problems[0].Code != c.code || r.problems[0].at > c.within || !r.minutes[14].problem {
+			t.Errorf("%s: the problems were %+v", name, r.problems)
+		}
+	}
+}
+
+func TestStaysAtTheBackupDoubleAndEachReturnCostsAShare(t *testing.T) {
+	for _, shareInterval := range []time.Duration{second / 4, 20 * second} {
+		r := simulate(t, 1, shareInterval, time.Hour, []mood{{HangUp: 1}}, []mood{{}})
+		for i, want := 0, DefaultReturnDelay; i+1 < len(r.moves); i, want = i+2, 2*want {
+			if stay := r.moves[i+1] - r.moves[i]; (stay - want).Abs() > second {
+				t.Errorf("with a share every %v, a stay lasted %v, want %v", shareInterval, stay, want)
+			}
+		}
+		if _, sum := paidIn(r.minutes); len(r.moves) != 1+2*8 || sum.found-sum.accepted > 9+2 {
+			t.Errorf("with a share every %v, %d moves lost %v shares", shareInterval, len(r.moves), sum.found-sum.accepted)
+		}
+	}
+}
+
+func TestSkippedAnswerIsNoReasonToLeaveWhileSharesAreRare(t *testing.T) {
+	r := simulate(t, 1, 2*time.Minute, 2*time.Hour, []mood{{Ignored: 0.04}}, []mood{{}})
+	if _, sum := paidIn(r.minutes); sum.found == sum.accepted || len(r.moves)+len(r.problems) > 0 {
+		t.Errorf("%v of %v were accepted, with moves at %v and the problems %+v", sum.accepted, sum.found, r.moves, r.problems)
+	}
+}
