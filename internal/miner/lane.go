@@ -59,7 +59,7 @@ func (s *Searcher) Search(ctx context.Context, lane backends.Lane, dataset *kern
 func (l *loop) setHasJob(has bool) {
 	switch {
 	case has && !l.hasJob:
-		l.working.Add(1)
+		l.laneStarts()
 	case !has && l.hasJob:
 		l.working.Add(-1)
 	}
@@ -117,6 +117,7 @@ func (l *loop) search(ctx context.Context, job *work.Job) error {
 		l.found = found
 		l.hashes.Add(searched)
 		l.meter.add(time.Now(), searched)
+		l.countFinds(searched, puzzle.Limit, len(found))
 
 		l.heart.Suspend() // A full queue of shares is no fault of the device.
 		if err := l.check(batch, puzzle); err != nil {

@@ -84,6 +84,16 @@ func (m *Miner) Err() error {
 // GotJob is closed once the source has given a job.
 func (m *Miner) GotJob() <-chan struct{} { return m.gotJob }
 
+// HasHadJob reports whether the source has given a job.
+func (m *Miner) HasHadJob() bool {
+	select {
+	case <-m.gotJob:
+		return true
+	default:
+		return false
+	}
+}
+
 // Job returns the current job, or nil, and a context that ends when it is replaced.
 func (m *Miner) Job() (*work.Job, context.Context) { return m.manager.Job() }
 
@@ -96,7 +106,10 @@ func (m *Miner) SetJob(job *work.Job) {
 
 // Judge implements [source.Sink].
 func (m *Miner) Judge(verdict stratum.Verdict) {
-	rules := m.Spec.Rules
+	rules, job := m.Spec.Rules, verdict.Share.Template.Job
+	if !job.Solo && !job.WholeBlock { // One block's fate says nothing of the last hour.
+		m.Tally.weighShare(status.Result(verdict.Outcome).Losses(), job.Target.Hashes(), m.Hashrate())
+	}
 	m.record(status.Result(verdict.Outcome), verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
 }
 

@@ -28,10 +28,13 @@ type Searcher struct {
 	// explain is told of each false result, and reports whether it will cure the cause.
 	explain func() bool
 
-	mu         sync.Mutex
-	ready      time.Time // since when the device has been free to take jobs
-	job        *work.Job // the last job that the device started on
-	errorScore int
+	mu           sync.Mutex
+	ready        time.Time // since when the device has been free to take jobs
+	job          *work.Job // the last job that the device started on
+	errorScore   int
+	workingSince time.Time // when the device last went from having no job to having one
+	// The finds that the device's hashes should have given, and did, since TakeFinds.
+	expected, found float64
 }
 
 // NewSearcher lends the miner a device. The function explain is called for each
@@ -63,6 +66,41 @@ func (s *Searcher) Rate(now time.Time) float64 {
 		return 0
 	}
 	return s.meter.rate(now)
+}
+
+// SteadyRate is like Rate, but is 0 too if a wait for a job may have lowered the rate.
+func (s *Searcher) SteadyRate(now time.Time) float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now.Sub(s.workingSince) <= rateWindow+sampleEvery {
+		return 0
+	}
+	return s.Rate(now)
+}
+
+func (s *Searcher) laneStarts() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.working.Add(1) == 1 {
+		s.workingSince = time.Now()
+	}
+}
+
+// TakeFinds returns how many finds the device's hashes should have given since the
+// last call, on average, and how many they gave.
+func (s *Searcher) TakeFinds() (expected, found float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	expected, found, s.expected, s.found = s.expected, s.found, 0, 0
+	return expected, found
+}
+
+// countFinds takes the result of a search for hashes whose top word is at most limit.
+func (s *Searcher) countFinds(searched uint64, limit uint32, found int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expected += float64(searched) * (float64(limit) + 1) / (1 << 32)
+	s.found += float64(found)
 }
 
 // Stopwatch returns a function that gives the device's mean rate since this call.

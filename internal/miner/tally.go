@@ -1,6 +1,7 @@
 package miner
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -8,9 +9,14 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/paid"
 )
 
-const recentShares = 50
+const (
+	recentShares = 50
+	// paidMemory is about how far back the paid part of the work looks.
+	paidMemory = time.Hour
+)
 
 // A Tally counts what has been done with one algorithm. It outlasts a miner, so the
 // counts go on where they stood if the algorithm is mined again. It is safe for
@@ -23,6 +29,8 @@ type Tally struct {
 	best     float64            // the highest difficulty that a share has met
 	credited uint64             // all devices' hashes, as of the last accepted share
 	recent   []status.Share
+	account  paid.Account
+	rate     float64 // the devices' last known rate, which turns a share's hashes into time
 
 	// The algorithm last had devices from began to ended, which is zero while it has them.
 	began, ended time.Time
@@ -120,6 +128,23 @@ func (t *Tally) record(share status.Share, hashes float64, counted func(total ui
 	counted(total)
 }
 
+// CountTime takes some of the devices' time, of which parts gave no work.
+func (t *Tally) CountTime(losses paid.Losses, span time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.account.AddTime(losses, span, paidMemory)
+}
+
+// weighShare takes what was lost of a share that stands for so many hashes, given the
+// devices' rate now, which is 0 while they have no job.
+func (t *Tally) weighShare(losses paid.Losses, hashes, rate float64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.rate = cmp.Or(rate, t.rate); t.rate > 0 {
+		t.account.AddShare(losses, time.Duration(min(hashes/t.rate, paidMemory.Seconds())*float64(time.Second)), paidMemory)
+	}
+}
+
 // Describe returns the counts as a snapshot lists them, without the live rates.
 func (t *Tally) Describe(now time.Time) status.Miner {
 	t.mu.Lock()
@@ -142,4 +167,7 @@ func (t *Tally) describeShares(snapshot *status.Snapshot) {
 	defer t.mu.Unlock()
 	snapshot.BestShare, snapshot.RecentShares = t.best, slices.Clone(t.recent)
 	snapshot.Uncredited = t.sumHashes() - t.credited
+	if !t.account.Empty() {
+		snapshot.Unpaid = new(t.account.Losses())
+	}
 }

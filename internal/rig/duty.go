@@ -26,7 +26,11 @@ type duty struct {
 	previous <-chan struct{} // closed when the card's last duty has closed the device
 	done     chan struct{}   // closed when this duty has closed the device
 	problems status.Problems // These problems end with the duty, unlike the card's.
-	wasDown  time.Time       // when the monitor last saw the device not working
+
+	// These belong to the monitor.
+	wasDown time.Time // when it last saw the device not working
+	finds   findsAudit
+	speed   rateAudit
 
 	mu        sync.Mutex
 	condition condition
@@ -45,8 +49,9 @@ type condition struct {
 
 	// These are nil while the device is closed. The store is also nil if the algorithm
 	// has no datasets.
-	searcher *miner.Searcher
-	store    *tables.Store
+	searcher  *miner.Searcher
+	store     *tables.Store
+	interrupt func(error) // stops the open device as if it had failed
 }
 
 // newDuty returns a duty that follows the card's last duty. It needs the rig's lock.

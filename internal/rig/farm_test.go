@@ -58,7 +58,7 @@ func inRig(t *testing.T, spec *kernels.Spec, cards int, test func(*testing.T, *f
 		r := &farm{t: t, spec: spec, giveUp: make(chan error), searched: map[spot]bool{}, switches: map[*work.Job][]time.Duration{}}
 		r.config = Config{Log: r.log.Logger()}
 		for i := range cards {
-			card := &fake.Device{ID: fmt.Sprint("card", i), PCI: fmt.Sprint(i), Rate: 100 * float64(i+1), OnSearch: r.survey}
+			card := &fake.Device{ID: fmt.Sprint("card", i), PCI: fmt.Sprint(i), Model: fmt.Sprint("model", i), Rate: 100 * float64(i+1), OnSearch: r.survey}
 			r.cards = append(r.cards, card)
 			r.devices = append(r.devices, Device{Device: card})
 			defer card.Release()

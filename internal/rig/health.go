@@ -18,19 +18,21 @@ const (
 	recovered = 3 * time.Second
 )
 
-// monitor ends the problems that are over, and logs each change of health, until
-// the rig is closed.
+// monitor judges the devices, ends the problems that are over, and logs each change
+// of health, until the rig is closed.
 func (r *Rig) monitor() {
 	for await.Sleep(r.life, reviewEvery) {
 		l := r.lineup.Load()
 		for _, d := range l.duties {
 			d.reviewFailure(time.Now())
+			d.audit(time.Now(), l.duties)
 		}
 		explained := slices.ContainsFunc(r.Snapshot().Health.Problems, func(p status.Problem) bool {
 			return p.Impact == status.Stops && p.Code != status.NoWork
 		})
 		for _, w := range l.workloads {
 			w.miner.Review(explained)
+			w.countTime(time.Now(), l.duties, explained)
 		}
 		r.logHealth()
 	}

@@ -28,7 +28,7 @@ func startTuned(t *testing.T, spec *kernels.Spec, cache *autotune.Cache, forced 
 	t.Helper()
 	inRig(t, spec, 12, func(t *testing.T, r *farm) {
 		for i, card := range r.cards {
-			card.Forms, card.Rate, card.OnSearch = forms, 1e4, nil
+			card.Model, card.Forms, card.Rate, card.OnSearch = "", forms, 1e4, nil
 			r.devices[i].Autotune, r.devices[i].Options.Kernel = cache, forced
 		}
 		job := newJob(1, 0, 1e6)

@@ -63,6 +63,27 @@ func falseResults() status.Problem {
 	}
 }
 
+func missingFinds(expected, found float64) status.Problem {
+	return status.Problem{
+		Code: status.DeviceMissedFinds, Subject: thisDevice, Impact: status.Reduces,
+		Text: fmt.Sprintf("The device has had %.0f finds where its hashes should give %.0f, so it computes wrongly.", found, expected),
+		Cure: "Lower its memory and core clocks, and run lode selftest.",
+	}
+}
+
+func slow(speed rateAudit) status.Problem {
+	problem := status.Problem{
+		Code: status.DeviceSlow, Subject: thisDevice, Impact: status.Reduces,
+		Text: fmt.Sprintf("The card does %v, where it usually does %v.", logs.Rate(speed.rate), logs.Rate(speed.goal)),
+		Cure: "Look for heat, a poor riser or another program on it; if you have lowered its clocks, restart lode.",
+	}
+	if speed.byTwin {
+		problem.Text = fmt.Sprintf("The card does %v, where another of its model does %v.", logs.Rate(speed.rate), logs.Rate(speed.goal/twinPart))
+		problem.Cure = "Look for heat, a poor riser or another program on it, and compare the two cards' clocks."
+	}
+	return problem
+}
+
 func tooHot(part string, celsius, resumesAt float64) status.Problem {
 	return status.Problem{
 		Code: status.DeviceTooHot, Subject: thisDevice, Impact: status.Reduces,

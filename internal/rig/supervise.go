@@ -97,7 +97,9 @@ func (s *supervisor) showFailure(err error) {
 		logs.Send(s.log, event.DeviceFailed{Device: s.info.ID, Model: s.info.Model, Err: err})
 	}
 	s.update(func(c *condition) { c.phase, c.fault = status.Failed, logs.Escape(err.Error()) })
-	s.raiseFailure(problem)
+	if !errors.Is(err, errMissedFinds) { // The audit has a problem for that.
+		s.raiseFailure(problem)
+	}
 }
 
 // raiseFailure makes a problem the only one that stands for the device's failure.

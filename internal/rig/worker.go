@@ -59,14 +59,16 @@ func (w *worker) run() error {
 	w.opened, w.store = true, w.newStore()
 	w.searcher = w.workload.miner.NewSearcher(w.info.ID, w.explainFalseResult)
 	defer w.searcher.Close()
-	w.update(func(c *condition) { c.searcher, c.store = w.searcher, w.store })
-	defer w.update(func(c *condition) { c.searcher, c.store = nil, nil })
+	open, interrupt := context.WithCancelCause(w)
+	defer interrupt(nil)
+	w.update(func(c *condition) { c.searcher, c.store, c.interrupt = w.searcher, w.store, interrupt })
+	defer w.update(func(c *condition) { c.searcher, c.store, c.interrupt = nil, nil, nil })
 	logs.Send(w.log, event.DeviceReady{Device: w.info.ID, Model: w.info.Model, Kernel: w.engines[0].Kernel(), Lanes: len(w.engines[0].Lanes())})
 
-	for w.Err() == nil {
+	for open.Err() == nil {
 		w.enter(status.Idle)
 		rest, unchanged := w.card.rest()
-		ctx, cancel := await.Either(w, unchanged)
+		ctx, cancel := await.Either(open, unchanged)
 		var err error
 		if rest == "" {
 			err = w.mine(ctx)
@@ -77,7 +79,7 @@ func (w *worker) run() error {
 			return err
 		}
 	}
-	return nil
+	return context.Cause(open)
 }
 
 func (w *worker) newStore() *tables.Store {

@@ -86,6 +86,14 @@ func (w *workload) failure() error {
 	return w.miner.Err()
 }
 
+// epoch returns the number of the jobs' epoch, or 0 if they have none.
+func (w *workload) epoch() int {
+	if job, _ := w.miner.Job(); job != nil {
+		return job.Epoch.Number
+	}
+	return 0
+}
+
 // describe adds all that is particular to the workload to a snapshot whose devices are filled in.
 func (w *workload) describe(snapshot *status.Snapshot) {
 	if w.caches != nil {

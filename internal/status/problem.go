@@ -135,5 +135,10 @@ func (p *Problems) List() []Problem {
 	return slices.Clone(p.list)
 }
 
+// Has reports whether the set has a problem with a code.
+func (p *Problems) Has(code Code) bool {
+	return slices.ContainsFunc(p.List(), func(problem Problem) bool { return problem.Code == code })
+}
+
 // Same reports whether two problems have one code and one subject.
 func (p Problem) Same(other Problem) bool { return p.Code == other.Code && p.Subject == other.Subject }

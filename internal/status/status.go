@@ -116,6 +116,19 @@ const (
 // Results lists every result.
 var Results = []Result{Accepted, Rejected, Stale, Invalid, Lost}
 
+// Losses returns what a result does to the work that its share stands for.
+func (r Result) Losses() paid.Losses {
+	switch r {
+	case Rejected:
+		return paid.Whole(paid.Rejected)
+	case Stale:
+		return paid.Whole(paid.Stale)
+	case Lost:
+		return paid.Whole(paid.Unanswered)
+	}
+	return paid.Losses{}
+}
+
 // Shares counts shares by result.
 type Shares map[Result]uint64
 

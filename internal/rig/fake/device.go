@@ -51,6 +51,7 @@ const (
 type Device struct {
 	ID       string
 	PCI      string
+	Model    string // "Fake Card" by default
 	CPU      bool
 	Rate     float64       // hashes per second, of its two lanes together
 	Forms    []Kernel      // its kernels; by default, one named "fake"
@@ -64,9 +65,10 @@ type Device struct {
 	counts map[Call]int
 	hung   []chan struct{}
 
-	corrupt    atomic.Bool
-	builds     atomic.Int64
-	tableBytes atomic.Int64
+	corrupt     atomic.Bool
+	lostPercent atomic.Int64
+	builds      atomic.Int64
+	tableBytes  atomic.Int64
 }
 
 // A Kernel is one of a device's kernels.
@@ -96,12 +98,15 @@ func (d *Device) loadKernel(name string) (Kernel, error) {
 // Corrupt makes every search lie until the table is repaired or built again.
 func (d *Device) Corrupt() { d.corrupt.Store(true) }
 
+// SlowDown takes a percentage off the device's rate from now on.
+func (d *Device) SlowDown(percent int) { d.lostPercent.Store(int64(percent)) }
+
 // Builds returns how many tables the device has built to the end.
 func (d *Device) Builds() int { return int(d.builds.Load()) }
 
 // Info implements [backends.Device].
 func (d *Device) Info() backends.Info {
-	return backends.Info{Backend: "fake", ID: d.ID, Model: "Fake Card", GPU: !d.CPU, PCI: d.PCI, Memory: d.Memory, Light: d.CPU}
+	return backends.Info{Backend: "fake", ID: d.ID, Model: cmp.Or(d.Model, "Fake Card"), GPU: !d.CPU, PCI: d.PCI, Memory: d.Memory, Light: d.CPU}
 }
 
 // Kernels implements [backends.Device].

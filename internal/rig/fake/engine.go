@@ -33,7 +33,9 @@ type engine struct {
 
 func (e *engine) Kernel() string { return e.kernel.Name }
 
-func (e *engine) rate() float64 { return cmp.Or(e.device.Rate, 1000) * e.kernel.Speed }
+func (e *engine) rate() float64 {
+	return cmp.Or(e.device.Rate, 1000) * e.kernel.Speed * float64(100-e.device.lostPercent.Load()) / 100
+}
 
 func (e *engine) Lanes() []backends.Lane {
 	all := make([]backends.Lane, lanes)

@@ -38,6 +38,9 @@ func (s *Store) announced(ctx context.Context, dataset *kernels.Dataset, heart *
 	return time.Since(began), err
 }
 
+// Building reports whether a build or a repair is running. Any goroutine may call it.
+func (s *Store) Building() bool { return s.endBuild.Load() != nil }
+
 // EndBuild tells the observer that the running build or repair, if there is one, has
 // ended, and lets the next card take its turn. The store's owner calls EndBuild when
 // it abandons a call that hangs.

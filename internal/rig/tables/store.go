@@ -34,7 +34,7 @@ type Config struct {
 //
 // Its owner calls [Store.Load], then has the lanes search beside [Store.Tend], and
 // when all of those have returned calls Load again. Only [Store.Suspect],
-// [Store.Activity] and [Store.EndBuild] may be called at other times.
+// [Store.Activity], [Store.Building] and [Store.EndBuild] may be called at other times.
 type Store struct {
 	Config
 	spec *kernels.Spec

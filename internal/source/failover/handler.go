@@ -90,7 +90,7 @@ func (e *entry) weigh(now time.Time, v stratum.Verdict, f paid.Find) {
 		}
 	} else {
 		e.noteRefusal(v, answered)
-		proved = e.measure.Lost(f, causes[v.Outcome])
+		proved = e.measure.Lost(f, status.Result(v.Outcome).Losses().Worst())
 	}
 	if proved {
 		e.fallShort(now)
@@ -105,8 +105,6 @@ func (e *entry) noteRefusal(v stratum.Verdict, answered bool) {
 		e.verdicts.Rejected(v.Share, v.Reason)
 	}
 }
-
-var causes = map[stratum.Outcome]paid.Cause{stratum.Rejected: paid.Rejected, stratum.Stale: paid.Stale, stratum.Lost: paid.Unanswered}
 
 // Hashrate implements [stratum.Handler]. A pool that is not being mined is told 0.
 func (e *entry) Hashrate() float64 {
