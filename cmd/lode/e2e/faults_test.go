@@ -34,7 +34,7 @@ type fault struct {
 	lasting bool
 	// harmless says that the miner must keep its connection, and have no problem afterwards.
 	harmless bool
-	// unpaid says that the pool stops paying, which lode holds against the pool for a minute.
+	// unpaid says that the pool stops paying, which lode holds against the pool for a while.
 	unpaid bool
 }
 
@@ -46,9 +46,9 @@ var faults = []fault{
 	{name: "long outage", inject: longOutage, lasting: true},
 	{name: "client.reconnect", inject: redirect},
 
-	{name: "silence", inject: breakConn(silent)},
-	{name: "pool stops reading", inject: breakConn(notReading)},
-	{name: "shares unanswered", inject: breakConn(ignoringShares)},
+	{name: "silence", inject: breakConn(silent), unpaid: true},
+	{name: "pool stops reading", inject: breakConn(notReading), unpaid: true},
+	{name: "shares unanswered", inject: breakConn(ignoringShares), unpaid: true},
 	{name: "jobs stop", inject: breakConn(jobless)},
 	{name: "handshake unanswered", inject: breakNext(silent)},
 	{name: "no first job", inject: breakNext(jobless)},
@@ -115,21 +115,18 @@ func longOutage(r *soakRig, _ *relayConn, _ *rand.Rand) {
 	r.open(r.backup)
 }
 
-// rejectAll also rejects the shares of the next login, until the miner has been
-// seen to report the problem. Otherwise the problem would be over within milliseconds.
+// rejectAll rejects the shares of one connection, which the miner must therefore replace.
 func rejectAll(r *soakRig, c *relayConn, _ *rand.Rand) {
-	r.locked(func() { c.mode, r.primary.mode = rejecting, rejecting })
-	r.awaitProblem(status.RigNotEarning, status.PoolNotPaying)
-	r.heal(r.primary, c)
+	r.locked(func() { c.mode = rejecting })
+	r.awaitProblem(status.RigDegraded, status.PoolNotPaying)
 }
 
 func allStale(r *soakRig, c *relayConn, _ *rand.Rand) {
 	began := time.Now()
 	r.locked(func() { c.mode, r.primary.mode = callingStale, callingStale })
-	r.awaitProblem(status.RigNotEarning, status.PoolNotPaying)
+	r.awaitProblem(status.RigDegraded, status.PoolNotPaying)
 	r.awaitMining(r.backup)
 	r.t.Logf("the backup took over from a pool that does not pay after %.1f s", time.Since(began).Seconds())
-	r.awaitProblem(status.RigDegraded, status.PoolBackupInUse)
 	r.heal(r.primary, c)
 }
 

@@ -90,7 +90,7 @@ func TestSoak(t *testing.T) {
 		time.Sleep(time.Second)
 		scrapes = append(scrapes, r.miner.Metrics())
 	}
-	r.awaitEarning()
+	r.startAfresh()
 
 	report := tabwriter.NewWriter(t.Output(), 0, 0, 2, ' ', 0)
 	defer report.Flush()
@@ -117,14 +117,17 @@ func shuffledFaults(random *rand.Rand) []fault {
 	return shuffled
 }
 
-// readyFor keeps unpaid faults a minute apart. Otherwise lode would double the pool's suspension.
-func (r *soakRig) readyFor(f fault) bool { return !f.unpaid || time.Since(r.lastUnpaid) > time.Minute }
+// readyFor gives the pool a minute to redeem itself after it has stopped paying. Any
+// sooner, lode would leave it at the first lost share.
+func (r *soakRig) readyFor(f fault) bool {
+	return !f.unpaid && !f.lasting && !f.harmless || time.Since(r.lastUnpaid) > time.Minute
+}
 
 // timeRecovery injects a fault, and returns how long the miner takes to get over it.
 func (r *soakRig) timeRecovery(f fault, random *rand.Rand) time.Duration {
 	r.t.Helper()
 	if f.lasting || f.harmless {
-		r.awaitEarning()
+		r.startAfresh()
 	}
 	r.awaitMining(nil)
 	c, _ := r.latest()
@@ -152,6 +155,13 @@ func hasState(metrics harness.Metrics, state status.HealthState) bool {
 
 func isEarning(metrics harness.Metrics) bool {
 	return hasState(metrics, status.RigEarning) && metrics.Sum("lode_problems") == 0
+}
+
+// startAfresh reloads, since the stays at the backup would otherwise double with every fault.
+func (r *soakRig) startAfresh() {
+	r.t.Helper()
+	control(r.t, r.miner, "reload")
+	r.awaitEarning()
 }
 
 func (r *soakRig) awaitEarning() {

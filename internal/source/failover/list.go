@@ -12,9 +12,9 @@ var errNoPool = errors.New("no pool is named: give one with -o stratum+tcp://HOS
 
 // Configure replaces the list of pools and the durations, before Run or during
 // it; the rules must stay the same. A pool that is in both lists keeps its
-// connection, unless a duration has changed. A removed pool stays
-// connected until the shares in flight are settled. After an error nothing has
-// changed.
+// connection, unless a duration has changed. A removed pool stays connected until the
+// shares in flight are settled. Every absence ends, but the evidence for it is kept.
+// After an error nothing has changed.
 func (s *Source) Configure(config Config) error {
 	if len(config.Upstreams) == 0 {
 		return errNoPool
@@ -39,6 +39,9 @@ func (s *Source) Configure(config Config) error {
 			return err
 		}
 		entries = append(entries, e)
+	}
+	for _, e := range entries {
+		e.absence = absence{} // The operator may have mended something at the pool.
 	}
 	s.giveRecords(entries)
 	s.config, s.entries, s.removed = config, entries, unlisted

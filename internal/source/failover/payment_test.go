@@ -106,6 +106,15 @@ func TestPoolThatNeverPaysIsTriedLessAndLess(t *testing.T) {
 	}, "a:1", "b:1")
 }
 
+func TestReloadEndsALongAbsence(t *testing.T) {
+	whenUnpaid(t, second/2, func(m *testMiner, pools []*fakePool) {
+		time.Sleep(12 * time.Minute)
+		pools[0].refuse(nil)
+		m.setPools(pools...)
+		m.wantMining(pools[0], DefaultReturnDelay+second)
+	}, "a:1", "b:1")
+}
+
 func TestOnlyPoolGetsNewLoginsAtDoublingDelaysAndIsPaidAtOnce(t *testing.T) {
 	whenUnpaid(t, second/2, func(m *testMiner, pools []*fakePool) {
 		m.wantHealth("not_earning a:1/pool_not_paying/stops", 8*second, 400*second)
