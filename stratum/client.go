@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"math"
+	"sync/atomic"
 
+	"github.com/lodeminer/lode/internal/host/dial"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -18,10 +20,13 @@ type Client struct {
 	handler    Handler
 	queue      queue
 	hashrateID [32]byte // lets a pool add up the rates of a worker's processes
+	addresses  dial.Picker
+	takesWeak  atomic.Bool // the pool is known to accept weak shares, so they are no probes
 
 	// These belong to the goroutine in Run.
 	detector
 	address        string // where the present or the next connection goes
+	attempt        attempt
 	factor         factorTrial
 	enforcesAtOnce bool                   // the pool has rejected a share for a difficulty raised after its job
 	refusesAgent   bool                   // the pool refuses a mining.subscribe that names the agent
@@ -39,7 +44,10 @@ func NewClient(pool Pool, options Options, handler Handler) (*Client, error) {
 	}
 	c := &Client{pool: pool, options: options, handler: handler, address: pool.address(), calls: map[string]callHistory{}}
 	c.queue.filled = make(chan struct{}, 1)
-	c.candidates = candidates
+	c.candidates, c.factor.open = candidates, c.seeksFactor()
+	if options.Dial == nil {
+		c.options.Dial = c.addresses.DialContext
+	}
 	rand.Read(c.hashrateID[:])
 	return c, nil
 }
@@ -64,7 +72,12 @@ func (p Pool) check() error {
 // The error may be a [*RedirectError] or wrap [ErrLogin]. If the pool fell
 // silent, it has a method Timeout that returns true.
 func (c *Client) Run(ctx context.Context, connection uint64) error {
+	c.attempt = attempt{}
 	err := c.detect(ctx, connection)
+	// Every dialect is tried at one address before the next address, so none is skipped.
+	if !c.attempt.gaveWork() {
+		c.addresses.MoveOn()
+	}
 	c.address = c.pool.address()
 	if redirect, ok := errors.AsType[*RedirectError](err); ok {
 		c.address = redirect.Address
@@ -72,12 +85,22 @@ func (c *Client) Run(ctx context.Context, connection uint64) error {
 	return cmp.Or(ctx.Err(), err)
 }
 
+// An attempt is what one run has had from the pool.
+type attempt struct{ job, accepted, unpaid bool }
+
+func (a attempt) gaveWork() bool { return a.job && (a.accepted || !a.unpaid) }
+
+func (a *attempt) add(v Verdict) {
+	a.accepted = a.accepted || v.Outcome == Accepted
+	a.unpaid = a.unpaid || v.Outcome != Accepted && !v.Probe && !v.Corrected
+}
+
 // Submit queues a share, and blocks while the queue is full. Each share gets
 // one verdict, whatever happens to ctx or to the connection. Any goroutine may
 // call it.
 func (c *Client) Submit(ctx context.Context, share work.Share) {
 	if verdict := c.queue.put(ctx, share); verdict != nil {
-		c.handler.Judge(*verdict)
+		c.judgeUnsent(*verdict)
 	}
 }
 
@@ -87,12 +110,19 @@ func (c *Client) startJob(d dialect, job *work.Job) {
 	if job.Clean {
 		dropped = c.queue.restart(job)
 	}
+	c.attempt.job = true
 	c.handler.Work(job, string(d.name))
 	c.drop(dropped, Stale)
 }
 
 func (c *Client) drop(shares []work.Share, outcome Outcome) {
 	for _, share := range shares {
-		c.handler.Judge(unsent(share, outcome))
+		c.judgeUnsent(unsent(share, outcome))
 	}
+}
+
+// judgeUnsent gives the verdict on a share that never left the queue. Any goroutine may call it.
+func (c *Client) judgeUnsent(v Verdict) {
+	v.Probe = !c.takesWeak.Load() && c.isWeak(v.Share, v.Share.Template.Job.Difficulty)
+	c.handler.Judge(v)
 }

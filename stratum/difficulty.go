@@ -3,6 +3,7 @@ package stratum
 import (
 	"errors"
 	"math/big"
+	"time"
 
 	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/work"
@@ -34,16 +35,21 @@ type difficulties struct {
 	next    shareTarget // the pool's latest target, for the next job
 	// The last two difficulties that the pool has announced, or 0. NOMP accepts either.
 	announced, previous float64
+	changed             time.Time   // when the pool announced the later of those
 	enforcement         enforcement // how the pool enforces next
 }
 
+// targetAt uses the larger factor while the pool may have it. A difficulty that gives
+// the block's own target under the usual factor is meant under that factor.
 func (s *session) targetAt(difficulty *big.Rat) shareTarget {
 	rules := s.options.Rules
-	if s.factor.applied {
-		rules.Factor = rules.NOMPFactor
+	target := rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale()))
+	if s.factor.open && !s.bits.matches(target) {
+		rules.Factor = rules.LargerFactor
+		target = rules.Target(difficulty)
 	}
 	rounded, _ := difficulty.Float64()
-	return shareTarget{rules.Target(new(big.Rat).Quo(difficulty, s.pool.Scale())), rounded, difficulty}
+	return shareTarget{target, rounded, difficulty}
 }
 
 // explicitTarget takes a target as it is: only difficulties are scaled.
@@ -88,6 +94,8 @@ func (s *session) setNext(next shareTarget) {
 		return
 	}
 	s.next, s.announced, s.previous = next, next.difficulty, s.announced
+	s.changed, s.factor.lenient.evidence = s.now(), min(s.factor.lenient.evidence, 0)
+	s.takesWeak.Store(s.factor.larger.proved())
 	if s.enforcement = enforcementUnknown; s.enforcesAtOnce {
 		s.enforceNext()
 	}

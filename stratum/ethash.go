@@ -30,6 +30,7 @@ type headerJob struct {
 	epoch    work.Epoch
 	poolSeed *work.Seed // as in [work.Job]
 	target   shareTarget
+	bits     blockBits
 	clean    bool
 }
 
@@ -49,7 +50,7 @@ func (e *ethashBase) issueBySeed(params *fields, job headerJob, seed work.Seed) 
 
 // issueHeader issues a job that has been checked.
 func (e *ethashBase) issueHeader(job headerJob) {
-	e.next = job.target
+	e.next, e.bits = job.target, job.bits
 	e.issue(job.id, e.toJob(job))
 }
 
@@ -74,6 +75,21 @@ func (e *ethashBase) epochOfSeed(seed work.Seed) (work.Epoch, error) {
 		return e.job.Epoch, nil
 	}
 	return e.options.Rules.Epochs.OfSeed(seed)
+}
+
+// hasSeedAt reports whether field i of a job is a known seed, with a target after
+// it. That tells whether the job starts with an id, which may look like a header.
+func (e *ethashBase) hasSeedAt(job *fields, i int) bool {
+	if len(job.rest) <= i {
+		return false
+	}
+	rest := &fields{rest: job.rest[i:]}
+	seed, _ := rest.hash("seed"), rest.boundary()
+	if rest.err != nil {
+		return false
+	}
+	_, err := e.epochOfSeed(seed)
+	return err == nil
 }
 
 // suspectDialect makes detection move on after a fault, unless a good job

@@ -111,21 +111,6 @@ func (e *ethProxy) notify(params *fields) error {
 	return e.readJob(params)
 }
 
-// hasSeedAt reports whether field i of a job is a known seed, with a target after
-// it. That tells whether the job starts with an id, which may look like a header.
-func (e *ethProxy) hasSeedAt(job *fields, i int) bool {
-	if len(job.rest) <= i {
-		return false
-	}
-	rest := &fields{rest: job.rest[i:]}
-	seed, _ := rest.hash("seed"), rest.boundary()
-	if rest.err != nil {
-		return false
-	}
-	_, err := e.epochOfSeed(seed)
-	return err == nil
-}
-
 // readJob takes [header, seed, target], and any height or clean flag after them.
 func (e *ethProxy) readJob(job *fields) error {
 	header, seed, target := job.hash("header"), job.hash("seed"), job.boundary()

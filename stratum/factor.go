@@ -1,141 +1,77 @@
 package stratum
 
-import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"math/big"
+import "math"
 
-	"github.com/lodeminer/lode/internal/status/event"
-	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/internal/status/reject"
-	"github.com/lodeminer/lode/work"
-)
+// Pools of some algorithms mean either of two factors by a difficulty, and do not say
+// which: see [work.Rules.LargerFactor]. A weak share is good only under the larger
+// factor, and a strong share under both. This file weighs the answers to them.
 
-// For some algorithms the pool software NOMP has twice the factor of other pools:
-// [work.Rules.NOMPFactor]. A miner that uses the usual factor there finds shares
-// that are twice as hard as NOMP asked for, and is credited half its work.
-
+// Evidence is the logarithm of a likelihood ratio, of the larger factor to the usual factor.
 const (
-	// nompSubscription starts every subscription id of NOMP and its forks.
-	nompSubscription = "deadbeefcafebabe"
-	// nompTolerance is under the 0.99 of its difficulty at which NOMP still accepts a share.
-	nompTolerance = 0.98
-	// enoughProofs in a row show that the pool has NOMP's factor.
-	enoughProofs = 16
+	enoughEvidence = 9  // decides either way
+	maxEvidence    = 40 // is where evidence stops growing, since a pool may change
+	acceptEvidence = 3  // is what an accepted weak share gives
 )
 
-// A factorTrial is what a client has learned about NOMP's factor at its pool,
-// over all connections. Forks of NOMP look the same but may have the usual factor.
-//
-// An easy share meets its target only under NOMP's factor. A proof
-// is an accepted share that no pool with the usual factor would have accepted.
+// These are the least chances that a healthy pool refuses a good share.
+const (
+	strayLowDifficulty = 0.005
+	strayRefusal       = 0.04
+)
+
+// A claim says that the pool accepts some kind of weak share.
+type claim struct {
+	evidence float64
+	doubt    float64 // The evidence of a refusal, which waits to see whether the pool is refusing everything.
+	spent    int     // How many probes the pool has refused.
+}
+
+func (c *claim) proved() bool { return c.evidence >= enoughEvidence }
+
+// A factorTrial is what a client has learned of its pool's factor, over all connections.
 type factorTrial struct {
-	applied           bool
-	rejects           int  // rejected easy shares; maxRiskedRejects of them end the trial
-	recent            int  // how many of those came after the last accepted share
-	tookAny, tookEasy bool // the pool has accepted any share, and an easy share
+	// A pool with the usual factor may also accept a share that meets an earlier
+	// difficulty. Such shares have their own claim, which lapses with each change.
+	larger, lenient claim
 
-	// These start again with each connection.
-	active bool // the pool is NOMP, and the user has given no factor
-	proofs int  // how many have come in a row
-	outage bool // the pool is rejecting shares that meet either factor
+	open      bool    // Jobs have the larger factor's target.
+	announced bool    // The log has said that the pool has the larger factor.
+	prior     float64 // The evidence that the pool's software gives.
+	refusals  float64 // The recent part of the strong shares that were refused.
+	suspended bool    // No probe may go until the pool accepts a strong share.
 }
 
-// checkFactor starts the trial at a pool that is NOMP, unless the user has given a
-// factor. If that factor changes nothing, it gives advice.
-func (s *session) checkFactor(subscriptions json.RawMessage) {
-	usual, nomp := s.options.Rules.Factor, s.options.Rules.NOMPFactor
-	disputed := bytes.Contains(subscriptions, []byte(nompSubscription)) && nomp != 0
-	allowed := s.pool.DiffFactor == nil && s.pool.DiffMultiplier == nil
-	if disputed && !allowed && s.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
-		logs.Send(s.limitedLog(), event.FactorAdvised{Pool: s.pool.String(), Factor: nomp, Usual: usual})
-	}
-	s.factor.active, s.factor.proofs, s.factor.outage = disputed && allowed, 0, false
-	s.updateFactor()
+// refuted reports whether the pool has the usual factor, or has cost all the rejects that it may.
+func (t *factorTrial) refuted() bool {
+	return !t.larger.proved() && (t.larger.spent+t.lenient.spent >= maxRiskedRejects ||
+		t.prior+min(t.larger.evidence, t.lenient.evidence) <= -enoughEvidence)
 }
 
-// updateFactor applies NOMP's factor or takes it back, as the trial now stands.
-func (s *session) updateFactor() {
-	apply := s.factor.active && s.factor.rejects < maxRiskedRejects
-	if apply == s.factor.applied {
-		return
-	}
-	s.factor.applied = apply
-	rules := s.options.Rules
-	changed := event.FactorChanged{Pool: s.pool.String(), Factor: rules.Factor, Usual: rules.Factor}
-	if apply {
-		changed.Factor = rules.NOMPFactor
-	}
-	logs.Send(s.limitedLog(), changed)
-	s.next = s.rescaled(s.next)
-	s.reissue(s.rescaled(s.current))
-}
-
-// isEasy reports whether a share needs NOMP's factor, at its job's difficulty or
-// at the pool's latest.
-func (s *session) isEasy(share work.Share) bool {
-	return s.factor.active && s.options.Rules.Difficulty(share.Hash) < max(share.Template.Job.Difficulty, s.next.difficulty)
-}
-
-// wouldProve reports whether a share is too weak, under the usual factor, for
-// every difficulty by which the pool may judge it.
-func (s *session) wouldProve(share work.Share) bool {
-	lowest := min(share.Template.Job.Difficulty, s.next.difficulty, cmp.Or(s.previous, s.next.difficulty))
-	return s.options.Rules.Difficulty(share.Hash) < nompTolerance*lowest
-}
-
-// learnFactor takes a verdict, and reports whether the share was rejected for
-// NOMP's factor. Verdicts on jobs that have ended say nothing: some pools accept
-// any share of such a job, and others reject them with any reason.
-func (s *session) learnFactor(share work.Share, outcome Outcome, why reject.Cause) (corrected bool) {
-	if !s.factor.active || !s.isLive(share.Template.Job) {
-		return false
-	}
-	switch {
-	case outcome == Accepted:
-		s.factor.accepted(s.isEasy(share), s.wouldProve(share))
-	case outcome == Rejected && why.Hash != reject.Unrelated:
-		corrected = s.factor.rejected(s.isEasy(share), why)
-	}
-	s.updateFactor()
-	return corrected
-}
-
-func (t *factorTrial) accepted(easy, proof bool) {
-	t.tookAny, t.tookEasy = true, t.tookEasy || easy
-	t.recent, t.outage = 0, false
-	if !proof {
-		return
-	}
-	if t.proofs++; t.proofs >= enoughProofs {
-		t.rejects = 0 // stray rejects must not add up over months
+// weakAccepted raises a claim's evidence, up to a limit. If the pool has thus shown
+// that the earlier refusals were not for weakness, they no longer count as spent.
+func (t *factorTrial) weakAccepted(c *claim, limit float64) {
+	c.evidence, c.doubt = min(c.evidence+acceptEvidence, limit), 0
+	if c == &t.lenient || c.evidence > acceptEvidence {
+		c.spent = 0
 	}
 }
 
-// rejected reports whether the reject counts against NOMP's factor.
-func (t *factorTrial) rejected(easy bool, why reject.Cause) bool {
-	switch {
-	case !easy: // so the factor was not the cause of the rejects just before it either
-		t.rejects, t.recent, t.outage = t.rejects-t.recent, 0, true
-		return false
-	case t.outage, t.proofs >= enoughProofs && !why.LowDifficulty():
-		return false
-	}
-	t.rejects, t.recent, t.proofs = t.rejects+1, t.recent+1, 0
-	return true
+// weakRefused takes a refusal that a healthy pool gives a good share with some
+// chance. Refusals with no accept between them may have one cause, and count once.
+func (t *factorTrial) weakRefused(c *claim, chance float64) {
+	c.doubt = max(c.doubt, -math.Log(max(chance, t.refusals)))
 }
 
-// unanswered counts an easy share that a pool has hung up on or passed over as a
-// reject, unless it has accepted such a share before.
-func (t *factorTrial) unanswered() {
-	if !t.tookEasy {
-		t.rejects++
+// strongJudged settles the doubts: a pool that refuses a strong share would have
+// refused the weak shares before it under either factor.
+func (t *factorTrial) strongJudged(accepted bool) {
+	const memory = 16 // shares
+	t.refusals -= t.refusals / memory
+	if t.suspended = !accepted; accepted {
+		t.larger.evidence -= t.larger.doubt
+		t.lenient.evidence -= t.lenient.doubt
+	} else {
+		t.refusals += 1.0 / memory
 	}
-}
-
-// hasRoom reports whether one more easy share could be rejected, as well as the
-// pending shares, without passing maxRiskedRejects.
-func (t *factorTrial) hasRoom(pending int) bool {
-	return !t.applied || t.proofs >= enoughProofs || t.rejects+pending < maxRiskedRejects
+	t.larger.doubt, t.lenient.doubt = 0, 0
 }

@@ -1,270 +1,317 @@
 package stratum
 
 import (
-	"cmp"
 	"fmt"
-	"log/slog"
-	"math"
 	"math/big"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/statustest"
 	"github.com/lodeminer/lode/work"
 )
 
-const (
-	nompSubscribed = `[[["mining.notify","deadbeefcafebabe01"]],"01",4]`
-	lowDifficulty  = `"error":[23,"low difficulty share"]`
-)
-
-// A checkingPool judges Keccak shares by their hashes. Its miner is as fast as
-// can be: it sends all that the session has room for before any is answered.
-type checkingPool struct {
-	*testSession
-	random *rand.Rand
-
-	trueFactor float64
-	enforced   float64 // the difficulty that it judges and credits by
-	tooWeak    string  // its answer to a share that misses that
-	refuseAll  string  // if set, its answer to every share
-	rejects    int
-	credited   float64 // hashes
-	hashed     float64
-}
-
-func newCheckingPool(t *testing.T, seed uint64, factor float64, edits ...func(*Pool)) *checkingPool {
-	client, r := newTestClient(t, "h:1", keccakRules, edits...)
-	p := &checkingPool{testSession: &testSession{t: t, recorder: r, session: &session{Client: client}}}
-	p.random, p.trueFactor, p.tooWeak = rand.New(rand.NewPCG(seed, 1)), factor, lowDifficulty
-	return p
-}
-
-// connect starts a new session of the same client, at difficulty 8.
-func (p *checkingPool) connect(subscription string) *checkingPool {
-	p.testSession = testSessionIn(p.t, p.Client, p.recorder, dialects[0])
-	p.answer("mining.subscribe", subscription)
-	p.setDifficulty(8)
-	p.hear(notify("1", true))
-	p.answer("mining.authorize", "true")
-	return p
-}
-
-func (p *checkingPool) announce(difficulty float64) {
-	p.hear(notice("mining.set_difficulty", fmt.Sprintf("[%v]", difficulty)))
-}
-
-func (p *checkingPool) setDifficulty(difficulty float64) {
-	p.enforced = difficulty
-	p.announce(difficulty)
-}
-
-// shareAt returns a share of the present job that has a difficulty under the usual factor.
-func (p *checkingPool) shareAt(difficulty float64) work.Share {
-	share := shareOf(p.job, 1)
-	share.Hash = work.Hash(keccakRules.Target(new(big.Rat).SetFloat64(difficulty)))
-	return share
-}
-
-func (p *checkingPool) fillWindow() {
-	for p.hasRoom() {
-		p.hashed += p.job.Target.Hashes()
-		p.submit(p.shareAt(keccakRules.Difficulty(work.Hash(p.job.Target)) / (1 - p.random.Float64())))
-	}
-}
-
-func (p *checkingPool) answerAll() {
-	target := work.Rules{Factor: p.trueFactor}.Target(new(big.Rat).SetFloat64(p.enforced))
-	for _, request := range slices.Clone(p.pending) {
-		if request.share == nil {
-			continue
+// eachSoftware runs a test in fake time, at pools that look like NOMP and at others.
+func eachSoftware(t *testing.T, name string, factor float64, test func(*checkingPool)) {
+	t.Run(name, func(t *testing.T) {
+		for seed := range uint64(4) {
+			synctest.Test(t, func(t *testing.T) {
+				test(newCheckingPool(t, seed, factor).connect([]string{subscribed, nompSubscribed}[seed%2]))
+			})
 		}
-		answer := cmp.Or(p.refuseAll, p.tooWeak)
-		if p.refuseAll == "" && target.Accepts(request.share.Hash) {
-			answer, p.credited = `"result":true`, p.credited+target.Hashes()
-		} else {
-			p.rejects++
-		}
-		p.hear(fmt.Sprintf(`{"id":%d,%s}`, request.id, answer))
-	}
+	})
 }
 
-func (p *checkingPool) mine(shares int) {
-	for goal := len(p.verdicts) + shares; len(p.verdicts) < goal; {
-		p.fillWindow()
-		p.answerAll()
-	}
-}
-
-// wantFactors checks the changes of factor, each of which is one line of the log.
-func (p *checkingPool) wantFactors(want ...int64) {
-	p.t.Helper()
-	var got []int64
-	for _, changed := range statustest.Events[event.FactorChanged](&p.log) {
-		got = append(got, int64(changed.Factor))
-	}
-	if others := len(p.lines()) - len(p.log.Records(slog.LevelWarn)) - len(got); !slices.Equal(got, want) || others > 0 {
-		p.t.Errorf("the factor became %v, want %v; log: %s", got, want, &p.log)
-	}
-}
-
-func (p *checkingPool) wantCorrectedRejects(most int) {
-	p.t.Helper()
+// reported counts the verdicts that an operator would see with an outcome.
+func (p *checkingPool) reported(outcome Outcome) (count int) {
 	for _, v := range p.verdicts {
-		if v.Corrected != (v.Outcome != Accepted) {
-			p.t.Fatalf("a share was %v, and Corrected is %t", v.Outcome, v.Corrected)
+		if v.Outcome == outcome && !v.Probe {
+			count++
 		}
 	}
-	if p.rejects > most {
-		p.t.Errorf("the pool rejected %d shares", p.rejects)
-	}
+	return count
 }
 
-func (p *checkingPool) wantFullCredit() {
-	p.t.Helper()
-	p.credited, p.hashed = 0, 0
-	if p.mine(50); math.Abs(p.credited/p.hashed-1) > 1e-6 {
-		p.t.Errorf("the pool credits %.3f of the work", p.credited/p.hashed)
-	}
-}
-
-func TestNOMPCreditsAllTheWork(t *testing.T) {
-	p := newCheckingPool(t, 0, 256)
-	for range 2 {
-		p.connect(nompSubscribed).wantFullCredit()
-	}
-	p.wantFactors(256)
-	p.wantCorrectedRejects(0)
-	if p.fillWindow(); p.shares < minWindow {
-		t.Errorf("once the factor is proved, still only %d shares may be pending", p.shares)
-	}
-}
-
-func TestForkOfNOMPCostsThreeRejectsInARun(t *testing.T) {
-	for seed := range uint64(12) {
-		p := newCheckingPool(t, seed, 128)
-		p.tooWeak = []string{lowDifficulty, `"result":false`, `"error":[20,"Invalid share"]`}[seed%3]
-		for range 4 {
-			p.connect(nompSubscribed).mine(1 + int(seed%2)*30)
-		}
-		p.mine(30)
-		p.wantFactors(256, 128)
-		p.wantCorrectedRejects(3)
+func TestLargerFactorIsFoundWithoutLosingAShare(t *testing.T) {
+	eachSoftware(t, "256", 256, func(p *checkingPool) {
 		p.wantFullCredit()
+		p.reconnect()
+		p.wantFullCredit()
+		p.wantFactors(256)
+		p.wantExcusedRejects(0)
+		if p.fillWindow(); p.shares < minWindow || len(p.probes) > 0 {
+			t.Errorf("once the factor is proved, %d shares are pending and %d wait", p.shares, len(p.probes))
+		}
+	})
+}
+
+func TestUsualFactorCostsAFewUnreportedRejectsInARun(t *testing.T) {
+	for _, answer := range []string{lowDifficulty, bareNo, `"error":[20,"Invalid share"]`} {
+		eachSoftware(t, answer, 128, func(p *checkingPool) {
+			p.tooWeak = answer
+			for _, shares := range []int{1, 2, 3, 30, 30} {
+				p.mine(shares)
+				p.reconnect()
+			}
+			p.wantFullCredit()
+			p.wantFactors()
+			if answer == lowDifficulty && p.subscription != nompSubscribed {
+				p.wantExcusedRejects(2)
+			}
+			p.wantExcusedRejects(3)
+		})
 	}
 }
 
-func TestEasySharesAreNotSentOnceTheFactorIsTakenBack(t *testing.T) {
-	p := newCheckingPool(t, 0, 128).connect(nompSubscribed)
-	easy, good := p.shareAt(5), p.shareAt(9)
+func TestPoolThatIgnoresWeakSharesKeepsItsConnectionAndItsStrongShares(t *testing.T) {
+	eachSoftware(t, "128", 128, func(p *checkingPool) {
+		first := p.session
+		for range 8 {
+			p.submit(p.shareAt(5))
+		}
+		// Two strong shares go unanswered too, which alone is no reason to hang up.
+		p.submit(p.shareAt(9))
+		p.submit(p.shareAt(9))
+		if p.wait(15 * time.Second); p.reported(Lost) != 2 {
+			t.Errorf("%d shares were lost", p.reported(Lost))
+		}
+		p.tooWeak, p.heard = silence, p.requestsSent
+		for range 30 {
+			p.submit(p.shareAt(9))
+			p.answerAll()
+			p.wait(time.Second)
+		}
+		if p.session != first || p.end != nil || p.reported(Accepted) != 30 || !p.hasTrueFactor() {
+			t.Errorf("%d shares were accepted, the target is %v, and the session ended with %v", p.reported(Accepted), p.job.Target, first.end)
+		}
+	})
+}
+
+func TestOutageAtTheStartIsSeenAndDecidesNothing(t *testing.T) {
+	for _, answer := range []string{lowDifficulty, bareNo, silence, hangingUp, jobNotFound, `"error":[24,"Unauthorized worker"]`} {
+		eachSoftware(t, answer, 256, func(p *checkingPool) {
+			p.refuseAll = answer
+			for range 20 {
+				p.submit(p.shareAt(5))
+				p.submit(p.shareAt(9))
+				p.answerAll()
+			}
+			p.reconnect()
+			if seen := p.reported(Rejected) + p.reported(Lost) + p.reported(Stale); seen != 20 {
+				t.Errorf("%d of the 20 strong shares were reported", seen)
+			}
+			p.refuseAll = ""
+			p.mine(30)
+			p.wantFullCredit()
+			p.wantFactors(256)
+		})
+	}
+}
+
+func TestStrayRejectsNeverHalveThePay(t *testing.T) {
+	for name, begin := range map[string]func(*checkingPool){
+		"at one difficulty": func(*checkingPool) {},
+		// No share can now prove the factor, since each meets the earlier difficulty.
+		"after a raise": func(p *checkingPool) {
+			p.setDifficulty(64)
+			p.hear(notify("2", false))
+			p.wait(changeGrace)
+		},
+	} {
+		eachSoftware(t, name, 256, func(p *checkingPool) {
+			begin(p)
+			for range 3 {
+				p.mine(100)
+				for range 5 {
+					p.submit(p.shareAt(0.6 * p.enforced))
+					p.reply("mining.submit", lowDifficulty)
+					p.submit(p.shareAt(p.enforced * 2))
+					p.answerAll()
+				}
+			}
+			if p.wantFullCredit(); p.reported(Rejected) != 15 {
+				t.Errorf("%d of the 15 rejects were reported", p.reported(Rejected))
+			}
+		})
+	}
+}
+
+func TestPoolThatChangesToTheUsualFactorIsFollowed(t *testing.T) {
+	eachSoftware(t, "256", 256, func(p *checkingPool) {
+		p.mine(500)
+		p.trueFactor = 128
+		p.mine(100)
+		p.wantFullCredit()
+		if p.wantFactors(256, 128); p.rejects > 40 {
+			t.Errorf("that cost %d rejects", p.rejects)
+		}
+	})
+}
+
+func TestAcceptsThatAnyPoolMightGiveProveNothing(t *testing.T) {
+	for name, mislead := range map[string]func(*checkingPool){
+		"at an earlier difficulty": func(p *checkingPool) {
+			p.announce(16)
+			p.hear(notify("2", false))
+			p.mine(100)
+			p.enforced = 16
+		},
+		"within one percent": func(p *checkingPool) {
+			for range 20 {
+				p.submit(p.shareAt(7.95))
+				p.answer("mining.submit", "true")
+			}
+		},
+		"of a replaced job": func(p *checkingPool) {
+			for range 20 {
+				p.submit(p.shareAt(5))
+				p.hear(notify("1", true))
+				p.answer("mining.submit", "true")
+			}
+		},
+	} {
+		eachSoftware(t, name, 128, func(p *checkingPool) {
+			mislead(p)
+			p.mine(50)
+			p.wantFactors()
+			p.wantExcusedRejects(3)
+			p.wantFullCredit()
+		})
+	}
+}
+
+func TestWeakSharesThatAreNeverSentAreProbes(t *testing.T) {
+	p := newCheckingPool(t, 0, 128).connect(subscribed)
+	weak, strong := p.shareAt(5), p.shareAt(9)
+	p.Submit(t.Context(), weak)
+	p.Submit(t.Context(), strong)
+	p.hear(notify("2", true))
+	if len(p.verdicts) != 2 || !p.verdicts[0].Probe || p.verdicts[1].Probe {
+		t.Errorf("a clean job gave %+v", p.verdicts)
+	}
+	weak, strong = p.shareAt(5), p.shareAt(9)
 	p.mine(30)
-	if p.submit(easy); p.shares != 0 || p.lastVerdict().Outcome != Stale || !p.lastVerdict().Corrected {
-		t.Errorf("an easy share gives %+v", p.lastVerdict())
+	if p.submit(weak); p.shares != 0 || !p.lastVerdict().Probe {
+		t.Errorf("a weak share gives %+v", p.lastVerdict())
 	}
-	if p.submit(good); p.shares != 1 || p.job.Clean || p.job.ID != "1" {
-		t.Errorf("a good share of the job before %+v was not sent", p.job)
+	if p.submit(strong); p.shares != 1 || p.job.Clean || p.job.ID != "2" {
+		t.Errorf("a strong share of the job before %+v was not sent", p.job)
 	}
 }
 
-func TestFactorIsLeftAloneUnlessThePoolIsNOMPAndNothingIsSet(t *testing.T) {
-	one := big.NewRat(1, 1)
+func TestFactorIsLeftAloneIfItIsGivenOrTheAlgorithmHasOne(t *testing.T) {
 	for name, c := range map[string]struct {
-		edit         func(*Client)
+		edit         func(*Pool)
 		subscription string
 		advice       bool
 	}{
-		"another pool":      {func(*Client) {}, subscribed, false},
-		"another algorithm": {func(c *Client) { c.options.Rules = blockRules }, nompSubscribed, false},
-		"-f 1":              {func(c *Client) { c.pool.DiffFactor = one }, nompSubscribed, true},
-		"-m 1":              {func(c *Client) { c.pool.DiffMultiplier = one }, nompSubscribed, true},
-		"-f 2":              {func(c *Client) { c.pool.DiffFactor = big.NewRat(2, 1) }, nompSubscribed, false},
+		"-f 1":           {usualFactor, nompSubscribed, true},
+		"-f 1 elsewhere": {usualFactor, subscribed, false},
+		"-m 1":           {func(p *Pool) { p.DiffMultiplier = big.NewRat(1, 1) }, nompSubscribed, true},
+		"-f 2":           {func(p *Pool) { p.DiffFactor = big.NewRat(2, 1) }, nompSubscribed, false},
 	} {
-		p := newCheckingPool(t, 0, 256)
-		c.edit(p.Client)
-		p.connect(c.subscription).wantFactors()
-		want := p.options.Rules.Target(new(big.Rat).Quo(big.NewRat(8, 1), p.pool.Scale()))
+		p := newCheckingPool(t, 0, 256, c.edit).connect(c.subscription)
+		p.mine(30)
+		p.wantExcusedRejects(0)
+		want := keccakRules.Target(new(big.Rat).Quo(big.NewRat(8, 1), p.pool.Scale()))
 		if p.job.Target != want || (statustest.Events[event.FactorAdvised](&p.log) != nil) != c.advice {
 			t.Errorf("%s: the target is %v, and the log %q", name, p.job.Target, &p.log)
 		}
 	}
-}
-
-func TestOtherRejectsDoNotCostNOMPsFactor(t *testing.T) {
-	outage := func(answer string) func(*checkingPool) {
-		return func(p *checkingPool) { p.refuseAll = answer; p.mine(18); p.refuseAll = "" }
-	}
-	for name, trouble := range map[string]func(*checkingPool){
-		"every share refused":  outage(`"error":[20,"Other"]`),
-		"every share too weak": outage(lowDifficulty),
-		"every share stale":    outage(`"error":[21,"job not found"]`),
-		"duplicates":           outage(`"error":[22,"duplicate share"]`),
-		"a raised difficulty":  func(p *checkingPool) { p.setDifficulty(32); p.mine(20) },
-		"jobs that have ended": func(p *checkingPool) {
-			for range 5 {
-				p.submit(p.shareAt(5))
-				p.hear(notify("1", true))
-				p.reply("mining.submit", lowDifficulty)
-			}
-		},
-		"a stray one now and then": func(p *checkingPool) {
-			for range 5 {
-				p.submit(p.shareAt(5))
-				p.reply("mining.submit", lowDifficulty)
-				p.mine(60)
-			}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(8) {
-				p := newCheckingPool(t, seed, 256).connect(nompSubscribed)
-				p.mine(int(seed%2) * 60)
-				trouble(p)
-				p.wantFullCredit()
-			}
-		})
+	if k := miningV1(t); k.job.Target != blockRules.Target(unitDifficulty) {
+		t.Errorf("another algorithm has the target %v", k.job.Target)
 	}
 }
 
-// NOMP still accepts shares at the difficulty before the last change.
-func TestSharesAcceptedAtAnEarlierDifficultyProveNothing(t *testing.T) {
-	p := newCheckingPool(t, 0, 128).connect(nompSubscribed)
-	p.announce(16)
-	p.hear(notify("2", false))
-	p.mine(100)
-	p.enforced = 16
-	p.mine(30)
-	p.wantFactors(256, 128)
-	p.wantCorrectedRejects(3)
-}
-
-func TestForkThatHangsUpOnEasySharesLosesTheFactor(t *testing.T) {
-	p := newCheckingPool(t, 0, 128)
-	for range maxRiskedRejects {
-		p.connect(nompSubscribed).submit(p.shareAt(5))
-		p.hangUp(errHungUp)
+func TestExplicitTargetIsNotProbed(t *testing.T) {
+	p := newCheckingPool(t, 0, 128).connect(subscribed)
+	target := keccakRules.Target(big.NewRat(8, 1))
+	p.hear(notice("mining.set_target", `["`+target.String()+`"]`), notify("2", true))
+	p.wantFullCredit()
+	if p.wantExcusedRejects(0); p.job.Target != target {
+		t.Errorf("the target is %v", p.job.Target)
 	}
-	p.connect(nompSubscribed).wantFullCredit()
-	p.wantFactors(256, 128)
 }
 
-func TestUnansweredEasySharesCountOnlyAtAPoolThatAnswersOthers(t *testing.T) {
-	for _, answersOthers := range []bool{false, true} {
-		synctest.Test(t, func(t *testing.T) {
-			p := newCheckingPool(t, 0, 128)
-			for range maxRiskedRejects {
-				p.connect(nompSubscribed).submit(p.shareAt(5))
-				if p.submit(p.shareAt(9)); answersOthers {
-					p.answer("mining.submit", "true")
-				}
-				p.wait(p.options.ResponseTimeout)
-				p.abandonRequests()
-			}
-			if p.connect(nompSubscribed); p.factor.applied == answersOthers {
-				t.Errorf("with answersOthers %t, the log has: %s", answersOthers, &p.log)
-			}
-		})
+// disturb does one of the things that pools do, while shares are on their way.
+func (p *checkingPool) disturb() {
+	switch p.random.IntN(40) {
+	case 0, 1:
+		p.hear(notify("1", true))
+	case 2:
+		earlier := p.enforced
+		p.setDifficulty(min(max(earlier*[]float64{0.25, 0.7, 1.3, 4}[p.random.IntN(4)], 1), 1000))
+		if p.tolerated = 0; p.subscription == nompSubscribed {
+			p.tolerated = earlier
+		}
+		p.hear(notify("1", p.tolerated == 0))
+	case 3:
+		if p.random.IntN(4) == 0 {
+			p.reconnect()
+		}
+	}
+}
+
+// runDrawnPool mines at a pool whose ways are drawn from a seed.
+func runDrawnPool(t *testing.T, seed uint64, factor float64) *checkingPool {
+	p := newCheckingPool(t, seed, factor)
+	p.connect([]string{subscribed, nompSubscribed}[p.random.IntN(2)])
+	p.tooWeak = []string{lowDifficulty, lowDifficulty, bareNo, silence, hangingUp}[p.random.IntN(5)]
+	p.strays = []float64{0, 0.01, 0.03}[p.random.IntN(3)]
+	inFlight := []int{1, 3, minWindow}[p.random.IntN(3)]
+	for rounds := 0; p.found < 300 || rounds < 60; rounds++ {
+		p.find(inFlight)
+		p.disturb()
+		p.answerAll()
+		p.pass(time.Second)
+	}
+	p.reconnect()
+	return p
+}
+
+func TestFactorIsFoundAtDrawnPools(t *testing.T) {
+	const seeds = 100
+	for _, factor := range []float64{128, 256} {
+		var wrong []uint64
+		for seed := range uint64(seeds) {
+			t.Run(fmt.Sprint(factor, " from seed ", seed), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					p := runDrawnPool(t, seed, factor)
+					if !p.hasTrueFactor() {
+						wrong = append(wrong, seed)
+					}
+					if len(p.verdicts) != p.found {
+						t.Errorf("%d shares had %d verdicts", p.found, len(p.verdicts))
+					}
+					if factor == keccakRules.Factor {
+						p.wantCheapTrial()
+					}
+				})
+			})
+		}
+		// Three rejects cannot rule out bad luck, but that is rare, and costs no more rejects.
+		if len(wrong) > seeds/100 || len(wrong) > 0 && factor == keccakRules.Factor {
+			t.Errorf("at a factor of %v, these seeds end with the wrong factor: %v", factor, wrong)
+		}
+	}
+}
+
+// wantCheapTrial checks what finding the usual factor has cost, and what was reported of it.
+func (p *checkingPool) wantCheapTrial() {
+	p.t.Helper()
+	isWeak := func(s work.Share) bool { return keccakRules.Difficulty(s.Hash) < s.Template.Job.Difficulty }
+	refused := 0
+	for _, v := range p.verdicts {
+		if v.Probe && v.Outcome == Rejected && isWeak(v.Share) {
+			refused++
+		}
+	}
+	if p.wantFactors(); refused > maxRiskedRejects {
+		p.t.Errorf("the pool rejected %d probes", refused)
+	}
+	if slices.ContainsFunc(p.verdicts, func(v Verdict) bool { return isWeak(v.Share) && v.Outcome != Accepted && !v.Probe }) {
+		p.t.Error("a weak share was reported as unpaid")
 	}
 }

@@ -15,6 +15,8 @@ type jobState struct {
 	earlyJob   *work.Job // the last job that came before the login
 	lastJob    time.Time // when the pool last sent a job, by the session's clock
 	liveSince  time.Time // when the last clean job was received
+	bits       blockBits // the target of the last job's block, if the pool has stated it
+	atNode     bool      // the jobs come from a node, so each has its block's target
 	numericIDs bool      // the pool writes job ids as numbers
 	jobFault   error     // why the last job was ignored, if it was
 	onFirstJob func()    // may be nil
@@ -62,6 +64,7 @@ func (s *session) reissue(target shareTarget) {
 func (s *session) issueAt(job work.Job, target shareTarget) {
 	s.current = target
 	job.Connection, job.Target, job.Difficulty = s.connection, target.target, target.difficulty
+	job.WholeBlock = s.atNode || s.bits.matches(job.Target)
 	if s.loggedIn.IsZero() {
 		s.earlyJob = &job
 	} else {

@@ -77,6 +77,7 @@ func (k *kawpowStratum) notify(params *fields) error {
 	}
 	job.clean = readCleanBeforeHeight(params)
 	job.height = k.readHeight(params, job.poolSeed)
+	job.bits = params.optionalBits()
 	if err := k.issueByHeight(params, job); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/lodeminer/lode/internal/host/dial"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -22,7 +21,8 @@ type Options struct {
 	FirstJobTimeout time.Duration // from the login to the first job; 30 s by default, or JobTimeout if that is less
 	JobTimeout      time.Duration // between jobs; 180 s by default
 
-	// Dial opens TCP connections. Nil stands for the system's dialer.
+	// Dial opens TCP connections. It is given names, and resolves them itself. If it is
+	// nil, the client goes to another of a name's addresses after a run that gave no work.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
@@ -39,8 +39,5 @@ func (o Options) withDefaults() Options {
 	o.ResponseTimeout = cmp.Or(o.ResponseTimeout, 10*time.Second)
 	o.JobTimeout = cmp.Or(o.JobTimeout, 180*time.Second)
 	o.FirstJobTimeout = cmp.Or(o.FirstJobTimeout, min(30*time.Second, o.JobTimeout))
-	if o.Dial == nil {
-		o.Dial = dial.System.DialContext
-	}
 	return o
 }

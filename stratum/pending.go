@@ -135,7 +135,8 @@ func (s *session) complete(i int, reply *message) {
 }
 
 // expire deals with the requests that have waited too long. A pool that skips
-// a share or two, or is working through a backlog, is still alive.
+// a share or two, or is working through a backlog, is still alive, as is a pool
+// that ignores probes.
 func (s *session) expire(now time.Time) {
 	for i := 0; i < len(s.pending) && s.end == nil; {
 		p := s.pending[i]
@@ -148,7 +149,7 @@ func (s *session) expire(now time.Time) {
 			s.complete(i, nil)
 		case waited < p.limit || now.Sub(s.lastVerdict) < p.limit:
 			i++
-		case p.share != nil && s.unanswered+s.shares < maxUnanswered:
+		case p.risk == factorRisk || p.share != nil && s.unanswered+s.shares-s.atRisk[factorRisk] < maxUnanswered:
 			s.givenUp = append(s.givenUp[max(len(s.givenUp)+1-maxUnanswered, 0):], p.id)
 			s.complete(i, nil)
 		default:
@@ -157,9 +158,11 @@ func (s *session) expire(now time.Time) {
 	}
 }
 
-// abandonRequests gives up on every pending request.
+// abandonRequests gives up on every pending request, and on the probes that wait.
 func (s *session) abandonRequests() {
 	for len(s.pending) > 0 {
 		s.complete(0, nil)
 	}
+	s.dropProbes(s.probes...)
+	s.probes = nil
 }

@@ -33,8 +33,8 @@ type Pool struct {
 	Proxy       *url.URL // a SOCKS5 proxy, which also resolves names
 
 	// The pool's difficulty is divided by DiffFactor and multiplied by
-	// DiffMultiplier. Nil stands for 1. If both are nil, the client tries the
-	// rules' NOMPFactor at a pool that looks like NOMP.
+	// DiffMultiplier. Nil stands for 1. If both are nil, the client finds out
+	// whether the pool has the rules' LargerFactor.
 	DiffFactor, DiffMultiplier *big.Rat
 	// SuggestDifficulty, if positive, is asked of a Stratum v1 pool.
 	SuggestDifficulty float64

@@ -69,10 +69,7 @@ func (s *session) fail(err error) {
 func (s *session) hangUp(err error) {
 	s.hungUp = s.now()
 	if i := slices.IndexFunc(s.pending, func(p *pendingRequest) bool { return !p.optional }); i >= 0 {
-		switch oldest := s.pending[i]; {
-		case oldest.risk == factorRisk:
-			s.factor.unanswered()
-		case oldest.unmatched != nil && oldest.unmatched.refused() && len(s.suspects) == 0:
+		if oldest := s.pending[i]; oldest.unmatched != nil && oldest.unmatched.refused() && len(s.suspects) == 0 {
 			s.complete(i, oldest.unmatched) // its reason is a better error than the hang-up
 		}
 	}

@@ -22,7 +22,7 @@ type risk int
 const (
 	noRisk     risk = iota
 	raiseRisk       // the pool has raised the difficulty since the job
-	factorRisk      // the share is good only under NOMP's factor
+	factorRisk      // the share is a probe of the pool's factor
 	risks
 )
 
@@ -31,33 +31,31 @@ type pendingShares struct {
 	shares      int
 	atRisk      [risks]int
 	window      window
-	lastVerdict time.Time // when the pool last answered a share
-	unanswered  int       // shares that have been given up since then
+	lastVerdict time.Time    // when the pool last answered a share
+	unanswered  int          // shares that have been given up since then
+	probes      []work.Share // probes that wait to be sent
 }
 
 // hasRoom reports whether another share may be sent now. It is true if none is pending.
 func (s *session) hasRoom() bool {
-	return s.shares < s.window.size() && s.factor.hasRoom(s.atRisk[factorRisk]) &&
-		(s.enforcement != enforcementUnknown || s.atRisk[raiseRisk] < maxRiskedRejects)
-}
-
-func (s *session) riskOf(share work.Share) risk {
-	switch {
-	case s.missesRaise(share):
-		return raiseRisk
-	case s.isEasy(share):
-		return factorRisk
-	}
-	return noRisk
+	return s.shares < s.window.size() && (s.enforcement != enforcementUnknown || s.atRisk[raiseRisk] < maxRiskedRejects)
 }
 
 // submit sends a share, unless the pool is by now known to reject such shares.
 func (s *session) submit(share work.Share) {
-	risk := s.riskOf(share)
-	if risk == raiseRisk && s.enforcement == enforcedAtOnce || risk == factorRisk && !s.factor.applied {
+	switch {
+	case s.isProbe(share):
+		s.offerProbe(share)
+	case !s.missesRaise(share):
+		s.sendSubmit(share, noRisk)
+	case s.enforcement == enforcedAtOnce:
 		s.handler.Judge(Verdict{Share: share, Outcome: Stale, Reason: "its job got a harder target before it was sent", Corrected: true})
-		return
+	default:
+		s.sendSubmit(share, raiseRisk)
 	}
+}
+
+func (s *session) sendSubmit(share work.Share, risk risk) {
 	request := s.sendRequest(s.protocol.submitRequest(share), nil)
 	request.share, request.risk, request.ahead = &share, risk, s.shares
 	s.shares++
@@ -68,29 +66,24 @@ func (s *session) submit(share work.Share) {
 func (s *session) completeShare(request *pendingRequest, reply *message) {
 	s.shares--
 	s.atRisk[request.risk]--
-	share := *request.share
-	if reply == nil {
+	v := Verdict{Share: *request.share, Outcome: Lost, Reason: "the pool did not answer"}
+	var why reject.Cause
+	if reply != nil {
+		s.lastVerdict, s.unanswered = s.now(), 0
+		words := reply.refusal().String()
+		why = reject.Classify(words)
+		v.Outcome, v.Reason, v.Latency = s.outcome(v.Share, reply), s.excerpt(words), s.lastVerdict.Sub(request.sent)
+		s.window.learn(request.ahead, v.Latency)
+	}
+	switch v.Probe = v.Outcome != Accepted && (request.risk == factorRisk || s.isProbe(v.Share)); {
+	case v.Probe:
+	case reply == nil:
 		s.unanswered++
-		// Silence says something of the factor only from a pool that answers other shares.
-		if request.risk == factorRisk && s.factor.tookAny && s.hungUp.IsZero() {
-			s.factor.unanswered()
-		}
-		if s.end == nil {
-			s.updateFactor()
-		}
-		s.handler.Judge(Verdict{Share: share, Outcome: Lost, Reason: "the pool did not answer"})
-		return
-	}
-	s.lastVerdict, s.unanswered = s.now(), 0
-	words := reply.refusal().String()
-	why := reject.Classify(words)
-	v := Verdict{Share: share, Outcome: s.outcome(share, reply), Reason: s.excerpt(words), Latency: s.lastVerdict.Sub(request.sent)}
-	s.window.learn(request.ahead, v.Latency)
-	if s.missesRaise(share) {
+	case s.missesRaise(v.Share):
 		v.Corrected = s.learnEnforcement(request, v.Outcome, why)
-	} else {
-		v.Corrected = s.learnFactor(share, v.Outcome, why)
 	}
+	s.attempt.add(v)
+	s.learnFactor(request, v, why)
 	s.handler.Judge(v)
 }
 

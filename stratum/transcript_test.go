@@ -88,7 +88,7 @@ func TestTranscripts(t *testing.T) {
 			if !ok {
 				t.Fatal("the table lacks it")
 			}
-			r := replay{newTestSession(t, c.scheme+"://h:1", c.spec.Rules), c.spec, datasets, map[string][]json.RawMessage{}}
+			r := replay{newTestSession(t, c.scheme+"://h:1", c.spec.Rules, usualFactor), c.spec, datasets, map[string][]json.RawMessage{}}
 			for line := range bytes.Lines(testenv.Read(t, "transcripts/"+file)) {
 				r.play(line)
 			}

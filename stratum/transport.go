@@ -12,8 +12,8 @@ import (
 // openStream returns a stream to the pool. Each Write is one message, and Close
 // unblocks both Read and Write at once.
 func (c *Client) openStream(ctx context.Context) (stream io.ReadWriteCloser, err error) {
-	// The dialer needs a real deadline, to divide among a host's addresses, and
-	// that runs on while the process is frozen. Such a failure gets one more try.
+	// The dialer needs a real deadline, and that runs on while the process is frozen.
+	// Such a failure gets one more try.
 	frozen := freeze.During(func() { stream, err = c.tryOpenStream(ctx) })
 	if frozen && err != nil && ctx.Err() == nil {
 		return c.tryOpenStream(ctx)

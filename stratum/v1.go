@@ -52,7 +52,7 @@ func (v *v1) subscribed(reply *message) {
 		v.failHandshake(reply, fmt.Errorf("%w; is it a pool for another algorithm?", err))
 		return
 	}
-	v.checkFactor(subscriptions)
+	v.noteSoftware(subscriptions)
 	v.finishHandshake()
 	if v.pool.SuggestDifficulty > 0 {
 		v.suggestDifficulty()
@@ -98,6 +98,8 @@ func (v *v1) notify(params *fields) error {
 	last := v.latestJob()
 	newBlock := last == nil || last.Space.(*work.Block).Previous != block.Previous
 	if clean := params.clean(newBlock); params.err == nil {
+		v.bits = blockBits(block.Bits)
+		v.next = v.rescaled(v.next)
 		v.issue(id, work.Job{Space: block, Clean: clean})
 	}
 	return params.err

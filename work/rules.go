@@ -26,8 +26,9 @@ type Rules struct {
 	Factor float64
 	// DisputedFactor is whether some pools mean another factor by their difficulties.
 	DisputedFactor bool
-	// NOMPFactor is the factor of the pool software NOMP, if that is twice Factor, or else 0.
-	NOMPFactor float64
+	// LargerFactor is twice Factor if some pools mean that, or else 0. A client then finds
+	// out which of the two its pool means.
+	LargerFactor float64
 	// DifficultyInHashes is whether pools show a difficulty as the hashes that a
 	// share takes, such as 4 G, and not as a multiple of difficulty 1.
 	DifficultyInHashes bool

@@ -16,7 +16,7 @@ import (
 var Keccak = newSpec("keccak", []string{"maxcoin", "max"}, work.Rules{
 	Lookalike:    "keccakc",
 	Factor:       128,
-	NOMPFactor:   256,
+	LargerFactor: 256,
 	CoinbaseHash: sha256.Sum256,
 	Addresses: []work.AddressFormat{ // from Maxcoin's src/base58.h
 		{Coin: "Maxcoin", Checksum: sum256, Keys: []byte{110, 127}, Scripts: []byte{112, 130}},

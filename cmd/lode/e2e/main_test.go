@@ -76,10 +76,14 @@ func wantNoWaste(t *testing.T, metrics harness.Metrics) {
 	}
 }
 
-// wantNoBadShares fails the test if the pool has been sent a false or repeated share.
+// maxProbes is how many weak shares a pool may reject while a miner finds its factor.
+const maxProbes = 3
+
+// wantNoBadShares fails the test if the pool has been sent a false or repeated share,
+// apart from probes, which only the pool counts as rejects.
 func wantNoBadShares(t *testing.T, p *localpool.Pool) {
 	t.Helper()
-	if total := p.Stats().Total; total.Duplicate+total.LowDifficulty+total.Invalid != 0 {
+	if total := p.Stats().Total; total.Duplicate+total.Invalid != 0 || total.LowDifficulty > maxProbes {
 		t.Errorf("the pool was sent bad shares: %+v", total)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math/big"
 	"sync"
 
 	"github.com/lodeminer/lode/internal/app/settings"
@@ -158,6 +159,7 @@ func (s *sources) openOwnPool(p plan) (source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	address.DiffFactor = big.NewRat(1, 1) // The pool has the usual factor, so the client need not probe.
 	pools := s.poolConfig(p)
 	pools.Upstreams = failover.Stratum(address)
 	client, err := failover.New(pools)

@@ -14,7 +14,7 @@ func TestRulesAreComplete(t *testing.T) {
 		rules := spec.Rules
 		for fault, found := range map[string]bool{
 			"no factor":                             rules.Factor <= 0 && rules.Family != work.Coins,
-			"a NOMP factor that is not double":      rules.NOMPFactor != 0 && rules.NOMPFactor != 2*rules.Factor,
+			"a larger factor that is not double":    rules.LargerFactor != 0 && rules.LargerFactor != 2*rules.Factor,
 			"no coinbase hash":                      rules.Family == work.Blocks && rules.CoinbaseHash == nil,
 			"no header size":                        rules.Family == work.Headers && rules.HeaderSize == 0,
 			"epochs or datasets without the other":  (rules.Epochs == nil) != (spec.Datasets == nil),

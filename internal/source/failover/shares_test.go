@@ -1,14 +1,10 @@
 package failover
 
 import (
-	"math/big"
 	"testing"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
-	"github.com/lodeminer/lode/internal/status/event"
-	"github.com/lodeminer/lode/internal/status/statustest"
-	"github.com/lodeminer/lode/work"
 )
 
 func TestFastSharesAndJobsAreKeptUpWithOverASlowLink(t *testing.T) {
@@ -95,26 +91,4 @@ func TestStatusOfAPool(t *testing.T) {
 			t.Errorf("got %+v", pool)
 		}
 	})
-}
-func TestNOMPGetsItsOwnFactorUnlessOneIsGiven(t *testing.T) {
-	keccak := work.Rules{Factor: 128, NOMPFactor: 256, CoinbaseHash: work.DoubleSHA256}
-	for _, c := range []struct {
-		sessionID string
-		factor    *big.Rat
-		applied   int
-	}{{"deadbeefcafebabe01", nil, 1}, {"deadbeefcafebabe01", big.NewRat(1, 1), 0}, {"01", nil, 0}} {
-		p := newPool("a:1")
-		p.sessionID, p.factor = c.sessionID, c.factor
-		mine(t, setup{Config: Config{Rules: keccak}}, []*fakePool{p}, func(m *testMiner) {
-			m.wantMining(p, second)
-			p.hangUp()
-			m.wantMining(p, second)
-			if changes := statustest.Events[event.FactorChanged](&m.log); len(changes) != c.applied {
-				t.Errorf("%+v: the factor changed as %v", c, changes)
-			}
-			if got, want := m.describe()[0].ShareHashes, keccak.Target(big.NewRat(1, 1<<c.applied)).Hashes(); got != want {
-				t.Errorf("%+v: a share counts for %g hashes, want %g", c, got, want)
-			}
-		})
-	}
 }

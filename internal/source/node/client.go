@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/source/failover"
@@ -29,6 +30,9 @@ type client struct {
 	jobs    uint64 // how many jobs all sessions have given
 
 	lookNow chan struct{} // tells the session that the tip may have moved
+
+	// These say whether the node has taken a block, and refused a block, since the session began.
+	accepted, unpaid atomic.Bool
 
 	mu       sync.Mutex
 	tip      hash          // the parent of the session's job; zero without a session
@@ -59,6 +63,8 @@ func (c *client) Submit(ctx context.Context, share work.Share) {
 	}
 	b := &block{height: from.height, parent: from.parent, id: hash(work.LittleEndianHash(share.Hash)), found: time.Now()}
 	b.judge = func(o outcome) {
+		c.accepted.CompareAndSwap(false, o.state == accepted)
+		c.unpaid.CompareAndSwap(false, o.state == refused)
 		signal(c.lookNow)
 		judge(o)
 	}

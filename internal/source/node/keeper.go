@@ -34,6 +34,7 @@ type Keeper struct {
 
 	saveNow chan struct{} // wakes the goroutine that saves
 	newTip  chan struct{} // wakes the goroutine that watches the chain
+	pickers sync.Map      // has a *dial.Picker for each node's URL
 
 	mu       sync.Mutex
 	finished bool

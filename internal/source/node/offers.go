@@ -85,6 +85,9 @@ func (k *Keeper) runOffer(b *block, s *station, o *offer, text func() string) {
 	for pause := firstResend; o.running; {
 		r := k.rpcOf(s)
 		result := attempts.send(k.ctx, r)
+		if result.err != nil {
+			r.addresses.MoveOn() // An idle node has no session to do this.
+		}
 
 		k.mu.Lock()
 		k.noteAttempt(b, s, o, r.node, result)

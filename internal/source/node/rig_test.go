@@ -32,6 +32,7 @@ type rig struct {
 	node     *standIn
 	settings Node
 	attempts int
+	resolves bool // the run has no dialer of its own, and so uses the nodes' pickers
 	source   *failover.Source
 	keeper   *Keeper
 	spare    string              // the keeper's spare folder
@@ -88,7 +89,10 @@ func (r *rig) another() (Node, *standIn) {
 
 // start begins a run that mines at a list, or at the node alone, for a second.
 func (r *rig) start(list ...failover.Upstream) {
-	keeper := NewKeeper(r.log.Logger(), r.spare)
+	r.startWithKeeper(NewKeeper(r.log.Logger(), r.spare), list...)
+}
+
+func (r *rig) startWithKeeper(keeper *Keeper, list ...failover.Upstream) {
 	r.keeper, r.stop = keeper, sync.OnceValue(func() error { return errors.Join(r.halt(), keeper.Finish()) })
 	r.startSource(list...)
 }
@@ -112,13 +116,17 @@ func (r *rig) startSource(list ...failover.Upstream) {
 
 func (r *rig) config(list []failover.Upstream) failover.Config {
 	debug := &slog.HandlerOptions{Level: slog.LevelDebug}
-	return r.keeper.Bind(failover.Config{
+	config := failover.Config{
 		Upstreams: list, Rules: r.settings.Spec.Rules, Attempts: r.attempts,
 		Log: r.log.Logger(), Dump: slog.New(slog.NewTextHandler(secretFinder{r.t}, debug)),
 		Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
 			return cmp.Or(r.others[address], r.node).dial(ctx)
 		},
-	})
+	}
+	if r.resolves {
+		config.Dial = nil
+	}
+	return r.keeper.Bind(config)
 }
 
 func (r *rig) relist(list ...failover.Upstream) {

@@ -50,6 +50,7 @@ type rpc struct {
 	templateTimeout time.Duration
 	dump            *slog.Logger
 	transport       *http.Transport
+	addresses       *dial.Picker
 	lastID          atomic.Uint64
 	spokeHTTP       atomic.Bool // the node has answered once, so the URL has the right scheme
 }
@@ -60,13 +61,14 @@ func newRPC(n Node, config failover.Config) *rpc {
 		Dial: config.Dial, Proxy: n.Proxy, TLS: scheme == "https", Fingerprint: n.Fingerprint, Insecure: n.Insecure,
 		Server: "node", PlainScheme: "http://", HungUp: errHungUp,
 	}
+	addresses := n.addresses()
 	if route.Dial == nil {
-		route.Dial = dial.System.DialContext
+		route.Dial = addresses.DialContext
 	}
 	return &rpc{
 		node: n, url: "http://" + address, // the route has the TLS
 		agent: config.Agent, timeout: config.ResponseTimeout, templateTimeout: config.FirstJobTimeout,
-		dump: cmp.Or(config.Dump, slog.New(slog.DiscardHandler)),
+		dump: cmp.Or(config.Dump, slog.New(slog.DiscardHandler)), addresses: addresses,
 		transport: &http.Transport{
 			// An old node has four threads for calls, and an idle connection holds one.
 			DisableKeepAlives:      true,
@@ -85,6 +87,16 @@ func newRPC(n Node, config failover.Config) *rpc {
 			},
 		},
 	}
+}
+
+// addresses returns the picker that all calls to a node share, so that its blocks go
+// to the address that its templates come from.
+func (n Node) addresses() *dial.Picker {
+	if n.keeper == nil {
+		return new(dial.Picker)
+	}
+	picker, _ := n.keeper.pickers.LoadOrStore(n.URL, new(dial.Picker))
+	return picker.(*dial.Picker)
 }
 
 // callKey is the key under which a dial's context holds the context of its call.

@@ -82,9 +82,14 @@ func (f *fetchResult) read(d *jsontext.Decoder) (err error) {
 func (c *client) Run(ctx context.Context, connection uint64) error {
 	defer c.setTip(nil)
 	s := &session{client: c, connection: connection}
+	c.accepted.Store(false)
+	c.unpaid.Store(false)
 	err := s.start(ctx)
 	if err == nil {
 		err = s.follow(ctx)
+	}
+	if s.current == nil || c.unpaid.Load() && !c.accepted.Load() {
+		c.rpc.addresses.MoveOn()
 	}
 	if _, known := errors.AsType[*failover.ConnectionError](err); !known {
 		return failure(status.PoolDown, "%w", err)
@@ -169,7 +174,7 @@ func (s *session) take(ctx context.Context, got fetchResult) (err error) {
 	job := &work.Job{
 		ID: fmt.Sprintf("%d/%d", got.height, s.jobs), Connection: s.connection, Height: uint64(got.height), Space: next,
 		Target: got.target, Difficulty: networkRules.Difficulty(work.Hash(got.target)),
-		Clean: s.current == nil || s.current.parent != got.parent, Solo: true, Received: got.at,
+		Clean: s.current == nil || s.current.parent != got.parent, Solo: true, WholeBlock: true, Received: got.at,
 	}
 	s.current, s.taken, s.answered = next, time.Now(), time.Now()
 	s.handler.Work(job, dialect)

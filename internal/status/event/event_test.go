@@ -83,8 +83,8 @@ func testRecords(t *testing.T) {
 
 		{PoolIgnored{"a:1", "a line", failure}, slog.LevelWarn, "ignored a line from the pool: broken pool=a:1"},
 		{FactorChanged{"a:1", 256, 128}, slog.LevelInfo,
-			"this looks like a NOMP pool: using its difficulty factor of 256, not 128, as --diff-factor 2 would pool=a:1"},
-		{FactorChanged{"a:1", 128, 128}, slog.LevelInfo, "this pool does not have NOMP's difficulty factor after all: back to 128 pool=a:1"},
+			"the pool accepts weaker shares: using a difficulty factor of 256, not 128, as --diff-factor 2 would pool=a:1"},
+		{FactorChanged{"a:1", 128, 128}, slog.LevelInfo, "the pool no longer accepts weaker shares: back to a difficulty factor of 128 pool=a:1"},
 		{FactorAdvised{"a:1", 256, 128}, slog.LevelWarn,
 			"this looks like a NOMP pool, whose difficulty factor is 256, not 128: without --diff-factor 2, half the work may go unpaid pool=a:1"},
 		{NewHeight{"http://node:1", 9, 4, 2, 50}, logs.LevelRoutine, "new height pool=http://node:1 height=9 difficulty=4 transactions=2 reward=50"},

@@ -19,7 +19,7 @@ func (e PoolIgnored) Line() logs.Line {
 	return line(slog.LevelWarn, "ignored "+e.What+" from the pool: "+e.Err.Error(), "pool", e.Pool)
 }
 
-// FactorChanged is sent when a pool is given NOMP's difficulty factor, or the usual factor again.
+// FactorChanged is sent when a pool proves to have the larger difficulty factor, or the usual factor again.
 type FactorChanged struct {
 	Pool          string
 	Factor, Usual float64
@@ -27,9 +27,9 @@ type FactorChanged struct {
 
 // Line implements [logs.Event].
 func (e FactorChanged) Line() logs.Line {
-	message := fmt.Sprintf("this pool does not have NOMP's difficulty factor after all: back to %v", e.Usual)
+	message := fmt.Sprintf("the pool no longer accepts weaker shares: back to a difficulty factor of %v", e.Usual)
 	if e.Factor != e.Usual {
-		message = fmt.Sprintf("this looks like a NOMP pool: using its difficulty factor of %v, not %v, as --diff-factor %v would",
+		message = fmt.Sprintf("the pool accepts weaker shares: using a difficulty factor of %v, not %v, as --diff-factor %v would",
 			e.Factor, e.Usual, e.Factor/e.Usual)
 	}
 	return line(slog.LevelInfo, message, "pool", e.Pool)

@@ -1,0 +1,145 @@
+package stratum
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"math/big"
+	"time"
+
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/reject"
+	"github.com/lodeminer/lode/work"
+)
+
+// Until a pool is known to accept weak shares, each is a probe. Probes go one at a
+// time and wait apart from the queue, so they never hold up a strong share.
+
+const (
+	maxWaitingProbes = 32
+	// nompSubscription starts every subscription id of NOMP and its forks, most of
+	// which have the larger factor.
+	nompSubscription = "deadbeefcafebabe"
+	// forgivenPart is under the 0.99 of its difficulty at which NOMP still accepts a share.
+	forgivenPart = 0.98
+	// changeGrace is how long a strict pool may still honour the difficulty before a change.
+	changeGrace = time.Minute
+)
+
+// seeksFactor reports whether the algorithm has two factors, and the user has chosen neither.
+func (c *Client) seeksFactor() bool {
+	return c.options.Rules.LargerFactor != 0 && c.pool.DiffFactor == nil && c.pool.DiffMultiplier == nil
+}
+
+// isWeak reports whether a share needs the larger factor to meet a difficulty.
+func (c *Client) isWeak(share work.Share, difficulty float64) bool {
+	return c.seeksFactor() && !share.Template.Job.WholeBlock && c.options.Rules.Difficulty(share.Hash) < difficulty
+}
+
+// noteSoftware takes NOMP's subscription as evidence, or advises a user who has chosen the usual factor.
+func (s *session) noteSoftware(subscriptions json.RawMessage) {
+	rules := s.options.Rules
+	if rules.LargerFactor == 0 || !bytes.Contains(subscriptions, []byte(nompSubscription)) {
+		return
+	}
+	s.factor.prior = acceptEvidence
+	if !s.seeksFactor() && s.pool.Scale().Cmp(big.NewRat(1, 1)) == 0 {
+		logs.Send(s.limitedLog(), event.FactorAdvised{Pool: s.pool.String(), Factor: rules.LargerFactor, Usual: rules.Factor})
+	}
+}
+
+// claimOf returns the claim that a share tests, or nil if the share is strong at
+// both its job's difficulty and the pool's latest.
+func (s *session) claimOf(share work.Share) *claim {
+	job := share.Template.Job
+	lowest := min(job.Difficulty, s.next.difficulty, cmp.Or(s.previous, s.next.difficulty))
+	switch {
+	case !s.factor.open || !s.isWeak(share, max(job.Difficulty, s.next.difficulty)):
+		return nil
+	case s.factor.larger.proved() || s.isWeak(share, forgivenPart*lowest):
+		return &s.factor.larger
+	}
+	return &s.factor.lenient
+}
+
+// isProbe reports whether a share is weak, and of a kind that the pool is not known to accept.
+func (s *session) isProbe(share work.Share) bool {
+	if !s.factor.open || s.missesRaise(share) {
+		return !s.factor.larger.proved() && s.isWeak(share, share.Template.Job.Difficulty)
+	}
+	c := s.claimOf(share)
+	return c != nil && !c.proved()
+}
+
+// offerProbe sends a probe, or keeps it for later, or drops it if it can show nothing.
+func (s *session) offerProbe(share work.Share) {
+	switch {
+	case !s.factor.open || s.missesRaise(share) || !s.isLive(share.Template.Job) || len(s.probes) == maxWaitingProbes:
+		s.dropProbes(share)
+	case s.factor.suspended || s.atRisk[factorRisk] > 0 || s.end != nil:
+		s.probes = append(s.probes, share)
+	default:
+		s.sendSubmit(share, factorRisk)
+	}
+}
+
+func (s *session) dropProbes(shares ...work.Share) {
+	for _, share := range shares {
+		s.handler.Judge(Verdict{Share: share, Outcome: Stale, Reason: "it was held back", Probe: true})
+	}
+}
+
+// learnFactor takes the verdict on a share that was sent. A share of a job that has
+// ended is no evidence: yiimp accepts any such share, and other pools give any reason.
+func (s *session) learnFactor(request *pendingRequest, v Verdict, why reject.Cause) {
+	if !s.factor.open || v.Outcome == Stale || v.Outcome == Lost && s.end != nil && s.hungUp.IsZero() {
+		return
+	}
+	t, c := &s.factor, s.claimOf(v.Share)
+	if v.Probe && request.risk == factorRisk {
+		if t.suspended = true; why.Hash != reject.Unrelated {
+			cmp.Or(c, &t.larger).spent++
+		}
+	}
+	switch {
+	case !s.isLive(v.Share.Template.Job) || s.missesRaise(v.Share):
+	case c == nil && (v.Outcome != Lost || s.end == nil): // A probe may have caused the hang-up.
+		t.strongJudged(v.Outcome == Accepted)
+	case c == nil || why.Hash == reject.Unrelated:
+	case v.Outcome == Accepted && c == &t.lenient && s.now().Sub(s.changed) < changeGrace:
+		t.weakAccepted(c, enoughEvidence-acceptEvidence)
+	case v.Outcome == Accepted:
+		t.weakAccepted(c, maxEvidence)
+	case why.LowDifficulty():
+		t.weakRefused(c, strayLowDifficulty)
+	default:
+		t.weakRefused(c, strayRefusal)
+	}
+	s.applyFactor()
+}
+
+// applyFactor acts on the trial as it now stands, and offers the waiting probes again.
+func (s *session) applyFactor() {
+	t, rules := &s.factor, s.options.Rules
+	changed := event.FactorChanged{Pool: s.pool.String(), Factor: rules.Factor, Usual: rules.Factor}
+	if t.open = !t.refuted(); t.larger.proved() && !t.announced {
+		t.announced, changed.Factor = true, rules.LargerFactor
+		logs.Send(s.options.Log, changed)
+	} else if !t.open && t.announced {
+		logs.Send(s.options.Log, changed)
+	}
+	s.takesWeak.Store(t.open && (t.larger.proved() || t.lenient.proved()))
+	if s.end != nil {
+		return
+	}
+	if !t.open {
+		s.next = s.rescaled(s.next)
+		s.reissue(s.rescaled(s.current))
+	}
+	waiting := s.probes
+	s.probes = nil
+	for _, share := range waiting {
+		s.submit(share)
+	}
+}
