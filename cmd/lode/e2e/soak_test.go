@@ -64,6 +64,7 @@ func startSoakRig(t *testing.T) *soakRig {
 	r.miner = harness.MineWith(t, prepare, slices.Concat(oneThread, []string{
 		"-a", "keccak", "-o", r.primary.addr, "-o", r.backup.addr, "-u", worker, "--api-token", token,
 		"--job-timeout", timeout, "--first-job-timeout", timeout,
+		"-f", "1", // With no probes of the factor, a fault must account for every weak share.
 	})...)
 	r.awaitMining(nil)
 	return r

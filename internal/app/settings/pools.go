@@ -33,8 +33,8 @@ type Failover struct {
 	RetryPause      time.Duration `short:"R" default:"${retryPause}" placeholder:"SECONDS" help:"The longest pause between attempts (default ${default})."`
 	Timeout         time.Duration `short:"T" aliases:"job-timeout,work-timeout" default:"${jobTimeout}" placeholder:"SECONDS" help:"Leave a pool whose jobs stop for this long (default ${default})."`
 	FirstJobTimeout time.Duration `default:"${firstJobTimeout}" placeholder:"SECONDS" help:"Leave one that gives no job after the login (default ${default})."`
-	ResponseTimeout time.Duration `default:"${responseTimeout}" placeholder:"SECONDS" help:"Leave one that answers no login or share (default ${default})."`
-	ReturnDelay     time.Duration `aliases:"back-to-main-pool-sec,failover-switch-delay" default:"${returnDelay}" placeholder:"SECONDS" help:"Go back to a better pool once it has been up this long (default ${default})."`
+	ResponseTimeout time.Duration `default:"${responseTimeout}" placeholder:"SECONDS" help:"Count a login or a share as unanswered after this long (default ${default})."`
+	ReturnDelay     time.Duration `aliases:"back-to-main-pool-sec,failover-switch-delay" default:"${returnDelay}" placeholder:"SECONDS" help:"Go back to a better pool once it has been up this long, and later if it keeps failing (default ${default})."`
 }
 
 // RetryForEver is the value of Retries with which a miner never gives up.
