@@ -8,10 +8,14 @@ import "math"
 
 // Evidence is the logarithm of a likelihood ratio, of the larger factor to the usual factor.
 const (
-	enoughEvidence = 9  // decides either way
-	maxEvidence    = 40 // is where evidence stops growing, since a pool may change
-	acceptEvidence = 3  // is what an accepted weak share gives
+	enoughEvidence = 9  // This much decides the factor, either way.
+	maxEvidence    = 40 // Evidence stops growing here, since a pool may change its factor.
+	acceptEvidence = 3  // An accepted weak share adds this much.
 )
+
+// forgivingRun is how many weak shares a pool must accept in a row to show that the
+// probes which it refused were strays. Strays must not add up over months.
+const forgivingRun = 16
 
 // These are the least chances that a healthy pool refuses a good share.
 const (
@@ -23,7 +27,8 @@ const (
 type claim struct {
 	evidence float64
 	doubt    float64 // The evidence of a refusal, which waits to see whether the pool is refusing everything.
-	spent    int     // How many probes the pool has refused.
+	spent    int     // How many probes the pool has refused, in whatever words.
+	run      int     // How many such shares the pool has accepted since the last of those probes.
 }
 
 func (c *claim) proved() bool { return c.evidence >= enoughEvidence }
@@ -47,11 +52,15 @@ func (t *factorTrial) refuted() bool {
 		t.prior+min(t.larger.evidence, t.lenient.evidence) <= -enoughEvidence)
 }
 
-// weakAccepted raises a claim's evidence, up to a limit. If the pool has thus shown
-// that the earlier refusals were not for weakness, they no longer count as spent.
+// probeRefused counts a probe against the rejects that a pool may be given.
+func (t *factorTrial) probeRefused(c *claim) {
+	c.spent, c.run, t.suspended = c.spent+1, 0, true
+}
+
+// weakAccepted raises a claim's evidence, up to a limit.
 func (t *factorTrial) weakAccepted(c *claim, limit float64) {
 	c.evidence, c.doubt = min(c.evidence+acceptEvidence, limit), 0
-	if c == &t.lenient || c.evidence > acceptEvidence {
+	if c.run++; c.run >= forgivingRun {
 		c.spent = 0
 	}
 }

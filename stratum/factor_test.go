@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -48,7 +49,11 @@ func TestLargerFactorIsFoundWithoutLosingAShare(t *testing.T) {
 }
 
 func TestUsualFactorCostsAFewUnreportedRejectsInARun(t *testing.T) {
-	for _, answer := range []string{lowDifficulty, bareNo, `"error":[20,"Invalid share"]`} {
+	for _, answer := range []string{
+		lowDifficulty, bareNo, `"error":[20,"Invalid share"]`,
+		// These read as stale, or as having nothing to do with the hash.
+		`"error":[21,"Invalid share"]`, `"error":[20,"Stale or invalid share"]`, `"error":25`, `"error":[20,"Duplicate or invalid share"]`,
+	} {
 		eachSoftware(t, answer, 128, func(p *checkingPool) {
 			p.tooWeak = answer
 			for _, shares := range []int{1, 2, 3, 30, 30} {
@@ -62,6 +67,73 @@ func TestUsualFactorCostsAFewUnreportedRejectsInARun(t *testing.T) {
 			}
 			p.wantExcusedRejects(3)
 		})
+	}
+}
+
+func TestPoolThatRedirectsAtAWeakShareIsSentOnlyAFew(t *testing.T) {
+	eachSoftware(t, "128", 128, func(p *checkingPool) {
+		for range maxRiskedRejects {
+			p.submit(p.shareAt(9))
+			p.answerAll()
+			p.submit(p.shareAt(5))
+			p.hear(notice("client.reconnect", "[]"))
+			p.reconnect()
+		}
+		if !p.hasTrueFactor() {
+			p.t.Errorf("the target is still %v", p.job.Target)
+		}
+	})
+}
+
+func TestAcceptsAfterEachRaiseBuyNoMoreRejects(t *testing.T) {
+	eachSoftware(t, "128", 128, func(p *checkingPool) {
+		for range 10 {
+			earlier := p.enforced
+			p.setDifficulty(2 * earlier)
+			p.hear(notify("2", false))
+			// The pool honours the earlier difficulty for the first weak share only.
+			for _, p.tolerated = range []float64{earlier, 0} {
+				p.submit(p.shareAt(0.6 * p.enforced))
+				p.submit(p.shareAt(2 * p.enforced))
+				p.answerAll()
+			}
+		}
+		p.wantExcusedRejects(3)
+	})
+}
+
+func TestProbeOfAnEndedJobCostsNothingAndHoldsUpNoOther(t *testing.T) {
+	p := newCheckingPool(t, 0, 256).connect(nompSubscribed)
+	for range 2 * maxRiskedRejects {
+		p.submit(p.shareAt(5))
+		p.hear(notify("1", true))
+		p.answerAll()
+	}
+	p.submit(p.shareAt(5))
+	p.hear(notify("1", true))
+	p.submit(p.shareAt(5))
+	if p.answerAll(); p.reported(Accepted) != 1 {
+		t.Errorf("%d shares were accepted, and %d wait", p.reported(Accepted), len(p.probes))
+	}
+}
+
+func TestLogSaysIfThePoolsTroubleHidesItsFactor(t *testing.T) {
+	for _, troubled := range []bool{false, true} {
+		p := newCheckingPool(t, 0, 128).connect(subscribed)
+		for range maxRiskedRejects {
+			if p.tooWeak = bareNo; troubled {
+				p.refuseAll = bareNo
+			}
+			p.submit(p.shareAt(5))
+			p.submit(p.shareAt(9))
+			p.answerAll()
+			p.refuseAll = ""
+			p.submit(p.shareAt(9))
+			p.answerAll()
+		}
+		if strings.Contains(p.log.String(), "try --diff-factor 2") != troubled || !p.hasTrueFactor() {
+			t.Errorf("with trouble %t, the target is %v, and the log %q", troubled, p.job.Target, &p.log)
+		}
 	}
 }
 
@@ -156,6 +228,16 @@ func TestAcceptsThatAnyPoolMightGiveProveNothing(t *testing.T) {
 			p.announce(16)
 			p.hear(notify("2", false))
 			p.mine(100)
+			p.enforced = 16
+		},
+		"long after a raise that waits for a job": func(p *checkingPool) {
+			p.announce(16)
+			p.wait(changeGrace)
+			for range 20 {
+				p.submit(p.shareAt(9))
+				p.answerAll()
+			}
+			p.hear(notify("2", false))
 			p.enforced = 16
 		},
 		"within one percent": func(p *checkingPool) {

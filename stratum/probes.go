@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"math/big"
 	"time"
 
@@ -90,24 +91,27 @@ func (s *session) dropProbes(shares ...work.Share) {
 	}
 }
 
-// learnFactor takes the verdict on a share that was sent. A share of a job that has
-// ended is no evidence: yiimp accepts any such share, and other pools give any reason.
+// learnFactor takes the verdict on a share that was sent.
 func (s *session) learnFactor(request *pendingRequest, v Verdict, why reject.Cause) {
-	if !s.factor.open || v.Outcome == Stale || v.Outcome == Lost && s.end != nil && s.hungUp.IsZero() {
+	if !s.factor.open {
 		return
 	}
-	t, c := &s.factor, s.claimOf(v.Share)
-	if v.Probe && request.risk == factorRisk {
-		if t.suspended = true; why.Hash != reject.Unrelated {
-			cmp.Or(c, &t.larger).spent++
-		}
+	t, c, job := &s.factor, s.claimOf(v.Share), v.Share.Template.Job
+	// A pool may call a weak share anything, even stale, so only the end of its job excuses a probe.
+	if v.Probe && request.risk == factorRisk && (v.Outcome != Stale || s.isLive(job)) {
+		t.probeRefused(cmp.Or(c, &t.larger))
 	}
 	switch {
-	case !s.isLive(v.Share.Template.Job) || s.missesRaise(v.Share):
-	case c == nil && (v.Outcome != Lost || s.end == nil): // A probe may have caused the hang-up.
-		t.strongJudged(v.Outcome == Accepted)
-	case c == nil || why.Hash == reject.Unrelated:
-	case v.Outcome == Accepted && c == &t.lenient && s.now().Sub(s.changed) < changeGrace:
+	case !s.isLive(job) || s.missesRaise(v.Share):
+		// This is no evidence. yiimp accepts any share of a job that has ended, and other
+		// pools refuse it with any reason.
+	case c == nil:
+		if v.Outcome != Lost || s.end == nil { // A probe may have ended the connection.
+			t.strongJudged(v.Outcome == Accepted)
+		}
+	case v.Outcome == Stale || why.Hash == reject.Unrelated:
+		// The pool would have refused a strong share too.
+	case v.Outcome == Accepted && c == &t.lenient && s.inGrace(job):
 		t.weakAccepted(c, enoughEvidence-acceptEvidence)
 	case v.Outcome == Accepted:
 		t.weakAccepted(c, maxEvidence)
@@ -119,16 +123,33 @@ func (s *session) learnFactor(request *pendingRequest, v Verdict, why reject.Cau
 	s.applyFactor()
 }
 
+// inGrace reports whether even a strict pool may judge a job's shares by an earlier difficulty.
+func (s *session) inGrace(job *work.Job) bool {
+	return job.Difficulty != s.next.difficulty || s.now().Sub(s.changed) < changeGrace
+}
+
+// announceFactor logs the proof of the larger factor, and any end of the trial that the
+// operator would not expect.
+func (s *session) announceFactor() {
+	t, rules := &s.factor, s.options.Rules
+	switch {
+	case t.larger.proved() && !t.announced:
+		t.announced = true
+		logs.Send(s.options.Log, event.FactorChanged{Pool: s.pool.String(), Factor: rules.LargerFactor, Usual: rules.Factor})
+	case t.open:
+	case t.announced:
+		logs.Send(s.options.Log, event.FactorChanged{Pool: s.pool.String(), Factor: rules.Factor, Usual: rules.Factor})
+	case t.refusals > strayRefusal:
+		s.options.Log.Info(fmt.Sprintf("the pool refuses good shares too, so its difficulty factor is unclear: using %v; "+
+			"if the pool credits half the rate, try --diff-factor %v", rules.Factor, rules.LargerFactor/rules.Factor), "pool", s.pool.String())
+	}
+}
+
 // applyFactor acts on the trial as it now stands, and offers the waiting probes again.
 func (s *session) applyFactor() {
-	t, rules := &s.factor, s.options.Rules
-	changed := event.FactorChanged{Pool: s.pool.String(), Factor: rules.Factor, Usual: rules.Factor}
-	if t.open = !t.refuted(); t.larger.proved() && !t.announced {
-		t.announced, changed.Factor = true, rules.LargerFactor
-		logs.Send(s.options.Log, changed)
-	} else if !t.open && t.announced {
-		logs.Send(s.options.Log, changed)
-	}
+	t := &s.factor
+	t.open = !t.refuted()
+	s.announceFactor()
 	s.takesWeak.Store(t.open && (t.larger.proved() || t.lenient.proved()))
 	if s.end != nil {
 		return
