@@ -76,6 +76,8 @@ func (s *session) isProbe(share work.Share) bool {
 // offerProbe sends a probe, or keeps it for later, or drops it if it can show nothing.
 func (s *session) offerProbe(share work.Share) {
 	switch {
+	case s.mayRiskBlock(share):
+		s.sendSubmit(share, factorRisk)
 	case !s.factor.open || s.missesRaise(share) || !s.isLive(share.Template.Job) || len(s.probes) == maxWaitingProbes:
 		s.dropProbes(share)
 	case s.factor.suspended || s.atRisk[factorRisk] > 0 || s.end != nil:

@@ -48,7 +48,7 @@ func (s *session) submit(share work.Share) {
 		s.offerProbe(share)
 	case !s.missesRaise(share):
 		s.sendSubmit(share, noRisk)
-	case s.enforcement == enforcedAtOnce:
+	case s.enforcement == enforcedAtOnce && !s.mayRiskBlock(share):
 		s.handler.Judge(Verdict{Share: share, Outcome: Stale, Reason: "its job got a harder target before it was sent", Corrected: true})
 	default:
 		s.sendSubmit(share, raiseRisk)
@@ -60,6 +60,9 @@ func (s *session) sendSubmit(share work.Share, risk risk) {
 	request.share, request.risk, request.ahead = &share, risk, s.shares
 	s.shares++
 	s.atRisk[risk]++
+	if risk != noRisk && s.bits.admits(share.Hash) {
+		s.riskedBlock = true
+	}
 }
 
 // completeShare gives a share its verdict. reply is nil if none will come.
@@ -75,8 +78,12 @@ func (s *session) completeShare(request *pendingRequest, reply *message) {
 		v.Outcome, v.Reason, v.Latency = s.outcome(v.Share, reply), s.excerpt(words), s.lastVerdict.Sub(request.sent)
 		s.window.learn(request.ahead, v.Latency)
 	}
-	switch v.Probe = v.Outcome != Accepted && (request.risk == factorRisk || s.isProbe(v.Share)); {
-	case v.Probe:
+	if v.Outcome == Accepted && request.risk != noRisk {
+		s.riskedBlock = false
+	}
+	v.Probe = v.Outcome != Accepted && (request.risk == factorRisk || s.isProbe(v.Share))
+	switch {
+	case v.Probe: // A probe's fate says nothing of the pool's health, or of a raise.
 	case reply == nil:
 		s.unanswered++
 	case s.missesRaise(v.Share):

@@ -64,6 +64,59 @@ func TestV1JobWithItsBlocksTargetIsAWholeBlock(t *testing.T) {
 	}
 }
 
+// networkDifficulty is what the jobs' bits stand for under Keccak's usual factor.
+const networkDifficulty = 128 * 16307.42
+
+// poolAt returns a pool whose difficulty is a multiple of the network's.
+func poolAt(t *testing.T, multiple float64, edits ...func(*Pool)) *checkingPool {
+	p := newCheckingPool(t, 0, 128, edits...).connect(subscribed)
+	p.setDifficulty(multiple * networkDifficulty)
+	p.setDifficulty(multiple * networkDifficulty * 1.001)
+	p.hear(notify("2", true))
+	return p
+}
+
+func TestBlockIsNotHeldBack(t *testing.T) {
+	for name, begin := range map[string]func() *checkingPool{
+		"behind a probe": func() *checkingPool {
+			p := poolAt(t, 1.5)
+			p.submit(p.shareAt(0.8 * networkDifficulty))
+			return p
+		},
+		"after a refused probe": func() *checkingPool {
+			p := poolAt(t, 1.5)
+			p.submit(p.shareAt(0.8 * networkDifficulty))
+			p.answerAll()
+			return p
+		},
+		"for missing a raise": func() *checkingPool {
+			p := poolAt(t, 0.5, usualFactor)
+			job := p.job
+			p.enforcesAtOnce = true
+			p.setDifficulty(2 * networkDifficulty)
+			p.job = job
+			return p
+		},
+	} {
+		p := begin()
+		pending := p.shares
+		if p.submit(p.shareAt(0.99 * networkDifficulty)); p.shares != pending {
+			t.Errorf("%s: a share that is no block was sent", name)
+		}
+		if p.submit(p.shareAt(1.01 * networkDifficulty)); p.shares != pending+1 {
+			t.Errorf("%s: the block was not sent", name)
+		}
+	}
+}
+
+func TestPoolWhoseEveryShareIsABlockCostsNoMoreRejects(t *testing.T) {
+	p := poolAt(t, 100)
+	p.tooWeak = bareNo
+	p.mine(100)
+	p.wantExcusedRejects(3)
+	p.wantFullCredit()
+}
+
 func parityJob(header, height string) string {
 	return fmt.Sprintf(`["0x", "0x%s","0x%s","0x%s",%q]`, header, zeroHash, hardTarget, height)
 }
