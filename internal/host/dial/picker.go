@@ -32,7 +32,7 @@ type Picker struct {
 	// +clock when it fails, so an address that has not been tried lies between those.
 	ranks map[string]int
 	clock int
-	last  string // the address of the latest connection, or attempt at one
+	last  string // This is the address of the latest connection or attempt, or empty if the lookup failed.
 }
 
 // MoveOn puts the latest address behind all others.
@@ -61,16 +61,19 @@ func (p *Picker) DialContext(ctx context.Context, network, address string) (net.
 		lookup = net.DefaultResolver.LookupIPAddr
 	}
 	found, err := lookup(ctx, host)
-	if len(found) == 0 {
+	candidates := p.order(found, port)
+	if len(candidates) == 0 {
 		return nil, cmp.Or(err, error(&net.DNSError{Err: "no such host", Name: host, IsNotFound: true}))
 	}
-	return p.race(ctx, network, p.order(found, port))
+	return p.race(ctx, network, candidates)
 }
 
 // A candidate is an address, and the result of dialing it.
 type candidate struct {
 	address string
 	rank    int
+	turn    int  // This counts the addresses of its family that the resolver put before it.
+	primary bool // The resolver put it first.
 	socket  net.Conn
 	err     error
 }
@@ -80,23 +83,25 @@ type candidate struct {
 func (p *Picker) order(found []net.IPAddr, port string) (candidates []candidate) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	turns, ofFamily := map[string]int{}, map[bool]int{}
-	for _, ip := range found {
+	ofFamily := map[bool]int{}
+	for i, ip := range found {
 		address, isV4 := net.JoinHostPort(ip.String(), port), ip.IP.To4() != nil
-		candidates = append(candidates, candidate{address: address, rank: p.ranks[address]})
-		turns[address] = ofFamily[isV4]
+		candidates = append(candidates, candidate{address: address, rank: p.ranks[address], turn: ofFamily[isV4], primary: i == 0})
 		ofFamily[isV4]++
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(turns[a.address], turns[b.address]))
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.turn, b.turn))
 	})
-	p.last = candidates[0].address
+	if p.last = ""; len(candidates) > 0 {
+		p.last = candidates[0].address
+	}
 	return candidates
 }
 
 // race dials each candidate when an earlier one has failed or had its head start. It
-// returns the first connection, or else the first error.
-func (p *Picker) race(ctx context.Context, network string, waiting []candidate) (_ net.Conn, firstError error) {
+// returns the first connection, or else the primary's error. That error does not change
+// with the ranks, and the resolver puts last the addresses that have no route.
+func (p *Picker) race(ctx context.Context, network string, waiting []candidate) (_ net.Conn, primaryError error) {
 	ctx, cancel := context.WithCancel(ctx)
 	results, running := make(chan candidate), 0
 	defer func() {
@@ -122,10 +127,12 @@ func (p *Picker) race(ctx context.Context, network string, waiting []candidate) 
 			if result.err == nil {
 				return result.socket, nil
 			}
-			firstError = cmp.Or(firstError, result.err)
+			if result.primary {
+				primaryError = result.err
+			}
 		}
 	}
-	return nil, firstError
+	return nil, primaryError
 }
 
 func headStartOf(waiting []candidate) time.Duration {

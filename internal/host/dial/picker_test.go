@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	refuses = -1
-	hangs   = time.Hour
+	refuses     = -1
+	unreachable = -2
+	hangs       = time.Hour
 )
 
 // A network has a name's addresses, and the time that each takes to connect.
@@ -38,8 +39,11 @@ func newNetwork(t *testing.T, addresses string, delays map[string]time.Duration)
 	}
 	n.Dial = func(ctx context.Context, _, address string) (net.Conn, error) {
 		host, _, _ := net.SplitHostPort(address)
-		if delays[host] == refuses {
+		switch delays[host] {
+		case refuses:
 			return nil, syscall.ECONNREFUSED
+		case unreachable:
+			return nil, syscall.ENETUNREACH
 		}
 		select {
 		case <-time.After(delays[host]):
@@ -98,17 +102,52 @@ func TestNearAddressThatGaveNoWorkDoesNotBeatAFarAddress(t *testing.T) {
 
 func TestPickerReportsWhyNoAddressConnected(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		delays := map[string]time.Duration{"127.0.0.1": refuses, "127.0.0.2": hangs, "127.0.0.3": hangs}
-		for addresses, want := range map[string]error{"127.0.0.1": syscall.ECONNREFUSED, "127.0.0.2 127.0.0.3": context.DeadlineExceeded} {
-			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-			if _, err := newNetwork(t, addresses, delays).DialContext(ctx, "tcp", "pool.example:1"); !errors.Is(err, want) {
-				t.Errorf("%s gives %v", addresses, err)
+		delays := map[string]time.Duration{"127.0.0.1": refuses, "127.0.0.2": hangs, "127.0.0.3": hangs, "::1": unreachable}
+		for addresses, want := range map[string]error{
+			"127.0.0.1": syscall.ECONNREFUSED, "127.0.0.2 127.0.0.3": context.DeadlineExceeded,
+			// A machine without IPv6 must not blame that for a server which is down.
+			"127.0.0.1 ::1": syscall.ECONNREFUSED, "127.0.0.2 ::1": context.DeadlineExceeded,
+		} {
+			n := newNetwork(t, addresses, delays)
+			for attempt := range 3 {
+				ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+				if _, err := n.DialContext(ctx, "tcp", "pool.example:1"); !errors.Is(err, want) {
+					t.Errorf("%s gives %v at attempt %d", addresses, err, attempt)
+				}
+				cancel()
+				n.MoveOn()
 			}
-			cancel()
 		}
 		_, err := newNetwork(t, "", nil).DialContext(t.Context(), "tcp", "pool.example:1")
 		if _, ok := errors.AsType[*net.DNSError](err); !ok {
 			t.Errorf("a name with no address gives %v", err)
 		}
 	})
+}
+
+func TestFailedLookupIsNotHeldAgainstAnAddress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newNetwork(t, "127.0.0.1 127.0.0.2", nil)
+		n.want("127.0.0.1", 0)
+		n.addresses = ""
+		if _, err := n.DialContext(t.Context(), "tcp", "pool.example:1"); err == nil {
+			t.Fatal("a name with no address connects")
+		}
+		n.MoveOn()
+		n.addresses = "127.0.0.1 127.0.0.2"
+		n.want("127.0.0.1", 0)
+	})
+}
+
+func TestLiteralAddressIsDialedAsItIsWritten(t *testing.T) {
+	for _, address := range []string{"127.0.0.1:1", "[::1]:1", "[fe80::1%eth0]:1"} {
+		var dialed string
+		p := Picker{Dial: func(_ context.Context, _, address string) (net.Conn, error) {
+			dialed = address
+			return socket{}, nil
+		}}
+		if _, err := p.DialContext(t.Context(), "tcp", address); err != nil || dialed != address {
+			t.Errorf("%s was dialed as %s: %v", address, dialed, err)
+		}
+	}
 }
