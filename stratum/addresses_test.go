@@ -107,6 +107,47 @@ func TestAddressThatGivesJobsAndPaysNothingIsLeft(t *testing.T) {
 	}
 }
 
+func TestAddressThatGetsNoShareIsJudgedByHowItsRunEnds(t *testing.T) {
+	for name, c := range map[string]struct {
+		hangUpAfter, stopAfter time.Duration
+		stays                  bool
+	}{
+		"a hang-up after the first job": {hangUpAfter: time.Second, stopAfter: 24 * time.Hour},
+		"silence after the first job":   {hangUpAfter: 2 * time.Hour, stopAfter: 24 * time.Hour},
+		"a hang-up after a long time":   {hangUpAfter: 10 * time.Minute, stopAfter: 24 * time.Hour, stays: true},
+		"the miner's own stop":          {hangUpAfter: time.Minute, stopAfter: time.Second, stays: true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			client, _ := newTestClient(t, "pool.example:1", blockRules)
+			client.options.JobTimeout = 20 * time.Minute
+			first := func(context.Context, string, string) (net.Conn, error) {
+				near, far := net.Pipe()
+				go func() {
+					defer far.Close()
+					_ = far.SetReadDeadline(time.Now().Add(c.hangUpAfter))
+					for lines := bufio.NewScanner(far); lines.Scan(); {
+						fmt.Fprint(far, answerV1(lines.Bytes()))
+					}
+				}()
+				return near, nil
+			}
+			stays := true
+			twoAddresses(client, first, func(ctx context.Context, network, address string) (net.Conn, error) {
+				stays = false
+				return first(ctx, network, address)
+			})
+			for _, limit := range []time.Duration{c.stopAfter, time.Millisecond} {
+				ctx, stop := context.WithTimeout(t.Context(), limit)
+				_ = client.Run(ctx, uint64(limit))
+				stop()
+			}
+			if stays != c.stays {
+				t.Errorf("after %s, staying is %t", name, stays)
+			}
+		})
+	}
+}
+
 func TestRedirectMovesOnAmongItsOwnAddresses(t *testing.T) {
 	client, r := newTestClient(t, "pool.example:1", blockRules)
 	front := dialTo(listen(t, func(c net.Conn) {

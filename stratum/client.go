@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"sync/atomic"
+	"time"
 
 	"github.com/lodeminer/lode/internal/host/dial"
 	"github.com/lodeminer/lode/work"
@@ -76,7 +77,7 @@ func (c *Client) Run(ctx context.Context, connection uint64) error {
 	c.attempt = attempt{}
 	err := c.detect(ctx, connection)
 	// Every dialect is tried at one address before the next address, so none is skipped.
-	if !c.attempt.gaveWork() {
+	if !c.attempt.gaveWork(ctx, err) {
 		c.addresses.MoveOn()
 	}
 	c.address = c.pool.address()
@@ -86,10 +87,23 @@ func (c *Client) Run(ctx context.Context, connection uint64) error {
 	return cmp.Or(ctx.Err(), err)
 }
 
-// An attempt is what one run has had from the pool.
-type attempt struct{ job, accepted, unpaid bool }
+// steadyJobs is how long a pool must give jobs to count as working, if it is sent no share.
+const steadyJobs = time.Minute
 
-func (a attempt) gaveWork() bool { return a.job && (a.accepted || !a.unpaid) }
+// An attempt is what one run has had from the pool.
+type attempt struct {
+	firstJob         time.Time // This is zero if no job came.
+	accepted, unpaid bool
+}
+
+// gaveWork judges a run by its shares or, if it had none, by how it ended.
+func (a *attempt) gaveWork(ctx context.Context, end error) bool {
+	if a.firstJob.IsZero() || a.accepted || a.unpaid {
+		return a.accepted
+	}
+	_, fellSilent := errors.AsType[*timeoutError](end)
+	return ctx.Err() != nil || !fellSilent && time.Since(a.firstJob) >= steadyJobs
+}
 
 func (a *attempt) add(v Verdict) {
 	a.accepted = a.accepted || v.Outcome == Accepted
@@ -111,7 +125,7 @@ func (c *Client) startJob(d dialect, job *work.Job) {
 	if job.Clean {
 		dropped = c.queue.restart(job)
 	}
-	c.attempt.job = true
+	c.attempt.firstJob = cmp.Or(c.attempt.firstJob, job.Received)
 	c.handler.Work(job, string(d.name))
 	c.drop(dropped, Stale)
 }
