@@ -3,6 +3,7 @@ package reject
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/lodeminer/lode/internal/status"
 )
@@ -27,28 +28,35 @@ const (
 // account matches what a pool may call the miner.
 const account = `(worker|user(name)?|account|wallet|address|miner)`
 
-// causes are tried in order. A refusal with a code and no words reads "error 23",
-// so a code counts only then: pools disagree about codes.
+// causes are tried in order. A ban or a suspension comes before the hash, since its words
+// may name the earlier rejects that led to it. A refusal with a code and no words reads
+// "error 23", so a code counts only then: pools disagree about codes.
 var causes = []struct {
 	Cause
 	words *regexp.Regexp
 }{
 	{Cause{status.RejectDuplicate, Unrelated}, anyOf(`duplicate|^error 22$`)},
-	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`(un|not )authori|not subscribed`)},
-	{Cause{status.RejectLowDifficulty, Blamed}, anyOf(`diff(iculty)?(\b|_)|target|high.hash|^error 23$`)},
-	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`authori|\blog(in|ged)|banned|^error 2[45]$|` +
+	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`(un|not )auth|not subscribed|\bbanned\b`)},
+	{Cause{status.RejectOther, Unrelated}, anyOf(`\b(suspended|disabled|b?locked|throttled|maintenance)\b`)},
+	{Cause{status.RejectLowDifficulty, Blamed}, anyOf(`diff(iculty)?\b|target\b|high hash|^error 23$`)},
+	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`\bauth|\blog(in|ged)|^error 2[45]$|` +
 		`(unknown|invalid|bad|wrong|missing|no such) ` + account + `\b|` +
-		account + `( \S+)?( is)? (unknown|invalid$|mismatch|not (found|registered))`)},
-	{Cause{status.RejectOther, Unrelated}, anyOf(`time(d )?out|suspended|disabled|\b(b)?locked|maintenance`)},
-	{Cause{status.RejectMalformed, Unrelated}, anyOf(`(\b|_)n?time|extranonce`)},
-	{Cause{status.RejectMalformed, Blamed}, anyOf(`(invalid|incorrect|bad|wrong).(share|solution|result|hash|pow|nonce$)|^invalid$|mix|proof`)},
+		account + `(( \S+)?( is)? (unknown|invalid$|mismatch)|\b.* not (found|registered))`)},
+	{Cause{status.RejectOther, Unrelated}, anyOf(`time(d )?out`)},
+	{Cause{status.RejectMalformed, Unrelated}, anyOf(`\bn?time|extra ?nonce`)},
+	{Cause{status.RejectMalformed, Blamed}, anyOf(`(invalid|incorrect|bad|wrong) (share|solution|result|hash|pow|proof|nonce$)|^invalid$|` +
+		`(share|solution|submission)( is)? (invalid|not valid)|\bmix(hash|digest)?\b|\bproof of work`)},
 	{Cause{status.RejectMalformed, Unknown}, anyOf(`invalid|incorrect|malformed|nonce|size|out of range`)},
 }
 
 func anyOf(phrases string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + phrases) }
 
+// joint matches the place between two words of "LowDiff", "low_diff" or "low-diff".
+var joint = regexp.MustCompile(`([a-z])([A-Z][a-z])|[_-]`)
+
 // Classify returns the cause of a reject.
 func Classify(words string) Cause {
+	words = strings.Trim(joint.ReplaceAllString(words, "$1 $2"), " .!")
 	for _, c := range causes {
 		if c.words.MatchString(words) {
 			return c.Cause
