@@ -25,11 +25,12 @@ const (
 type Verdicts struct {
 	// SameAlgorithm is whether the pool has ever accepted more shares than luck explains.
 	SameAlgorithm bool
-	// Job is that of the last rejected share. It is nil if there has been none, or the
-	// reason was unrelated to the hash.
+	// Job is that of the last share that may have been rejected for its hash. It is nil if
+	// there has been none, or the pool has since kept giving reasons unrelated to the hash.
 	Job *work.Job
 
-	recent []verdict // those that bear on the hash, oldest first
+	recent    []verdict // These are the verdicts that bear on the hash, oldest first.
+	unrelated int       // This counts the rejects since the job's share.
 }
 
 type verdict struct {
@@ -49,9 +50,11 @@ func (v *Verdicts) Accepted(share work.Share) {
 // Rejected takes a share that the pool has rejected, with the pool's words.
 func (v *Verdicts) Rejected(share work.Share, words string) {
 	bearing := reject.Classify(words).Hash
-	if v.Job = nil; bearing != reject.Unrelated {
-		v.Job = share.Template.Job
+	if bearing != reject.Unrelated {
+		v.Job, v.unrelated = share.Template.Job, 0
 		v.add(verdict{true, bearing == reject.Blamed, work.Target(share.Hash).Hashes() > doubtfulMargin*v.Job.Target.Hashes()})
+	} else if v.unrelated++; v.unrelated >= enoughRejects {
+		v.Job = nil
 	}
 }
 

@@ -59,6 +59,21 @@ func TestVerdictsShowAMistake(t *testing.T) {
 	}
 }
 
+func TestOnlyARunOfUnrelatedRejectsEndsAFinding(t *testing.T) {
+	rules := work.Rules{Factor: 1}
+	share := work.Share{Template: &work.Template{Job: &work.Job{Target: rules.Target(big.NewRat(1, 1))}}}
+	var v Verdicts
+	for range 2 {
+		v.Rejected(share, "Low difficulty share")
+		for n := range 2 * enoughRejects {
+			if v.WrongAlgorithm(rules) != (n < enoughRejects) {
+				t.Errorf("after %d unrelated rejects, a wrong algorithm is %t", n, v.WrongAlgorithm(rules))
+			}
+			v.Rejected(share, "IP banned")
+		}
+	}
+}
+
 func TestHalfTheFactorIsAdvised(t *testing.T) {
 	rules := work.Rules{Factor: 256}
 	got := HalveFactor(status.Problem{Text: "It rejects."}, rules, &work.Job{Difficulty: 2, Target: rules.Target(big.NewRat(1, 1))})
