@@ -143,7 +143,8 @@ func (s *session) announceFactor() {
 		logs.Send(s.options.Log, event.FactorChanged{Pool: s.pool.String(), Factor: rules.Factor, Usual: rules.Factor})
 	case t.refusals > strayRefusal:
 		s.options.Log.Info(fmt.Sprintf("the pool refuses good shares too, so its difficulty factor is unclear: using %v; "+
-			"if the pool credits half the rate, try --diff-factor %v", rules.Factor, rules.LargerFactor/rules.Factor), "pool", s.pool.String())
+			"if it comes to accept every share but credits half the rate, try --diff-factor %v",
+			rules.Factor, rules.LargerFactor/rules.Factor), "pool", s.pool.String())
 	}
 }
 
