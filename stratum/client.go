@@ -22,7 +22,7 @@ type Client struct {
 	queue      queue
 	hashrateID [32]byte // lets a pool add up the rates of a worker's processes
 	addresses  dial.Picker
-	takesWeak  atomic.Bool // the pool is known to accept weak shares, so they are no probes
+	takesWeak  atomic.Bool // The pool is known to accept weak shares, so they are not probes.
 
 	// These belong to the goroutine in Run.
 	detector

@@ -15,7 +15,8 @@ import (
 )
 
 // Until a pool is known to accept weak shares, each is a probe. Probes go one at a
-// time and wait apart from the queue, so they never hold up a strong share.
+// time and wait apart from the queue, so they never hold up a strong share. A share that
+// is weak only at a difficulty raised since its job is a probe too.
 
 const (
 	maxWaitingProbes = 32
@@ -73,7 +74,8 @@ func (s *session) isProbe(share work.Share) bool {
 	return c != nil && !c.proved()
 }
 
-// offerProbe sends a probe, or keeps it for later, or drops it if it can show nothing.
+// offerProbe sends a probe, or keeps it for later. It drops a probe that can show nothing,
+// or for which there is no room.
 func (s *session) offerProbe(share work.Share) {
 	switch {
 	case s.mayRiskBlock(share):
