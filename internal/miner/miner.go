@@ -17,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
+	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -107,11 +108,19 @@ func (m *Miner) SetJob(job *work.Job) {
 // Judge implements [source.Sink].
 func (m *Miner) Judge(verdict stratum.Verdict) {
 	rules, job := m.Spec.Rules, verdict.Share.Template.Job
-	if !job.Solo && !job.WholeBlock { // One block's fate says nothing of the last hour.
+	if !seeksBlocks(job) { // One block's fate says nothing of the last hour.
 		m.Tally.weighShare(status.Result(verdict.Outcome).Losses(), job.Target.Hashes(), m.Hashrate())
 	}
 	m.record(status.Result(verdict.Outcome), verdict, logs.NewDifficulty(rules, rules.Difficulty(verdict.Share.Hash)))
 }
+
+// CountTime takes some of the devices' time, of which parts gave no work.
+func (m *Miner) CountTime(losses paid.Losses, span time.Duration) {
+	job, _ := m.Job()
+	m.Tally.countTime(losses, span, job != nil && seeksBlocks(job))
+}
+
+func seeksBlocks(job *work.Job) bool { return job.Solo || job.WholeBlock }
 
 // record counts and logs what became of a share whose hash meets a difficulty.
 func (m *Miner) record(result status.Result, verdict stratum.Verdict, difficulty logs.Difficulty) {

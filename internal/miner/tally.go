@@ -128,11 +128,14 @@ func (t *Tally) record(share status.Share, hashes float64, counted func(total ui
 	counted(total)
 }
 
-// CountTime takes some of the devices' time, of which parts gave no work.
-func (t *Tally) CountTime(losses paid.Losses, span time.Duration) {
+// countTime takes some of the devices' time, of which parts gave no work. Time that is
+// spent on whole blocks has no shares to lose, so it displaces the losses at a pool.
+func (t *Tally) countTime(losses paid.Losses, span time.Duration, onBlocks bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.account.AddTime(losses, span, paidMemory)
+	if t.account.AddTime(losses, span, paidMemory); onBlocks {
+		t.account.AddShare(paid.Losses{}, span, paidMemory)
+	}
 }
 
 // weighShare takes what was lost of a share that stands for so many hashes, given the

@@ -41,7 +41,7 @@ func (w *workload) countTime(now time.Time, duties []*duty, troubled bool) {
 	for cause := range lost {
 		lost[cause] /= possible
 	}
-	w.miner.Tally.CountTime(lost, time.Duration(float64(reviewEvery)*possible/total))
+	w.miner.CountTime(lost, time.Duration(float64(reviewEvery)*possible/total))
 }
 
 // losses returns where the device's work is going now. It reports false if no work is

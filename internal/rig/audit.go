@@ -96,12 +96,14 @@ func powerLimit(sensors status.Sensors) float64 {
 }
 
 // follow takes the conditions under which the device runs, and reports whether its
-// rate reflects them. A lower power limit or another epoch has a usual rate of its own.
+// rate reflects them. A lower power limit or another coin's epoch has a usual rate of its
+// own. The next epoch does not, since a card may slow down as the dataset outgrows it.
 func (a *rateAudit) follow(now time.Time, sensors status.Sensors, epoch int) (settled bool) {
 	if a.usual == 0 || sensors.Watts != nil || sensors.WattsLimit != nil {
 		a.power = powerLimit(sensors)
 	}
-	if a.power < samePower*a.usualPower || epoch != a.epoch && a.usual > 0 && !a.test.Suspect() {
+	otherCoin := epoch < a.epoch-1 || epoch > a.epoch+1
+	if a.power < samePower*a.usualPower || otherCoin && a.usual > 0 && !a.test.Suspect() {
 		*a = rateAudit{power: a.power, changed: now}
 	}
 	a.epoch = epoch
@@ -142,6 +144,11 @@ func (a *rateAudit) loss() float64 {
 // audit takes what a device has done since the last review.
 func (d *duty) audit(now time.Time, others []*duty) {
 	c := d.current()
+	if rest, _ := d.card.rest(); rest != "" { // The evidence is kept for when it mines again.
+		d.problems.Clear(status.DeviceMissedFinds, thisDevice)
+		d.problems.Clear(status.DeviceSlow, thisDevice)
+		return
+	}
 	if c.searcher == nil {
 		return
 	}
@@ -150,6 +157,11 @@ func (d *duty) audit(now time.Time, others []*duty) {
 	d.showIf(d.finds.test.Short(), missingFinds(d.finds.expected, d.finds.found))
 	if restart {
 		c.interrupt(errMissedFinds)
+	}
+	if d.finds.test.Short() { // A card that skips work may seem faster than it can be.
+		d.speed = rateAudit{}
+		d.problems.Clear(status.DeviceSlow, thisDevice)
+		return
 	}
 
 	rate := c.searcher.SteadyRate(now)

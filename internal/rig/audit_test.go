@@ -121,6 +121,53 @@ func TestCardThatStartsFarUnderItsTwinsIsSlow(t *testing.T) {
 	})
 }
 
+func TestSpeedOfACardThatSkipsItsWorkIsNoOnesGoal(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(_ *testing.T, r *farm) {
+		r.makeTwins()
+		r.start(newJob(1, 0, 400))
+		pass(time.Minute)
+		r.cards[1].Break(fake.Search, fake.Skip)
+		r.cards[1].SlowDown(-200)
+		for r.card(1).Restarts == 0 {
+			pass(time.Second)
+		}
+		r.cards[1].Release()
+		r.cards[1].SlowDown(0)
+		pass(3 * time.Minute)
+		r.wantHealth(status.RigEarning)
+	})
+}
+
+func TestPausedCardIsNotSlow(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(_ *testing.T, r *farm) {
+		r.start(newJob(1, 0, 100))
+		pass(time.Minute)
+		r.cards[1].SlowDown(75)
+		pass(time.Minute)
+		r.pause("card1", true)
+		pass(5 * time.Minute)
+		r.wantHealth(status.RigEarning)
+		r.pause("card1", false)
+		pass(20 * time.Second)
+		r.wantHealth(status.RigDegraded, "device_slow card1")
+	})
+}
+
+func TestCardMaySlowDownForAnotherCoinButNotForTheNextEpoch(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 1, func(_ *testing.T, r *farm) {
+		r.start(newJob(1, 0, 100))
+		pass(time.Minute)
+		r.SetJob(newJob(2, 7, 100))
+		r.cards[0].SlowDown(50)
+		pass(3 * time.Minute)
+		r.wantHealth(status.RigEarning)
+		r.SetJob(newJob(3, 8, 100))
+		r.cards[0].SlowDown(90)
+		pass(time.Minute)
+		r.wantHealth(status.RigDegraded, "device_slow card0")
+	})
+}
+
 func TestOperatorsPowerLimitIsNoProblem(t *testing.T) {
 	for name, sensorsAt := range map[string]func(watts float64) status.Sensors{
 		"the card gives its limit": func(watts float64) status.Sensors { return status.Sensors{WattsLimit: &watts} },
@@ -209,5 +256,17 @@ func TestPaidPartCountsEachCardByItsRateAndEachShareByItsWork(t *testing.T) {
 		// This share stands for 30 s, against 120 s of accepted shares.
 		r.Judge(stratum.Verdict{Share: work.Share{Template: &work.Template{Job: newJob(1, 0, 30*200)}}, Outcome: stratum.Stale})
 		r.wantUnpaid(paid.Losses{paid.DeviceDown: 1.0 / 6, paid.Stale: 5.0 / 6 / 5})
+	})
+}
+
+func TestLossAtAPoolFadesAtANode(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *farm) {
+		solo := newJob(1, 0, 1<<50)
+		solo.Solo = true
+		r.start(solo)
+		pass(5 * time.Second)
+		r.Judge(stratum.Verdict{Share: work.Share{Template: &work.Template{Job: newJob(2, 0, 30*100)}}, Outcome: stratum.Stale})
+		pass(265 * time.Second)
+		r.wantUnpaid(paid.Losses{paid.Stale: 0.1})
 	})
 }
