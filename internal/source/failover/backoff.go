@@ -51,9 +51,10 @@ type backoff struct {
 // and whether to count the pool as down meanwhile.
 func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, down bool) {
 	good := u.accepted || u.lasted(now, steadyUse)
+	worked := (good || u.lasted(now, briefUse)) && !isTimeout(err)
 	if good {
 		b.failures, b.attempts, b.redirects = 0, 0, 0
-	} else if u.lasted(now, briefUse) && !isTimeout(err) {
+	} else if worked {
 		b.failures, b.attempts = 0, 0
 	}
 	redirect, redirected := errors.AsType[*stratum.RedirectError](err)
@@ -69,9 +70,10 @@ func (b *backoff) next(now time.Time, u use, err error) (pause time.Duration, do
 	if !good && !u.refused { // a pool that hangs up after refusing shares counts as not paying instead
 		b.attempts++
 	}
-	// A pool that worked and hung up is likely to be back at once. A pool that
-	// fell silent may well log the miner in and do the same again.
-	return b.pause(err), !good || isTimeout(err)
+	// A pool that worked and hung up is likely to be back at once, and the measure
+	// judges it if it does that too often. A pool that fell silent may well log the
+	// miner in and do the same again.
+	return b.pause(err), !worked || redirected
 }
 
 // pause has jitter, so that a farm's rigs do not all connect at the same moment.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/work"
 )
 
 func TestPartialLossIsOneProblemThatSaysWhereTheWorkWent(t *testing.T) {
@@ -36,7 +37,8 @@ func TestStaysAtTheBackupDoubleAndEachReturnCostsAShare(t *testing.T) {
 				t.Errorf("with a share every %v, a stay lasted %v, want %v", shareInterval, stay, want)
 			}
 		}
-		if _, sum := paidIn(r.minutes); len(r.moves) != 1+2*8 || sum.found-sum.accepted > 9+2 {
+		const returns, firstProof = 8, 5
+		if _, sum := paidIn(r.minutes); len(r.moves) != 1+2*returns || sum.found-sum.accepted > firstProof+returns {
 			t.Errorf("with a share every %v, %d moves lost %v shares", shareInterval, len(r.moves), sum.found-sum.accepted)
 		}
 	}
@@ -47,4 +49,22 @@ func TestSkippedAnswerIsNoReasonToLeaveWhileSharesAreRare(t *testing.T) {
 	if _, sum := paidIn(r.minutes); sum.found == sum.accepted || len(r.moves)+len(r.problems) > 0 {
 		t.Errorf("%v of %v were accepted, with moves at %v and the problems %+v", sum.accepted, sum.found, r.moves, r.problems)
 	}
+}
+
+func TestMiningThatGaveProbesStillCountsAgainstThePool(t *testing.T) {
+	probing := rules
+	probing.Factor, probing.LargerFactor = 128, 256
+	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
+	pools[0].refuse(always(otherError))
+	mine(t, setup{Config: Config{Rules: probing}}, pools, func(m *testMiner) {
+		m.running.Go(func() {
+			for nonce := range uint64(10 * 20) {
+				time.Sleep(second / 20)
+				if job := locked(&m.mu, &m.job); job != nil && poolOf(job) == "a:1" {
+					m.Submit(t.Context(), work.Share{Template: &work.Template{Job: job, Space: job.Space}, Nonce: 1<<20 + nonce, Hash: work.Hash(job.Target)})
+				}
+			}
+		})
+		m.wantMining(pools[1], 8*second)
+	})
 }

@@ -55,7 +55,7 @@ type Config struct {
 	// Records, if any, carry on the counts of an earlier source of the same algorithm.
 	Records Records
 
-	// Dial opens TCP connections. Nil stands for the system's dialer.
+	// Dial opens TCP connections. It is that of [stratum.Options].
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 

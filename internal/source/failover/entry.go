@@ -39,7 +39,7 @@ type entry struct {
 
 	job   *work.Job // the last job of the present connection
 	since time.Time // when it got its first job, or else when it began to try
-	down  bool      // it has failed, and has not been mined on since
+	down  bool      // it has failed, and has not been trusted with the devices since
 	use   use
 
 	backoff   backoff
@@ -106,6 +106,7 @@ func (e *entry) review(now time.Time, hashrate float64) {
 	e.reviewOutage(now)
 	e.reviewTrouble(now)
 	if e == e.source.active {
+		e.down = e.absence.lasts(now)
 		e.shareTime.review(now, e.job, hashrate)
 	}
 }
@@ -120,7 +121,7 @@ func (e *entry) fallShort(now time.Time) {
 	e.absence.begin(now, e.source.config.ReturnDelay)
 	e.absence.addProbation(e.source.shareTime)
 	e.log.Info("the "+e.noun()+" pays too little: any other comes first", "for", e.absence.length)
-	if e.measure.PaysNothing() && e.use.refused && e.hangUp != nil {
+	if e.measure.LosesRun() && e.use.refused && e.hangUp != nil {
 		e.hangUp()
 		e.hangUp = nil
 	}

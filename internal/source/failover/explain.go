@@ -59,15 +59,14 @@ func (e *entry) explain() status.Problem {
 
 func (e *entry) explainRejects(percent string) status.Problem {
 	verdicts, rules := &e.verdicts, e.source.config.Rules
-	everyShare := "The pool refuses every share" + saying(e.words) + "."
 	switch {
 	case verdicts.WrongAlgorithm(rules):
 		return e.adviseOnAlgorithm(status.Problem{
-			Code: status.PoolWrongAlgorithm, Text: everyShare,
+			Code: status.PoolWrongAlgorithm, Text: refusesAll(verdicts.Words),
 			Cure: "Check that -a names the pool's algorithm, and any --diff-factor or --diff-multiplier.",
 		})
 	case e.measure.PaysNothing():
-		problem := status.Problem{Code: status.PoolNotPaying, Text: everyShare, Cure: e.checkAndBackUp("the pool's status page and your account there")}
+		problem := status.Problem{Code: status.PoolNotPaying, Text: refusesAll(e.words), Cure: e.checkAndBackUp("the pool's status page and your account there")}
 		if verdicts.Job != nil && mismatch.Examine(rules, verdicts.Job).Evidence != "" {
 			return e.adviseOnAlgorithm(problem) // A pool that switches coins has moved to another variant.
 		}
@@ -76,7 +75,7 @@ func (e *entry) explainRejects(percent string) status.Problem {
 		}
 		return problem
 	case e.statesDifficulty() && verdicts.WrongFactor(rules):
-		problem := status.Problem{Code: status.PoolWrongFactor, Text: "The pool rejects about half the shares" + saying(e.words)}
+		problem := status.Problem{Code: status.PoolWrongFactor, Text: "The pool rejects about half the shares" + saying(verdicts.Words)}
 		return mismatch.HalveFactor(problem, rules, verdicts.Job)
 	}
 	return status.Problem{
@@ -108,6 +107,8 @@ func (e *entry) checkAndBackUp(what string) string {
 func (e *entry) statesDifficulty() bool {
 	return e.status.Dialect == string(work.StratumV1) || e.status.Dialect == string(work.NiceHash)
 }
+
+func refusesAll(reason string) string { return "The pool refuses every share" + saying(reason) + "." }
 
 // saying quotes a pool's reason within a sentence, if it gave one.
 func saying(reason string) string {

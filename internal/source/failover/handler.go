@@ -34,7 +34,7 @@ func (e *entry) Work(job *work.Job, dialect string) {
 		s.requestUpdate()
 	case s.active == e:
 		s.sink.SetJob(job)
-		if job.Target != previous.Target && e.node == nil {
+		if job.Difficulty != previous.Difficulty && e.node == nil {
 			e.log.Log(context.Background(), logs.LevelRoutine, "new difficulty", "difficulty", logs.NewDifficulty(e.source.config.Rules, job.Difficulty))
 		}
 	}
@@ -48,7 +48,9 @@ func (e *entry) Judge(v stratum.Verdict) {
 	sink, key := s.sink, keyOf(v.Share)
 	find := s.finds[key]
 	delete(s.finds, key)
-	if !v.Probe {
+	if v.Probe {
+		s.lastFind = s.lastFind.Add(-find.Gap) // The next share stands for that mining too.
+	} else {
 		e.count(v)
 		e.weigh(s.clock.Now(), v, find)
 	}

@@ -119,10 +119,10 @@ func TestOnlyPoolGetsNewLoginsAtDoublingDelaysAndIsPaidAtOnce(t *testing.T) {
 	whenUnpaid(t, second/2, func(m *testMiner, pools []*fakePool) {
 		m.wantHealth("not_earning a:1/pool_not_paying/stops", 8*second, 400*second)
 		dials := locked(&pools[0].mu, &pools[0].dials)
-		if len(dials) != 7 {
+		if len(dials) != 8 {
 			t.Fatalf("it logged in %d times", len(dials))
 		}
-		for i, want := 2, DefaultReturnDelay; i < len(dials); i, want = i+1, 2*want {
+		for i, want := 2, DefaultReturnDelay; i < len(dials); i, want = i+1, min(2*want, unpaidRound) {
 			if delay := dials[i].Sub(dials[i-1]); (delay - want).Abs() > second {
 				t.Errorf("login %d came after %v, want %v", i, delay, want)
 			}
@@ -254,6 +254,19 @@ func TestAnotherAlgorithmIsNotAdvisedWhileABackupPaysForThisOne(t *testing.T) {
 		time.Sleep(10 * second)
 		if problems := fmt.Sprint(m.health().Problems); !strings.Contains(problems, "try -a other") {
 			t.Errorf("with no pool paying, the problems are %s", problems)
+		}
+	})
+}
+
+func TestWrongAlgorithmQuotesTheWordsThatShowIt(t *testing.T) {
+	alone(t, setup{}, func(m *testMiner, p *fakePool) {
+		p.refuse(func(_ *fakeConn, share int) string {
+			return []string{`[23,"Low difficulty share"]`, `[20,"IP banned"]`}[share%2]
+		})
+		m.wantHealth("not_earning a:1/pool_wrong_algorithm/stops", 10*second, 0)
+		for range 20 {
+			time.Sleep(second / 4)
+			m.wantSaid("Low difficulty share")
 		}
 	})
 }

@@ -96,6 +96,7 @@ func (s *Source) update(ctx context.Context, hashrate float64, running *sync.Wai
 	defer s.mu.Unlock()
 	now := s.clock.Now()
 	s.countTime(now)
+	s.reviewAbsences(now)
 	s.selectPool(now)
 	earlierDown := true
 	for _, e := range s.entries {
@@ -124,8 +125,12 @@ func (s *Source) canWait(now time.Time, e *entry) bool {
 func (s *Source) countTime(now time.Time) {
 	span := now.Sub(s.counted)
 	s.counted = now
-	if e := s.current(); e != nil && e.measure.AddTime(span, s.active == nil) {
+	switch e := s.current(); {
+	case e == nil:
+	case e.measure.AddTime(span, s.active == nil):
 		e.fallShort(now)
+	case e.use.lasted(now, provenUse) && !e.use.accepted && !e.measure.LostLast() && !e.measure.Short():
+		e.absence.notePaid(span)
 	}
 }
 

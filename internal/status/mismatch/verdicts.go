@@ -28,6 +28,8 @@ type Verdicts struct {
 	// Job is that of the last share that may have been rejected for its hash. It is nil if
 	// there has been none, or the pool has since kept giving reasons unrelated to the hash.
 	Job *work.Job
+	// Words are the pool's reason for rejecting that share.
+	Words string
 
 	recent    []verdict // These are the verdicts that bear on the hash, oldest first.
 	unrelated int       // This counts the rejects since the job's share.
@@ -51,7 +53,7 @@ func (v *Verdicts) Accepted(share work.Share) {
 func (v *Verdicts) Rejected(share work.Share, words string) {
 	bearing := reject.Classify(words).Hash
 	if bearing != reject.Unrelated {
-		v.Job, v.unrelated = share.Template.Job, 0
+		v.Job, v.Words, v.unrelated = share.Template.Job, words, 0
 		v.add(verdict{true, bearing == reject.Blamed, work.Target(share.Hash).Hashes() > doubtfulMargin*v.Job.Target.Hashes()})
 	} else if v.unrelated++; v.unrelated >= enoughRejects {
 		v.Job = nil

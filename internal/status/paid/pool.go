@@ -128,3 +128,12 @@ const (
 func (p *Pool) PaysNothing() bool {
 	return p.run > 0 && !p.paidAny || p.run >= hopelessRun && p.runTime > hopelessRunTime
 }
+
+// suspectRun is enough to take a cheap step, such as a new login.
+const suspectRun = 4
+
+// LosesRun reports whether the pool may well pay nothing. When shares are rare, that
+// holds hours before PaysNothing does.
+func (p *Pool) LosesRun() bool {
+	return p.PaysNothing() || p.run >= suspectRun && p.runTime > hopelessRunTime
+}
