@@ -22,6 +22,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/lodeminer/lode/internal/source/vault"
+	"github.com/lodeminer/lode/kernels"
 )
 
 // A Pool serves one algorithm on one port.
@@ -81,6 +82,9 @@ func (p *Pool) Addr() string { return p.listener.Addr().String() }
 
 // Fingerprint returns the SHA-256 of the pool's TLS certificate, in hex.
 func (p *Pool) Fingerprint() string { return fingerprint(p.certificate) }
+
+// Spec returns the algorithm that the pool mines.
+func (p *Pool) Spec() *kernels.Spec { return p.config.Spec }
 
 // Stats returns the pool's counts so far.
 func (p *Pool) Stats() Stats { return p.tallies.stats() }

@@ -34,8 +34,6 @@ type fault struct {
 	lasting bool
 	// harmless says that the miner must keep its connection, and have no problem afterwards.
 	harmless bool
-	// unpaid says that the pool stops paying, which lode holds against the pool for a while.
-	unpaid bool
 }
 
 var faults = []fault{
@@ -46,17 +44,17 @@ var faults = []fault{
 	{name: "long outage", inject: longOutage, lasting: true},
 	{name: "client.reconnect", inject: redirect},
 
-	{name: "silence", inject: breakConn(silent), unpaid: true},
-	{name: "pool stops reading", inject: breakConn(notReading), unpaid: true},
-	{name: "shares unanswered", inject: breakConn(ignoringShares), unpaid: true},
+	{name: "silence", inject: breakConn(silent)},
+	{name: "pool stops reading", inject: breakConn(notReading)},
+	{name: "shares unanswered", inject: breakConn(ignoringShares)},
 	{name: "jobs stop", inject: breakConn(jobless)},
 	{name: "handshake unanswered", inject: breakNext(silent)},
 	{name: "no first job", inject: breakNext(jobless)},
 	{name: "login refused", inject: breakNext(refusingLogin)},
 	{name: "lines in pieces", inject: breakConn(trickling)},
 
-	{name: "every share rejected, until a new login", inject: rejectAll, lasting: true, unpaid: true},
-	{name: "every share stale at the primary, then back", inject: allStale, onPrimary: true, lasting: true, unpaid: true},
+	{name: "every share rejected, until a new login", inject: rejectAll, lasting: true},
+	{name: "every share stale at the primary, then back", inject: allStale, onPrimary: true, lasting: true},
 	{name: "burst of stale shares", inject: staleBurst, harmless: true},
 	{name: "difficulty raised at once", inject: raiseDifficulty, harmless: true},
 	{name: "difficulty out of reach", inject: overcharge, lasting: true},

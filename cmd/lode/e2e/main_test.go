@@ -83,7 +83,11 @@ const maxProbes = 3
 // apart from probes, which only the pool counts as rejects.
 func wantNoBadShares(t *testing.T, p *localpool.Pool) {
 	t.Helper()
-	if total := p.Stats().Total; total.Duplicate+total.Invalid != 0 || total.LowDifficulty > maxProbes {
+	var probes uint64
+	if p.Spec().Rules.LargerFactor != 0 {
+		probes = maxProbes
+	}
+	if total := p.Stats().Total; total.Duplicate+total.Invalid != 0 || total.LowDifficulty > probes {
 		t.Errorf("the pool was sent bad shares: %+v", total)
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -49,20 +51,22 @@ type soakRig struct {
 	miner  *harness.Miner
 	stdout *blockablePipe
 
-	excusedLow uint64    // shares that the pool found too weak because of a fault
-	lastUnpaid time.Time // when the last fault that stops payment was over
+	passFile   string
+	logins     int
+	excusedLow uint64 // shares that the pool found too weak because of a fault
 }
 
 func startSoakRig(t *testing.T) *soakRig {
 	server := harness.StartPool(t, localpool.Config{Spec: keccak.Keccak, ShareInterval: 10 * time.Millisecond, JobInterval: 200 * time.Millisecond})
-	r := &soakRig{relay: startRelay(t, server.Addr()), server: server, stdout: newBlockablePipe(t)}
+	r := &soakRig{relay: startRelay(t, server.Addr()), server: server, stdout: newBlockablePipe(t), passFile: filepath.Join(t.TempDir(), "pass")}
+	r.changePassword()
 	timeout := fmt.Sprint(soakJobTimeout.Seconds())
 	prepare := func(cmd *exec.Cmd) {
 		harness.InShell(fmt.Sprintf(`ulimit -n %d && exec "$@"`, soakDescriptors))(cmd)
 		r.stdout.attach(cmd)
 	}
 	r.miner = harness.MineWith(t, prepare, slices.Concat(oneThread, []string{
-		"-a", "keccak", "-o", r.primary.addr, "-o", r.backup.addr, "-u", worker, "--api-token", token,
+		"-a", "keccak", "-o", r.primary.addr, "-o", r.backup.addr, "-u", worker, "--pass-file", r.passFile, "--api-token", token,
 		"--job-timeout", timeout, "--first-job-timeout", timeout,
 		"-f", "1", // With no probes of the factor, a fault must account for every weak share.
 	})...)
@@ -81,13 +85,11 @@ func TestSoak(t *testing.T) {
 	random := rand.New(rand.NewPCG(*soakSeed, 0))
 	var due []fault
 	for end := time.Now().Add(*soakLength - *soakLength/epochsPart); time.Now().Before(end); {
-		i := slices.IndexFunc(due, r.readyFor)
-		if i < 0 {
-			due = append(due, shuffledFaults(random)...) // Faults come in rounds, so chance leaves none out.
-			continue
+		if len(due) == 0 {
+			due = shuffledFaults(random) // Faults come in rounds, so chance leaves none out.
 		}
-		recoveries[due[i].name] = append(recoveries[due[i].name], r.timeRecovery(due[i], random))
-		due = slices.Delete(due, i, i+1)
+		recoveries[due[0].name] = append(recoveries[due[0].name], r.timeRecovery(due[0], random))
+		due = due[1:]
 		time.Sleep(time.Second)
 		scrapes = append(scrapes, r.miner.Metrics())
 	}
@@ -118,15 +120,14 @@ func shuffledFaults(random *rand.Rand) []fault {
 	return shuffled
 }
 
-// readyFor gives the pool a minute to redeem itself after it has stopped paying. Any
-// sooner, lode would leave it at the first lost share.
-func (r *soakRig) readyFor(f fault) bool {
-	return !f.unpaid && !f.lasting && !f.harmless || time.Since(r.lastUnpaid) > time.Minute
-}
-
 // timeRecovery injects a fault, and returns how long the miner takes to get over it.
 func (r *soakRig) timeRecovery(f fault, random *rand.Rand) time.Duration {
 	r.t.Helper()
+	defer func() {
+		if r.t.Failed() {
+			r.t.Logf("the latest fault was %q", f.name)
+		}
+	}()
 	if f.lasting || f.harmless {
 		r.startAfresh()
 	}
@@ -144,9 +145,6 @@ func (r *soakRig) timeRecovery(f fault, random *rand.Rand) time.Duration {
 	if after, _ := r.latest(); f.harmless && after != c {
 		r.t.Errorf("%s: the miner left its connection, at %s", f.name, time.Now().Format(time.TimeOnly))
 	}
-	if f.unpaid {
-		r.lastUnpaid = time.Now()
-	}
 	return took
 }
 
@@ -158,11 +156,25 @@ func isEarning(metrics harness.Metrics) bool {
 	return hasState(metrics, status.RigEarning) && metrics.Sum("lode_problems") == 0
 }
 
-// startAfresh reloads, since the stays at the backup would otherwise double with every fault.
+// startAfresh gives the pools a new login, and so a clean record. Their many faults
+// would otherwise be rightly held against them for minutes.
 func (r *soakRig) startAfresh() {
 	r.t.Helper()
+	before, _ := r.latest()
+	r.changePassword()
 	control(r.t, r.miner, "reload")
+	harness.Eventually(r.t, "a share under the new login", func() bool {
+		c, _ := r.latest()
+		return c != before && c.port == r.primary
+	})
 	r.awaitEarning()
+}
+
+func (r *soakRig) changePassword() {
+	r.logins++
+	if err := os.WriteFile(r.passFile, fmt.Append(nil, "login", r.logins), 0o600); err != nil {
+		r.t.Fatal(err)
+	}
 }
 
 func (r *soakRig) awaitEarning() {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"io"
 	"net"
 	"sync"
@@ -27,6 +28,7 @@ func serveEach(t *testing.T, listener net.Listener, handle func(net.Conn)) {
 			}
 			handlers.Go(func() {
 				defer conn.Close()
+				defer context.AfterFunc(t.Context(), func() { conn.Close() })()
 				handle(conn)
 			})
 		}
