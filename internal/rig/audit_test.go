@@ -47,8 +47,19 @@ func TestCardThatMissesItsFindsIsRestarted(t *testing.T) {
 		}
 
 		r.cards[1].Break(fake.Search, fake.Skip)
-		if err := r.outcome(2 * time.Minute); !errors.Is(err, errMissedFinds) {
+		if err := r.outcome(2 * time.Minute); !errors.As(err, new(missedFindsError)) {
 			t.Errorf("a card that restarts do not cure ends in %v", err)
+		}
+	})
+}
+
+func TestCardThatFindsNothingIsGivenUpThoughFindsAreRare(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {
+		r.start(newJob(1, 0, 100*40))
+		pass(time.Minute)
+		r.cards[0].Break(fake.Search, fake.Skip)
+		if err := r.outcome(90 * time.Minute); !errors.As(err, new(missedFindsError)) {
+			t.Errorf("the run ends in %v", err)
 		}
 	})
 }
@@ -67,19 +78,19 @@ func TestLuckIsNotTakenForMissedFindsAtAnyPace(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		var a findsAudit
 		for second := range month {
-			if a.add(nil, perSecond, poisson(random, perSecond)) || a.test.Short() {
+			if a.add(nil, finds{perSecond, poisson(random, perSecond)}) || a.test.Short() {
 				t.Fatalf("at %v finds a second, a healthy card was blamed after %d s", perSecond, second)
 			}
 		}
 		missed := 0.0
 		for ; a.loss() == 0; missed += perSecond {
-			a.add(nil, perSecond, 0)
+			a.add(nil, finds{perSecond, 0})
 		}
 		if missed > 24 {
 			t.Errorf("at %v finds a second, it took %.0f missed finds", perSecond, missed)
 		}
 		for range int(3000 / perSecond) {
-			a.add(nil, perSecond, poisson(random, perSecond*0.7))
+			a.add(nil, finds{perSecond, poisson(random, perSecond*0.7)})
 		}
 		if loss := a.loss(); math.Abs(loss-0.3) > 0.05 {
 			t.Errorf("at %v finds a second, a loss of 0.3 is taken for %.2f", perSecond, loss)
@@ -135,6 +146,80 @@ func TestSpeedOfACardThatSkipsItsWorkIsNoOnesGoal(t *testing.T) {
 		r.cards[1].SlowDown(0)
 		pass(3 * time.Minute)
 		r.wantHealth(status.RigEarning)
+	})
+}
+
+func TestBriefFalseSpeedIsNoOnesGoal(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(_ *testing.T, r *farm) {
+		r.makeTwins()
+		r.start(newJob(1, 0, 100*60))
+		pass(time.Minute)
+		r.cards[1].Break(fake.Search, fake.Skip)
+		r.cards[1].SlowDown(-200)
+		pass(time.Minute)
+		r.cards[1].Release()
+		r.cards[1].SlowDown(0)
+		pass(3 * time.Minute)
+		r.wantHealth(status.RigEarning)
+		r.wantUnpaid(paid.Losses{})
+	})
+}
+
+func TestHigherRateBecomesUsualOnceFindsBearItOut(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *farm) {
+		r.cards[0].SlowDown(75)
+		r.start(newJob(1, 0, 100))
+		pass(time.Minute)
+		r.cards[0].SlowDown(0)
+		pass(2 * time.Minute)
+		r.cards[0].SlowDown(75)
+		pass(time.Minute)
+		r.wantHealth(status.RigDegraded, "device_slow card0")
+	})
+}
+
+func TestUsualRateOutlastsARestartForMissedFinds(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *farm) {
+		r.start(newJob(1, 0, 32))
+		pass(time.Minute)
+		r.cards[0].Break(fake.Search, fake.Skip)
+		for r.card(0).Restarts == 0 {
+			pass(time.Second)
+		}
+		r.cards[0].Release()
+		r.cards[0].SlowDown(75)
+		pass(3 * time.Minute)
+		r.wantHealth(status.RigDegraded, "device_slow card0")
+	})
+}
+
+func TestRateOfACardThatNeverFoundAnythingIsForgotten(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *farm) {
+		r.cards[0].Break(fake.Search, fake.Skip)
+		r.cards[0].SlowDown(-200)
+		r.start(newJob(1, 0, 600))
+		for r.card(0).Restarts == 0 {
+			pass(time.Second)
+		}
+		r.cards[0].Release()
+		r.cards[0].SlowDown(0)
+		pass(5 * time.Minute)
+		r.wantHealth(status.RigEarning)
+	})
+}
+
+func TestThrottledCardHasOneProblem(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *farm) {
+		var hot atomic.Bool
+		r.config.Sensors = func(string) status.Sensors {
+			return status.Sensors{Throttled: map[status.Throttle]bool{status.Thermal: hot.Load()}}
+		}
+		r.start(newJob(1, 0, 100))
+		pass(time.Minute)
+		hot.Store(true)
+		r.cards[0].SlowDown(75)
+		pass(2 * time.Minute)
+		r.wantHealth(status.RigDegraded, "device_throttled card0")
 	})
 }
 

@@ -63,10 +63,10 @@ func falseResults() status.Problem {
 	}
 }
 
-func missingFinds(expected, found float64) status.Problem {
+func missingFinds(f finds) status.Problem {
 	return status.Problem{
 		Code: status.DeviceMissedFinds, Subject: thisDevice, Impact: status.Reduces,
-		Text: fmt.Sprintf("The device has had %.0f finds where its hashes should give %.0f, so it computes wrongly.", found, expected),
+		Text: fmt.Sprintf("The device has had %.0f finds where its hashes should give %.0f, so it computes wrongly.", f.found, f.expected),
 		Cure: "Lower its memory and core clocks, and run lode selftest.",
 	}
 }

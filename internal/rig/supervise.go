@@ -64,7 +64,7 @@ func (d *duty) supervise() {
 		began, w := time.Now(), newWorker(d)
 		err := w.run()
 		s.opened = s.opened || w.opened
-		s.forgive(time.Since(began))
+		s.forgive(time.Since(began), err)
 		if d.Err() == nil && !errors.Is(err, errLongPause) {
 			s.sinceFailure = 0
 			s.showFailure(err)
@@ -78,8 +78,12 @@ func (d *duty) supervise() {
 	}
 }
 
-// forgive clears the failures that a worker has made up for, given how long it ran.
-func (s *supervisor) forgive(ran time.Duration) {
+// forgive clears the failures that a worker has made up for, given how long it ran and
+// how it ended. When finds are rare, a card may run for hours before they are missed.
+func (s *supervisor) forgive(ran time.Duration, err error) {
+	if missed, ok := errors.AsType[missedFindsError](err); ok {
+		ran = time.Duration(float64(ran) * missed.foundPart())
+	}
 	switch s.sinceFailure += ran; {
 	case s.sinceFailure >= healthyRun:
 		s.failures, s.failedStarts, s.inDuty = 0, 0, 0
@@ -97,7 +101,7 @@ func (s *supervisor) showFailure(err error) {
 		logs.Send(s.log, event.DeviceFailed{Device: s.info.ID, Model: s.info.Model, Err: err})
 	}
 	s.update(func(c *condition) { c.phase, c.fault = status.Failed, logs.Escape(err.Error()) })
-	if !errors.Is(err, errMissedFinds) { // The audit has a problem for that.
+	if _, missed := errors.AsType[missedFindsError](err); !missed { // The audit has a problem for that.
 		s.raiseFailure(problem)
 	}
 }
