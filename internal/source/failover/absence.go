@@ -51,13 +51,17 @@ func (a *absence) notePaid(span time.Duration) {
 // end lets the pool be tried again. Its next absence is still twice as long.
 func (a *absence) end() { a.until = time.Time{} }
 
-// reviewAbsences ends them all while the rig earns nothing, since there is then
-// nothing to lose by another login at each pool.
+// reviewAbsences ends them all while the rig earns nothing, since there is then nothing
+// to lose by trying each pool. A mere run of losses only allows a new login where it is.
 func (s *Source) reviewAbsences(now time.Time) {
 	e := s.active
-	if e != nil && e.absence.lasts(now) && e.measure.LosesRun() && now.Sub(e.absence.began) >= max(unpaidRound, s.config.ReturnDelay) {
-		for _, e := range s.entries {
-			e.absence.end()
+	if e == nil || !e.absence.lasts(now) || !e.measure.LosesRun() ||
+		min(now.Sub(e.absence.began), time.Since(s.activeSince)) < max(unpaidRound, s.config.ReturnDelay) {
+		return
+	}
+	for _, other := range s.entries {
+		if other == e || e.measure.PaysNothing() {
+			other.absence.end()
 		}
 	}
 }

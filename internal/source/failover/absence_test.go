@@ -3,6 +3,8 @@ package failover
 import (
 	"testing"
 	"time"
+
+	"github.com/lodeminer/lode/internal/status"
 )
 
 func TestAbsencesStartAfreshWhereNoShareIsFound(t *testing.T) {
@@ -13,7 +15,39 @@ func TestAbsencesStartAfreshWhereNoShareIsFound(t *testing.T) {
 	}
 }
 
-func TestPoolThatRecoversInUseNeedsNoBackup(t *testing.T) {
+func TestOneLostShareDoesNotKeepAbsencesDoubling(t *testing.T) {
+	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
+	mine(t, setup{shareInterval: 1000 * time.Hour}, pools, func(m *testMiner) {
+		wantJobOf := func(name string, within time.Duration) {
+			time.Sleep(within)
+			if job := locked(&m.mu, &m.job); job == nil || poolOf(job) != name {
+				t.Fatalf("the job is %+v, want one of %s", job, name)
+			}
+		}
+		wantJobOf("a:1", second)
+		pools[0].refuse(always(staleError))
+		m.Submit(t.Context(), m.find(locked(&m.mu, &m.job)))
+		for range 6 {
+			time.Sleep(20 * time.Minute)
+			pools[0].set(silent)
+			wantJobOf("b:1", 190*second)
+			pools[0].set(healthy)
+			wantJobOf("a:1", time.Minute)
+		}
+		if shares := m.describe()[0].Shares; shares[status.Stale] != 1 {
+			t.Errorf("the shares are %v", shares)
+		}
+	})
+}
+
+func TestBackupThatPaysNothingIsTriedLessAndLessWhileThePoolPaysAPart(t *testing.T) {
+	r := simulate(t, 1, 20*second, 8*time.Hour, []mood{{Rejected: 0.6}}, []mood{{Rejected: 1}})
+	if shares := r.entries[1].status.Shares; shares[status.Rejected] > 25 {
+		t.Errorf("the backup was given %v", shares)
+	}
+}
+
+func TestDeadBackupIsNoProblemOnceThePoolInUseRecovers(t *testing.T) {
 	r := simulate(t, 1, second, 20*time.Minute, []mood{{Lasts: time.Minute}, {Lasts: time.Minute, Stale: 0.5}, {}}, []mood{{Unreachable: true}})
 	if len(r.problems) == 0 || r.minutes[19].problem {
 		t.Errorf("the problems were %+v, and should have ended", r.problems)

@@ -30,7 +30,8 @@ const (
 type use struct {
 	began    time.Time // zero if it has not had them
 	accepted bool      // the pool has accepted a share
-	refused  bool      // the pool has refused a share
+	lost     bool      // a share has gone unpaid
+	refused  bool      // the pool has answered such a share
 }
 
 func (u use) lasted(now time.Time, d time.Duration) bool {

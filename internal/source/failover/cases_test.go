@@ -1,6 +1,8 @@
 package failover
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,5 +68,63 @@ func TestMiningThatGaveProbesStillCountsAgainstThePool(t *testing.T) {
 			}
 		})
 		m.wantMining(pools[1], 8*second)
+	})
+}
+
+func TestMixedTroubleHasOneBeginningAndFewNames(t *testing.T) {
+	for name, m := range map[string]mood{
+		"hangs up on every share": {HangUp: 1},
+		"rejects nearly all":      {Rejected: 0.97},
+		"two equal losses":        {Stale: 0.3, Rejected: 0.3},
+	} {
+		r := simulate(t, 1, second, time.Hour, []mood{m})
+		beganLater := func(p shownProblem) bool { return !p.Since.Equal(r.problems[0].Since) }
+		if len(r.problems) == 0 || len(r.problems) > 6 || slices.ContainsFunc(r.problems, beganLater) {
+			t.Errorf("%s: the problems were %+v", name, r.problems)
+		}
+	}
+}
+
+func TestRejectsAreExplainedInTheirOwnWordsUntilThePoolMends(t *testing.T) {
+	p := distantPool("a:1")
+	p.refusal = func(_ *fakeConn, share int) string {
+		switch {
+		case share > 400:
+		case share%8 == 0:
+			return otherError
+		case share%40 == 1:
+			return staleError
+		}
+		return ""
+	}
+	mine(t, setup{shareInterval: 15 * second}, []*fakePool{p}, func(m *testMiner) {
+		time.Sleep(300 * 15 * second)
+		for range 90 {
+			time.Sleep(15 * second)
+			m.wantSaid("Internal error")
+		}
+		var cure string
+		for problems := m.health().Problems; len(problems) > 0; problems = m.health().Problems {
+			cure = problems[0].Cure
+			time.Sleep(15 * second)
+		}
+		if !strings.Contains(cure, "paid well of late") {
+			t.Errorf("the last advice was %q", cure)
+		}
+	})
+}
+
+func TestOutageEndsWhileTheBackupIsMinedThoughTheLastShareWasLost(t *testing.T) {
+	pools := []*fakePool{distantPool("a:1"), distantPool("b:1")}
+	mine(t, setup{Config: Config{ReturnDelay: 5 * time.Minute}, shareInterval: second}, pools, func(m *testMiner) {
+		m.wantNoProblem(10 * second)
+		pools[0].refuse(always(staleError))
+		time.Sleep(2 * second)
+		pools[0].fail(unreachable)
+		m.wantMining(pools[1], 5*second)
+		time.Sleep(10 * second)
+		pools[0].refuse(nil)
+		pools[0].set(healthy)
+		m.wantHealth("degraded b:1/pool_backup_in_use/reduces", 10*second, 4*time.Minute)
 	})
 }

@@ -48,18 +48,21 @@ type entry struct {
 
 	status   *status.Pool // its record
 	verdicts mismatch.Verdicts
-	words    string // its reason for the last share that it refused
+	// These are its reasons for the last share that it refused, and for the last of those
+	// that was not stale.
+	words, rejectWords string
 	standing
 }
 
 // A standing is how a pool has been doing. It is forgotten while the pool is not
 // needed, since it would be out of date.
 type standing struct {
-	outage    *outage // nil while the pool gives work
-	measure   paid.Pool
-	absence   absence
-	trouble   *trouble
-	shareTime shareTime
+	outage      *outage // nil while the pool gives work
+	measure     paid.Pool
+	absence     absence
+	trouble     *trouble // nil while there is none
+	lastTrouble *trouble
+	shareTime   shareTime
 }
 
 func newEntry(s *Source, c Config, upstream Upstream) (e *entry, err error) {

@@ -79,7 +79,7 @@ func (e *entry) explainRejects(percent string) status.Problem {
 		return mismatch.HalveFactor(problem, rules, verdicts.Job)
 	}
 	return status.Problem{
-		Code: status.PoolManyRejects, Text: fmt.Sprintf("The pool rejects %s of the shares%s.", percent, saying(e.words)),
+		Code: status.PoolManyRejects, Text: fmt.Sprintf("The pool rejects %s of the shares%s.", percent, saying(e.rejectWords)),
 		Cure: "The shares were verified before they were sent, so ask the pool.",
 	}
 }

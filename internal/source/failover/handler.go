@@ -91,7 +91,7 @@ func (e *entry) weigh(now time.Time, v stratum.Verdict, f paid.Find) {
 			e.absence.notePaid(f.Gap)
 		}
 	} else {
-		e.noteRefusal(v, answered)
+		e.noteLoss(v, answered)
 		proved = e.measure.Lost(f, status.Result(v.Outcome).Losses().Worst())
 	}
 	if proved {
@@ -99,11 +99,12 @@ func (e *entry) weigh(now time.Time, v stratum.Verdict, f paid.Find) {
 	}
 }
 
-func (e *entry) noteRefusal(v stratum.Verdict, answered bool) {
-	if answered {
+func (e *entry) noteLoss(v stratum.Verdict, answered bool) {
+	if e.use.lost = true; answered {
 		e.use.refused, e.words = true, v.Reason
 	}
 	if v.Outcome == stratum.Rejected {
+		e.rejectWords = v.Reason
 		e.verdicts.Rejected(v.Share, v.Reason)
 	}
 }

@@ -35,8 +35,6 @@ func (e *entry) reviewOutage(now time.Time) {
 	case e.outage == nil:
 	case e.job == nil:
 		e.outage.reported = e.outage.reported || !now.Before(e.outage.due)
-	case e.measure.LostLast() && !e.use.accepted && !e.use.lasted(now, briefUse):
-		// The pool lost the last shares that it was given, so a job alone shows nothing.
 	case e.use.accepted || now.Sub(e.since) >= briefUse:
 		e.outage = nil
 	}

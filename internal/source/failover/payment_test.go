@@ -85,7 +85,7 @@ func TestAbsencesStartAfreshOnceThePoolHasPaidForLong(t *testing.T) {
 
 func TestFewRareSharesAreEnough(t *testing.T) {
 	const shareInterval = 30 * second
-	whenUnpaid(t, shareInterval, func(m *testMiner, pools []*fakePool) {
+	whenUnpaid(t, shareInterval, func(m *testMiner, _ []*fakePool) {
 		m.wantNoProblem(4*shareInterval + second)
 		m.wantHealth("degraded a:1/pool_not_paying/reduces b:1/pool_backup_in_use/reduces", shareInterval, 0)
 	}, "a:1", "b:1")
@@ -109,6 +109,9 @@ func TestPoolThatNeverPaysIsTriedLessAndLess(t *testing.T) {
 func TestReloadEndsALongAbsence(t *testing.T) {
 	whenUnpaid(t, second/2, func(m *testMiner, pools []*fakePool) {
 		time.Sleep(12 * time.Minute)
+		if problems := fmt.Sprint(m.health().Problems); !strings.Contains(problems, "minutes, or after lode reload") {
+			t.Errorf("the problems are %s", problems)
+		}
 		pools[0].refuse(nil)
 		m.setPools(pools...)
 		m.wantMining(pools[0], DefaultReturnDelay+second)

@@ -1,42 +1,70 @@
 package failover
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/logs"
 )
 
-// maxDoubt is the longest that a new explanation waits to replace the old one.
-const maxDoubt = 30 * time.Second
+// A new explanation waits for up to maxDoubt to replace the old one. An explanation that
+// has itself been replaced waits for longer, up to maxSecondDoubt.
+const (
+	maxDoubt       = 30 * time.Second
+	maxSecondDoubt = 5 * time.Minute
+)
 
 // A trouble lasts for as long as a pool is out or falls short. It is one problem with
 // one beginning, even if the signs of its cause come and go.
 type trouble struct {
 	problem   status.Problem
 	began     time.Time
-	confirmed time.Time // when the problem's code was last the likeliest
+	confirmed time.Time            // when the problem's code was last the likeliest
+	codes     map[status.Code]bool // those that it has had
 }
 
-// reviewTrouble begins, rewords or ends the pool's trouble. The longer a trouble has
-// lasted, the longer another explanation must hold to be believed.
+// doubt returns how long an explanation must hold to be believed, which grows as the
+// trouble lasts.
+func (t *trouble) doubt(now time.Time, code status.Code) time.Duration {
+	switch doubt := now.Sub(t.began) / 4; {
+	case code == t.problem.Code:
+		return 0
+	case t.codes[code]:
+		return min(max(doubt, maxDoubt), maxSecondDoubt)
+	default:
+		return min(doubt, maxDoubt)
+	}
+}
+
+// reviewTrouble begins, rewords or ends the pool's trouble.
 func (e *entry) reviewTrouble(now time.Time) {
 	if !e.outageReported() && !e.measure.Short() {
 		if e == e.source.active || !e.absence.lasts(now) || e.absence.probation == 0 {
-			e.trouble = nil
+			e.lastTrouble, e.trouble = cmp.Or(e.trouble, e.lastTrouble), nil
 		}
 		return
 	}
 	likeliest := e.explain()
+	if !e.outageReported() && e.measure.Mending() {
+		likeliest.Cure = "It has paid well of late, and this problem ends if that lasts."
+	}
 	if e.trouble == nil {
-		if likeliest.Since = time.Now(); e.outage != nil {
+		switch last := e.lastTrouble; {
+		case last != nil && now.Sub(last.confirmed) < maxDoubt: // It had only seemed to be over.
+			likeliest.Since = last.problem.Since
+		case e.outage != nil:
 			likeliest.Since = e.outage.since
+		default:
+			likeliest.Since = time.Now()
 		}
-		e.trouble = &trouble{problem: likeliest, began: now}
+		e.trouble = &trouble{problem: likeliest, began: now, codes: make(map[status.Code]bool)}
 	}
 	t := e.trouble
-	if likeliest.Code == t.problem.Code || now.Sub(t.confirmed) >= min(now.Sub(t.began)/4, maxDoubt) {
+	if now.Sub(t.confirmed) >= t.doubt(now, likeliest.Code) {
 		likeliest.Since = t.problem.Since
-		t.problem, t.confirmed = likeliest, now
+		t.problem, t.confirmed, t.codes[likeliest.Code] = likeliest, now, true
 	}
 }
 
@@ -66,13 +94,22 @@ func (s *Source) reportProblems(snapshot *status.Snapshot) {
 			e.report(snapshot, e.shareTime.problem(e.status))
 		}
 		if i > 0 && s.entries[0].failing(now) {
-			e.report(snapshot, status.Problem{
-				Code: status.PoolBackupInUse, Impact: status.Reduces, Since: s.activeSince,
-				Text: "This backup is being mined in place of " + s.entries[0].status.URL + ".",
-				Cure: "If this lasts, see that pool's last error: lode goes back by itself once it works.",
-			})
+			e.report(snapshot, s.backupInUse(now))
 		}
 	}
+}
+
+func (s *Source) backupInUse(now time.Time) status.Problem {
+	first := s.entries[0]
+	problem := status.Problem{
+		Code: status.PoolBackupInUse, Impact: status.Reduces, Since: s.activeSince,
+		Text: "This backup is being mined in place of " + first.status.URL + ".",
+		Cure: "If this lasts, see that pool's problem: lode goes back by itself once it works.",
+	}
+	if wait := first.absence.until.Sub(now); wait > time.Minute {
+		problem.Cure = fmt.Sprintf("See that pool's problem: lode tries it again in %s, or after lode reload.", logs.Seconds(wait.Seconds()))
+	}
+	return problem
 }
 
 func (e *entry) reportTrouble(snapshot *status.Snapshot, impact status.Impact) {

@@ -19,7 +19,7 @@ func (s *Source) best(now time.Time) *entry {
 	for _, e := range s.entries {
 		switch {
 		case e.absence.lasts(now):
-			if e.job != nil && (shunned == nil || e.appeal() > shunned.appeal()) {
+			if e.job != nil && (shunned == nil || e.measure.Losses().Paid() > shunned.measure.Losses().Paid()) {
 				shunned = e
 			}
 		case e.job != nil && (!e.down || now.Sub(e.since) >= s.config.ReturnDelay):
@@ -34,18 +34,6 @@ func (s *Source) best(now time.Time) *entry {
 		}
 	}
 	return cmp.Or(lastResort, shunned, s.stillWorking())
-}
-
-// loyalty keeps luck from moving the miner between pools that pay about as badly.
-const loyalty = 0.1
-
-// appeal ranks the pools that have all failed, by the part of the work that they pay.
-func (e *entry) appeal() float64 {
-	part := e.measure.Losses().Paid()
-	if e == e.source.active {
-		return part + loyalty
-	}
-	return part
 }
 
 // stillWorking returns the pool in use, unless it has lost its connection.

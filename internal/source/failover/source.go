@@ -129,7 +129,7 @@ func (s *Source) countTime(now time.Time) {
 	case e == nil:
 	case e.measure.AddTime(span, s.active == nil):
 		e.fallShort(now)
-	case e.use.lasted(now, provenUse) && !e.use.accepted && !e.measure.LostLast() && !e.measure.Short():
+	case e.use.lasted(now, provenUse) && !e.use.accepted && !e.use.lost && !e.measure.Short():
 		e.absence.notePaid(span)
 	}
 }

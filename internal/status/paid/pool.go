@@ -2,10 +2,11 @@ package paid
 
 import "time"
 
-// A healthy pool loses up to 3% of the work, and all of it for up to BurstTime at
-// once, as when a new block makes the shares in flight stale.
+// BurstTime is how long a healthy pool may lose every share, as when a new block makes
+// the shares in flight stale.
 const BurstTime = 4 * time.Second
 
+// A healthy pool loses up to 3% of the work.
 var poolLosses = Hypotheses{Healthy: 0.03, Short: [...]float64{0.1, 0.4, 0.99}}
 
 // Shares that are found close together often meet one fate, so each test takes at
@@ -17,7 +18,8 @@ const (
 	downtimeTrial = 2 * time.Second
 )
 
-// poolMemory is fifty trials of the slowest test.
+// poolMemory is how much mining the account remembers. A rare share counts for one
+// burstTrial there, so the account then spans about fifty shares.
 const poolMemory = 50 * burstTrial
 
 // A Pool decides whether a pool pays less than a healthy pool would, for any reason.
@@ -115,8 +117,9 @@ func (p *Pool) Short() bool { return p.scatter.Short() || p.bursts.Short() || p.
 // Losses returns where the work has gone since the pool came under suspicion.
 func (p *Pool) Losses() Losses { return p.account.Losses() }
 
-// LostLast reports whether the last share to get a verdict went unpaid.
-func (p *Pool) LostLast() bool { return p.run > 0 }
+// Mending reports whether the pool has lately paid as a healthy pool does, though it may
+// still be short.
+func (p *Pool) Mending() bool { return p.run == 0 && p.Losses().Paid() >= 1-poolLosses.Healthy }
 
 // A pool that pays one share in five, or only between bursts, hardly ever has a run like this.
 const (
