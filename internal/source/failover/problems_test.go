@@ -161,7 +161,9 @@ func TestLongWaitForAWholeBlockIsNormalAndOnlyStratumV1CanAskForLess(t *testing.
 	alone(t, setup{shareInterval: time.Hour}, func(m *testMiner, p *fakePool) {
 		p.set(jobless)
 		time.Sleep(second)
+		m.Source.mu.Lock()
 		job := work.Job{Connection: m.entries[0].connection(), Target: work.Target{10: 1}, WholeBlock: true}
+		m.Source.mu.Unlock()
 		m.entries[0].Work(new(job), string(work.KawPowStratum))
 		m.wantNoProblem(10 * second)
 		job.WholeBlock = false
