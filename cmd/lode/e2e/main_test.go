@@ -80,14 +80,19 @@ func wantNoWaste(t *testing.T, metrics harness.Metrics) {
 const maxProbes = 3
 
 // wantNoBadShares fails the test if the pool has been sent a false or repeated share,
-// apart from probes, which only the pool counts as rejects.
+// apart from each worker's probes, which only the pool counts as rejects.
 func wantNoBadShares(t *testing.T, p *localpool.Pool) {
 	t.Helper()
 	var probes uint64
 	if p.Spec().Rules.LargerFactor != 0 {
 		probes = maxProbes
 	}
-	if total := p.Stats().Total; total.Duplicate+total.Invalid != 0 || total.LowDifficulty > probes {
+	stats := p.Stats()
+	var excused uint64
+	for _, worker := range stats.Workers {
+		excused += min(worker.LowDifficulty, probes)
+	}
+	if total := stats.Total; total.Duplicate+total.Invalid != 0 || total.LowDifficulty > excused {
 		t.Errorf("the pool was sent bad shares: %+v", total)
 	}
 }
