@@ -22,6 +22,14 @@ func (r *farm) makeTwins() {
 	}
 }
 
+// mendAtRestart waits for a card's first restart, and then ends its faults.
+func (r *farm) mendAtRestart(card int) {
+	for r.card(card).Restarts == 0 {
+		pass(time.Second)
+	}
+	r.cards[card].Release()
+}
+
 func (r *farm) wantUnpaid(want paid.Losses) {
 	r.t.Helper()
 	got := r.Snapshot().Unpaid
@@ -139,10 +147,7 @@ func TestSpeedOfACardThatSkipsItsWorkIsNoOnesGoal(t *testing.T) {
 		pass(time.Minute)
 		r.cards[1].Break(fake.Search, fake.Skip)
 		r.cards[1].SlowDown(-200)
-		for r.card(1).Restarts == 0 {
-			pass(time.Second)
-		}
-		r.cards[1].Release()
+		r.mendAtRestart(1)
 		r.cards[1].SlowDown(0)
 		pass(3 * time.Minute)
 		r.wantHealth(status.RigEarning)
@@ -183,10 +188,7 @@ func TestUsualRateOutlastsARestartForMissedFinds(t *testing.T) {
 		r.start(newJob(1, 0, 32))
 		pass(time.Minute)
 		r.cards[0].Break(fake.Search, fake.Skip)
-		for r.card(0).Restarts == 0 {
-			pass(time.Second)
-		}
-		r.cards[0].Release()
+		r.mendAtRestart(0)
 		r.cards[0].SlowDown(75)
 		pass(3 * time.Minute)
 		r.wantHealth(status.RigDegraded, "device_slow card0")
@@ -198,10 +200,7 @@ func TestRateOfACardThatNeverFoundAnythingIsForgotten(t *testing.T) {
 		r.cards[0].Break(fake.Search, fake.Skip)
 		r.cards[0].SlowDown(-200)
 		r.start(newJob(1, 0, 600))
-		for r.card(0).Restarts == 0 {
-			pass(time.Second)
-		}
-		r.cards[0].Release()
+		r.mendAtRestart(0)
 		r.cards[0].SlowDown(0)
 		pass(5 * time.Minute)
 		r.wantHealth(status.RigEarning)
