@@ -2,7 +2,10 @@ package rig
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/rig/fake"
+	"github.com/lodeminer/lode/internal/rig/tables"
 	"github.com/lodeminer/lode/internal/status"
 )
 
@@ -96,4 +100,92 @@ func TestSerialBuildsWaitForASlowObserverOnce(t *testing.T) {
 			t.Errorf("the cards began after %v", got)
 		}
 	})
+}
+
+// builds is an observer that lists the builds that it is told of, with their ends.
+type builds struct{ recorder }
+
+func (*builds) AlgorithmStarts(context.Context, string, []backends.Info) {}
+func (*builds) ProblemBegins(string, status.Problem)                     {}
+func (*builds) ProblemEnds(string, status.Problem)                       {}
+
+func (b *builds) DatasetBegins(_ context.Context, _ string, _ backends.Info, epoch int) func(error) {
+	b.add("begin", strconv.Itoa(epoch))
+	return func(err error) { b.add("end", fmt.Sprint(err)) }
+}
+
+func TestObserverHearsOfExactlyTheBuildsThatHappen(t *testing.T) {
+	const done = "end <nil>"
+	for name, test := range map[string]struct {
+		cpu    bool
+		mode   tables.Mode
+		memory uint64
+		want   []string
+	}{
+		"a card with room for two": {false, tables.Auto, 0, []string{"begin 5", done, "begin 6", done, "begin 7", done}},
+		"a card with room for one": {false, tables.Light, 8 * 64 << 20, []string{"begin 5", done, "begin 6", done}},
+		"a CPU":                    {true, tables.Auto, 0, []string{"begin 5", done, "begin 6", done, "begin 7", done}},
+		"a CPU that waits":         {true, tables.Full, 8 * 64 << 20, []string{"begin 5", done, "begin 6", done}},
+		"a CPU with no room":       {true, tables.Auto, 1, nil},
+		"a CPU told to stay light": {true, tables.Light, 0, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *farm) {
+				heard, card := new(builds), r.cards[0]
+				r.config.Observer, r.devices[0].Dataset = heard, test.mode
+				card.CPU, card.Memory, card.LoadTime = test.cpu, test.memory, 10*time.Second
+				r.start(nil)
+				for _, epoch := range []int{5, 6} {
+					r.SetJob(newJob(byte(epoch), epoch, 100))
+					pass(time.Minute)
+					r.pause("", true)
+					r.pause("", false)
+					pass(time.Minute)
+				}
+				heard.want(t, test.want...)
+				if got := r.card(0); got.State != status.Mining || got.Light != (test.want == nil) || got.Filling || card.Builds() != len(test.want)/2 {
+					t.Errorf("after %d builds, the device is %+v", card.Builds(), got)
+				}
+			})
+		})
+	}
+}
+
+// outcomes is an observer that lists how each build has ended.
+type outcomes struct{ builds }
+
+func (o *outcomes) DatasetBegins(context.Context, string, backends.Info, int) func(error) {
+	return func(err error) {
+		switch {
+		case err == nil:
+			o.add("done")
+		case errors.Is(err, context.Canceled):
+			o.add("cancelled")
+		default:
+			o.add("failed")
+		}
+	}
+}
+
+func TestObserverHearsOnceThatABuildHasFailed(t *testing.T) {
+	for _, fault := range []fake.Fault{fake.Error, fake.Panic, fake.Hang} {
+		for call, want := range map[fake.Call][]string{fake.Load: {"failed"}, fake.Prepare: {"done", "failed"}} {
+			t.Run(string(fault)+"/"+string(call), func(t *testing.T) {
+				inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *farm) {
+					heard := new(outcomes)
+					r.config.Observer = heard
+					r.cards[0].Break(call, fault)
+					r.start(newJob(1, 0, 100))
+					r.cards[0].Break(fake.Open, fake.Sticky) // This keeps the card from building again.
+					pass(2 * lookaheadDelay)
+					r.pause("", true)
+					pass(10 * time.Minute)
+					heard.want(t, want...)
+					r.cards[0].Release()
+					pass(time.Second)
+					heard.want(t, want...)
+				})
+			})
+		}
+	}
 }

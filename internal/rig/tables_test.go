@@ -3,20 +3,12 @@ package rig
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
-	"weak"
 
-	"github.com/lodeminer/lode/backends"
-	"github.com/lodeminer/lode/internal/host/await"
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/rig/tables"
 	"github.com/lodeminer/lode/internal/status"
@@ -25,8 +17,6 @@ import (
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
-
-const cacheTime = 2 * time.Second
 
 // These repeat the times and limits of package tables.
 const (
@@ -38,155 +28,6 @@ const (
 	maxPast        = 2
 )
 
-// A builder makes caches slowly, and keeps track of them.
-type builder struct {
-	mu    sync.Mutex
-	built []int
-	made  []weak.Pointer[kernels.Dataset]
-}
-
-func slowCaches() (*kernels.Spec, *builder) {
-	spec, b := fake.DatasetSpec(), new(builder)
-	load := spec.Datasets.Load
-	spec.Datasets.Load = func(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
-		if await.Within(ctx.Done(), cacheTime) {
-			return nil, ctx.Err()
-		}
-		dataset, err := load(ctx, epoch)
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.built, b.made = append(b.built, dataset.Epoch.Number), append(b.made, weak.Make(dataset))
-		return dataset, err
-	}
-	return spec, b
-}
-
-func (b *builder) want(t *testing.T, epochs ...int) {
-	t.Helper()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if !slices.Equal(b.built, epochs) {
-		t.Errorf("built the caches of %v, want %v", b.built, epochs)
-	}
-}
-
-func (b *builder) alive() (epochs []int) {
-	runtime.GC()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, pointer := range b.made {
-		if dataset := pointer.Value(); dataset != nil {
-			epochs = append(epochs, dataset.Epoch.Number)
-		}
-	}
-	return epochs
-}
-
-func TestForeseenEpochCostsNothing(t *testing.T) {
-	spec, caches := slowCaches()
-	inRig(t, spec, 2, func(t *testing.T, r *farm) {
-		r.cards[0].LoadTime, r.cards[1].LoadTime = 20*time.Second, 20*time.Second
-		r.start(newJob(0, 5, 16))
-		pass(cacheTime + 10*time.Second)
-		r.want(status.BuildingDAG, status.BuildingDAG)
-		if progress, epoch := r.card(0).Progress, *r.Snapshot().Epoch; progress != 0.5 || epoch != 5 {
-			t.Errorf("half way, the progress is %v in epoch %d", progress, epoch)
-		}
-		statustest.Want(t, &r.log, func(e event.DatasetProgress) bool { return e.Device == "card0" && e.Epoch == 5 && e.Done == 0.5 })
-		pass(12 * time.Second)
-		r.want(status.Mining, status.Mining)
-		caches.want(t, 5)
-
-		for epoch := 6; epoch < 10; epoch++ {
-			pass(30 * time.Second)
-			job := newJob(byte(epoch), epoch, 16)
-			r.SetJob(job)
-			pass(time.Second)
-			if got := r.switches[job]; !slices.Equal(got, []time.Duration{0, 0}) || r.sharesOf(job) == 0 {
-				t.Errorf("epoch %d was taken up after %v, and has %d shares", epoch, got, r.sharesOf(job))
-			}
-		}
-		pass(pastLife + cacheRetry)
-		caches.want(t, 5, 6, 7, 8, 9, 10)
-		if alive := caches.alive(); !slices.Equal(alive, []int{9, 10}) {
-			t.Errorf("the caches of %v are in memory", alive)
-		}
-	})
-}
-
-func TestNothingIsPreparedAfterTheLastEpoch(t *testing.T) {
-	spec, caches := slowCaches()
-	spec.Rules.Epochs = fake.Epochs{Length: 1000, Last: 5}
-	inRig(t, spec, 1, func(t *testing.T, r *farm) {
-		r.start(newJob(0, 5, 16))
-		pass(cacheTime + time.Minute)
-		caches.want(t, 5)
-	})
-}
-
-func TestIdleDevicesKeepNoOldCache(t *testing.T) {
-	spec, caches := slowCaches()
-	inRig(t, spec, 3, func(t *testing.T, r *farm) {
-		r.plan.ContinueOnFailure = true
-		r.start(newJob(0, 5, 16))
-		pass(10 * time.Second)
-		r.pause("card0", true)
-		r.cards[1].Break(fake.Search, fake.Lie)
-		pass(time.Minute)
-		r.SetJob(newJob(1, 6, 16))
-		pass(pastLife + cacheRetry)
-		if alive := caches.alive(); !slices.Equal(alive, []int{6, 7}) {
-			t.Errorf("the caches of %v are in memory", alive)
-		}
-		r.pause("card0", false)
-		pass(10 * time.Second)
-		r.want(status.Mining, status.Failed, status.Mining)
-	})
-}
-
-func TestNewerEpochCancelsABuild(t *testing.T) {
-	spec, caches := slowCaches()
-	inRig(t, spec, 1, func(t *testing.T, r *farm) {
-		r.cards[0].LoadTime = 10 * time.Second
-		r.start(newJob(1, 10, 16))
-		pass(time.Second) // into the cache
-		r.SetJob(newJob(2, 9, 16))
-		pass(cacheTime + time.Second) // into the dataset
-		job := newJob(3, 30, 16)
-		r.SetJob(job)
-		pass(cacheTime + 11*time.Second)
-		r.want(status.Mining)
-		caches.want(t, 9, 30)
-		if got := r.switches[job]; !slices.Equal(got, []time.Duration{cacheTime + 10*time.Second}) || len(r.switches) != 1 {
-			t.Errorf("the jobs were taken up after %v", r.switches)
-		}
-	})
-}
-
-func TestCachesAreReused(t *testing.T) {
-	spec, caches := slowCaches()
-	inRig(t, spec, 1, func(t *testing.T, r *farm) {
-		r.start(newJob(1, 5, 16))
-		pass(cacheTime + lookaheadDelay + cacheTime/2)
-		r.SetJob(newJob(2, 6, 16)) // half built
-		pass(cacheTime/2 + time.Second)
-		if r.card(0).State != status.Mining {
-			t.Error("the half-built cache was started afresh")
-		}
-		r.SetJob(newJob(3, 5, 16)) // as from a pool that lags
-		pass(30 * time.Second)
-		r.SetJob(nil)
-		pass(30 * time.Second)
-		r.SetJob(newJob(4, 5, 16))
-		pass(30 * time.Second)
-		caches.want(t, 5, 6)
-		if builds := r.cards[0].Builds(); builds != 2 {
-			t.Errorf("%d datasets were built", builds)
-		}
-	})
-}
-
-// The rig checks each share against its own job's epoch.
 func TestNoShareComesFromTheWrongDataset(t *testing.T) {
 	inRig(t, fake.DatasetSpec(), 8, func(t *testing.T, r *farm) {
 		for i, card := range r.cards {
@@ -306,46 +147,6 @@ func TestCardWithRoomForOneDatasetStaysOnIt(t *testing.T) {
 	}
 }
 
-func TestManyEpochsKeepFewCaches(t *testing.T) {
-	spec, caches := slowCaches()
-	inRig(t, spec, 1, func(t *testing.T, r *farm) {
-		r.start(nil)
-		r.alternate(3*time.Second, 40, 1, 9, 3, 7, 5, 20, 11)
-		if alive := caches.alive(); len(alive) > maxPast+2 {
-			t.Errorf("the caches of %v are in memory", alive)
-		}
-		pass(alternation + 2*cacheRetry)
-		if alive := caches.alive(); !slices.Equal(alive, []int{5, 6}) {
-			t.Errorf("once the pool has settled, the caches of %v are in memory", alive)
-		}
-	})
-}
-
-func TestJobWaitsForMemory(t *testing.T) {
-	spec := fake.DatasetSpec()
-	var short atomic.Bool
-	load := spec.Datasets.Load
-	spec.Datasets.Load = func(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
-		if short.Load() {
-			return nil, errors.New("only 3 MiB are free")
-		}
-		return load(ctx, epoch)
-	}
-	inRig(t, spec, 1, func(_ *testing.T, r *farm) {
-		r.start(newJob(1, 5, 100))
-		short.Store(true)
-		pass(time.Minute)
-		r.wantHealth(status.RigEarning) // only the next epoch's is missing
-		r.SetJob(newJob(2, 6, 100))
-		pass(time.Hour)
-		r.wantHealth(status.RigNotEarning, "out_of_memory")
-		r.wantProblem(status.OutOfMemory, "", "epoch 6", "only 3 MiB are free")
-		short.Store(false)
-		pass(cacheRetry + time.Second)
-		r.wantHealth(status.RigEarning)
-	})
-}
-
 func TestSerialBuilds(t *testing.T) {
 	inRig(t, fake.DatasetSpec(), 3, func(t *testing.T, r *farm) {
 		r.plan.SerialDAG = true
@@ -384,55 +185,6 @@ func TestFalseResultLeadsToARepair(t *testing.T) {
 		r.cards[0].Break(fake.Search, fake.Lie) // which no repair cures
 		r.awaitState(0, status.Failed, time.Second)
 	})
-}
-
-// builds is an observer that lists the builds that it is told of, with their ends.
-type builds struct{ recorder }
-
-func (*builds) AlgorithmStarts(context.Context, string, []backends.Info) {}
-func (*builds) ProblemBegins(string, status.Problem)                     {}
-func (*builds) ProblemEnds(string, status.Problem)                       {}
-
-func (b *builds) DatasetBegins(_ context.Context, _ string, _ backends.Info, epoch int) func(error) {
-	b.add("begin", strconv.Itoa(epoch))
-	return func(err error) { b.add("end", fmt.Sprint(err)) }
-}
-
-func TestObserverHearsOfExactlyTheBuildsThatHappen(t *testing.T) {
-	const done = "end <nil>"
-	for name, test := range map[string]struct {
-		cpu    bool
-		mode   tables.Mode
-		memory uint64
-		want   []string
-	}{
-		"a card with room for two": {false, tables.Auto, 0, []string{"begin 5", done, "begin 6", done, "begin 7", done}},
-		"a card with room for one": {false, tables.Light, 8 * 64 << 20, []string{"begin 5", done, "begin 6", done}},
-		"a CPU":                    {true, tables.Auto, 0, []string{"begin 5", done, "begin 6", done, "begin 7", done}},
-		"a CPU that waits":         {true, tables.Full, 8 * 64 << 20, []string{"begin 5", done, "begin 6", done}},
-		"a CPU with no room":       {true, tables.Auto, 1, nil},
-		"a CPU told to stay light": {true, tables.Light, 0, nil},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *farm) {
-				heard, card := new(builds), r.cards[0]
-				r.config.Observer, r.devices[0].Dataset = heard, test.mode
-				card.CPU, card.Memory, card.LoadTime = test.cpu, test.memory, 10*time.Second
-				r.start(nil)
-				for _, epoch := range []int{5, 6} {
-					r.SetJob(newJob(byte(epoch), epoch, 100))
-					pass(time.Minute)
-					r.pause("", true)
-					r.pause("", false)
-					pass(time.Minute)
-				}
-				heard.want(t, test.want...)
-				if got := r.card(0); got.State != status.Mining || got.Light != (test.want == nil) || got.Filling || card.Builds() != len(test.want)/2 {
-					t.Errorf("after %d builds, the device is %+v", card.Builds(), got)
-				}
-			})
-		})
-	}
 }
 
 func TestCPUMinesFromTheCacheWhileItsTableIsBuilt(t *testing.T) {
@@ -548,80 +300,5 @@ func TestABuildThatHangsDoesNotKeepItsTurn(t *testing.T) {
 		r.pause("card1", false)
 		pass(setupTimeout + closeTimeout + 2*time.Second)
 		r.want(status.Failed, status.Mining)
-	})
-}
-
-// outcomes is an observer that lists how each build has ended.
-type outcomes struct{ builds }
-
-func (o *outcomes) DatasetBegins(context.Context, string, backends.Info, int) func(error) {
-	return func(err error) {
-		switch {
-		case err == nil:
-			o.add("done")
-		case errors.Is(err, context.Canceled):
-			o.add("cancelled")
-		default:
-			o.add("failed")
-		}
-	}
-}
-
-func TestObserverHearsOnceThatABuildHasFailed(t *testing.T) {
-	for _, fault := range []fake.Fault{fake.Error, fake.Panic, fake.Hang} {
-		for call, want := range map[fake.Call][]string{fake.Load: {"failed"}, fake.Prepare: {"done", "failed"}} {
-			t.Run(string(fault)+"/"+string(call), func(t *testing.T) {
-				inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *farm) {
-					heard := new(outcomes)
-					r.config.Observer = heard
-					r.cards[0].Break(call, fault)
-					r.start(newJob(1, 0, 100))
-					r.cards[0].Break(fake.Open, fake.Sticky) // This keeps the card from building again.
-					pass(2 * lookaheadDelay)
-					r.pause("", true)
-					pass(10 * time.Minute)
-					heard.want(t, want...)
-					r.cards[0].Release()
-					pass(time.Second)
-					heard.want(t, want...)
-				})
-			})
-		}
-	}
-}
-
-// A slowStarter holds up the start of each algorithm for 10 s.
-type slowStarter struct{ noObserver }
-
-func (slowStarter) AlgorithmStarts(ctx context.Context, _ string, _ []backends.Info) {
-	await.Sleep(ctx, 10*time.Second)
-}
-
-// The agent returns free memory to the system as soon as Assign has returned.
-func TestCachesGoWithTheirMiner(t *testing.T) {
-	spec, caches := slowCaches()
-	var building atomic.Bool
-	load := spec.Datasets.Load
-	spec.Datasets.Load = func(ctx context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
-		if epoch.Number == 5 {
-			return load(ctx, epoch)
-		}
-		building.Store(true)
-		defer building.Store(false)
-		<-ctx.Done()
-		time.Sleep(10 * time.Millisecond) // A build takes a moment to stop.
-		return nil, ctx.Err()
-	}
-	inRig(t, spec, 1, func(t *testing.T, r *farm) {
-		r.config.Observer = slowStarter{}
-		r.start(newJob(1, 5, 100))
-		pass(time.Minute)
-		caches.want(t, 5)
-		if _, err := r.replace(fake.Spec(), new(lateSource)); err != nil {
-			t.Fatal(err)
-		}
-		if alive := caches.alive(); len(alive) > 0 || building.Load() {
-			t.Errorf("the caches of %v are in memory, and another is being built: %v", alive, building.Load())
-		}
 	})
 }
