@@ -167,7 +167,7 @@ func (l *loop) check(batch work.Batch, puzzle kernels.Puzzle) error {
 		l.countTrue()
 		// A device sees only the top of the target, so a true find may still be a near miss.
 		if batch.Template.Job.Target.Accepts(share.Hash) {
-			l.miner.Source.Submit(l.miner.running, share)
+			l.submit(share)
 		}
 	}
 	return nil

@@ -25,6 +25,7 @@ type Searcher struct {
 	hashes  *atomic.Uint64 // the device's count in the tally
 	meter   meter
 	working atomic.Int32 // how many lanes have a job
+	waiting atomic.Int32 // how many of those lanes wait for the source to take a share
 	// explain is told of each false result, and reports whether it will cure the cause.
 	explain func() bool
 
@@ -59,6 +60,17 @@ func (s *Searcher) Rested() {
 
 // Working reports whether any of the device's lanes has a job.
 func (s *Searcher) Working() bool { return s.working.Load() > 0 }
+
+// Waiting returns the part of the device's lanes that wait for the source to take a share.
+func (s *Searcher) Waiting() float64 {
+	return min(float64(s.waiting.Load())/float64(max(s.working.Load(), 1)), 1)
+}
+
+func (s *Searcher) submit(share work.Share) {
+	s.waiting.Add(1)
+	defer s.waiting.Add(-1)
+	s.miner.Source.Submit(s.miner.running, share)
+}
 
 // Rate returns the device's hashes per second, or 0 while it is not working.
 func (s *Searcher) Rate(now time.Time) float64 {

@@ -9,7 +9,7 @@ import (
 // This file judges each device's two parts of the paid work: its finds against those
 // that its hashes should give, and its rate against the rate that it should have.
 
-// At more than maxFindsPerSecond, the host's checks and the pool set a device's pace.
+// At more than maxFindsPerSecond, the host's checks set a device's pace.
 const maxFindsPerSecond = 100
 
 // audit takes what a device has done since the last review.
@@ -37,7 +37,8 @@ func (d *duty) audit(now time.Time, others []*duty) {
 	}
 
 	rate := c.searcher.SteadyRate(now)
-	if rate == 0 || f.expected > maxFindsPerSecond*reviewEvery.Seconds() || c.store != nil && c.store.Building() {
+	heldBack := f.expected > maxFindsPerSecond*reviewEvery.Seconds() || d.workload.miner.Backlogged()
+	if rate == 0 || heldBack || c.store != nil && c.store.Building() {
 		return
 	}
 	if d.speed.follow(now, d.card.reading(), d.workload.epoch()) {

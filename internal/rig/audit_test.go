@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lodeminer/lode/internal/host/await"
 	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/paid"
@@ -308,6 +309,45 @@ func TestCardIsNotBlamedForGapsBetweenJobs(t *testing.T) {
 		}
 		r.wantHealth(status.RigEarning)
 		r.wantUnpaid(paid.Losses{paid.NoJob: 0.48})
+	})
+}
+
+// takeShares has the farm's source take only one share in each interval, until the
+// function that it returns is called. It must be called before the farm starts.
+func (r *farm) takeShares(interval time.Duration) (hurry func()) {
+	r.queue = make(chan work.Share)
+	var hurried atomic.Bool
+	go func() {
+		for {
+			select {
+			case <-r.queue:
+			case <-r.t.Context().Done():
+				return
+			}
+			if !hurried.Load() {
+				await.Sleep(r.t.Context(), interval)
+			}
+		}
+	}()
+	return func() { hurried.Store(true) }
+}
+
+func TestWaitForAPoolToTakeSharesIsALossButNoFaultOfTheCards(t *testing.T) {
+	inRig(t, fake.Spec(), 2, func(_ *testing.T, r *farm) {
+		r.makeTwins()
+		hurry := r.takeShares(199 * time.Millisecond)
+		r.start(newJob(1, 0, 400))
+		pass(2 * time.Minute)
+		r.wantHealth(status.RigEarning)
+		r.SetJob(newJob(2, 0, 10)) // The cards could find four times what the pool takes.
+		pass(30 * time.Second)
+		r.wantHealth(status.RigDegraded, "share_backlog")
+		pass(330 * time.Second)
+		r.wantHealth(status.RigDegraded, "share_backlog")
+		r.wantUnpaid(paid.Losses{paid.NoJob: 0.75 * 6 / 8})
+		hurry()
+		pass(time.Minute)
+		r.wantHealth(status.RigEarning)
 	})
 }
 
