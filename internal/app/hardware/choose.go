@@ -33,6 +33,7 @@ func (all Backends) Choose(choice settings.Choice, specs []*kernels.Spec) (*Sele
 	if len(s.Devices) == 0 {
 		return nil, cmp.Or(err, s.driverError())
 	}
+	s.askForKernels(specs)
 	// Cards that do not answer list no kernels, which says nothing of the name.
 	if offered := s.Kernels(specs...); choice.Kernel != "" && len(offered) > 0 && !slices.Contains(offered, strings.ToLower(choice.Kernel)) {
 		return nil, settings.Wrong("kernel", fmt.Errorf("these devices have no kernel %q for the algorithm: use %s", choice.Kernel, settings.OneOf(offered)))
@@ -141,11 +142,28 @@ func (s *Selection) noSuchDevice(item string) error {
 	return fmt.Errorf("there is no device %q: use %s; lode devices lists them all", item, settings.OneOf(choices))
 }
 
-// Kernels names all that the devices have for the algorithms.
+// An offer is the key to the kernels that a device has for an algorithm.
+type offer struct {
+	device string
+	spec   *kernels.Spec
+}
+
+// askForKernels keeps the devices' answers, so that no later use of the selection
+// calls a driver. Only [Backends.Open] has a timeout for a card that hangs.
+func (s *Selection) askForKernels(specs []*kernels.Spec) {
+	s.offers = make(map[offer][]string)
+	for _, device := range s.Devices {
+		for _, spec := range specs {
+			s.offers[offer{device.Info().ID, spec}] = device.Kernels(spec)
+		}
+	}
+}
+
+// Kernels names all that the devices have for some of the algorithms that they were chosen for.
 func (s *Selection) Kernels(specs ...*kernels.Spec) (names []string) {
 	for _, device := range s.Devices {
 		for _, spec := range specs {
-			names = append(names, device.Kernels(spec)...)
+			names = append(names, s.offers[offer{device.Info().ID, spec}]...)
 		}
 	}
 	slices.Sort(names)

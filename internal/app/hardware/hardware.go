@@ -64,8 +64,9 @@ type Selection struct {
 	soleProcessor bool
 	// slots are the IDs of the cards that the operator counts, in order. Those
 	// that are skipped or missing keep their place in a list of settings.
-	slots []string
-	ranks map[string]string // by ID: the text by which a device sorts
+	slots  []string
+	ranks  map[string]string // by ID: the text by which a device sorts
+	offers map[offer][]string
 }
 
 // Find returns the devices of the named backends, or of Auto if there are no

@@ -179,6 +179,30 @@ func TestOnlyAutoSaysThatThereIsNoCard(t *testing.T) {
 	}
 }
 
+// A countedDevice counts how often its driver is asked for kernels.
+type countedDevice struct {
+	device
+	asked *int
+}
+
+func (d countedDevice) Kernels(spec *kernels.Spec) []string {
+	*d.asked++
+	return d.device.Kernels(spec)
+}
+
+func TestDriverIsNotCalledOnceTheDevicesAreChosen(t *testing.T) {
+	var asked int
+	cuda := backends.Backend{Name: "cuda", Devices: func() ([]backends.Device, error) {
+		return []backends.Device{countedDevice{device{info: backends.Info{ID: "cuda0", Backend: "cuda", GPU: true}}, &asked}}, nil
+	}}
+	r, _ := choose(Backends{cuda, cpu}, "", "", "cuda")
+	asked = 0
+	tuned := r.Tune(nil, settings.Hardware{Choice: settings.Choice{Kernel: "cuda"}}, settings.Mask{}, nil)
+	if offered := r.Kernels([]*kernels.Spec{nil}...); asked > 0 || tuned[0].Options.Kernel != "cuda" || len(offered) != 1 {
+		t.Errorf("after %d more calls, the card has the kernel %q of %q", asked, tuned[0].Options.Kernel, offered)
+	}
+}
+
 func TestTune(t *testing.T) {
 	r, _ := choose(mixed, "auto cpu", "1 0", "")
 	for want, intensities := range map[string]settings.Intensities{

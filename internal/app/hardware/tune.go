@@ -91,7 +91,7 @@ func (s *Selection) Tune(spec *kernels.Spec, chosen settings.Hardware, affinity 
 		if !info.GPU && len(tuning.Intensity) > 0 { // The device is a processor, through OpenCL.
 			device.Options.Intensity = tuning.Intensity[0]
 		}
-		if slices.Contains(found.Kernels(spec), kernel) {
+		if slices.Contains(s.offers[offer{info.ID, spec}], kernel) {
 			device.Options.Kernel = kernel
 		}
 		if info.Backend != s.all.Processor().Name {
