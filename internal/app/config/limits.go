@@ -7,6 +7,7 @@ import "fmt"
 const (
 	maxArguments = 10_000
 	maxJoined    = 256     // switches with more letters after them, as in -qD; kong keeps a copy of those letters for each
+	maxName      = 256     // bytes of a flag's name; kong compares an unknown name with every flag
 	maxFileSize  = 1 << 20 // of a config file, or one that holds a secret
 	maxBrackets  = 10_000  // bounds the parser's recursion
 	maxFileParts = 20_000  // keys and values together

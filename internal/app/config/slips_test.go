@@ -123,6 +123,7 @@ func TestLimits(t *testing.T) {
 			{"-f", strings.Repeat("7", 100_000)},
 		},
 		"256 joined letters": {{"-" + strings.Repeat("q", 100_000)}},
+		"256 bytes":          {{"--" + strings.Repeat("x", 100_000)}, {"-q", "--" + strings.Repeat("x", 100_000) + "=1"}},
 		"10000 arguments":    {slices.Repeat([]string{"-q"}, maxArguments+1)},
 	} {
 		for _, args := range lines {

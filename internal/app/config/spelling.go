@@ -47,6 +47,8 @@ func (c *CommandLine) respell(arg string, following []kong.Token) (_ string, err
 	switch {
 	case len(strings.TrimSpace(name)) <= len("-x") || arg[0] != '-':
 		return arg, nil
+	case arg[1] == '-' && len(name) > maxName:
+		return "", fmt.Errorf("a flag is over the limit of %d bytes for a name", maxName)
 	case arg[1] == '-':
 		return "--" + tidy.Name(name[2:]) + arg[len(name):], nil
 	case foreign.Claims(foreign.Arg{Flag: name, Value: value, HasValue: attached, Words: words}):
