@@ -11,8 +11,8 @@ import (
 const blocksPerSeed = 30000
 
 // epochsOf returns epochs that each last for the given number of seeds.
-func epochsOf(seeds int) dag.Epochs {
-	return dag.Epochs{Length: blocksPerSeed * uint64(seeds), Last: dag.MaxEpoch, SeedStep: seeds}
+func epochsOf(seeds int, lookalike string) dag.Epochs {
+	return dag.Epochs{Length: blocksPerSeed * uint64(seeds), Last: dag.MaxEpoch, SeedStep: seeds, Lookalike: lookalike}
 }
 
 func layout(epoch work.Epoch) kernels.Layout {

@@ -17,12 +17,12 @@ import (
 
 var (
 	// Ethash is Ethereum's proof of work, which EthereumPoW and others kept.
-	Ethash = newSpec("ethash", "etchash", epochsOf(1), "eth", "ethw", "daggerhashimoto")
+	Ethash = newSpec("ethash", "etchash", 1, "eth", "ethw", "daggerhashimoto")
 	// Etchash is Ethereum Classic's, whose epochs are twice as long (ECIP-1099).
-	Etchash = newSpec("etchash", "ethash", epochsOf(2), "etc")
+	Etchash = newSpec("etchash", "ethash", 2, "etc")
 )
 
-func newSpec(name, lookalike string, epochs work.Epochs, aliases ...string) *kernels.Spec {
+func newSpec(name, lookalike string, seedsPerEpoch int, aliases ...string) *kernels.Spec {
 	return &kernels.Spec{
 		Name:    name,
 		Aliases: aliases,
@@ -33,7 +33,7 @@ func newSpec(name, lookalike string, epochs work.Epochs, aliases ...string) *ker
 			Factor:             1,
 			DifficultyInHashes: true,
 			HeaderSize:         32,
-			Epochs:             epochs,
+			Epochs:             epochsOf(seedsPerEpoch, lookalike),
 			Lookalike:          lookalike,
 		},
 		Define:    define,

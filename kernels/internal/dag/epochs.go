@@ -15,8 +15,10 @@ const maxHeight = math.MaxUint32
 type Epochs struct {
 	Length uint64 // in blocks
 	Last   int    // the number of the last epoch that lode mines
-	// SeedStep is how far each epoch moves along Seeds: 1, or 2 for Etchash.
-	SeedStep int
+	// SeedStep is how far each epoch moves along Seeds. If it is over 1, Lookalike names
+	// the algorithm that uses the seeds in between.
+	SeedStep  int
+	Lookalike string
 
 	// From the height PinnedFrom on, unless that is 0, every block is in the epoch PinnedTo.
 	PinnedFrom uint64
@@ -45,7 +47,7 @@ func (e Epochs) OfSeed(seed work.Seed) (work.Epoch, error) {
 	case index < 0:
 		return work.Epoch{}, fmt.Errorf("seed hash %x is not that of any epoch up to %d, the largest", seed, e.Last)
 	case index%e.SeedStep != 0:
-		return work.Epoch{}, fmt.Errorf("seed hash %x is not one of etchash's: the pool may be mining ethash, at epoch %d", seed, index)
+		return work.Epoch{}, fmt.Errorf("seed hash %x is not one of this algorithm's: the pool may be mining %s, at epoch %d", seed, e.Lookalike, index)
 	}
 	return work.Epoch{Number: index / e.SeedStep, Seed: seed}, nil
 }
