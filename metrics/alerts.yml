@@ -58,7 +58,7 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} keeps losing over 10% of its work for want of a job or a device."
+          summary: "{{ $labels.instance }} keeps losing over 10% of its work to idle or stopped devices."
 
       - alert: LodeNoPool
         expr: |

@@ -52,7 +52,6 @@ type Miner struct {
 	problems     status.Problems
 	exhausted    atomic.Pointer[work.Job] // the last job whose nonces ran out
 	lastOccupied time.Time                // when the miner last had a job, or a reason to have none
-	backlog      paid.Test                // of the time that lanes wait for the source to take shares
 }
 
 // Start runs a source until [Miner.Stop], or until the source gives up.

@@ -66,9 +66,12 @@ func (s *Searcher) Waiting() float64 {
 	return min(float64(s.waiting.Load())/float64(max(s.working.Load(), 1)), 1)
 }
 
+// submit does not count the wait after a whole block, since the job then has no more to give.
 func (s *Searcher) submit(share work.Share) {
-	s.waiting.Add(1)
-	defer s.waiting.Add(-1)
+	if !seeksBlocks(share.Template.Job) {
+		s.waiting.Add(1)
+		defer s.waiting.Add(-1)
+	}
 	s.miner.Source.Submit(s.miner.running, share)
 }
 

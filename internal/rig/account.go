@@ -2,7 +2,6 @@ package rig
 
 import (
 	"cmp"
-	"math"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -50,7 +49,7 @@ func (w *workload) countTime(now time.Time, duties []*duty, troubled bool) {
 func (d *duty) losses(now time.Time, troubled bool) (losses paid.Losses, counts bool) {
 	switch device := d.describe(now); device.State {
 	case status.Mining:
-		losses[paid.NoJob] = d.waitingPart()
+		losses[paid.NoJob] = d.backlog.idle
 		losses[paid.Slow] = losses.Paid() * d.speed.loss()
 		losses[paid.MissedFinds] = losses.Paid() * d.finds.loss()
 		return losses, true
@@ -62,16 +61,4 @@ func (d *duty) losses(now time.Time, troubled bool) (losses paid.Losses, counts 
 		return paid.Whole(paid.DeviceDown), device.Fault != ""
 	}
 	return losses, false
-}
-
-// waitingPart returns how much of the device stands idle behind a backlog of shares.
-func (d *duty) waitingPart() float64 {
-	searcher := d.current().searcher
-	switch {
-	case searcher == nil || !d.workload.miner.Backlogged():
-		return 0
-	case d.info.GPU: // One lane is enough to keep a card busy.
-		return math.Floor(searcher.Waiting())
-	}
-	return searcher.Waiting()
 }

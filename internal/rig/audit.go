@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"math"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -23,6 +24,7 @@ func (d *duty) audit(now time.Time, others []*duty) {
 	if c.searcher == nil {
 		return
 	}
+	d.backlog.sample(now, c.searcher.Waiting(), d.info.GPU)
 	var f finds
 	f.expected, f.found = c.searcher.TakeFinds()
 	restart := d.finds.add(c.searcher, f)
@@ -37,7 +39,7 @@ func (d *duty) audit(now time.Time, others []*duty) {
 	}
 
 	rate := c.searcher.SteadyRate(now)
-	heldBack := f.expected > maxFindsPerSecond*reviewEvery.Seconds() || d.workload.miner.Backlogged()
+	heldBack := f.expected > maxFindsPerSecond*reviewEvery.Seconds() || d.backlog.recent(now)
 	if rate == 0 || heldBack || c.store != nil && c.store.Building() {
 		return
 	}
@@ -48,6 +50,26 @@ func (d *duty) audit(now time.Time, others []*duty) {
 	}
 	d.showIf(d.speed.test.Short() && !d.card.problems.Has(status.DeviceThrottled), slow(d.speed))
 }
+
+// A backlog follows a device's waits for its source to take shares. The monitor owns it.
+type backlog struct {
+	idle float64   // the part of the device that stood idle at the last review
+	seen time.Time // when a lane was last seen waiting
+}
+
+// backlogMemory spans enough reviews to catch waits that lower a rate noticeably.
+const backlogMemory = 30 * reviewEvery
+
+func (b *backlog) sample(now time.Time, waitingLanes float64, gpu bool) {
+	if b.idle = waitingLanes; waitingLanes > 0 {
+		b.seen = now
+	}
+	if gpu { // One lane is enough to keep a card busy.
+		b.idle = math.Floor(b.idle)
+	}
+}
+
+func (b *backlog) recent(now time.Time) bool { return now.Sub(b.seen) < backlogMemory }
 
 // twins returns the audits of the other cards that should be as fast as this card.
 func (d *duty) twins(others []*duty) (twins []*rateAudit) {

@@ -340,14 +340,24 @@ func TestWaitForAPoolToTakeSharesIsALossButNoFaultOfTheCards(t *testing.T) {
 		pass(2 * time.Minute)
 		r.wantHealth(status.RigEarning)
 		r.SetJob(newJob(2, 0, 10)) // The cards could find four times what the pool takes.
-		pass(30 * time.Second)
-		r.wantHealth(status.RigDegraded, "share_backlog")
-		pass(330 * time.Second)
-		r.wantHealth(status.RigDegraded, "share_backlog")
+		pass(6 * time.Minute)
+		r.wantHealth(status.RigEarning) // The problem is the source's to report.
 		r.wantUnpaid(paid.Losses{paid.NoJob: 0.75 * 6 / 8})
 		hurry()
+		r.cards[1].SlowDown(75)
+		pass(90 * time.Second)
+		r.wantHealth(status.RigDegraded, "device_slow card1")
+	})
+}
+
+func TestWaitAfterAWholeBlockIsNoLoss(t *testing.T) {
+	inRig(t, fake.Spec(), 1, func(_ *testing.T, r *farm) {
+		r.takeShares(199 * time.Millisecond)
+		solo := newJob(1, 0, 2)
+		solo.Solo = true
+		r.start(solo)
 		pass(time.Minute)
-		r.wantHealth(status.RigEarning)
+		r.wantUnpaid(paid.Losses{})
 	})
 }
 

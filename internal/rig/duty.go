@@ -31,6 +31,7 @@ type duty struct {
 	wasDown time.Time // when it last saw the device not working
 	finds   findsAudit
 	speed   rateAudit
+	backlog backlog
 
 	mu        sync.Mutex
 	condition condition

@@ -12,9 +12,10 @@ const (
 	PoolManyRejects       Code = "pool_many_rejects"
 	PoolManyStale         Code = "pool_many_stale"
 	PoolDifficultyTooHigh Code = "pool_difficulty_too_high"
+	PoolBacklog           Code = "pool_backlog"
 )
 
 var poolCodes = []Code{
 	PoolDown, PoolSilent, PoolLoginRefused, PoolBackupInUse, PoolNotPaying,
-	PoolWrongAlgorithm, PoolWrongFactor, PoolManyRejects, PoolManyStale, PoolDifficultyTooHigh,
+	PoolWrongAlgorithm, PoolWrongFactor, PoolManyRejects, PoolManyStale, PoolDifficultyTooHigh, PoolBacklog,
 }

@@ -4,8 +4,7 @@ package status
 const (
 	NoWork        Code = "no_work"
 	WorkExhausted Code = "work_exhausted"
-	ShareBacklog  Code = "share_backlog"
 	OutOfMemory   Code = "out_of_memory"
 )
 
-var workCodes = []Code{NoWork, WorkExhausted, ShareBacklog, OutOfMemory}
+var workCodes = []Code{NoWork, WorkExhausted, OutOfMemory}

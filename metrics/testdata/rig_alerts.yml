@@ -164,4 +164,4 @@ tests:
         eval_time: 105m
         exp_alerts:
           - exp_labels: {severity: warning, instance: flapping}
-            exp_annotations: {summary: flapping keeps losing over 10% of its work for want of a job or a device.}
+            exp_annotations: {summary: flapping keeps losing over 10% of its work to idle or stopped devices.}

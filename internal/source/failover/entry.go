@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lodeminer/lode/internal/status"
@@ -28,6 +29,7 @@ type entry struct {
 	client    Client
 	node      NodeClient // the client again, if it is a node's; nil for a pool
 	log       *slog.Logger
+	waiting   atomic.Int32 // how many shares wait for room in the client's queue
 
 	// The rest is guarded by the source's mutex.
 	stop        context.CancelFunc // nil unless the goroutine is running

@@ -6,7 +6,6 @@ import (
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
-	"github.com/lodeminer/lode/internal/status/paid"
 	"github.com/lodeminer/lode/internal/status/reject"
 	"github.com/lodeminer/lode/stratum"
 	"github.com/lodeminer/lode/work"
@@ -77,22 +76,26 @@ func (e *entry) count(v stratum.Verdict) {
 }
 
 // weigh gives the measure a verdict, unless the pool is not to blame for it.
-func (e *entry) weigh(now time.Time, v stratum.Verdict, f paid.Find) {
+func (e *entry) weigh(now time.Time, v stratum.Verdict, f find) {
 	job, answered := v.Share.Template.Job, v.Latency > 0 || v.Outcome == stratum.Accepted || v.Outcome == stratum.Rejected
 	// A node's block is kept until it is answered, and a second find on one parent is no loss.
 	if v.Corrected || job.Connection != e.connection() || e.hangUp == nil || job.Solo && !answered {
 		return
 	}
 	var proved bool
-	if v.Outcome == stratum.Accepted {
+	switch {
+	case v.Outcome == stratum.Accepted:
 		e.verdicts.Accepted(v.Share)
-		e.use.accepted, proved = true, e.measure.Accepted(f)
+		e.use.accepted, proved = true, e.measure.Accepted(f.Find)
 		if e == e.source.active && !e.measure.Short() {
 			e.absence.notePaid(f.Gap)
 		}
-	} else {
+	case v.Outcome == stratum.Stale && !answered && f.fresh:
+		// The share went stale in the queue, so the pool has refused nothing.
+		proved = e.measure.AddBacklog(f.Gap, true)
+	default:
 		e.noteLoss(v, answered)
-		proved = e.measure.Lost(f, status.Result(v.Outcome).Losses().Worst())
+		proved = e.measure.Lost(f.Find, status.Result(v.Outcome).Losses().Worst())
 	}
 	if proved {
 		e.fallShort(now)

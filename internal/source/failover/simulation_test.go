@@ -29,6 +29,7 @@ type mood struct {
 
 	Unreachable, Silent bool
 	LoginTime           time.Duration
+	CheckTime           time.Duration // for each share, one after another
 	HangUpEvery         time.Duration // on average
 	Difficulty          float64       // 0 stands for 1
 
@@ -103,7 +104,8 @@ func (p *simPool) dial() (net.Conn, error) {
 type simConn struct {
 	*simPool
 	net.Conn
-	closed chan struct{}
+	closed  chan struct{}
+	checked time.Time // when the pool will have checked the shares that it has read
 }
 
 func (c *simConn) sleep(d time.Duration) (open bool) {
@@ -175,6 +177,8 @@ func (c *simConn) judge(id int) {
 	case c.draw() < m.Late:
 		delay = simLateBy
 	}
+	c.checked = time.Now().Add(max(time.Until(c.checked), 0) + m.CheckTime)
+	delay += time.Until(c.checked)
 	c.running.Go(func() {
 		if c.sleep(delay) {
 			c.say(`{"id":%d,%s}`, id, answer)

@@ -47,7 +47,7 @@ type Source struct {
 	active  *entry // the entry whose job the devices have; nil while they idle
 	clock   freeze.Clock
 
-	finds     map[shareKey]paid.Find // of the shares that await a verdict
+	finds     map[shareKey]find // of the shares that await a verdict
 	lastFind  time.Time
 	shareTime time.Duration // a running mean of the time between finds
 	counted   time.Time     // how far the devices' time has been counted
@@ -58,7 +58,7 @@ type Source struct {
 
 // New checks the configuration, and connects to nothing until Run.
 func New(config Config) (*Source, error) {
-	s := &Source{wake: make(chan struct{}, 1), clock: freeze.Clock{MaxStep: maxClockStep}, records: config.Records.clone(), finds: make(map[shareKey]paid.Find)}
+	s := &Source{wake: make(chan struct{}, 1), clock: freeze.Clock{MaxStep: maxClockStep}, records: config.Records.clone(), finds: make(map[shareKey]find)}
 	if err := s.Configure(config); err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (s *Source) countTime(now time.Time) {
 	s.counted = now
 	switch e := s.current(); {
 	case e == nil:
-	case e.measure.AddTime(span, s.active == nil):
+	case e.measure.AddTime(span, s.active == nil), e.node == nil && e.measure.AddBacklog(span, e.waiting.Load() > 0):
 		e.fallShort(now)
 	case e.use.lasted(now, provenUse) && !e.use.accepted && !e.use.lost && !e.measure.Short():
 		e.absence.notePaid(span)
@@ -158,7 +158,7 @@ func (s *Source) Submit(ctx context.Context, share work.Share) {
 	if e != nil {
 		now := s.clock.Now()
 		gap := now.Sub(s.lastFind)
-		s.finds[keyOf(share)], s.lastFind = e.measure.Found(gap), now
+		s.finds[keyOf(share)], s.lastFind = find{e.measure.Found(gap), share.Template.Job == e.job}, now
 		s.shareTime += (gap - s.shareTime) / 4
 	}
 	s.mu.Unlock()
@@ -166,7 +166,15 @@ func (s *Source) Submit(ctx context.Context, share work.Share) {
 		sink.Judge(stratum.Verdict{Share: share, Outcome: stratum.Lost, Reason: "its pool is no longer in the list"})
 		return
 	}
+	e.waiting.Add(1)
+	defer e.waiting.Add(-1)
 	e.client.Submit(ctx, share)
+}
+
+// A find is what is known of a share before its verdict.
+type find struct {
+	paid.Find
+	fresh bool // The share was submitted while its job was the pool's latest.
 }
 
 type shareKey struct {

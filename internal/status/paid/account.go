@@ -13,7 +13,7 @@ type Cause int
 
 // The causes, in the order in which they take their part of the work.
 const (
-	NoJob       Cause = iota // The devices had no job.
+	NoJob       Cause = iota // The devices had no job, or waited for a pool to take shares.
 	DeviceDown               // A device had failed, or rested for heat.
 	Slow                     // A device ran under its usual rate.
 	MissedFinds              // A device missed finds that its hashes should have given.

@@ -16,19 +16,27 @@ const (
 	burstTrial    = BurstTime
 	overrunTrial  = 500 * time.Millisecond // in a burst that has outlasted BurstTime
 	downtimeTrial = 2 * time.Second
+	backlogTrial  = BurstTime
 )
+
+// vardiffTime is how long a pool gets to end a proved backlog by raising the difficulty.
+const vardiffTime = 90 * time.Second
 
 // poolMemory is how much mining the account remembers. A rare share counts for one
 // burstTrial there, so the account then spans about fifty shares.
 const poolMemory = 50 * burstTrial
 
 // A Pool decides whether a pool pays less than a healthy pool would, for any reason.
-// It has three tests of the same paid part, since each kind of loss shows soonest on
+// It has four tests of the same paid part, since each kind of loss shows soonest on
 // its own scale of time. The zero value has seen nothing.
 type Pool struct {
 	scatter  Test // goes share by share, and counts a burst as one loss
 	bursts   Test // sees every loss, but slowly
 	downtime Test // needs no shares
+	backlog  Test // sees a pool that takes shares more slowly than they are found
+
+	backlogTime time.Duration // how long a backlog has stood proved
+	backlogged  bool          // The backlog has outlasted vardiffTime.
 
 	// The account covers the time since the pool was last above suspicion.
 	account Account
@@ -68,7 +76,7 @@ func (p *Pool) Accepted(f Find) (proved bool) {
 	proved = f.addTo(&p.bursts, burstTrial, f.idle.Seconds()/f.Gap.Seconds())
 	p.account.AddShare(Losses{}, min(f.Gap, burstTrial), poolMemory)
 	p.run, p.runTime, p.paidAny = 0, 0, true
-	if !p.scatter.Suspect() && !p.bursts.Suspect() && !p.downtime.Suspect() {
+	if !p.scatter.Suspect() && !p.bursts.Suspect() && !p.downtime.Suspect() && !p.backlog.Suspect() {
 		p.account, p.paidAny = Account{}, false // A good past would only dilute a new loss.
 	}
 	return proved
@@ -111,8 +119,29 @@ func (p *Pool) AddTime(span time.Duration, idle bool) (proved bool) {
 	return p.downtime.AddTrials(poolLosses, span.Seconds()/downtimeTrial.Seconds(), losses[NoJob], downtimeTrial)
 }
 
+// AddBacklog takes time in which the pool kept up with the shares, or was behind.
+func (p *Pool) AddBacklog(span time.Duration, behind bool) (proved bool) {
+	var lost float64
+	if behind {
+		lost = 1
+		p.account.AddShare(Whole(NoJob), span, poolMemory)
+	}
+	proved = p.backlog.AddTrials(poolLosses, span.Seconds()/backlogTrial.Seconds(), lost, backlogTrial)
+	if p.backlogTime += span; !p.backlog.Short() {
+		p.backlogTime, p.backlogged = 0, false
+	}
+	proved = proved && p.backlogTime >= vardiffTime
+	p.backlogged = p.backlogged || proved
+	return proved
+}
+
 // Short reports whether the pool is known to pay too little.
-func (p *Pool) Short() bool { return p.scatter.Short() || p.bursts.Short() || p.downtime.Short() }
+func (p *Pool) Short() bool {
+	return p.scatter.Short() || p.bursts.Short() || p.downtime.Short() || p.backlogged
+}
+
+// Backlogged reports whether the pool is known to take shares too slowly.
+func (p *Pool) Backlogged() bool { return p.backlogged }
 
 // Losses returns where the work has gone since the pool came under suspicion.
 func (p *Pool) Losses() Losses { return p.account.Losses() }

@@ -5,7 +5,7 @@ import { words } from "./format.js";
 
 // Each cause is shown by its name, and its meaning is a tooltip.
 const MEANINGS = {
-  no_job: "The devices had nothing to mine.",
+  no_job: "The devices had nothing to mine, or waited for a pool to take shares.",
   device_down: "A device had failed, or rested for heat.",
   slow: "A device ran under its usual rate.",
   missed_finds: "A device missed finds that its hashes should have given.",
