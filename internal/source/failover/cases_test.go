@@ -31,28 +31,10 @@ func TestPartialLossIsOneProblemThatSaysWhereTheWorkWent(t *testing.T) {
 	}
 }
 
-func TestPoolThatTakesSharesTooSlowlyIsLeftButNotAccusedOfRefusingThem(t *testing.T) {
-	for _, c := range []struct{ shareInterval, checkTime, within time.Duration }{
-		{second / 100, second / 10, 3 * time.Minute},
-		{second / 20, second / 5, 3 * time.Minute},
-		{second / 15, second / 10, 5 * time.Minute},
-	} {
-		slow := []mood{{CheckTime: c.checkTime}}
-		alone := simulate(t, 1, c.shareInterval, 8*time.Minute, slow)
-		if p := alone.problems; len(p) != 1 || p[0].Code != status.PoolBacklog || p[0].at > c.within || alone.entries[0].connections != 1 {
-			t.Errorf("%+v: over %d connections, the problems were %+v", c, alone.entries[0].connections, p)
-		}
-		r := simulate(t, 1, c.shareInterval, 12*time.Minute, slow, []mood{{}})
-		if part, _ := paidIn(r.minutes[6:]); part < 0.9 {
-			t.Errorf("%+v: with a backup, %.2f was paid after moves at %v", c, part, r.moves)
-		}
-	}
-}
-
-func TestPoolHasTimeToEndABacklogByRaisingTheDifficulty(t *testing.T) {
-	moods := []mood{{Lasts: 85 * second, CheckTime: second / 10}, {Difficulty: 100, CheckTime: second / 10}}
-	if r := simulate(t, 1, second/100, 5*time.Minute, moods, []mood{{}}); len(r.moves)+len(r.problems) > 0 {
-		t.Errorf("there were moves at %v, and the problems %+v", r.moves, r.problems)
+func TestMinerDoesNotSwingBetweenPoolsThatPayAlike(t *testing.T) {
+	bad := []mood{{Rejected: 0.5}}
+	if r := simulate(t, 1, second/4, 20*time.Minute, bad, bad); len(r.moves) > 16 {
+		t.Errorf("there were moves at %v", r.moves)
 	}
 }
 

@@ -35,7 +35,7 @@ func (e *entry) explain() status.Problem {
 	losses := e.measure.Losses()
 	percent := fmt.Sprintf("%.0f%%", 100*losses[losses.Worst()])
 	switch cause := losses.Worst(); {
-	case cause == paid.NoJob && !e.outageReported() && e.measure.Backlogged():
+	case e.measure.OnlyBacklogged() && !e.outageReported():
 		return status.Problem{
 			Code: status.PoolBacklog, Text: "The pool takes shares more slowly than the rig finds them.",
 			Cure: "Use a port of the pool with a higher difficulty, or a nearer server.",

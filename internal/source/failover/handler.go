@@ -92,7 +92,7 @@ func (e *entry) weigh(now time.Time, v stratum.Verdict, f find) {
 		}
 	case v.Outcome == stratum.Stale && !answered && f.fresh:
 		// The share went stale in the queue, so the pool has refused nothing.
-		proved = e.measure.AddBacklog(f.Gap, true)
+		proved = e.measure.StaleInQueue(f.Find)
 	default:
 		e.noteLoss(v, answered)
 		proved = e.measure.Lost(f.Find, status.Result(v.Outcome).Losses().Worst())

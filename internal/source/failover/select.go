@@ -19,7 +19,7 @@ func (s *Source) best(now time.Time) *entry {
 	for _, e := range s.entries {
 		switch {
 		case e.absence.lasts(now):
-			if e.job != nil && (shunned == nil || e.measure.Losses().Paid() > shunned.measure.Losses().Paid()) {
+			if e.job != nil && (shunned == nil || s.appeal(e) > s.appeal(shunned)) {
 				shunned = e
 			}
 		case e.job != nil && (!e.down || now.Sub(e.since) >= s.config.ReturnDelay):
@@ -34,6 +34,16 @@ func (s *Source) best(now time.Time) *entry {
 		}
 	}
 	return cmp.Or(lastResort, shunned, s.stillWorking())
+}
+
+// appeal ranks the pools that pay too little. The pool in use gets a margin, so that the
+// miner does not swing between two pools that pay alike.
+func (s *Source) appeal(e *entry) float64 {
+	const margin = 1.1
+	if e == s.active {
+		return margin * e.measure.Paid()
+	}
+	return e.measure.Paid()
 }
 
 // stillWorking returns the pool in use, unless it has lost its connection.
@@ -64,6 +74,7 @@ func (s *Source) setActive(now time.Time, e *entry) {
 	}
 	if e != s.lastActive {
 		s.lastActive, s.activeSince = e, time.Now()
+		e.measure.Return()
 	}
 	e.down, e.use = false, use{began: now}
 	e.log.Info("mining", "user", e.upstream.Info().User, "protocol", e.status.Dialect, "difficulty", logs.NewDifficulty(s.config.Rules, e.job.Difficulty))

@@ -32,6 +32,7 @@ type mood struct {
 	CheckTime           time.Duration // for each share, one after another
 	HangUpEvery         time.Duration // on average
 	Difficulty          float64       // 0 stands for 1
+	RaiseAfter          time.Duration // This long after each login, the difficulty becomes 100.
 
 	// These are the chances that a share meets each fate.
 	HangUp, Ignored, Late, Stale, Rejected float64
@@ -151,6 +152,9 @@ func (c *simConn) sendJobs(login int) {
 	const step = time.Second
 	for n := 0; ; n++ {
 		m := c.mood()
+		if m.RaiseAfter > 0 && time.Duration(n)*step >= m.RaiseAfter {
+			m.Difficulty = 100
+		}
 		if n%int(simJobPeriod/step) == 0 {
 			c.say(`{"method":"mining.set_difficulty","params":[%g]}`, cmp.Or(m.Difficulty, 1))
 			c.say(`{"method":"mining.notify","params":["%d","%064x","","",[],"20000000","1b0404cb","6b2e9d3a",true]}`, n, n)

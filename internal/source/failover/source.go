@@ -127,7 +127,7 @@ func (s *Source) countTime(now time.Time) {
 	s.counted = now
 	switch e := s.current(); {
 	case e == nil:
-	case e.measure.AddTime(span, s.active == nil), e.node == nil && e.measure.AddBacklog(span, e.waiting.Load() > 0):
+	case e.measure.AddTime(span, s.active == nil), e.node == nil && e.measure.AddWaiting(span, e.waiting.Load() > 0):
 		e.fallShort(now)
 	case e.use.lasted(now, provenUse) && !e.use.accepted && !e.use.lost && !e.measure.Short():
 		e.absence.notePaid(span)

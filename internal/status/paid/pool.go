@@ -16,27 +16,20 @@ const (
 	burstTrial    = BurstTime
 	overrunTrial  = 500 * time.Millisecond // in a burst that has outlasted BurstTime
 	downtimeTrial = 2 * time.Second
-	backlogTrial  = BurstTime
 )
-
-// vardiffTime is how long a pool gets to end a proved backlog by raising the difficulty.
-const vardiffTime = 90 * time.Second
 
 // poolMemory is how much mining the account remembers. A rare share counts for one
 // burstTrial there, so the account then spans about fifty shares.
 const poolMemory = 50 * burstTrial
 
 // A Pool decides whether a pool pays less than a healthy pool would, for any reason.
-// It has four tests of the same paid part, since each kind of loss shows soonest on
-// its own scale of time. The zero value has seen nothing.
+// It has three tests of the same paid part, since each kind of loss shows soonest on
+// its own scale of time, and a fourth test of its backlog. The zero value has seen nothing.
 type Pool struct {
 	scatter  Test // goes share by share, and counts a burst as one loss
 	bursts   Test // sees every loss, but slowly
 	downtime Test // needs no shares
-	backlog  Test // sees a pool that takes shares more slowly than they are found
-
-	backlogTime time.Duration // how long a backlog has stood proved
-	backlogged  bool          // The backlog has outlasted vardiffTime.
+	backlog  backlog
 
 	// The account covers the time since the pool was last above suspicion.
 	account Account
@@ -65,7 +58,7 @@ func (f Find) addTo(test *Test, trial time.Duration, lost float64) (proved bool)
 	return test.AddTrials(poolLosses, min(f.Gap.Seconds()/trial.Seconds(), 1), lost, max(f.Gap, trial))
 }
 
-// Accepted takes a share that was paid. Like Lost and AddTime, it reports whether a
+// Accepted takes a share that was paid. Like the other additions, it reports whether a
 // shortfall is proved, which it is again at each loss until the pool pays better.
 func (p *Pool) Accepted(f Find) (proved bool) {
 	if !p.paidAny { // Any shortfall was one spell of refusing everything, and that is over.
@@ -76,7 +69,7 @@ func (p *Pool) Accepted(f Find) (proved bool) {
 	proved = f.addTo(&p.bursts, burstTrial, f.idle.Seconds()/f.Gap.Seconds())
 	p.account.AddShare(Losses{}, min(f.Gap, burstTrial), poolMemory)
 	p.run, p.runTime, p.paidAny = 0, 0, true
-	if !p.scatter.Suspect() && !p.bursts.Suspect() && !p.downtime.Suspect() && !p.backlog.Suspect() {
+	if !p.scatter.Suspect() && !p.bursts.Suspect() && !p.downtime.Suspect() && !p.backlog.test.Suspect() {
 		p.account, p.paidAny = Account{}, false // A good past would only dilute a new loss.
 	}
 	return proved
@@ -119,36 +112,38 @@ func (p *Pool) AddTime(span time.Duration, idle bool) (proved bool) {
 	return p.downtime.AddTrials(poolLosses, span.Seconds()/downtimeTrial.Seconds(), losses[NoJob], downtimeTrial)
 }
 
-// AddBacklog takes time in which the pool kept up with the shares, or was behind.
-func (p *Pool) AddBacklog(span time.Duration, behind bool) (proved bool) {
-	var lost float64
-	if behind {
-		lost = 1
-		p.account.AddShare(Whole(NoJob), span, poolMemory)
-	}
-	proved = p.backlog.AddTrials(poolLosses, span.Seconds()/backlogTrial.Seconds(), lost, backlogTrial)
-	if p.backlogTime += span; !p.backlog.Short() {
-		p.backlogTime, p.backlogged = 0, false
-	}
-	proved = proved && p.backlogTime >= vardiffTime
-	p.backlogged = p.backlogged || proved
-	return proved
+// AddWaiting takes time in which shares waited for the pool to take them, or none did.
+func (p *Pool) AddWaiting(span time.Duration, waited bool) (proved bool) {
+	p.backlog.age += span
+	return p.backlog.add(span, waited)
 }
+
+// StaleInQueue takes a share whose job ended while the share waited to be sent.
+func (p *Pool) StaleInQueue(f Find) (proved bool) {
+	return p.backlog.add(min(f.Gap, backlogTrial), true)
+}
+
+// Return notes that the pool is mined again, and so starts from its lowest difficulty.
+func (p *Pool) Return() { p.backlog.age = 0 }
 
 // Short reports whether the pool is known to pay too little.
-func (p *Pool) Short() bool {
-	return p.scatter.Short() || p.bursts.Short() || p.downtime.Short() || p.backlogged
-}
+func (p *Pool) Short() bool { return p.losesWork() || p.backlog.lasting }
 
-// Backlogged reports whether the pool is known to take shares too slowly.
-func (p *Pool) Backlogged() bool { return p.backlogged }
+// OnlyBacklogged reports whether the pool is short only because it takes shares too slowly.
+func (p *Pool) OnlyBacklogged() bool { return p.backlog.lasting && !p.losesWork() }
 
-// Losses returns where the work has gone since the pool came under suspicion.
+func (p *Pool) losesWork() bool { return p.scatter.Short() || p.bursts.Short() || p.downtime.Short() }
+
+// Paid returns the part of the work that the pool has lately paid.
+func (p *Pool) Paid() float64 { return p.Losses().Paid() * p.backlog.account.Losses().Paid() }
+
+// Losses returns where the work has gone since the pool came under suspicion. It leaves
+// out any backlog, which may be only the result of another fault.
 func (p *Pool) Losses() Losses { return p.account.Losses() }
 
 // Mending reports whether the pool has lately paid as a healthy pool does, though it may
 // still be short.
-func (p *Pool) Mending() bool { return p.run == 0 && p.Losses().Paid() >= 1-poolLosses.Healthy }
+func (p *Pool) Mending() bool { return p.run == 0 && p.Paid() >= 1-poolLosses.Healthy }
 
 // A pool that pays one share in five, or only between bursts, hardly ever has a run like this.
 const (

@@ -172,3 +172,10 @@ func TestDowntimeIsProvedWithoutAShare(t *testing.T) {
 		t.Errorf("the losses are %.2f", losses)
 	}
 }
+
+func TestOneRareShareThatWentStaleInTheQueueIsNoBacklog(t *testing.T) {
+	var p Pool
+	if p.StaleInQueue(p.Found(time.Hour)) || p.backlog.test.Short() {
+		t.Error("one share proved a backlog")
+	}
+}
