@@ -29,7 +29,10 @@ var (
 	soakSeed   = flag.Uint64("seed", 1, "choose the order of the soak's faults")
 )
 
-const mebibyte = 1 << 20
+const (
+	mebibyte       = 1 << 20
+	residentMetric = "process_resident_memory_bytes"
+)
 
 // gauges must stay flat: between the first third of the soak and the last, the
 // median of each may grow by no more than its slack. No reading may be higher
@@ -41,7 +44,7 @@ var gauges = []struct {
 	{"goroutines", "go_goroutines", 1, 6, 24}, // The slack allows a connection to the other pool.
 	{"descriptors", "process_open_fds", 1, 2, 8},
 	{"heap goal, MiB", "go_memstats_next_gc_bytes", mebibyte, 4, 32},
-	{"resident, MiB", "process_resident_memory_bytes", mebibyte, 16, 32},
+	{"resident, MiB", residentMetric, mebibyte, 16, 32},
 }
 
 // A soakRig is a miner at a local pool, with a relay between them.
@@ -201,6 +204,10 @@ func reportRecoveries(report *tabwriter.Writer, recoveries map[string][]time.Dur
 func checkGauges(t *testing.T, report *tabwriter.Writer, scrapes []harness.Metrics) {
 	fmt.Fprintln(report, "\ngauge\tfirst third\tlast third\thighest")
 	for _, gauge := range gauges {
+		// The race detector keeps its shadow of every page that the heap has ever used.
+		if gauge.metric == residentMetric && harness.DetectsRaces(t) {
+			continue
+		}
 		var values []float64
 		for _, scrape := range scrapes {
 			values = append(values, scrape.Sum(gauge.metric)/gauge.unit)
