@@ -50,10 +50,12 @@ type Device interface {
 	// Open loads one of an algorithm's kernels, which can take seconds.
 	Open(spec *kernels.Spec, options Options) (Engine, error)
 
-	// CheckFit fails with [ErrUnfit] if a table would not fit even the idle device.
-	CheckFit(layout kernels.Layout) error
+	// CheckFit fails with [ErrUnfit] if even the idle device has no room for a table
+	// that it could search.
+	CheckFit(spec *kernels.Spec, layout kernels.Layout) error
 	// NewTable allocates an empty table. It fails with [ErrNoRoom] unless that
-	// leaves reserve bytes free.
+	// leaves reserve bytes free. With no reserve, a card that is short of memory may
+	// leave out the table's end, if the algorithm's [kernels.Datasets] have a Coverage.
 	NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint64, options Options) (Table, error)
 
 	// Abandon is for when a call has hung. The engines and tables that are opened
@@ -113,6 +115,9 @@ type Table interface {
 	// wrong, and returns how many were. No lane may be searching the table. It
 	// fails with [errors.ErrUnsupported] if the device is [Info.Light].
 	Repair(ctx context.Context, dataset *kernels.Dataset, progress Progress) (wrong uint64, _ error)
+	// Coverage returns the part of the nonces that a search of this table hashes. It is 1
+	// unless the table lacks its end. A search counts the other nonces as searched too.
+	Coverage() float64
 	// Close frees the memory. No lane may search the table afterwards.
 	Close() error
 }

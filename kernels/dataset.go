@@ -18,6 +18,10 @@ type Datasets struct {
 	// Builders are GPU kernels with the entry points "fill" and "verify". They may
 	// be the kernels that search. A card uses the first that loads.
 	Builders []GPUKernel
+	// Coverage returns the part of all nonces whose hashes read only the first held of a
+	// dataset's items. It is nil unless the GPU kernels can search a table that lacks
+	// its end. They then pass over the other nonces, which costs them little.
+	Coverage func(held, items uint32) float64
 }
 
 // A Dataset is the host's part of an epoch: what it takes to compute any item. A

@@ -35,6 +35,12 @@ type GPUKernel struct {
 	// is the source's struct Job, less the leading Launch.
 	Constants func(Puzzle) []uint32
 
+	// Workspace is how many words of the card's memory the kernel has for tables that
+	// depend on the message. If it is not 0, the entry point "prepare" fills them for each
+	// new message, in a launch of PrepareBlocks blocks. See workspace in launch.h.
+	Workspace     int
+	PrepareBlocks int
+
 	// Periodic is nil unless the kernel's code changes with the height.
 	Periodic *Periodic
 }

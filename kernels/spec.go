@@ -20,7 +20,7 @@ type Spec struct {
 	// Define is the plain Go definition: the hash of a template's message
 	// with a nonce in it, and any proof that goes with a share.
 	Define func(message []byte, dataset *Dataset, nonce uint64) (hash work.Hash, proof []byte)
-	// NonceBits is 32 or 64.
+	// NonceBits is the width of the nonces that the kernels take, at most 64.
 	NonceBits int
 	// Known returns an answer from outside lode, for a device to find again.
 	Known func() KnownAnswer
@@ -31,6 +31,9 @@ type Spec struct {
 	// The kernels, fastest first. The last CPU kernel runs anywhere.
 	CPU []CPUKernel
 	GPU []GPUKernel
+	// FalseRate is the greatest part of their hashes that the GPU kernels get wrong by
+	// design, on a sound card. It is 0 if they are exact.
+	FalseRate float64
 	// Bulk is nil unless the algorithm can hash arbitrary messages on a GPU.
 	Bulk *BulkKernel
 }

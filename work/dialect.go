@@ -7,15 +7,18 @@ type Dialect string
 
 // The dialects, by the names that lode shows.
 const (
-	StratumV1     Dialect = "Stratum v1"
-	DETIStratum   Dialect = "DETI Stratum"
-	NiceHash      Dialect = "EthereumStratum/1.0.0"
-	EIP1571       Dialect = "EthereumStratum/2.0.0"
-	EthProxy      Dialect = "eth-proxy"
-	EthashStratum Dialect = "Ethash Stratum"
-	Getwork       Dialect = "getwork"
-	KawPowStratum Dialect = "KawPow Stratum"
-	ProgPoWProxy  Dialect = "ProgPoW eth-proxy"
+	StratumV1      Dialect = "Stratum v1"
+	DETIStratum    Dialect = "DETI Stratum"
+	NiceHash       Dialect = "EthereumStratum/1.0.0"
+	EIP1571        Dialect = "EthereumStratum/2.0.0"
+	EthProxy       Dialect = "eth-proxy"
+	EthashStratum  Dialect = "Ethash Stratum"
+	Getwork        Dialect = "getwork"
+	KawPowStratum  Dialect = "KawPow Stratum"
+	ProgPoWProxy   Dialect = "ProgPoW eth-proxy"
+	ErgoStratum    Dialect = "Ergo Stratum"
+	ConfluxStratum Dialect = "Conflux Stratum"
+	QuantusStratum Dialect = "Quantus Stratum"
 )
 
 // AllDialects returns the algorithm's Dialects, and then its ExplicitDialects.

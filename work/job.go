@@ -66,6 +66,6 @@ type Share struct {
 	Template *Template
 	Nonce    uint64
 	Hash     Hash
-	Proof    []byte // what else a pool may want: Ethash's mix hash, DETI's coin
+	Proof    []byte // what else a pool may want: Ethash's mix hash, DETI's coin, a long nonce
 	Device   string // the ID of the device that found it
 }

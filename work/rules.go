@@ -35,8 +35,11 @@ type Rules struct {
 
 	// CoinbaseHash gives the first merkle leaf in the Blocks family.
 	CoinbaseHash func(coinbase []byte) [32]byte
-	// HeaderSize is the length in bytes of a job's header in the Headers family.
+	// HeaderSize is the length in bytes of a job's header in the Headers and
+	// LongNonces families.
 	HeaderSize int
+	// Nonce is the layout of a nonce in the LongNonces family.
+	Nonce NonceLayout
 	// JoinHeight appends a job's height to its header, for an algorithm whose
 	// kernels read both. It is nil if they read the header alone.
 	JoinHeight func(header []byte, height uint64) []byte

@@ -45,7 +45,7 @@ type table struct {
 	building atomic.Pointer[kernels.Dataset]
 }
 
-func (processor) CheckFit(kernels.Layout) error { return nil }
+func (processor) CheckFit(*kernels.Spec, kernels.Layout) error { return nil }
 
 func (p processor) NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint64, options backends.Options) (backends.Table, error) {
 	kernel, err := p.kernel(spec, options.Kernel)
@@ -183,3 +183,5 @@ func (t *table) Close() error {
 	t.words = nil
 	return nil
 }
+
+func (*table) Coverage() float64 { return 1 }

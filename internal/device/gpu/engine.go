@@ -64,7 +64,7 @@ func (e *engine) start(candidates []kernels.GPUKernel, precompile int) (err erro
 		return err
 	}
 	for range Streams {
-		results, err := e.driver.Allocate(4 * resultWords)
+		results, err := e.driver.Allocate(4 * uint64(resultWords+e.kernel.Workspace))
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,9 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 		return found, 0, errors.New("asked to search a dataset that the table does not hold")
 	}
 	if puzzle.Limit != l.puzzle.Limit || puzzle.Dataset != l.puzzle.Dataset || !bytes.Equal(puzzle.Message, l.puzzle.Message) {
-		l.puzzle, l.constants = puzzle, l.kernel.Constants(puzzle)
+		if err := l.load(puzzle); err != nil {
+			return found, 0, err
+		}
 	}
 	l.running = l.program
 	if l.periods == nil {
@@ -65,6 +67,16 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 		l.running = period.program
 	}
 	return l.search(ctx, nonces, found)
+}
+
+// load does the work that does not depend on the nonce, on the host and then on the card.
+func (l *lane) load(puzzle kernels.Puzzle) error {
+	l.puzzle, l.constants = puzzle, l.kernel.Constants(puzzle)
+	if l.kernel.Workspace == 0 {
+		return nil
+	}
+	l.job = append(header{}.appendTo(l.job[:0]), l.constants...)
+	return l.run(l.program, Launch{Entry: "prepare", Blocks: l.kernel.PrepareBlocks, Job: l.job, Output: l.results})
 }
 
 func (l *lane) search(ctx context.Context, nonces work.Range, found []uint64) ([]uint64, uint64, error) {

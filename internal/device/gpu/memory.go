@@ -16,7 +16,7 @@ const (
 )
 
 // CheckFit implements [backends.Device].
-func (c *Card) CheckFit(layout kernels.Layout) error {
+func (c *Card) CheckFit(_ *kernels.Spec, layout kernels.Layout) error {
 	card, err := c.described()
 	if err != nil || layout.Bytes() <= card.capacity(layout) && footprint(layout)+driverBytes <= card.About.Memory {
 		return err

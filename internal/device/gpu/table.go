@@ -38,7 +38,7 @@ func (c *Card) NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint6
 	if err != nil {
 		return nil, err
 	}
-	if err := card.CheckFit(layout); err != nil {
+	if err := card.CheckFit(spec, layout); err != nil {
 		return nil, err
 	}
 	t := &table{spec: spec, log: logOf(options), layout: layout}
@@ -105,6 +105,8 @@ func (t *table) holds(dataset *kernels.Dataset) bool {
 func (t *table) locate(index uint32) (part Buffer, offset uint32) {
 	return t.parts[index/t.partItems], index % t.partItems
 }
+
+func (*table) Coverage() float64 { return 1 }
 
 func (t *table) Close() error {
 	t.whole = false

@@ -133,7 +133,7 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			card := test.driver.card(t)
-			if err := card.CheckFit(layout); errors.Is(err, backends.ErrUnfit) == test.busy {
+			if err := card.CheckFit(madeUp, layout); errors.Is(err, backends.ErrUnfit) == test.busy {
 				t.Errorf("by its size alone, got %v", err)
 			}
 			_, err := card.NewTable(madeUp, layout, 0, backends.Options{})
@@ -150,7 +150,7 @@ func TestABusyCardIsToldFromASmallOne(t *testing.T) {
 func TestATableMustBeInAKernelsReach(t *testing.T) {
 	card := (&fakeDriver{total: roomy}).card(t)
 	reach := uint32(MaxInputs * card.Traits.MaxBuffer / (4 * itemWords))
-	at, past := card.CheckFit(kernels.Layout{Items: reach, ItemWords: itemWords}), card.CheckFit(kernels.Layout{Items: reach + 1, ItemWords: itemWords})
+	at, past := card.CheckFit(madeUp, kernels.Layout{Items: reach, ItemWords: itemWords}), card.CheckFit(madeUp, kernels.Layout{Items: reach + 1, ItemWords: itemWords})
 	if at != nil || !errors.Is(past, backends.ErrUnfit) {
 		t.Errorf("the most that %d buffers hold gives %v, and an item more %v", MaxInputs, at, past)
 	}

@@ -26,7 +26,7 @@ type table struct {
 }
 
 // CheckFit implements [backends.Device].
-func (d *Device) CheckFit(layout kernels.Layout) error {
+func (d *Device) CheckFit(_ *kernels.Spec, layout kernels.Layout) error {
 	if !d.CPU && d.Memory > 0 && layout.Bytes() > d.Memory {
 		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, layout.Bytes(), d.Memory)
 	}
@@ -35,7 +35,7 @@ func (d *Device) CheckFit(layout kernels.Layout) error {
 
 // NewTable implements [backends.Device].
 func (d *Device) NewTable(_ *kernels.Spec, layout kernels.Layout, reserve uint64, _ backends.Options) (backends.Table, error) {
-	if err := d.CheckFit(layout); err != nil {
+	if err := d.CheckFit(nil, layout); err != nil {
 		return nil, err
 	}
 	if d.Memory > 0 && d.TableBytes()+layout.Bytes()+reserve > d.Memory {
@@ -87,6 +87,8 @@ func (t *table) Repair(context.Context, *kernels.Dataset, backends.Progress) (wr
 	}
 	return wrong, nil
 }
+
+func (*table) Coverage() float64 { return 1 }
 
 func (t *table) Close() error {
 	mustHold(t.inUse.TryLock()) // It is never unlocked, since no call may follow.

@@ -77,7 +77,7 @@ func (s *Store) load(ctx context.Context, heart *watchdog.Heartbeat) (*kernels.D
 	}
 
 	// A device that is too small is told so without the wait for the cache.
-	if err := s.Device.CheckFit(s.spec.Datasets.Layout(cache.epoch)); err != nil {
+	if err := s.Device.CheckFit(s.spec, s.spec.Datasets.Layout(cache.epoch)); err != nil {
 		return nil, err
 	}
 	heart.Suspend()

@@ -22,6 +22,9 @@ typedef struct {
   u32 offsets[SLOTS];
 } Results;
 
+// A kernel's Workspace follows its results, in the same buffer.
+INLINE GLOBAL u32 *workspace(GLOBAL Results *results) { return (GLOBAL u32 *)(results + 1); }
+
 // The input buffers of every entry point: a dataset's parts, its cache, or messages.
 #define INPUTS \
   GLOBAL const Quad *input, GLOBAL const Quad *input1, GLOBAL const Quad *input2, GLOBAL const Quad *input3
