@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
 	"github.com/lodeminer/lode/kernels/progpow"
+	"github.com/lodeminer/lode/kernels/quantus"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/kernels/shavite"
 )
@@ -29,6 +30,7 @@ var Algorithms = []*kernels.Spec{
 	progpow.EvrProgPow,
 	progpow.MeowPow,
 	progpow.ProgPowZ,
+	quantus.Quantus,
 }
 
 // Find takes a name or an alias, in any letter case. It returns nil for any other.

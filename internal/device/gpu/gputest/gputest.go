@@ -51,7 +51,7 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device, names
 		t.Fatal("no kernel suits the device")
 	}
 	// Enough nonces for every block of a large card to take several chunks.
-	nonces := work.Range{Start: 1<<31 - 54321, Count: 1 << 16}
+	nonces := work.Range{Start: 1<<min(spec.NonceBits-1, 31) - 54321, Count: 1 << 16}
 	if device.Info().GPU {
 		nonces.Count = 1 << 24
 	}

@@ -78,7 +78,7 @@ func RunEngine(t *testing.T, spec *kernels.Spec, engine backends.Engine) {
 func testInterrupted(t *testing.T, spec *kernels.Spec, lane backends.Lane) {
 	known := spec.Known()
 	puzzle := kernels.Puzzle{Message: known.Message, Dataset: known.Dataset, Limit: math.MaxUint32 >> 22}
-	long := work.Range{Start: 5, Count: 1<<32 - 5}
+	long := work.Range{Start: 5, Count: 1<<min(spec.NonceBits, 32) - 5}
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 	defer cancel()
 	found, searched, err := lane.Search(ctx, puzzle, long, nil)
