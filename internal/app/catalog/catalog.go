@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/autolykos2"
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
@@ -30,6 +31,7 @@ var Algorithms = []*kernels.Spec{
 	progpow.EvrProgPow,
 	progpow.MeowPow,
 	progpow.ProgPowZ,
+	autolykos2.Autolykos2,
 	quantus.Quantus,
 }
 
