@@ -48,7 +48,7 @@ func (s *plainScanner) scanTogether(first, count uint64, found []uint64) []uint6
 			index := itemsPerPage * choosePage(s.puzzle.Dataset, seeds[i][0], access, &mixes[i])
 			indices[itemsPerPage*i], indices[itemsPerPage*i+1] = index, index+1
 		}
-		s.fetch(indices[:], items[:itemsPerPage*count])
+		dag.Plain.Fetch(s.puzzle.Dataset, parents, s.table, indices[:], items[:itemsPerPage*count])
 		for i := range count {
 			absorbPage(&mixes[i], (*page)(items[itemsPerPage*i:]))
 		}
@@ -59,14 +59,4 @@ func (s *plainScanner) scanTogether(first, count uint64, found []uint64) []uint6
 		}
 	}
 	return found
-}
-
-func (s *plainScanner) fetch(indices []uint32, items []item) {
-	if s.table == nil {
-		dag.Plain.Compute(s.puzzle.Dataset, parents, indices, items)
-		return
-	}
-	for i := range items {
-		items[i] = s.table[indices[i]]
-	}
 }

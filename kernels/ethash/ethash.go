@@ -54,14 +54,7 @@ func choosePage(dataset *kernels.Dataset, key, access uint32, mix *page) uint32 
 	return dag.FNV(key^access, word) % (dataset.Items / itemsPerPage)
 }
 
-// compress folds each four words of a mix into one of the mix hash.
-func compress(mix *page) (digest [mixHashWords]uint32) {
-	for i := range digest {
-		w := mix[i/4][i%4*4:]
-		digest[i] = dag.FNV(dag.FNV(dag.FNV(w[0], w[1]), w[2]), w[3])
-	}
-	return digest
-}
+func compress(mix *page) [mixHashWords]uint32 { return dag.Compress(&mix[0], &mix[1]) }
 
 func absorbPage(mix, data *page) {
 	dag.Absorb(&mix[0], &data[0])

@@ -2,7 +2,6 @@ package progpow
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/dag"
@@ -14,17 +13,10 @@ const groupNonces = 8
 
 // cpuKernels all run the definition's own steps. They differ in how they compute
 // items, which without a table is most of the work.
-func (v *variant) cpuKernels() (list []kernels.CPUKernel) {
-	for _, isa := range append(slices.Clone(dag.VectorISAs), dag.Plain) {
-		list = append(list, kernels.CPUKernel{
-			Name:      string(isa),
-			Supported: isa.Supported(),
-			Group:     groupNonces,
-			New:       func() kernels.Scanner { return &scanner{variant: v, isa: isa, program: make([]step, 0, maxSteps)} },
-			Fill:      isa.Filler(v.parents),
-		})
-	}
-	return list
+func (v *variant) cpuKernels() []kernels.CPUKernel {
+	return dag.CPUKernels(v.parents, groupNonces, func(isa dag.ISA) kernels.Scanner {
+		return &scanner{variant: v, isa: isa, program: make([]step, 0, maxSteps)}
+	})
 }
 
 type scanner struct {
@@ -78,11 +70,5 @@ func (s *scanner) fetch(round int) {
 			indices[entryItems*i+j] = first + uint32(j)
 		}
 	}
-	if s.table == nil {
-		s.isa.Compute(s.puzzle.Dataset, s.parents, indices[:], s.items[:])
-		return
-	}
-	for i, index := range indices {
-		s.items[i] = s.table[index]
-	}
+	s.isa.Fetch(s.puzzle.Dataset, s.parents, s.table, indices[:], s.items[:])
 }

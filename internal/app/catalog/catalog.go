@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
+	"github.com/lodeminer/lode/kernels/octopus"
 	"github.com/lodeminer/lode/kernels/progpow"
 	"github.com/lodeminer/lode/kernels/quantus"
 	"github.com/lodeminer/lode/kernels/sha256d"
@@ -32,6 +33,7 @@ var Algorithms = []*kernels.Spec{
 	progpow.MeowPow,
 	progpow.ProgPowZ,
 	autolykos2.Autolykos2,
+	octopus.Octopus,
 	quantus.Quantus,
 }
 

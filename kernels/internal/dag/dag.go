@@ -1,4 +1,4 @@
-// Package dag builds the caches and datasets of Ethash and of ProgPoW, which
+// Package dag builds the caches and datasets of Ethash, ProgPoW and Octopus, which
 // differ only in their sizes and in how many parents an item has.
 //
 // An epoch's seed grows into a cache of some megabytes. Each item of the dataset
@@ -30,14 +30,15 @@ var Seeds = sync.OnceValue(func() []work.Seed {
 })
 
 // CacheRows returns the size of an epoch's cache.
-func CacheRows(epoch int) uint32 { return primeAtMost(1<<18 + epoch<<11) }
+func CacheRows(epoch int) uint32 { return PrimeAtMost(1<<18 + epoch<<11) }
 
 // Items returns the size of an epoch's dataset, if epoch 0's is just under firstBytes.
 func Items(firstBytes uint64, epoch int) uint32 {
-	return ItemsPerPage * primeAtMost(int(firstBytes/itemBytes/ItemsPerPage)+epoch<<16)
+	return ItemsPerPage * PrimeAtMost(int(firstBytes/itemBytes/ItemsPerPage)+epoch<<16)
 }
 
-func primeAtMost(n int) uint32 {
+// PrimeAtMost returns the largest prime that is not over n.
+func PrimeAtMost(n int) uint32 {
 	for !big.NewInt(int64(n)).ProbablyPrime(0) { // exact below 2^64
 		n--
 	}

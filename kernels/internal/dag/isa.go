@@ -1,6 +1,10 @@
 package dag
 
-import "github.com/lodeminer/lode/kernels"
+import (
+	"slices"
+
+	"github.com/lodeminer/lode/kernels"
+)
 
 // An ISA is a set of instructions to compute items with. Its methods branch to
 // the assembly, since a call through a function value would move their buffers
@@ -26,6 +30,17 @@ func (v ISA) Compute(dataset *kernels.Dataset, parents int, indices []uint32, it
 	}
 }
 
+// Fetch copies the items with these indices from a table, or computes them if the table is nil.
+func (v ISA) Fetch(dataset *kernels.Dataset, parents int, table []Item, indices []uint32, items []Item) {
+	if table == nil {
+		v.Compute(dataset, parents, indices, items)
+		return
+	}
+	for i := range items {
+		items[i] = table[indices[i]]
+	}
+}
+
 // Fill computes any number of items, from the index first on.
 func (v ISA) Fill(dataset *kernels.Dataset, parents int, first uint32, items []Item) {
 	var indices [MaxItems]uint32
@@ -45,4 +60,18 @@ func (v ISA) Filler(parents int) func(dataset *kernels.Dataset, first uint32, wo
 	return func(dataset *kernels.Dataset, first uint32, words []uint32) {
 		v.Fill(dataset, parents, first, ItemsOf(words))
 	}
+}
+
+// CPUKernels returns a kernel for each ISA, widest first, whose scanners take group nonces at a time.
+func CPUKernels(parents int, group uint64, newScanner func(ISA) kernels.Scanner) (list []kernels.CPUKernel) {
+	for _, isa := range append(slices.Clone(VectorISAs), Plain) {
+		list = append(list, kernels.CPUKernel{
+			Name:      string(isa),
+			Supported: isa.Supported(),
+			Group:     group,
+			New:       func() kernels.Scanner { return newScanner(isa) },
+			Fill:      isa.Filler(parents),
+		})
+	}
+	return list
 }

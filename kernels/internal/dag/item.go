@@ -13,7 +13,9 @@ import (
 const (
 	itemBytes = 64
 	itemWords = 16
-	fnvPrime  = 0x01000193
+
+	// FNVPrime is the multiplier in [FNV].
+	FNVPrime = 0x01000193
 )
 
 // An Item is 64 bytes of a dataset, or a row of its cache.
@@ -78,7 +80,7 @@ func startItem(mix *Item, cache []Item, index uint32) {
 }
 
 // FNV mixes a word into another.
-func FNV(a, b uint32) uint32 { return a*fnvPrime ^ b }
+func FNV(a, b uint32) uint32 { return a*FNVPrime ^ b }
 
 // Absorb mixes d into m. It is most of the work of a verification, so it is written out.
 //
@@ -88,6 +90,17 @@ func Absorb(m, d *Item) {
 	m[4], m[5], m[6], m[7] = FNV(m[4], d[4]), FNV(m[5], d[5]), FNV(m[6], d[6]), FNV(m[7], d[7])
 	m[8], m[9], m[10], m[11] = FNV(m[8], d[8]), FNV(m[9], d[9]), FNV(m[10], d[10]), FNV(m[11], d[11])
 	m[12], m[13], m[14], m[15] = FNV(m[12], d[12]), FNV(m[13], d[13]), FNV(m[14], d[14]), FNV(m[15], d[15])
+}
+
+// Compress folds each four words of two items into one word of a mix hash.
+func Compress(first, second *Item) (digest [8]uint32) {
+	for half, words := range [...]*Item{first, second} {
+		for i := range 4 {
+			w := words[4*i:]
+			digest[4*half+i] = FNV(FNV(FNV(w[0], w[1]), w[2]), w[3])
+		}
+	}
+	return digest
 }
 
 func hashItem(x *Item) Item { return Keccak512(AppendWords(make([]byte, 0, itemBytes), x[:])) }

@@ -1,0 +1,150 @@
+package octopus
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/lodeminer/lode/internal/testenv"
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/work"
+)
+
+// A vector is a record of the reference data. Its kind says which fields it has.
+type vector struct {
+	ID, Kind      string
+	Height, Count uint64
+	Epoch         int
+	Index         uint32
+	Seed          testenv.Hex `json:"seed_hash"`
+	CacheBytes    uint64      `json:"cache_bytes"`
+	DatasetBytes  uint64      `json:"dataset_bytes"`
+	Header        testenv.Hex `json:"header_hash"`
+	MixHash       testenv.Hex `json:"mix_hash"`
+	FinalHash     testenv.Hex `json:"final_hash"`
+
+	ABCW, Coefficients                   [4]uint32
+	Values                               values
+	Data, Nonce, Folded, Start, Boundary testenv.Hex
+	Nonces                               []testenv.Hex
+}
+
+// Only a thorough run builds the caches of epochs after 0, which take seconds each.
+func TestVectors(t *testing.T) {
+	needCache := map[work.Epoch][]vector{}
+	for _, v := range testenv.Vectors[vector](t, "octopus") {
+		epoch, err := Octopus.Rules.EpochAt(v.Height)
+		if err != nil {
+			t.Fatal(err)
+		}
+		switch v.Kind {
+		case "epoch":
+			v.checkEpoch(t, epoch)
+			continue
+		case "seal":
+			v.checkPolynomial(t)
+		}
+		if epoch.Number == 0 || *testenv.Thorough {
+			needCache[epoch] = append(needCache[epoch], v)
+		}
+	}
+
+	for epoch, vectors := range needCache {
+		t.Run(fmt.Sprint(epoch.Number), func(t *testing.T) {
+			t.Parallel()
+			dataset := datasetOf(t, epoch)
+			for _, v := range vectors {
+				v.check(t, dataset)
+			}
+		})
+	}
+}
+
+func (v vector) checkEpoch(t *testing.T, epoch work.Epoch) {
+	if want := (work.Epoch{Number: v.Epoch, Seed: work.Seed(v.Seed)}); epoch != want {
+		t.Errorf("%s: the height gives %x, want %x", v.ID, epoch, want)
+	}
+	if sizes := layout(epoch); sizes.CacheBytes != v.CacheBytes || sizes.Bytes() != v.DatasetBytes {
+		t.Errorf("%s: sizes are %d and %d, want %d and %d", v.ID, sizes.CacheBytes, sizes.Bytes(), v.CacheBytes, v.DatasetBytes)
+	}
+}
+
+// checkPolynomial checks the stages of a seal that need no dataset.
+func (v vector) checkPolynomial(t *testing.T) {
+	k, nonce := keyOf(v.Header), binary.BigEndian.Uint64(v.Nonce)
+	if c := k.curve(); [...]uint32{c.a, c.b, c.c, c.w} != v.ABCW {
+		t.Errorf("%s: the curve is %v, want %v", v.ID, c, v.ABCW)
+	}
+	var d polynomial
+	d.generate(k, nonce)
+	if got := [...]uint32{d[0], d[1], d[32], d[1023]}; got != v.Coefficients {
+		t.Errorf("%s: coefficients = %v, want %v", v.ID, got, v.Coefficients)
+	}
+	if y := valuesOf(k, nonce); y != v.Values {
+		t.Errorf("%s: values = %v, want %v", v.ID, y, v.Values)
+	}
+	if folded := v.Values.fold(); folded != binary.BigEndian.Uint64(v.Folded) {
+		t.Errorf("%s: folded = %#x, want %x", v.ID, folded, v.Folded)
+	}
+}
+
+func (v vector) check(t *testing.T, dataset *kernels.Dataset) {
+	switch v.Kind {
+	case "item":
+		v.checkItem(t, dataset)
+	case "seal":
+		v.checkSeal(t, dataset)
+	case "seal_scan":
+		v.checkScan(t, dataset)
+	default:
+		t.Errorf("%s: unknown kind %q", v.ID, v.Kind)
+	}
+}
+
+func (v vector) checkItem(t *testing.T, dataset *kernels.Dataset) {
+	ways := map[string]func(*kernels.Dataset, uint32, []uint32){"the definition": Octopus.Datasets.Item}
+	for _, kernel := range supportedKernels() {
+		ways[kernel.Name] = kernel.Fill
+	}
+	for name, compute := range ways {
+		words := make([]uint32, itemWords)
+		compute(dataset, v.Index, words)
+		if got := dag.AppendWords(nil, words); !bytes.Equal(got, v.Data) {
+			t.Errorf("%s: %s gives %x, want %x", v.ID, name, got, v.Data)
+		}
+	}
+}
+
+func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
+	_, mixHash := seal(v.Header, dataset, v.Values)
+	if got := dag.AppendWords(nil, mixHash[:]); !bytes.Equal(got, v.MixHash) {
+		t.Errorf("%s: mix hash = %x, want %x", v.ID, got, v.MixHash)
+	}
+	nonce := binary.BigEndian.Uint64(v.Nonce)
+	hash, _ := Octopus.Define(v.Header, dataset, nonce)
+	if hash != work.Hash(v.FinalHash) || v.Boundary != nil && bytes.Compare(hash[:], v.Boundary) >= 0 {
+		t.Errorf("%s: hash = %v, want %x, under any boundary %x", v.ID, hash, v.FinalHash, v.Boundary)
+	}
+	for _, kernel := range supportedKernels() {
+		checkFinds(t, kernel, kernels.KnownAnswer{Message: v.Header, Dataset: dataset, Nonce: nonce, Hash: hash}, nil)
+	}
+}
+
+func (v vector) checkScan(t *testing.T, dataset *kernels.Dataset) {
+	nonces := work.Range{Start: binary.BigEndian.Uint64(v.Start), Count: v.Count}
+	var want []uint64
+	for _, nonce := range v.Nonces {
+		want = append(want, binary.BigEndian.Uint64(nonce))
+	}
+	for _, kernel := range supportedKernels() {
+		scanner := kernel.New()
+		scanner.Load(kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, nil)
+		found := scanner.Scan(nonces.Start&^(kernel.Group-1), (v.Count/kernel.Group+2)*kernel.Group, nil)
+		if found = slices.DeleteFunc(found, func(n uint64) bool { return !nonces.Contains(n) }); !slices.Equal(found, want) {
+			t.Errorf("%s: %s finds %#x, want %#x", v.ID, kernel.Name, found, want)
+		}
+	}
+}
