@@ -118,6 +118,9 @@ type Table interface {
 	// Coverage returns the part of the nonces that a search of this table hashes. It is 1
 	// unless the table lacks its end. A search counts the other nonces as searched too.
 	Coverage() float64
+	// Clear forgets the items and keeps the memory, for a Build of another dataset with
+	// the same layout. It takes no time. No lane may be searching the table.
+	Clear()
 	// Close frees the memory. No lane may search the table afterwards.
 	Close() error
 }

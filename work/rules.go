@@ -90,3 +90,12 @@ func (r Rules) EpochAt(height uint64) (Epoch, error) {
 	}
 	return r.Epochs.At(height)
 }
+
+// EpochIsHeight reports whether the algorithm's dataset is new at every block.
+func (r Rules) EpochIsHeight() bool {
+	if r.Epochs == nil {
+		return false
+	}
+	second, err := r.Epochs.Start(1)
+	return err == nil && second == 1
+}

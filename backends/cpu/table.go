@@ -178,6 +178,12 @@ func (*table) Repair(context.Context, *kernels.Dataset, backends.Progress) (uint
 	return 0, fmt.Errorf("a table in the host's memory is not checked: %w", errors.ErrUnsupported)
 }
 
+func (t *table) Clear() {
+	t.claimed.Store(0)
+	t.built.Store(0)
+	t.whole = make(chan struct{})
+}
+
 func (t *table) Close() error {
 	t.free()
 	t.words = nil

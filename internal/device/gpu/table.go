@@ -108,6 +108,8 @@ func (t *table) locate(index uint32) (part Buffer, offset uint32) {
 
 func (*table) Coverage() float64 { return 1 }
 
+func (t *table) Clear() { t.filled, t.verified, t.whole = 0, 0, false }
+
 func (t *table) Close() error {
 	t.whole = false
 	t.tableBytes.Add(-int64(t.layout.Bytes()))

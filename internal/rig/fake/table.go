@@ -90,6 +90,12 @@ func (t *table) Repair(context.Context, *kernels.Dataset, backends.Progress) (wr
 
 func (*table) Coverage() float64 { return 1 }
 
+func (t *table) Clear() {
+	mustHold(t.inUse.TryLock())
+	defer t.inUse.Unlock()
+	t.steps.Store(0)
+}
+
 func (t *table) Close() error {
 	mustHold(t.inUse.TryLock()) // It is never unlocked, since no call may follow.
 	t.device.tableBytes.Add(-int64(t.layout.Bytes()))
