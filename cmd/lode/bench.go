@@ -29,7 +29,7 @@ const defaultBenchTime = 10 * time.Second
 type benchCmd struct {
 	config.Common
 	Epoch  int     `aliases:"benchmark-epoch" placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
-	Height *uint64 `placeholder:"N" help:"For ProgPoW, the height to start at, in place of --epoch. It moves on one period every half second."`
+	Height *uint64 `placeholder:"N" help:"The height, in place of --epoch, for an algorithm whose jobs have one. ProgPoW moves on one period every half second."`
 	JSON   bool    `help:"Print one JSON object for each result."`
 
 	settings.Hardware   `group:"Devices"`
@@ -165,24 +165,35 @@ func (c *benchCmd) print(out io.Writer, results []bench.Result) error {
 			}
 			continue
 		}
-		how := "kernel " + r.Kernel
-		if r.Epoch != nil {
-			how += fmt.Sprintf(", epoch %d", *r.Epoch)
-		}
-		if r.Height != nil {
-			how += fmt.Sprintf(", from height %d", *r.Height)
-		}
-		if r.Dataset != "" {
-			how += ", " + r.Dataset + " dataset"
-		}
-		if r.Watts > 0 {
-			how += fmt.Sprintf("; %.0f W, %s", r.Watts, strings.Replace(logs.Rate(r.HashesPerJoule).String(), "/s", "/J", 1))
-		}
 		fmt.Fprintf(out, "%-10s %-8s %12v  %s, %s; %d shares checked in %.1f s\n",
-			r.Algorithm, r.Device, logs.Rate(r.HashesPerSecond), r.Model, how, r.Shares, r.Seconds)
+			r.Algorithm, r.Device, logs.Rate(r.HashesPerSecond), r.Model, conditions(r), r.Shares, r.Seconds)
+		if r.BlockLoss != nil {
+			fmt.Fprintf(out, "%-10s %-8s %10.2f s  of hashing lost at each new block\n", r.Algorithm, r.Device, *r.BlockLoss)
+		}
 	}
 	if len(results) > 1 && !c.JSON {
 		fmt.Fprintf(out, "%-10s %-8s %12v\n", results[0].Algorithm, "total", logs.Rate(total))
 	}
 	return nil
+}
+
+// conditions words how a result was measured.
+func conditions(r bench.Result) string {
+	how := "kernel " + r.Kernel
+	if r.Epoch != nil {
+		how += fmt.Sprintf(", epoch %d", *r.Epoch)
+	}
+	if r.Height != nil {
+		how += fmt.Sprintf(", from height %d", *r.Height)
+	}
+	if r.Dataset != "" {
+		how += ", " + r.Dataset + " dataset"
+	}
+	if r.Coverage > 0 {
+		how += fmt.Sprintf(", partial table for %.1f%% of nonces", 100*r.Coverage)
+	}
+	if r.Watts > 0 {
+		how += fmt.Sprintf("; %.0f W, %s", r.Watts, strings.Replace(logs.Rate(r.HashesPerJoule).String(), "/s", "/J", 1))
+	}
+	return how
 }

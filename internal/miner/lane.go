@@ -115,9 +115,7 @@ func (l *loop) search(ctx context.Context, job *work.Job) error {
 			return fmt.Errorf("claims to have searched %d nonces of %d", searched, batch.Nonces.Count)
 		}
 		l.found = found
-		l.hashes.Add(searched)
-		l.meter.add(time.Now(), searched)
-		l.countFinds(searched, puzzle.Limit, len(found))
+		l.countSearch(searched, puzzle.Limit, len(found))
 
 		l.heart.Suspend() // A full queue of shares is no fault of the device.
 		if err := l.check(batch, puzzle); err != nil {
@@ -152,9 +150,14 @@ func (l *loop) check(batch work.Batch, puzzle kernels.Puzzle) error {
 			flaw = "the nonce was reported twice"
 		default:
 			share.Hash, share.Proof = l.define(puzzle, nonce)
-			if share.Hash.Top() > puzzle.Limit {
-				flaw = "the hash is over the target"
+			if share.Hash.Top() <= puzzle.Limit {
+				break
 			}
+			if l.excuse() {
+				l.miner.Log.Debug("dropped a false find, which this kernel rarely gives by design", "device", l.device)
+				continue
+			}
+			flaw = "the hash is over the target"
 		}
 
 		if flaw != "" {

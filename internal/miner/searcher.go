@@ -2,6 +2,7 @@ package miner
 
 import (
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,13 @@ import (
 const (
 	falseWeight   = 20
 	maxErrorScore = 2 * falseWeight
+)
+
+// Where kernels miscalculate by design, a device is excused falseBurst false results, and
+// earns excuses back at falseMargin times the rate at which a sound card needs them.
+const (
+	falseBurst  = 3
+	falseMargin = 10
 )
 
 // A Searcher is one device's work for a miner, from the device's opening to its
@@ -33,6 +41,10 @@ type Searcher struct {
 	ready        time.Time // since when the device has been free to take jobs
 	job          *work.Job // the last job that the device started on
 	errorScore   int
+	falseRate    float64   // the part of its hashes that the device gets wrong by design
+	excuses      float64   // how many such false results it may give now
+	skipped      float64   // the part of the nonces that its lanes count without hashing them
+	fraction     float64   // of a hash, which has yet to be counted
 	workingSince time.Time // when the device last went from having no job to having one
 	// The finds that the device's hashes should have given, and did, since TakeFinds.
 	expected, found float64
@@ -45,6 +57,22 @@ func (m *Miner) NewSearcher(device string, explain func() bool) *Searcher {
 	s := &Searcher{miner: m, device: device, hashes: m.Tally.hashesOf(device), explain: explain, ready: time.Now()}
 	m.searchers.Store(s, nil)
 	return s
+}
+
+// Tolerate says that the device gets up to a part of its hashes wrong by design.
+func (s *Searcher) Tolerate(falseRate float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if falseRate > 0 {
+		s.falseRate, s.excuses = falseRate, falseBurst
+	}
+}
+
+// SetCoverage says what part of the nonces that the lanes search from now on is hashed.
+func (s *Searcher) SetCoverage(coverage float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.skipped = 1 - coverage
 }
 
 // Close takes the device out of the miner's rate.
@@ -110,11 +138,15 @@ func (s *Searcher) TakeFinds() (expected, found float64) {
 	return expected, found
 }
 
-// countFinds takes the result of a search for hashes whose top word is at most limit.
-func (s *Searcher) countFinds(searched uint64, limit uint32, found int) {
+// countSearch takes the result of a search for hashes whose top word is at most limit.
+func (s *Searcher) countSearch(searched uint64, limit uint32, found int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.expected += float64(searched) * (float64(limit) + 1) / (1 << 32)
+	var hashes float64
+	hashes, s.fraction = math.Modf(float64(searched)*(1-s.skipped) + s.fraction)
+	s.hashes.Add(uint64(hashes))
+	s.meter.add(time.Now(), uint64(hashes))
+	s.expected += hashes * (float64(limit) + 1) / (1 << 32)
 	s.found += float64(found)
 }
 
@@ -146,6 +178,18 @@ func (s *Searcher) countTrue() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.errorScore = max(s.errorScore-1, 0)
+	s.excuses = min(s.excuses+falseMargin*s.falseRate, falseBurst)
+}
+
+// excuse reports whether a wrong hash is within the allowance for the kernel's design.
+func (s *Searcher) excuse() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.excuses < 1 {
+		return false
+	}
+	s.excuses--
+	return true
 }
 
 // countFalse reports whether there have now been too many false results.

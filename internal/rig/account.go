@@ -45,7 +45,7 @@ func (w *workload) countTime(now time.Time, duties []*duty, troubled bool) {
 }
 
 // losses returns where the device's work is going now. It reports false if no work is
-// to be expected: during a pause, a build, or the start.
+// to be expected: during a pause, the start, or a build unless builds take most of the time.
 func (d *duty) losses(now time.Time, troubled bool) (losses paid.Losses, counts bool) {
 	switch device := d.describe(now); device.State {
 	case status.Mining:
@@ -57,6 +57,8 @@ func (d *duty) losses(now time.Time, troubled bool) (losses paid.Losses, counts 
 		return paid.Whole(paid.NoJob), troubled || d.workload.miner.HasHadJob()
 	case status.Failed, status.TooHot:
 		return paid.Whole(paid.DeviceDown), true
+	case status.BuildingDAG:
+		return paid.Whole(paid.DeviceDown), d.builds.excessive
 	case status.Starting:
 		return paid.Whole(paid.DeviceDown), device.Fault != ""
 	}

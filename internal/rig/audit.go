@@ -43,7 +43,7 @@ func (d *duty) audit(now time.Time, others []*duty) {
 	if rate == 0 || heldBack || c.store != nil && c.store.Building() {
 		return
 	}
-	if d.speed.follow(now, d.card.reading(), d.workload.epoch()) {
+	if d.speed.follow(now, d.card.reading(), d.workload.epoch(), c.skipped) {
 		if d.speed.learn(rate, f); d.info.GPU { // A processor gives way to other programs by design.
 			d.speed.judge(rate, d.twins(others))
 			d.storeRate(now)

@@ -17,6 +17,8 @@ const (
 	twinPart = 0.8
 	// samePower is how much of another power limit counts as no lower.
 	samePower = 0.97
+	// sameCoverage is how much of another table's coverage counts as no less.
+	sameCoverage = 0.95
 	// smoothing is the span of the mean that is compared with the usual rate.
 	smoothing = 10 * time.Second
 	// The usual rate rises to what a spell of spellFinds has proved, and falls over usualMemory.
@@ -38,7 +40,8 @@ type rateAudit struct {
 	backed     bool    // Finds have borne out the usual rate.
 	spell      spell
 	epoch      int
-	changed    time.Time // when a new power limit or coin last reset the usual rate
+	skipped    float64   // the part of the nonces that a partial table made the device pass over at its usual rate
+	changed    time.Time // when a new power limit, coin or partial table last reset the usual rate
 }
 
 // A spell is mining whose finds will show whether its rate was real. A card that
@@ -61,18 +64,26 @@ func powerLimit(sensors status.Sensors) float64 {
 }
 
 // follow takes the conditions under which the device runs, and reports whether its
-// rate reflects them. A lower power limit or another coin's epoch has a usual rate of its
-// own. The next epoch does not, since a card may slow down as the dataset outgrows it.
-func (a *rateAudit) follow(now time.Time, sensors status.Sensors, epoch int) (settled bool) {
+// rate reflects them. A lower power limit, less of a table or another coin's epoch has a
+// usual rate of its own. The next epoch does not, since a card may slow down as the dataset outgrows it.
+func (a *rateAudit) follow(now time.Time, sensors status.Sensors, epoch int, skipped float64) (settled bool) {
 	if a.usual == 0 || sensors.Watts != nil || sensors.WattsLimit != nil {
 		a.power = powerLimit(sensors)
 	}
 	otherCoin := epoch < a.epoch-1 || epoch > a.epoch+1
-	if a.power < samePower*a.usualPower || otherCoin && a.usual > 0 && !a.test.Suspect() {
+	if a.power < samePower*a.usualPower || a.usual > 0 && !a.coversAsMuch(skipped) || otherCoin && a.usual > 0 && !a.test.Suspect() {
 		*a = rateAudit{power: a.power, changed: now}
 	}
-	a.epoch = epoch
+	if a.epoch = epoch; a.usual == 0 || skipped < a.skipped {
+		a.skipped = skipped
+	}
 	return now.Sub(a.changed) >= smoothing
+}
+
+// coversAsMuch reports whether a device that skips a part of the nonces hashes about as many
+// of them as this device did at its usual rate.
+func (a *rateAudit) coversAsMuch(skipped float64) bool {
+	return 1-skipped >= sameCoverage*(1-a.skipped)
 }
 
 // learn takes a steady rate, and its finds. The first rate is believed without them,
@@ -106,11 +117,11 @@ func (a *rateAudit) distrust() {
 }
 
 // judge compares a steady rate with the usual rate, and with the usual rates of twins
-// that were allowed no more power.
+// that had no more power, and no more of the table.
 func (a *rateAudit) judge(rate float64, twins []*rateAudit) {
 	a.goal, a.byTwin = a.usual, false
 	for _, twin := range twins {
-		if twinPart*twin.usual > a.goal && twin.epoch == a.epoch && a.power >= samePower*twin.usualPower {
+		if twinPart*twin.usual > a.goal && twin.epoch == a.epoch && a.power >= samePower*twin.usualPower && twin.coversAsMuch(a.skipped) {
 			a.goal, a.byTwin = twinPart*twin.usual, true
 		}
 	}

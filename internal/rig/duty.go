@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,9 @@ type duty struct {
 	speed   rateAudit
 	stored  storedRate
 	backlog backlog
+	builds  buildAudit
+
+	tellPartial sync.Once
 
 	mu        sync.Mutex
 	condition condition
@@ -51,6 +55,9 @@ type condition struct {
 	leftOut bool        // The device sits out for its faults.
 	inUse   await.Scope // ends once the device is closed for a pause or a yield, or for good
 	proven  bool        // The device has been ready to search.
+	skipped float64     // the part of the nonces that the device passes over, for lack of its table's end
+	// sustained is the monitor's last figure for the device's rate, with the waits for new blocks' tables.
+	sustained float64
 	// fastest is the kernel that a timing chose: nil before the cache of timings has
 	// been asked, and empty while there is no choice.
 	fastest *string
@@ -59,7 +66,8 @@ type condition struct {
 	// has no datasets.
 	searcher  *miner.Searcher
 	store     *tables.Store
-	interrupt func(error) // stops the open device as if it had failed
+	open      context.Context // ends when the device is to be closed
+	interrupt func(error)     // stops the open device as if it had failed
 }
 
 // newDuty returns a duty that follows the card's last duty. It needs the rig's lock.
@@ -111,10 +119,13 @@ func (d *duty) describe(now time.Time) status.Device {
 		device.State = rest
 	case c.searcher == nil || c.phase == status.Starting:
 	case activity.Loading:
-		device.State, device.Progress = status.BuildingDAG, activity.Progress
+		device.State, device.Progress, device.Renewing = status.BuildingDAG, activity.Progress, activity.Renewing
 	case c.searcher.Working():
 		device.State, device.Hashrate = status.Mining, c.searcher.Rate(now)
 		device.Light, device.Filling, device.Progress = activity.Light, activity.Filling, activity.Progress
+	}
+	if device.AtWork() {
+		device.Sustained, device.Skipped = c.sustained, c.skipped
 	}
 	return device
 }

@@ -28,6 +28,7 @@ func (r *Rig) monitor() {
 			d.reviewFaults(time.Now())
 			d.reviewPower()
 			d.reviewSighting()
+			d.auditBuilds(time.Now())
 			d.audit(time.Now(), l.duties)
 		}
 		explained := slices.ContainsFunc(r.Snapshot().Health.Problems, func(p status.Problem) bool {

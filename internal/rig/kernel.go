@@ -62,8 +62,9 @@ func (w *worker) timeKernels(ctx context.Context, dataset *kernels.Dataset) erro
 		all := w.engines
 		w.engines = []backends.Engine{all[fastest]}
 		timed := event.KernelsTimed{Device: w.info.ID, Chosen: w.engines[0].Kernel()}
-		for _, timing := range timings {
-			timed.Rates = append(timed.Rates, event.KernelRate{Kernel: timing.Kernel, Hashrate: timing.HashesPerSecond})
+		for i := range timings {
+			timings[i].HashesPerSecond *= 1 - w.current().skipped
+			timed.Rates = append(timed.Rates, event.KernelRate{Kernel: timings[i].Kernel, Hashrate: timings[i].HashesPerSecond})
 		}
 		logs.Send(w.log, timed)
 		w.keepKernel(timings)

@@ -168,6 +168,18 @@ func datasetsDoNotFit() status.Problem {
 	}
 }
 
+func slowBuilds(device backends.Info) status.Problem {
+	problem := status.Problem{
+		Code: status.DeviceSlowBuilds, Subject: thisDevice, Impact: status.Reduces,
+		Text: "The device spends most of its time waiting for tables, which are new at every block.",
+		Cure: "Raise its core clock or power limit, leave out --serial-dag, and check that the pool stays on one coin.",
+	}
+	if device.Light {
+		problem.Cure = "Leave out --cpu-dataset full, or mine with a card."
+	}
+	return problem
+}
+
 func noMemoryForCache(epoch int, err error) status.Problem {
 	return status.Problem{
 		Code: status.OutOfMemory, Subject: process, Impact: status.Stops,

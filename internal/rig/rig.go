@@ -44,8 +44,8 @@ type Config struct {
 	Events   func() []status.Event
 	Problems *status.Problems
 
-	// In a Benchmark a device gets one chance, the next epoch is not prepared,
-	// and the log has no health or shares.
+	// In a Benchmark a device gets one chance, the next epoch is prepared only at
+	// [Rig.PrepareNext], and the log has no health or shares.
 	Benchmark bool
 }
 

@@ -41,22 +41,3 @@ func (r *Rig) Snapshot() status.Snapshot {
 	snapshot.Assess()
 	return snapshot
 }
-
-// Stopwatch returns a function that gives each device's mean rate since this call,
-// in the order of the plan. A device that is not open now has none.
-func (r *Rig) Stopwatch() (rates func() []float64) {
-	var watches []func() float64
-	for _, d := range r.lineup.Load().duties {
-		watch := func() float64 { return 0 }
-		if searcher := d.current().searcher; searcher != nil {
-			watch = searcher.Stopwatch()
-		}
-		watches = append(watches, watch)
-	}
-	return func() (rates []float64) {
-		for _, watch := range watches {
-			rates = append(rates, watch())
-		}
-		return rates
-	}
-}

@@ -30,7 +30,7 @@ const (
 	busyRetry   = 5 * time.Second
 	driverRetry = 30 * time.Second
 	limitsRetry = 30 * time.Second // This is longer than busyRetry, since each try changes the card's settings.
-	unfitRetry  = 5 * time.Minute  // or at the next epoch
+	unfitRetry  = 5 * time.Minute  // or when the dataset has another size
 )
 
 // A record is how a card has behaved, in all its duties.
@@ -144,7 +144,7 @@ func (s *supervisor) recover(w *worker, err error, closed bool) (retry bool) {
 		retry = s.backOff(err, hangFailures)
 	case errors.Is(err, backends.ErrUnfit) && s.inDuty == 0:
 		// After a failure, a card may lack memory only because of that failure.
-		retry = s.awaitEpoch(err, w.epochOver())
+		retry = s.awaitEpoch(err, w.resized())
 	case s.rig.config.Benchmark:
 		s.giveUp(err)
 	case errors.Is(err, limits.ErrPower):
@@ -196,12 +196,12 @@ func (s *supervisor) backOff(err error, failures int) (retry bool) {
 
 // awaitEpoch retires an unfit device. If the device got as far as an epoch's
 // dataset, it is tried again later, as another epoch may fit.
-func (s *supervisor) awaitEpoch(err error, epochOver <-chan struct{}) (retry bool) {
-	s.retire(outage{err: err, unfit: true, mayReturn: epochOver != nil})
-	if epochOver != nil {
-		s.dozeUntil(unfitRetry, epochOver)
+func (s *supervisor) awaitEpoch(err error, resized <-chan struct{}) (retry bool) {
+	s.retire(outage{err: err, unfit: true, mayReturn: resized != nil})
+	if resized != nil {
+		s.dozeUntil(unfitRetry, resized)
 	}
-	return epochOver != nil
+	return resized != nil
 }
 
 // giveUp retires a device that only a new process can cure.

@@ -51,8 +51,8 @@ func (d *duty) recallRate() {
 	}
 }
 
-// storeRate remembers a usual rate that finds have borne out. If the operator has had the
-// card forgotten, the audit starts afresh.
+// storeRate remembers a usual rate that finds have borne out, unless the table is partial.
+// If the operator has had the card forgotten, the audit starts afresh.
 func (d *duty) storeRate(now time.Time) {
 	if d.stored.HashesPerSecond > 0 && d.rememberedRate() == (state.Rate{}) {
 		d.stored, d.speed = storedRate{}, rateAudit{}
@@ -62,7 +62,7 @@ func (d *duty) storeRate(now time.Time) {
 		rate.Watts = d.speed.usualPower
 	}
 	moved := math.Abs(rate.HashesPerSecond-d.stored.HashesPerSecond) > rateStep*rate.HashesPerSecond || rate.Epoch != d.stored.Epoch
-	if !d.speed.backed || !moved || now.Sub(d.stored.written) < rateEvery {
+	if !d.speed.backed || d.speed.skipped > 0 || !moved || now.Sub(d.stored.written) < rateEvery {
 		return
 	}
 	d.stored = storedRate{rate, now}

@@ -59,10 +59,13 @@ func (w *worker) run() error {
 	w.opened, w.store = true, w.newStore()
 	w.searcher = w.workload.miner.NewSearcher(w.info.ID, w.explainFalseResult)
 	defer w.searcher.Close()
+	if w.info.GPU {
+		w.searcher.Tolerate(w.spec.FalseRate)
+	}
 	open, interrupt := context.WithCancelCause(w)
 	defer interrupt(nil)
-	w.update(func(c *condition) { c.searcher, c.store, c.interrupt = w.searcher, w.store, interrupt })
-	defer w.update(func(c *condition) { c.searcher, c.store, c.interrupt = nil, nil, nil })
+	w.update(func(c *condition) { c.searcher, c.store, c.open, c.interrupt = w.searcher, w.store, open, interrupt })
+	defer w.update(func(c *condition) { c.searcher, c.store, c.open, c.interrupt = nil, nil, nil, nil })
 	logs.Send(w.log, event.DeviceReady{Device: w.info.ID, Model: w.info.Model, Kernel: w.engines[0].Kernel(), Lanes: len(w.engines[0].Lanes())})
 
 	for open.Err() == nil {
@@ -96,12 +99,17 @@ func (w *worker) newStore() *tables.Store {
 	})
 }
 
-// computing readies the card for the build or the repair of a table.
-func (w *worker) computing(layout kernels.Layout) (ended func(error)) {
+// computing readies the card for the build or the repair of a table. A routine build runs
+// at the clocks of mining, since its table lasts minutes and the lanes may search meanwhile.
+func (w *worker) computing(layout kernels.Layout, routine bool) (ended func(error)) {
 	w.card.beginBuild(layout)
-	w.card.tuner.SetBuilding(true)
+	setBuilding := w.card.tuner.SetBuilding
+	if routine {
+		setBuilding = func(bool) {}
+	}
+	setBuilding(true)
 	return func(err error) {
-		if w.card.tuner.SetBuilding(false); err == nil {
+		if setBuilding(false); err == nil {
 			w.card.endBuild()
 		}
 	}
@@ -139,6 +147,7 @@ func (w *worker) mine(ctx context.Context) error {
 	ctx, cancel := await.Either(loaded.Valid, ctx)
 	defer cancel()
 	w.use(loaded.Table)
+	w.noteCoverage(loaded.Coverage)
 	err := w.search(ctx, loaded.Dataset, watchdog.Task{
 		Name: "preparing the next dataset", Timeout: miner.SearchTimeout,
 		Run: func(ctx context.Context, heart *watchdog.Heartbeat) error { return w.store.Tend(ctx, loaded, heart) },
@@ -147,6 +156,15 @@ func (w *worker) mine(ctx context.Context) error {
 		w.use(nil) // The store may now free the table, and the host the cache.
 	}
 	return err
+}
+
+// noteCoverage has only a part of the nonces counted as hashes. The operator hears of that once.
+func (w *worker) noteCoverage(coverage float64) {
+	w.searcher.SetCoverage(coverage)
+	w.update(func(c *condition) { c.skipped = 1 - coverage })
+	if coverage < 1 {
+		w.tellPartial.Do(func() { logs.Send(w.log, event.TablePartial{Device: w.info.ID, Coverage: coverage}) })
+	}
 }
 
 func (w *worker) use(table backends.Table) {
@@ -180,13 +198,13 @@ func (w *worker) explainFalseResult() bool {
 	return w.store != nil && w.store.Suspect()
 }
 
-// epochOver is closed when the pool leaves the epoch that the device last tried to
-// load. It is nil if the device got no further than opening.
-func (w *worker) epochOver() <-chan struct{} {
+// resized is closed when the pool moves to a dataset of another size than the device last
+// tried to load. It is nil if the device got no further than opening.
+func (w *worker) resized() <-chan struct{} {
 	if w.store == nil {
 		return nil
 	}
-	return w.store.EpochOver()
+	return w.store.Resized()
 }
 
 // close frees the device once every call has returned, and reports whether it did.

@@ -9,6 +9,8 @@ import (
 	"github.com/lodeminer/lode/internal/miner"
 	"github.com/lodeminer/lode/internal/rig/tables"
 	"github.com/lodeminer/lode/internal/status"
+	"github.com/lodeminer/lode/internal/status/event"
+	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -41,7 +43,7 @@ func (r *Rig) startWorkload(assignment Assignment, tally *miner.Tally) *workload
 	}()
 	if assignment.Spec.Datasets != nil {
 		w.caches, w.cachesFreed = tables.NewCaches(assignment.Spec), make(chan struct{})
-		go w.followEpochs()
+		go w.followEpochs(r.config.Log)
 		go func() {
 			defer close(w.cachesFreed)
 			w.caches.Run(w, r.config.Log, func(epoch work.Epoch, err error) { r.noteShortage(w, epoch, err) })
@@ -51,11 +53,11 @@ func (r *Rig) startWorkload(assignment Assignment, tally *miner.Tally) *workload
 }
 
 // followEpochs tells the caches the epoch of each job.
-func (w *workload) followEpochs() {
+func (w *workload) followEpochs(log *slog.Logger) {
 	for w.Err() == nil {
 		job, current := w.miner.Job()
-		if job != nil {
-			w.caches.Enter(job.Epoch)
+		if job != nil && w.caches.Enter(job.Epoch) && w.miner.Spec.Rules.EpochIsHeight() {
+			logs.Send(log, event.NewTable{Height: job.Epoch.Number})
 		}
 		select {
 		case <-current.Done():
@@ -86,9 +88,10 @@ func (w *workload) failure() error {
 	return w.miner.Err()
 }
 
-// epoch returns the number of the jobs' epoch, or 0 if they have none.
+// epoch returns the number of the jobs' epoch, for the audit of rates. It is 0 if they have
+// none, or if it is the height, which tells nothing of the coin or of a card's speed.
 func (w *workload) epoch() int {
-	if job, _ := w.miner.Job(); job != nil {
+	if job, _ := w.miner.Job(); job != nil && !w.miner.Spec.Rules.EpochIsHeight() {
 		return job.Epoch.Number
 	}
 	return 0
@@ -97,7 +100,7 @@ func (w *workload) epoch() int {
 // describe adds all that is particular to the workload to a snapshot whose devices are filled in.
 func (w *workload) describe(snapshot *status.Snapshot) {
 	if w.caches != nil {
-		snapshot.Epoch = w.caches.Epoch()
+		snapshot.Epoch, snapshot.EpochIsHeight = w.caches.Epoch(), w.miner.Spec.Rules.EpochIsHeight()
 	}
 	w.miner.Describe(snapshot)
 	snapshot.Report(w.problems.List()...)

@@ -17,10 +17,11 @@ const (
 	PowerLimitFailed   Code = "power_limit_failed"
 	SettingFailed      Code = "setting_failed"
 	EpochsAlternate    Code = "epochs_alternate"
+	DeviceSlowBuilds   Code = "device_slow_builds"
 )
 
 var deviceCodes = []Code{
 	DeviceFailed, DeviceBusy, DeviceUnfit, DeviceMissing, DriverFailed,
 	DeviceFalseResults, DeviceMissedFinds, DeviceSlow, DeviceTooHot, DeviceThrottled, DeviceUnguarded,
-	DeviceUnwatched, PowerLimitFailed, SettingFailed, EpochsAlternate,
+	DeviceUnwatched, PowerLimitFailed, SettingFailed, EpochsAlternate, DeviceSlowBuilds,
 }

@@ -44,6 +44,7 @@ func (s *Snapshot) Assess() {
 	for _, device := range s.Devices {
 		devices[device.State]++
 	}
+	atWork := slices.ContainsFunc(s.Devices, Device.AtWork)
 
 	// A pause excuses a failed device, since the operator is at hand. A yield does not.
 	switch aside := devices[Paused] + devices[Yielded]; {
@@ -51,9 +52,9 @@ func (s *Snapshot) Assess() {
 		s.Health.State = RigPaused
 	case worst == Stops:
 		s.Health.State = RigNotEarning
-	case devices[Mining] > 0 && worst == Harmless:
+	case atWork && worst == Harmless:
 		s.Health.State = RigEarning
-	case devices[Mining] > 0:
+	case atWork:
 		s.Health.State = RigDegraded
 	case worst == Harmless, s.warmingUp():
 		s.Health.State = RigStarting

@@ -30,6 +30,8 @@ type Snapshot struct {
 	BestShare float64 // the highest difficulty that a share has met
 	Epoch     *int    // nil without a dataset
 	Coins     *Coins  // nil without a vault
+	// EpochIsHeight is whether the dataset is new at every block.
+	EpochIsHeight bool
 	// DifficultyHashes is how many hashes difficulty 1 stands for, if the
 	// algorithm's pools show difficulties in hashes, and otherwise 0.
 	DifficultyHashes float64
@@ -74,6 +76,15 @@ type Device struct {
 	// Light is whether the device computes each item of the DAG from the cache,
 	// which is far slower, and Filling is whether it builds the DAG meanwhile.
 	Light, Filling bool
+	// Renewing is whether the build is the usual one for a table that is new at every
+	// block, and so a part of mining.
+	Renewing bool
+	// Sustained is the rate over some minutes of such builds and searches, or 0 if the
+	// device has had no such builds.
+	Sustained float64
+	// Skipped is the part of the nonces that the device passes over because it has room for
+	// only part of the table. Its hashes and rates leave those out.
+	Skipped float64
 
 	// These four describe only the algorithm that the device now mines.
 	Hashes         uint64

@@ -81,6 +81,34 @@ func (s Snapshot) IsNode(subject Subject) bool {
 // Building reports whether the device is building a DAG, so that its Progress has a meaning.
 func (d Device) Building() bool { return d.State == BuildingDAG || d.Filling }
 
+// AtWork reports whether the device is mining, which includes the usual wait for a new block's table.
+func (d Device) AtWork() bool { return d.State == Mining || d.Renewing }
+
+// Sustained returns the snapshot with each device's sustained rate, where it has one, in
+// place of its live rate. That suits a watchdog which takes a rate of 0 for a dead card.
+func (s Snapshot) Sustained() Snapshot {
+	s.Devices, s.Miners = slices.Clone(s.Devices), slices.Clone(s.Miners)
+	for i, device := range s.Devices {
+		if device.Sustained == 0 {
+			continue
+		}
+		s.Devices[i].Hashrate = device.Sustained
+		if work, ok := s.Miner().Devices[device.ID]; ok {
+			work.Hashrate, s.Miners[0].Devices = device.Sustained, maps.Clone(s.Miners[0].Devices)
+			s.Miners[0].Devices[device.ID] = work
+		}
+	}
+	return s
+}
+
+// EpochWord returns the operator's word for an epoch.
+func EpochWord(isHeight bool) string {
+	if isHeight {
+		return "height"
+	}
+	return "epoch"
+}
+
 // Bus returns the bus number in the device's PCI address, if it has one.
 func (d Device) Bus() (bus int, ok bool) {
 	var domain int

@@ -62,6 +62,10 @@ type Result struct {
 	Epoch           *int    `json:"epoch,omitempty"`   // at the start
 	Height          *uint64 `json:"height,omitempty"`  // at the start
 	Dataset         string  `json:"dataset,omitempty"` // on a CPU: "full" or "light"
+	// Coverage is the part of the nonces that a card hashes, if it holds only part of the table.
+	Coverage float64 `json:"table_coverage_ratio,omitempty"`
+	// BlockLoss is how much hashing a card loses at each block, if the table is new at every block.
+	BlockLoss *float64 `json:"seconds_lost_per_block,omitempty"`
 	// These are the card's alone, if it tells its power.
 	Watts          float64 `json:"watts,omitempty"`
 	HashesPerJoule float64 `json:"hashes_per_joule,omitempty"`
@@ -75,7 +79,7 @@ func Run(ctx context.Context, config Config) ([]Result, error) {
 	config.Devices = withPrecompile(config)
 	// Left to itself, a CPU would be timed while it built its dataset.
 	auto := slices.IndexFunc(config.Devices, func(d rig.Device) bool {
-		return config.Spec.Datasets != nil && d.Info().Light && d.Dataset == tables.Auto
+		return config.Spec.Datasets != nil && d.Dataset.For(d.Info(), config.Spec.Rules) == tables.Auto
 	})
 	if auto < 0 {
 		return measure(ctx, config)
@@ -137,16 +141,18 @@ func (b benchmark) run(ctx context.Context) ([]Result, error) {
 	watts := b.runFor(ctx)
 	measured, after := rates(), b.rig.Snapshot()
 	stopPeriods()
+	losses, last := b.blockLosses(ctx, measured), b.rig.Snapshot()
 
 	var results []Result
 	var failures []error
 	for i, device := range after.Devices {
 		result := b.result(i, before, after)
 		result.HashesPerSecond, result.ExpectedShares = measured[i], float64(result.Hashes)/shareHashes
+		result.BlockLoss = losses[i]
 		if watts[i] > 0 {
 			result.Watts, result.HashesPerJoule = watts[i], measured[i]/watts[i]
 		}
-		if err := cmp.Or(verify(device, result), hindrance(device, before, after)); err != nil {
+		if err := cmp.Or(verify(last.Devices[i], result), hindrance(device, before, after, last)); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", device.ID, err))
 		} else if result.HashesPerSecond > 0 {
 			results = append(results, result)
@@ -206,14 +212,19 @@ func (b benchmark) result(device int, before, after status.Snapshot) Result {
 		Seconds:   after.Taken.Sub(before.Taken).Seconds(),
 		Hashes:    is.Hashes - was.Hashes,
 		Shares:    is.Shares[status.Accepted] - was.Shares[status.Accepted],
-		Epoch:     before.Epoch,
 	}
-	if b.hasPeriods() {
+	if !before.EpochIsHeight {
+		result.Epoch = before.Epoch
+	}
+	if b.Spec.Rules.NeedsHeight {
 		result.Height = new(b.Height)
+	}
+	if is.Skipped > 0 {
+		result.Coverage = 1 - is.Skipped
 	}
 	if hardware := b.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
 		result.Dataset = "full"
-		if hardware.Info().Light && hardware.Dataset == tables.Light {
+		if hardware.Dataset.For(hardware.Info(), b.Spec.Rules) == tables.Light {
 			result.Dataset = "light"
 		}
 	}

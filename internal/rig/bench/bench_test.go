@@ -261,3 +261,50 @@ func TestAHungSensorCostsOnlyThePower(t *testing.T) {
 		}
 	})
 }
+
+func TestHashingLostAtANewBlock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := configure(fake.PerBlockSpec(),
+			&fake.Device{ID: "roomy", LoadTime: 4 * time.Second, BuildLoad: 0.25},
+			&fake.Device{ID: "small", LoadTime: 10 * time.Second, Memory: fake.TableBytes},
+			&fake.Device{ID: "partial", LoadTime: 8 * time.Second, Memory: fake.TableBytes * 3 / 4},
+			&fake.Device{ID: "cpu", CPU: true, LoadTime: time.Hour})
+		config.Height = 5000
+		results, err := Run(t.Context(), config)
+		if err != nil || len(results) != 4 {
+			t.Fatalf("got %+v, %v", results, err)
+		}
+		for i, want := range []struct{ rate, loss, coverage float64 }{{1000, 1, 0}, {1000, 10, 0}, {750, 8, 0.75}} {
+			got := results[i]
+			if math.Abs(got.HashesPerSecond-want.rate) > 1 || math.Abs(*got.BlockLoss-want.loss) > 0.1 || got.Coverage != want.coverage {
+				t.Errorf("got %+v with a loss of %v s, want %+v", got, *got.BlockLoss, want)
+			}
+		}
+		if cpu := results[3]; cpu.BlockLoss != nil || cpu.Dataset != "light" || cpu.Epoch != nil || *cpu.Height != 5000 {
+			t.Errorf("the CPU's result is %+v", cpu)
+		}
+	})
+}
+
+func TestNoBlockFollowsTheLastHeight(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := configure(fake.PerBlockSpec(), &fake.Device{ID: "card"})
+		config.Height = 2*fake.GrowsAt - 1
+		if results, err := Run(t.Context(), config); err != nil || results[0].BlockLoss != nil {
+			t.Errorf("got %+v, %v", results, err)
+		}
+	})
+}
+
+func TestAFalseFindByDesignFailsNoBenchmark(t *testing.T) {
+	for falseRate, passes := range map[float64]bool{0: false, 1e-6: true} {
+		synctest.Test(t, func(t *testing.T) {
+			spec, card := fake.Spec(), &fake.Device{ID: "card"}
+			spec.FalseRate = falseRate
+			time.AfterFunc(2*time.Second, card.LieOnce)
+			if _, err := Run(t.Context(), configure(spec, card)); (err == nil) != passes {
+				t.Errorf("at a false rate of %v, the error is %v", falseRate, err)
+			}
+		})
+	}
+}

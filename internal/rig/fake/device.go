@@ -18,12 +18,13 @@ type Call string
 
 // The calls that can be made to fail.
 const (
-	Open    Call = "open"
-	Load    Call = "load"    // a build that the lanes wait for
-	Prepare Call = "prepare" // a build in the background
-	Repair  Call = "repair"
-	Search  Call = "search"
-	Close   Call = "close"
+	Open     Call = "open"
+	Allocate Call = "allocate"
+	Load     Call = "load"    // a build that the lanes wait for
+	Prepare  Call = "prepare" // a build in the background
+	Repair   Call = "repair"
+	Search   Call = "search"
+	Close    Call = "close"
 )
 
 // A Fault is a way to fail.
@@ -57,6 +58,8 @@ type Device struct {
 	Forms    []Kernel      // its kernels; by default, one named "fake"
 	Memory   uint64        // for tables; 0 for no limit
 	LoadTime time.Duration // to build a table
+	// BuildLoad is the part of its rate that a search loses to a build beside it.
+	BuildLoad float64
 	// OnSearch, if not nil, is told what was searched.
 	OnSearch func(kernels.Puzzle, work.Range)
 
@@ -66,6 +69,8 @@ type Device struct {
 	hung   []chan struct{}
 
 	corrupt     atomic.Bool
+	building    atomic.Bool
+	lies        atomic.Int64
 	lostPercent atomic.Int64
 	builds      atomic.Int64
 	tableBytes  atomic.Int64
@@ -97,6 +102,9 @@ func (d *Device) loadKernel(name string) (Kernel, error) {
 
 // Corrupt makes every search lie until the table is repaired or built again.
 func (d *Device) Corrupt() { d.corrupt.Store(true) }
+
+// LieOnce makes the next search lie.
+func (d *Device) LieOnce() { d.lies.Store(1) }
 
 // SlowDown takes a percentage off the device's rate from now on.
 func (d *Device) SlowDown(percent int) { d.lostPercent.Store(int64(percent)) }

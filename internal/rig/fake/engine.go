@@ -34,7 +34,11 @@ type engine struct {
 func (e *engine) Kernel() string { return e.kernel.Name }
 
 func (e *engine) rate() float64 {
-	return cmp.Or(e.device.Rate, 1000) * e.kernel.Speed * float64(100-e.device.lostPercent.Load()) / 100
+	rate := cmp.Or(e.device.Rate, 1000) * e.kernel.Speed * float64(100-e.device.lostPercent.Load()) / 100
+	if e.device.building.Load() {
+		rate *= 1 - e.device.BuildLoad
+	}
+	return rate
 }
 
 func (e *engine) Lanes() []backends.Lane {
@@ -89,7 +93,7 @@ func (l *lane) Search(ctx context.Context, puzzle kernels.Puzzle, nonces work.Ra
 	if bytes.Equal(puzzle.Message, l.known) {
 		return l.solve(puzzle, nonces, l.kernel.Fault, found), nonces.Count, nil
 	}
-	if l.device.corrupt.Load() {
+	if l.device.corrupt.Load() || l.device.lies.Swap(0) > 0 {
 		fault = Lie
 	}
 
@@ -113,6 +117,9 @@ func (l *lane) solve(puzzle kernels.Puzzle, nonces work.Range, fault Fault, foun
 	}
 	for i := range nonces.Count {
 		nonce := nonces.Start + i
+		if !l.table.covers(nonce) {
+			continue
+		}
 		hash, _ := l.spec.Define(puzzle.Message, puzzle.Dataset, nonce)
 		switch solves := hash.Top() <= puzzle.Limit; {
 		case solves && fault == Stutter:

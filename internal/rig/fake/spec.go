@@ -57,6 +57,30 @@ func DatasetSpec() *kernels.Spec {
 	}
 }
 
+// TableBytes is the size of each table of [PerBlockSpec], up to a height of GrowsAt.
+const (
+	TableBytes = 1 << 30
+	GrowsAt    = 1_000_000
+)
+
+// PerBlockSpec returns one like Autolykos2, whose table is new at every height and may be
+// partial. The table doubles at GrowsAt.
+func PerBlockSpec() *kernels.Spec {
+	layout := func(epoch work.Epoch) kernels.Layout {
+		return kernels.Layout{Items: uint32(1+epoch.Number/GrowsAt) * TableBytes / (4 * itemWords), ItemWords: itemWords}
+	}
+	spec := DatasetSpec()
+	spec.Rules.Epochs, spec.Rules.NeedsHeight = Epochs{Length: 1, Last: 2*GrowsAt - 1}, true
+	spec.Datasets = &kernels.Datasets{
+		Layout: layout,
+		Load: func(_ context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
+			return &kernels.Dataset{Epoch: epoch, Items: layout(epoch).Items, ItemWords: itemWords}, nil
+		},
+		Coverage: func(held, items uint32) float64 { return float64(held) / float64(items) },
+	}
+	return spec
+}
+
 const itemWords = 16
 
 // layout gives epoch 0 a table of 64 MiB, and each later epoch 64 MiB more.

@@ -16,38 +16,60 @@ const buildSteps = 20
 
 // A table panics when its caller breaks the contract of [backends.Table].
 type table struct {
-	device *Device
-	layout kernels.Layout
-	epoch  work.Epoch
-	steps  atomic.Int64 // of the build, that are done
+	device   *Device
+	layout   kernels.Layout
+	bytes    uint64 // fewer than the layout's if the table is partial
+	coverage float64
+	epoch    work.Epoch
+	steps    atomic.Int64 // of the build, that are done
 
 	// Searches and Build hold inUse for reading, and Repair and Close for writing.
 	inUse sync.RWMutex
 }
 
 // CheckFit implements [backends.Device].
-func (d *Device) CheckFit(_ *kernels.Spec, layout kernels.Layout) error {
-	if !d.CPU && d.Memory > 0 && layout.Bytes() > d.Memory {
+func (d *Device) CheckFit(spec *kernels.Spec, layout kernels.Layout) error {
+	if !d.CPU && d.Memory > 0 && d.leastBytes(spec, layout) > d.Memory {
 		return fmt.Errorf("%w: the dataset takes %d bytes of %d", backends.ErrUnfit, layout.Bytes(), d.Memory)
 	}
 	return nil
 }
 
+// leastBytes lets a card do with half of a table, if the algorithm allows partial tables.
+func (d *Device) leastBytes(spec *kernels.Spec, layout kernels.Layout) uint64 {
+	if spec.Datasets.Coverage != nil && !d.CPU {
+		return layout.Bytes() / 2
+	}
+	return layout.Bytes()
+}
+
 // NewTable implements [backends.Device].
-func (d *Device) NewTable(_ *kernels.Spec, layout kernels.Layout, reserve uint64, _ backends.Options) (backends.Table, error) {
-	if err := d.CheckFit(nil, layout); err != nil {
+func (d *Device) NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint64, _ backends.Options) (backends.Table, error) {
+	if err := d.CheckFit(spec, layout); err != nil {
 		return nil, err
 	}
-	if d.Memory > 0 && d.TableBytes()+layout.Bytes()+reserve > d.Memory {
-		return nil, backends.ErrNoRoom
+	if layout.Items > 0 { // The known answer's table is not counted.
+		if _, err := d.enter(Allocate); err != nil {
+			return nil, err
+		}
 	}
-	d.tableBytes.Add(int64(layout.Bytes()))
-	return &table{device: d, layout: layout}, nil
+	t := &table{device: d, layout: layout, bytes: layout.Bytes(), coverage: 1}
+	if free := d.Memory - d.TableBytes(); d.Memory > 0 && t.bytes+reserve > free {
+		if reserve > 0 || d.leastBytes(spec, layout) > free {
+			return nil, backends.ErrNoRoom
+		}
+		t.bytes, t.coverage = free, spec.Datasets.Coverage(uint32(free/layout.ItemBytes()), layout.Items)
+	}
+	d.tableBytes.Add(int64(t.bytes))
+	return t, nil
 }
 
 func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, pace backends.Pace, progress backends.Progress) error {
 	mustHold(t.inUse.TryRLock())
 	defer t.inUse.RUnlock()
+	if t.steps.Load() > 0 && t.epoch != dataset.Epoch {
+		panic("fake: the table has another epoch's items")
+	}
 	if t.epoch = dataset.Epoch; t.layout.Items == 0 { // It is the known answer's.
 		t.steps.Store(buildSteps)
 		return nil
@@ -59,6 +81,8 @@ func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, pace backen
 	if _, err := t.device.enter(call); err != nil {
 		return err
 	}
+	t.device.building.Store(true)
+	defer t.device.building.Store(false)
 	for t.steps.Load() < buildSteps {
 		select {
 		case <-time.After(t.device.LoadTime / buildSteps):
@@ -88,7 +112,10 @@ func (t *table) Repair(context.Context, *kernels.Dataset, backends.Progress) (wr
 	return wrong, nil
 }
 
-func (*table) Coverage() float64 { return 1 }
+func (t *table) Coverage() float64 { return t.coverage }
+
+// covers reports whether a search of the table, which may be nil, hashes a nonce.
+func (t *table) covers(nonce uint64) bool { return t == nil || float64(nonce%100) < 100*t.coverage }
 
 func (t *table) Clear() {
 	mustHold(t.inUse.TryLock())
@@ -98,6 +125,6 @@ func (t *table) Clear() {
 
 func (t *table) Close() error {
 	mustHold(t.inUse.TryLock()) // It is never unlocked, since no call may follow.
-	t.device.tableBytes.Add(-int64(t.layout.Bytes()))
+	t.device.tableBytes.Add(-int64(t.bytes))
 	return nil
 }

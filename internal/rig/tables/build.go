@@ -18,19 +18,22 @@ const progressEvery = 5 * time.Second
 var errPanicked = errors.New("the build panicked")
 
 // announced runs a call that computes a table, and returns how long the call took.
-// Every build and repair goes through here, so the observer hears of all of them and
-// of nothing else.
-func (s *Store) announced(ctx context.Context, dataset *kernels.Dataset, heart *watchdog.Heartbeat, compute func() error) (_ time.Duration, err error) {
+// Every build and repair goes through here, so the observer hears of all of them that are
+// not routine, and of nothing else.
+func (s *Store) announced(ctx context.Context, dataset *kernels.Dataset, routine bool, heart *watchdog.Heartbeat, compute func() error) (_ time.Duration, err error) {
 	heart.Suspend()
-	// The observer is told before the wait for a turn, so that the waits for a slow
-	// observer do not add up.
-	ended := s.Policy.observer.DatasetBegins(ctx, s.spec.Name, s.info, dataset.Epoch.Number)
+	ended := func(error) {}
+	if !routine {
+		// The observer is told before the wait for a turn, so that the waits for a slow
+		// observer do not add up.
+		ended = s.Policy.observer.DatasetBegins(ctx, s.spec.Name, s.info, dataset.Epoch.Number)
+	}
 	endTurn, err := s.Policy.awaitTurn(ctx, s.info)
 	if err != nil {
 		ended(err)
 		return 0, err
 	}
-	computed := s.Computing(dataset.Layout())
+	computed := s.Computing(dataset.Layout(), routine)
 	s.endBuild.Store(new(func(err error) { computed(err); endTurn(); ended(err) }))
 	defer func() { s.EndBuild(err) }()
 	err = errPanicked // This error stands unless compute returns.
@@ -53,9 +56,9 @@ func (s *Store) EndBuild(err error) {
 
 // buildInForeground finishes the current table while the lanes wait.
 func (s *Store) buildInForeground(ctx context.Context, dataset *kernels.Dataset, heart *watchdog.Heartbeat) (time.Duration, error) {
-	subject := event.Dataset{Device: s.info.ID, Epoch: dataset.Epoch.Number, Bytes: dataset.Layout().Bytes()}
+	subject := s.subject(dataset)
 	describe := func(done float64) logs.Event { return event.DatasetProgress{Dataset: subject, Done: done} }
-	took, err := s.announced(ctx, dataset, heart, func() error {
+	took, err := s.announced(ctx, dataset, s.routine(), heart, func() error {
 		return s.makingRoom(heart, func() error {
 			return s.current.table.Build(ctx, dataset, backends.Foreground, s.followProgress(heart, describe))
 		})
@@ -64,6 +67,13 @@ func (s *Store) buildInForeground(ctx context.Context, dataset *kernels.Dataset,
 		s.current.whole, s.buildTime = true, took
 	}
 	return took, err
+}
+
+// subject names a dataset on this device, for the log.
+func (s *Store) subject(dataset *kernels.Dataset) event.Dataset {
+	return event.Dataset{
+		Device: s.info.ID, Epoch: dataset.Epoch.Number, Bytes: dataset.Layout().Bytes(), IsHeight: s.Caches.perBlock, Routine: s.routine(),
+	}
 }
 
 // followProgress starts the watch over a call that the lanes wait for. The function

@@ -24,8 +24,9 @@ const (
 // the current epoch, the next, and past epochs that the pool may come back to. It
 // is safe for concurrent use.
 type Caches struct {
-	spec    *kernels.Spec
-	changed chan struct{} // wakes Run
+	spec     *kernels.Spec
+	perBlock bool          // The dataset is new at every block.
+	changed  chan struct{} // wakes Run
 
 	mu       sync.Mutex
 	stay     *stay
@@ -39,6 +40,9 @@ type stay struct {
 	await.Scope
 	cache *cache // nil before the first job
 	began time.Time
+	ended time.Time // is set before the scope ends
+	// sameSize ends when the pool moves to an epoch whose dataset has another size.
+	sameSize await.Scope
 	// previous is how long the pool last stayed in this epoch, or 0 if the epoch is new.
 	previous time.Duration
 }
@@ -53,7 +57,10 @@ type pastStay struct {
 
 // NewCaches returns the caches of an algorithm that has datasets. [Caches.Run] builds them.
 func NewCaches(spec *kernels.Spec) *Caches {
-	return &Caches{spec: spec, changed: make(chan struct{}, 1), stay: &stay{Scope: await.NewScope()}}
+	return &Caches{
+		spec: spec, perBlock: spec.Rules.EpochIsHeight(), changed: make(chan struct{}, 1),
+		stay: &stay{Scope: await.NewScope(), sameSize: await.NewScope()},
+	}
 }
 
 // Epoch returns the number of the current epoch, or nil before the first job.
@@ -70,23 +77,28 @@ func (c *Caches) current() *stay {
 	return c.stay
 }
 
-// Enter makes an epoch the current one. It never waits for a build.
-func (c *Caches) Enter(epoch work.Epoch) {
+// Enter makes an epoch the current one, and reports whether that is a change. It never
+// waits for a build.
+func (c *Caches) Enter(epoch work.Epoch) (changed bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	old, now := c.stay, time.Now()
 	if old.cache != nil && old.cache.epoch == epoch {
-		return
+		return false
 	}
 
-	c.stay = &stay{Scope: await.NewScope(), began: now}
+	c.stay = &stay{Scope: await.NewScope(), began: now, sameSize: old.sameSize}
+	if layout := c.spec.Datasets.Layout; old.cache == nil || layout(old.cache.epoch) != layout(epoch) {
+		old.sameSize.End()
+		c.stay.sameSize = await.NewScope()
+	}
 	var kept *cache
 	if i := slices.IndexFunc(c.past, func(p pastStay) bool { return p.cache.epoch == epoch && now.Sub(p.ended) < alternation }); i >= 0 {
 		kept, c.stay.previous, c.returned = c.past[i].cache, max(c.past[i].lasted, 1), now
 		c.past = slices.Delete(c.past, i, i+1)
 	}
-	if old.cache != nil && epoch.Number < old.cache.epoch.Number {
-		c.returned = now // Epochs only grow, so a step back is likely to be undone.
+	if old.cache != nil && epoch.Number < old.cache.epoch.Number && !c.perBlock {
+		c.returned = now // A chain's long epochs only grow, so a step back is likely to be undone.
 	}
 	c.stay.cache = reuseCache(epoch, kept, c.next)
 	if c.next != nil && c.next != c.stay.cache {
@@ -95,6 +107,7 @@ func (c *Caches) Enter(epoch work.Epoch) {
 	c.next = nil
 	c.leave(old, now)
 	c.wake()
+	return true
 }
 
 // reuseCache returns the first of the candidates that is of an epoch and has not
@@ -110,8 +123,14 @@ func reuseCache(epoch work.Epoch, candidates ...*cache) *cache {
 
 // leave ends a stay, and adds it to the past.
 func (c *Caches) leave(old *stay, now time.Time) {
+	old.ended = now
 	old.End()
 	if old.cache == nil {
+		return
+	}
+	// Heights fall at a reorganisation or a change of pool, which is no alternation.
+	if c.perBlock {
+		old.cache.drop()
 		return
 	}
 	// Caches are built one at a time, so an unfinished cache would delay the new

@@ -9,6 +9,7 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/device/watchdog"
 	"github.com/lodeminer/lode/internal/host/await"
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/event"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
@@ -22,6 +23,8 @@ const thrashingRebuilds = 2
 type Loaded struct {
 	Dataset *kernels.Dataset
 	Table   backends.Table // nil or unfinished if the device mines from the cache
+	// Coverage is the part of the nonces that a search hashes.
+	Coverage float64
 	// Valid ends when the lanes must stop, and Load must be called again.
 	Valid context.Context
 }
@@ -49,20 +52,23 @@ func (s *Store) Load(ctx context.Context, heart *watchdog.Heartbeat) (Loaded, er
 	dataset, err := s.load(ctx, heart)
 	s.show(Activity{Light: err == nil && !s.current.whole})
 	if err != nil {
-		return Loaded{}, fmt.Errorf("epoch %d: %w", stay.cache.epoch.Number, err)
+		return Loaded{}, fmt.Errorf("%s %d: %w", status.EpochWord(s.Caches.perBlock), stay.cache.epoch.Number, err)
+	}
+	if s.Caches.perBlock {
+		s.served.Store(stay)
 	}
 	valid, stopLanes := context.WithCancel(stay)
 	s.stopLanes = stopLanes
-	return Loaded{dataset, s.current.table, valid}, nil
+	return Loaded{dataset, s.current.table, s.current.coverage(), valid}, nil
 }
 
-// EpochOver returns a channel that is closed when the pool leaves the epoch of the
-// last Load, or nil if there has been no job.
-func (s *Store) EpochOver() <-chan struct{} {
+// Resized returns a channel that is closed when the pool moves to a dataset of another
+// size than that of the last Load, or nil if there has been no job.
+func (s *Store) Resized() <-chan struct{} {
 	if s.stay == nil {
 		return nil
 	}
-	return s.stay.Done()
+	return s.stay.sameSize.Done()
 }
 
 func (s *Store) load(ctx context.Context, heart *watchdog.Heartbeat) (*kernels.Dataset, error) {
@@ -125,7 +131,8 @@ func (s *Store) needsRebuild() bool {
 
 // replace makes a dataset the current one, and readies the device to search it.
 func (s *Store) replace(ctx context.Context, dataset *kernels.Dataset, heart *watchdog.Heartbeat) error {
-	subject := event.Dataset{Device: s.info.ID, Epoch: dataset.Epoch.Number, Bytes: dataset.Layout().Bytes(), Again: s.stay.isReturn() && s.current != nil}
+	subject := s.subject(dataset)
+	subject.Again = s.stay.isReturn() && s.current != nil
 	logs.Send(s.Log, event.DatasetLoading{Dataset: subject})
 	s.repairWanted.Store(false)
 	if !s.current.isOf(dataset.Epoch) {

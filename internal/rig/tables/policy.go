@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/work"
 )
 
 // A Mode says how a device that is [backends.Info.Light] gets at a dataset. Any
@@ -13,12 +14,24 @@ type Mode int
 
 // The modes.
 const (
-	Auto  Mode = iota // Mine from the cache until the table is built, if memory allows a table.
+	Auto  Mode = iota // Mine from the cache until the table is built, if memory and time allow a table.
 	Light             // Mine from the cache, and build no table.
 	Full              // Wait for the table.
 )
 
-// An Observer is told of each build of a table.
+// For returns what a mode comes to for a device and an algorithm.
+func (m Mode) For(device backends.Info, rules work.Rules) Mode {
+	switch {
+	case !device.Light:
+		return Full
+	case m == Auto && rules.EpochIsHeight():
+		return Light // A processor takes many blocks' time for one table.
+	}
+	return m
+}
+
+// An Observer is told of each build of a table, except the routine builds that follow a
+// device's first when the table is new at every block.
 type Observer interface {
 	// DatasetBegins is called before a device builds or repairs a table, and holds
 	// that up. The function that it returns is called afterwards, with any error.
@@ -33,12 +46,14 @@ type Policy struct {
 	turn     chan struct{} // holds a token during a serial build
 }
 
-// NewPolicy returns a policy that builds the next epoch's tables ahead of time, or does not.
+// NewPolicy returns a policy that builds the next epoch's tables ahead of time, or does so
+// only at [Store.Prepare].
 func NewPolicy(observer Observer, ahead bool) *Policy {
 	return &Policy{observer: observer, ahead: ahead, turn: make(chan struct{}, 1)}
 }
 
-// SetSerial lets only one card build a table at a time, and none ahead of time.
+// SetSerial lets only one card build a table at a time, and none ahead of time unless
+// the table is new at every block.
 func (p *Policy) SetSerial(serial bool) { p.serial.Store(serial) }
 
 func (p *Policy) takesTurns(device backends.Info) bool { return device.GPU && p.serial.Load() }

@@ -38,7 +38,7 @@ func (s *Store) repair(ctx context.Context, dataset *kernels.Dataset, heart *wat
 	s.show(Activity{Loading: true})
 	describe := func(done float64) logs.Event { return event.RepairProgress{Device: s.info.ID, Done: done} }
 	var wrong uint64
-	took, err := s.announced(ctx, dataset, heart, func() (err error) {
+	took, err := s.announced(ctx, dataset, false, heart, func() (err error) {
 		wrong, err = s.current.table.Repair(ctx, dataset, s.followProgress(heart, describe))
 		return err
 	})

@@ -26,7 +26,8 @@ type Config struct {
 	Policy  *Policy
 	Log     *slog.Logger
 	// Computing is called just before a table is built or repaired, and its result just after.
-	Computing func(kernels.Layout) (ended func(error))
+	// A routine build is one of those that come with every block.
+	Computing func(layout kernels.Layout, routine bool) (ended func(error))
 	// Thrashing is called whenever the pool returns to an epoch whose table the
 	// device keeps having to build again.
 	Thrashing func()
@@ -36,7 +37,8 @@ type Config struct {
 //
 // Its owner calls [Store.Load], then has the lanes search beside [Store.Tend], and
 // when all of those have returned calls Load again. Only [Store.Suspect],
-// [Store.Activity], [Store.Building] and [Store.EndBuild] may be called at other times.
+// [Store.Activity], [Store.Prepare], [Store.Building] and [Store.EndBuild] may be called
+// at other times.
 type Store struct {
 	Config
 	spec *kernels.Spec
@@ -44,6 +46,8 @@ type Store struct {
 
 	stay    *stay  // the stay that the last Load was for
 	current *entry // nil before the first Load
+	// served is the stay of the last Load that succeeded. It is kept only if the table is new at every block.
+	served atomic.Pointer[stay]
 	// other is the next epoch's table, or the last epoch's as a spare. It may be nil.
 	other *entry
 
@@ -51,6 +55,7 @@ type Store struct {
 	rebuilds  int
 	buildTime time.Duration // of the last table that the lanes waited for
 
+	requests     chan chan struct{} // Each asks for the next table, and is closed after its build.
 	stopLanes    context.CancelFunc
 	repairWanted atomic.Bool
 	nextRepair   time.Time // when a false result may next lead to a repair
@@ -70,29 +75,22 @@ type entry struct {
 
 func (e *entry) isOf(epoch work.Epoch) bool { return e != nil && e.epoch == epoch }
 
-// An Activity is what a store is doing, for the device's status.
-type Activity struct {
-	Loading bool // The lanes wait for a cache, a build or a repair.
-	// Light is whether the lanes mine from the cache, and Filling whether the table
-	// is being built meanwhile.
-	Light, Filling bool
-	Progress       float64 // of the current epoch's table, from 0 to 1
+func (e *entry) hasTable() bool { return e != nil && e.table != nil }
+
+func (e *entry) coverage() float64 {
+	if !e.hasTable() {
+		return 1
+	}
+	return e.table.Coverage()
 }
 
 // NewStore returns a store with no table.
 func NewStore(config Config) *Store {
-	s := &Store{Config: config, spec: config.Caches.spec, info: config.Device.Info(), stopLanes: func() {}}
-	if !s.info.Light {
-		s.Mode = Full
-	}
+	s := &Store{Config: config, spec: config.Caches.spec, info: config.Device.Info(), requests: make(chan chan struct{}), stopLanes: func() {}}
+	s.Mode = s.Mode.For(s.info, s.spec.Rules)
 	s.show(Activity{})
 	return s
 }
-
-// Activity may be called from any goroutine.
-func (s *Store) Activity() Activity { return *s.activity.Load() }
-
-func (s *Store) show(activity Activity) { s.activity.Store(&activity) }
 
 // switchTo makes an epoch the current one, with as much of its table as the device
 // has. The table that it replaces becomes the spare.
@@ -102,18 +100,33 @@ func (s *Store) switchTo(epoch work.Epoch) (err error) {
 	if s.other.isOf(epoch) {
 		s.current, s.other = s.other, nil
 	}
-	if old != nil && old.table != nil {
-		err = s.freeOther()
+	if old.hasTable() {
+		err = s.giveWay(s.current)
 		old.loaded, old.expires = false, time.Now().Add(alternation)
 		s.other = old
 	}
 	return err
 }
 
+// giveWay drops the other entry for the sake of an heir. An heir that lacks a table takes
+// over the memory if it can, since a driver's freeing and allocating hold up the search.
+// A partial table is freed, in case there is room for more of it by now.
+func (s *Store) giveWay(heir *entry) error {
+	other, layout := s.other, s.spec.Datasets.Layout
+	if other.hasTable() && !heir.hasTable() && other.coverage() == 1 && layout(other.epoch) == layout(heir.epoch) {
+		other.table.Clear()
+		heir.table, other.table = other.table, nil
+	}
+	return s.freeOther()
+}
+
 // allocate gives an entry its table, unless it has one.
 func (s *Store) allocate(e *entry, layout kernels.Layout, heart *watchdog.Heartbeat) error {
 	if e.table != nil {
 		return nil
+	}
+	if err := s.checkRoom(layout); err != nil {
+		return err
 	}
 	heart.Beat()
 	defer heart.Suspend()
@@ -124,7 +137,22 @@ func (s *Store) allocate(e *entry, layout kernels.Layout, heart *watchdog.Heartb
 	return err
 }
 
-// reserve returns how much memory an entry's table must leave free.
+// checkRoom spares the driver the question whether a card has room for a table beside
+// the one that it holds, if the card's size already says no.
+func (s *Store) checkRoom(layout kernels.Layout) error {
+	if err := s.Device.CheckFit(s.spec, layout); err != nil || s.info.Light || s.info.Memory == 0 {
+		return err
+	}
+	for _, held := range []*entry{s.current, s.other} {
+		if held.hasTable() && s.spec.Datasets.Layout(held.epoch).Bytes()+layout.Bytes()+cardReserve > s.info.Memory {
+			return backends.ErrNoRoom
+		}
+	}
+	return nil
+}
+
+// reserve returns how much memory an entry's table must leave free. With a reserve, a table
+// is whole or is refused, so only a card's one table is ever partial.
 func (s *Store) reserve(e *entry, layout kernels.Layout) uint64 {
 	switch {
 	case s.info.Light && e != s.current:
@@ -143,7 +171,7 @@ func (s *Store) makingRoom(heart *watchdog.Heartbeat, step func() error) error {
 		return err
 	}
 	heart.Beat()
-	if err := s.freeOther(); err != nil {
+	if err := s.giveWay(s.current); err != nil {
 		return err
 	}
 	return step()
@@ -157,7 +185,7 @@ func (s *Store) freeOther() error {
 
 // free closes the entry's table, if there is an entry and it has a table.
 func (e *entry) free() error {
-	if e == nil || e.table == nil {
+	if !e.hasTable() {
 		return nil
 	}
 	table := e.table

@@ -26,11 +26,7 @@ func (s *Store) Tend(ctx context.Context, loaded Loaded, heart *watchdog.Heartbe
 		}
 	}
 	heart.Suspend()
-	// While a pool alternates, the room is needed for the other epoch.
-	if !await.Sleep(ctx, max(lookaheadDelay, s.Caches.untilSteady())) {
-		return nil
-	}
-	if err := s.prepare(ctx, heart); err != nil {
+	if err := s.prepareWhenDue(ctx, heart); err != nil {
 		return err
 	}
 	heart.Suspend()
@@ -39,6 +35,48 @@ func (s *Store) Tend(ctx context.Context, loaded Loaded, heart *watchdog.Heartbe
 		return s.freeOther()
 	}
 	return nil
+}
+
+// prepareWhenDue prepares the next epoch at the policy's time, or else on request.
+func (s *Store) prepareWhenDue(ctx context.Context, heart *watchdog.Heartbeat) error {
+	if s.Policy.ahead {
+		if await.Sleep(ctx, s.untilAhead()); ctx.Err() != nil {
+			return nil
+		}
+		return s.prepare(ctx, heart)
+	}
+	select {
+	case done := <-s.requests:
+		defer close(done)
+		return s.prepare(ctx, heart)
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// untilAhead returns how long to wait before work starts on the next epoch.
+func (s *Store) untilAhead() time.Duration {
+	// The next block may come at any moment. But cards that take turns let those go first
+	// whose lanes wait for this block's table.
+	if s.Caches.perBlock && !s.Policy.takesTurns(s.info) {
+		return 0
+	}
+	// While a pool alternates, the room is needed for the other epoch.
+	return max(lookaheadDelay, s.Caches.untilSteady())
+}
+
+// Prepare has Tend build the next epoch's table, under a policy that builds none ahead of
+// time. It returns when that is done or proves impossible, or when ctx ends.
+func (s *Store) Prepare(ctx context.Context) {
+	done := make(chan struct{})
+	select {
+	case s.requests <- done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
 }
 
 // fill builds the current table while the lanes mine from the cache. If memory
@@ -54,7 +92,7 @@ func (s *Store) fill(ctx context.Context, dataset *kernels.Dataset, heart *watch
 				"epoch", dataset.Epoch.Number, "size", logs.Bytes(dataset.Layout().Bytes()), "percent", percent)
 		}
 	}
-	_, err := s.announced(ctx, dataset, heart, func() error {
+	_, err := s.announced(ctx, dataset, s.routine(), heart, func() error {
 		s.show(Activity{Light: true, Filling: true})
 		return s.makingRoom(heart, func() error { return s.buildInBackground(ctx, s.current, dataset, heart, progress) })
 	})
@@ -73,11 +111,8 @@ func (s *Store) fill(ctx context.Context, dataset *kernels.Dataset, heart *watch
 
 // prepare has the next epoch's cache built, and its table too if the device has room.
 func (s *Store) prepare(ctx context.Context, heart *watchdog.Heartbeat) error {
-	if !s.Policy.ahead {
-		return nil
-	}
 	next := s.Caches.lookAhead(s.stay)
-	if next == nil || s.current.table == nil || s.Policy.takesTurns(s.info) {
+	if next == nil || !s.buildsAhead() {
 		return nil
 	}
 	dataset, err := next.wait(ctx)
@@ -96,13 +131,25 @@ func (s *Store) prepare(ctx context.Context, heart *watchdog.Heartbeat) error {
 	return s.freeOther()
 }
 
+// buildsAhead reports whether the device should try to build the next table beside its search.
+func (s *Store) buildsAhead() bool {
+	switch {
+	case !s.current.hasTable() || s.current.coverage() < 1:
+		return false
+	case s.Caches.perBlock:
+		return !s.info.Light // A processor would not finish the table in time.
+	}
+	return !s.Policy.takesTurns(s.info)
+}
+
 func (s *Store) buildAhead(ctx context.Context, dataset *kernels.Dataset, heart *watchdog.Heartbeat) error {
 	if !s.other.isOf(dataset.Epoch) {
 		heart.Beat()
-		if err := s.freeOther(); err != nil {
+		heir := &entry{epoch: dataset.Epoch}
+		if err := s.giveWay(heir); err != nil {
 			return err
 		}
-		s.other = &entry{epoch: dataset.Epoch}
+		s.other = heir
 	}
 	next := s.other
 	if next.expires = (time.Time{}); next.whole {
@@ -114,7 +161,7 @@ func (s *Store) buildAhead(ctx context.Context, dataset *kernels.Dataset, heart 
 	if s.info.Light {
 		s.Log.Info("building the CPU's next dataset ahead of time", "epoch", dataset.Epoch.Number, "size", logs.Bytes(dataset.Layout().Bytes()))
 	}
-	_, err := s.announced(ctx, dataset, heart, func() error {
+	_, err := s.announced(ctx, dataset, s.routine(), heart, func() error {
 		return s.buildInBackground(ctx, next, dataset, heart, func(float64) {})
 	})
 	return err

@@ -2,8 +2,10 @@ package event
 
 import (
 	"log/slog"
+	"math"
 	"time"
 
+	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/logs"
 )
 
@@ -34,13 +36,19 @@ type Dataset struct {
 	// Again is whether the device had this dataset lately, as when a pool
 	// alternates between epochs. The lines about it are then routine.
 	Again bool
+	// IsHeight is whether the epoch is a height, and Routine whether this is one of the
+	// builds that then come with every block. The lines about those are for debugging.
+	IsHeight, Routine bool
 }
 
 func (d Dataset) line(level slog.Level, message string, more ...any) logs.Line {
-	if d.Again {
+	switch {
+	case d.Routine:
+		level = slog.LevelDebug
+	case d.Again:
 		level = logs.LevelRoutine
 	}
-	return line(level, message, append([]any{"device", d.Device, "epoch", d.Epoch, "size", logs.Bytes(d.Bytes)}, more...)...)
+	return line(level, message, append([]any{"device", d.Device, status.EpochWord(d.IsHeight), d.Epoch, "size", logs.Bytes(d.Bytes)}, more...)...)
 }
 
 // DatasetLoading is sent when a device starts to load a dataset.
@@ -71,6 +79,26 @@ type DatasetReady struct {
 // Line implements [logs.Event].
 func (e DatasetReady) Line() logs.Line {
 	return e.line(slog.LevelInfo, "ready to mine", "took", e.Took)
+}
+
+// NewTable is sent at each new height, if the algorithm's table is new at every block.
+type NewTable struct{ Height int }
+
+// Line implements [logs.Event].
+func (e NewTable) Line() logs.Line {
+	return line(logs.LevelRoutine, "new table", "height", e.Height)
+}
+
+// TablePartial is sent when a card first has room for only a part of its table.
+type TablePartial struct {
+	Device   string
+	Coverage float64 // the part of the nonces that the card can hash
+}
+
+// Line implements [logs.Event].
+func (e TablePartial) Line() logs.Line {
+	return line(slog.LevelInfo, "the card has room for only part of the table, so it skips the nonces that need the rest; its rate counts only real hashes",
+		"device", e.Device, "percent_hashed", math.Round(1000*e.Coverage)/10)
 }
 
 // DatasetNotPrepared is sent when a device cannot build the next epoch's dataset ahead of time.

@@ -68,7 +68,11 @@ func testRecords(t *testing.T) {
 		{CacheBuilding{5}, slog.LevelInfo, "building cache epoch=5"},
 		{CacheBuilt{5, took}, slog.LevelInfo, "cache built epoch=5 took=1.5s"},
 		{DatasetLoading{dataset}, slog.LevelInfo, "loading dataset device=cuda0 epoch=5 size=1 GiB"},
-		{DatasetLoading{Dataset{"cuda0", 5, 1 << 30, true}}, logs.LevelRoutine, "loading dataset device=cuda0 epoch=5 size=1 GiB"},
+		{DatasetLoading{Dataset{Device: "cuda0", Epoch: 5, Bytes: 1 << 30, Again: true}}, logs.LevelRoutine, "loading dataset device=cuda0 epoch=5 size=1 GiB"},
+		{DatasetLoading{Dataset{Device: "cuda0", Epoch: 5, Bytes: 1 << 30, IsHeight: true}}, slog.LevelInfo, "loading dataset device=cuda0 height=5 size=1 GiB"},
+		{NewTable{5}, logs.LevelRoutine, "new table height=5"},
+		{TablePartial{"cuda0", 0.6251}, slog.LevelInfo, "the card has room for only part of the table, so it skips the nonces that need the rest; " +
+			"its rate counts only real hashes device=cuda0 percent_hashed=62.5"},
 		{DatasetProgress{dataset, 0.5}, logs.LevelRoutine, "building dataset device=cuda0 epoch=5 size=1 GiB percent=50"},
 		{DatasetReady{dataset, took}, slog.LevelInfo, "ready to mine device=cuda0 epoch=5 size=1 GiB took=1.5s"},
 		{DatasetNotPrepared{"cuda0", failure}, slog.LevelWarn, "next dataset not prepared device=cuda0 error=broken"},
