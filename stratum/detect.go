@@ -54,6 +54,24 @@ func (c *Client) detect(ctx context.Context, connection uint64) error {
 	return bestError
 }
 
+// suspectDialect makes detection move on after a fault, unless a good job
+// follows. Some dialects log in alike, and differ only in their jobs.
+func (s *session) suspectDialect(fault error) {
+	if !s.detecting() || s.suspected {
+		return
+	}
+	s.suspected = true
+	s.after(detectTimeout, func() {
+		if s.job == nil {
+			s.fail(fmt.Errorf("%w: %w", errWrongDialect, fault))
+		}
+	})
+}
+
+func doubtAlgorithm(fault error) error {
+	return fmt.Errorf("%w; is it a pool for another algorithm?", fault)
+}
+
 func (s *session) redirected() bool {
 	_, redirected := errors.AsType[*RedirectError](s.end)
 	return redirected

@@ -30,7 +30,7 @@ func (d *detiStratum) startHandshake() {
 		result.next("subscription")
 		d.prefix = result.orEmpty().text("prefix")
 		_, err := work.NewCoin("", d.prefix)
-		result.require(err == nil, "prefix", "not one for a coin; is it a pool for another algorithm?")
+		result.require(err == nil, "prefix", "not one for a coin")
 		if result.err != nil || reply.refused() {
 			d.failHandshake(reply, result.err)
 			return

@@ -19,6 +19,9 @@ var dialects = []dialect{
 	{work.Getwork, "http", newGetwork},
 	{work.KawPowStratum, "", newKawPow},
 	{work.ProgPoWProxy, "stratum1", newProgPoWProxy},
+	{work.ErgoStratum, "", newErgo},
+	{work.ConfluxStratum, "", newConflux},
+	{work.QuantusStratum, "", newQuantus},
 }
 
 // A dialect is one wire format for jobs and shares.

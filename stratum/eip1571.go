@@ -57,7 +57,7 @@ func (e *eip1571) helloAnswered(reply *message) {
 		return
 	}
 	if encoding := scalar(pool.Encoding); encoding != "" && !strings.EqualFold(encoding, "plain") {
-		e.failHandshake(reply, fmt.Errorf("wants the encoding %.20q, which lode lacks", encoding))
+		e.fail(fmt.Errorf("%w: it wants the encoding %.20q, which lode lacks", errWrongDialect, encoding))
 		return
 	}
 	e.finishHandshake()

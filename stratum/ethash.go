@@ -1,6 +1,7 @@
 package stratum
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -11,15 +12,22 @@ import (
 // nonceDigits is the length of a nonce in hex. A pool may fix all but one digit.
 const nonceDigits = 16
 
-// addressAndWorker matches the only login that is safe to split: other account
-// names may themselves contain dots.
-var addressAndWorker = regexp.MustCompile(`^(0[xX][0-9a-fA-F]{40})\.([^/]+)$`)
+const ethereumAddress = `0[xX][0-9a-fA-F]{40}`
 
-// ethashBase is what the dialects of Ethash and of ProgPoW have in common.
+// loginsOf matches an address and a worker. Only such a login is safe to split: other
+// account names may themselves contain dots.
+func loginsOf(address string) *regexp.Regexp {
+	return regexp.MustCompile(`^(` + address + `)\.([^/]+)$`)
+}
+
+var ethereumLogins = loginsOf(ethereumAddress)
+
+// ethashBase is what the dialects of the family [work.Headers] have in common.
 type ethashBase struct {
 	*session
 	extranonce work.NoncePrefix // for the next job
-	suspected  bool             // suspectDialect has set its timer
+	// logins matches the logins that are an address and a worker. If it is nil, they are Ethereum's.
+	logins *regexp.Regexp
 }
 
 // A headerJob is a job as these dialects state it.
@@ -62,11 +70,11 @@ func (e *ethashBase) toJob(job headerJob) work.Job {
 // headerOf returns a job's header hash, with which its message starts.
 func headerOf(job *work.Job) [32]byte { return [32]byte(job.Space.(*work.Header).Message) }
 
-// refuseJob notes the fault of a job, and returns it.
-func (e *ethashBase) refuseJob(fault error) error {
-	e.jobFault = fault
-	e.suspectDialect(fmt.Errorf("it sent a job, but %w; is it a pool for another algorithm?", fault))
-	return fault
+// repeats reports whether a job says nothing that the last job did not.
+func (e *ethashBase) repeats(job headerJob) bool {
+	last := e.latestJob()
+	return last != nil && last.ID == job.id.text && last.Height == job.height && last.Target == job.target.target &&
+		headerOf(last) == job.header && last.Space.(*work.Header).Prefix == e.extranonce
 }
 
 // epochOfSeed spares the search for a seed that has not changed.
@@ -90,20 +98,6 @@ func (e *ethashBase) hasSeedAt(job *fields, i int) bool {
 	}
 	_, err := e.epochOfSeed(seed)
 	return err == nil
-}
-
-// suspectDialect makes detection move on after a fault, unless a good job
-// follows. Some dialects log in alike, and differ only in their jobs.
-func (e *ethashBase) suspectDialect(fault error) {
-	if !e.detecting() || e.suspected {
-		return
-	}
-	e.suspected = true
-	e.after(detectTimeout, func() {
-		if e.job == nil {
-			e.fail(fmt.Errorf("%w: %w", errWrongDialect, fault))
-		}
-	})
 }
 
 func (e *ethashBase) setExtranonce(params *fields) error {
@@ -130,15 +124,19 @@ func nonceSuffix(share work.Share) string {
 	return fmt.Sprintf("%016x", share.Nonce)[share.Template.Space.(*work.Header).Prefix.Bits/4:]
 }
 
+// nonceAndHeader returns a share's whole nonce and its header, each after 0x.
+func nonceAndHeader(share work.Share) []string {
+	return []string{fmt.Sprintf("0x%016x", share.Nonce), fmt.Sprintf("%#x", headerOf(share.Template.Job))}
+}
+
 // solution returns a share's nonce, header and mix hash.
 func solution(share work.Share) []string {
-	header := headerOf(share.Template.Job)
-	return []string{fmt.Sprintf("0x%016x", share.Nonce), fmt.Sprintf("%#x", header), fmt.Sprintf("%#x", share.Proof)}
+	return append(nonceAndHeader(share), fmt.Sprintf("%#x", share.Proof))
 }
 
 // account splits the login into the two members that some pools want.
 func (e *ethashBase) account() (user, worker string) {
-	if match := addressAndWorker.FindStringSubmatch(e.pool.Login()); match != nil {
+	if match := cmp.Or(e.logins, ethereumLogins).FindStringSubmatch(e.pool.Login()); match != nil {
 		return match[1], match[2]
 	}
 	return e.pool.Login(), ""
@@ -150,9 +148,8 @@ func (e *ethashBase) rpc(method string, params ...string) request {
 }
 
 func (e *ethashBase) asRPC(r request) request {
-	r.Version = "2.0"
 	_, r.Worker = e.account()
-	return r
+	return asVersion2(r)
 }
 
 // hashrateRequest writes no leading zeros, which go-ethereum refuses.

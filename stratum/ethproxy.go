@@ -33,14 +33,10 @@ func (e *ethProxy) methods() map[string]method { return map[string]method{"minin
 
 func (e *ethProxy) startHandshake() {
 	user, _ := e.account()
-	e.sendRequest(e.rpc("eth_submitLogin", user, e.pool.Password), func(reply *message) {
-		if reply.refusal().unknownMethod() {
-			e.failHandshake(reply, errors.New("not to a login"))
-		} else if e.checkLogin(reply) {
-			e.finishHandshake()
-			e.logIn()
-			e.askForWork()
-		}
+	e.sendLoginFirst(e.rpc("eth_submitLogin", user, e.pool.Password), func(*message) {
+		e.finishHandshake()
+		e.logIn()
+		e.askForWork()
 	})
 }
 
@@ -141,10 +137,6 @@ func (e *ethProxy) submitRequest(share work.Share) request {
 	return e.rpc("eth_submitWork", solution(share)...)
 }
 
-// readShareReply knows that these pools answer a stale share with a bare false.
 func (e *ethProxy) readShareReply(share work.Share, reply *message) Outcome {
-	if !reply.succeeded() && reply.refusal() == (refusal{}) && share.Template.Job != e.job {
-		return Stale
-	}
-	return reply.outcome()
+	return e.outcomeOrStale(share, reply)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
 	"slices"
@@ -32,6 +33,7 @@ var decimalPattern = regexp.MustCompile(`^[0-9.]{1,1000}([eE][+-]?[0-9]{1,4})?$`
 type fields struct {
 	rest []json.RawMessage
 	err  error
+	call *message // the call whose params these are, if any
 }
 
 func readFields(list json.RawMessage) *fields {
@@ -42,9 +44,11 @@ func readFields(list json.RawMessage) *fields {
 	return f
 }
 
-// from makes a single value the next field, and keeps the error.
+// from makes a single value the next field, and keeps the error. A nil value is missing.
 func (f *fields) from(value json.RawMessage) *fields {
-	f.rest = []json.RawMessage{value}
+	if f.rest = nil; value != nil {
+		f.rest = []json.RawMessage{value}
+	}
 	return f
 }
 
@@ -140,6 +144,24 @@ func (f *fields) hexNumber(name string) (n uint64) {
 	}
 	f.require(err == nil, name, "not a 64-bit number")
 	return n
+}
+
+// height reads a JSON number, or hex with its 0x. Other digits in quotes could be decimal
+// or hex, so they count only if the caller knows them to be decimal.
+func (f *fields) height(quotedIsDecimal bool) uint64 {
+	if f.more() && strings.HasPrefix(strings.ToLower(scalar(f.rest[0])), "0x") {
+		return f.hexNumber("height")
+	}
+	value := f.next("height")
+	text := scalar(value)
+	f.require(isNumber(value) || quotedIsDecimal, "height", "not a JSON number of 0 or more")
+	height, err := strconv.ParseFloat(text, 64)
+	f.require(decimalPattern.MatchString(text) && err == nil && height == math.Trunc(height) && height <= math.MaxUint32,
+		"height", fmt.Sprintf("not a whole number up to %d", uint32(math.MaxUint32)))
+	if f.err != nil {
+		return 0
+	}
+	return uint64(height)
 }
 
 func (f *fields) integer(name string, limit int) int {

@@ -40,7 +40,7 @@ func (c *Client) getworkURLs() []string {
 	if c.pool.User == "" || strings.Trim(c.pool.path, "/") != "" {
 		return []string{given}
 	}
-	path := url.URL{Path: addressAndWorker.ReplaceAllString(c.pool.User, "$1/$2")}
+	path := url.URL{Path: ethereumLogins.ReplaceAllString(c.pool.User, "$1/$2")}
 	return []string{strings.TrimRight(given, "/") + "/" + path.EscapedPath(), given}
 }
 

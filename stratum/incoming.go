@@ -90,17 +90,17 @@ func (s *session) handleCall(m *message) {
 // paramsOf reads a call's params, or else its result, where some pools put them.
 // A single value stands for a list of one.
 func paramsOf(m *message) *fields {
-	params := m.Params
+	params, f := m.Params, new(fields)
 	if isNull(params) {
 		params = m.Result
 	}
-	switch {
-	case isNull(params):
-		return new(fields)
-	case isList(params):
-		return readFields(params)
+	if isList(params) {
+		f = readFields(params)
+	} else if !isNull(params) {
+		f.from(params)
 	}
-	return new(fields).from(params)
+	f.call = m
+	return f
 }
 
 // wantsResponse is false without an id: some pools hang up on a reply that they

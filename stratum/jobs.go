@@ -42,6 +42,17 @@ func (s *session) issue(id jobID, job work.Job) {
 	s.issueAt(job, s.next)
 }
 
+// refuseJob notes the fault of a job, and returns it. Until a good job has come, the
+// likeliest cause is a pool of another algorithm.
+func (s *session) refuseJob(fault error) error {
+	if s.latestJob() == nil {
+		fault = doubtAlgorithm(fault)
+	}
+	s.jobFault = fault
+	s.suspectDialect(fmt.Errorf("it sent a job, but %w", fault))
+	return fault
+}
+
 // failForNoJob ends a session that has waited too long for a job that it can mine.
 func (s *session) failForNoJob(what string, limit time.Duration) {
 	if s.jobFault != nil {

@@ -2,7 +2,6 @@ package stratum
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"github.com/lodeminer/lode/work"
 )
@@ -47,7 +46,7 @@ func (k *kawpowStratum) subscribed(reply *message) {
 		result = new(fields).from(json.RawMessage(`""`))
 	}
 	if err := k.setExtranonce(result.orEmpty()); err != nil || reply.refused() {
-		k.failHandshake(reply, fmt.Errorf("%w; is it a pool for another algorithm?", err))
+		k.failHandshake(reply, err)
 		return
 	}
 	k.finishHandshake()

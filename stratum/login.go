@@ -54,10 +54,23 @@ func (s *session) finishHandshake() {
 // reply with the given fault.
 func (s *session) failHandshake(reply *message, fault error) {
 	if reply.refused() {
-		s.fail(fmt.Errorf("%w: it answered %q", errWrongDialect, s.reason(reply)))
+		fault = fmt.Errorf("it answered %q", s.reason(reply))
 	} else {
-		s.fail(fmt.Errorf("%w: it answered, but %w", errWrongDialect, fault))
+		fault = fmt.Errorf("it answered, but %w", fault)
 	}
+	s.fail(fmt.Errorf("%w: %w", errWrongDialect, doubtAlgorithm(fault)))
+}
+
+// sendLoginFirst starts a dialect whose handshake is its login, and calls admitted
+// unless the pool refuses it.
+func (s *session) sendLoginFirst(login request, admitted func(reply *message)) {
+	s.sendRequest(login, func(reply *message) {
+		if reply.refusal().unknownMethod() {
+			s.failHandshake(reply, errors.New("not to a login"))
+		} else if s.checkLogin(reply) {
+			admitted(reply)
+		}
+	})
 }
 
 func (s *session) reason(reply *message) string {

@@ -31,6 +31,19 @@ func callWith(method string, params ...[]json.RawMessage) request {
 	return request{Method: method, Params: encode(append([]json.RawMessage{}, slices.Concat(params...)...))}
 }
 
+// members are the parts of a JSON object.
+type members map[string]json.RawMessage
+
+// callByName returns a JSON-RPC 2.0 request whose params are an object.
+func callByName(method string, params members) request {
+	return asVersion2(request{Method: method, Params: encode(params)})
+}
+
+func asVersion2(r request) request {
+	r.Version = "2.0"
+	return r
+}
+
 func quoted(texts ...string) (values []json.RawMessage) {
 	for _, text := range texts {
 		values = append(values, encode(text))
@@ -47,7 +60,7 @@ type response struct {
 
 // encode returns a line of JSON with no more escapes than JSON needs: not every
 // pool undoes the escapes of '<' and '&' in a login.
-func encode[T request | response | string | []json.RawMessage | []float64 | map[string]string](value T) []byte {
+func encode[T request | response | string | []json.RawMessage | []float64 | map[string]string | members](value T) []byte {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
@@ -63,6 +76,8 @@ type message struct {
 	Result json.RawMessage `json:"result"`
 	Error  json.RawMessage `json:"error"`
 	Reject json.RawMessage `json:"reject-reason"`
+	// Extranonce is NiceHash's addition to a Conflux job.
+	Extranonce json.RawMessage `json:"xn"`
 
 	size       int  // in bytes
 	remarkOnly bool // the dialect counts its error as a success

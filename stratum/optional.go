@@ -43,6 +43,15 @@ func (s *session) sendOptionalAs(name string, r request) {
 	}).optional = true
 }
 
+// pingWhenQuiet sends an optional request after each period in which no share was answered.
+func (s *session) pingWhenQuiet(period time.Duration, ping request) {
+	s.every(period, func() {
+		if s.now().Sub(s.lastVerdict) >= period {
+			s.sendOptional(ping)
+		}
+	})
+}
+
 // tryOptional reports whether a call may be sent, and if so makes it a suspect.
 func (s *session) tryOptional(name string) bool {
 	if s.calls[name].omitted {

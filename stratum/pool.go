@@ -36,6 +36,9 @@ type Pool struct {
 	// DiffMultiplier. Nil stands for 1. If both are nil, the client finds out
 	// whether the pool has the rules' LargerFactor.
 	DiffFactor, DiffMultiplier *big.Rat
+	// MultiplyTarget is for an Ergo pool whose jobs have the block's target, and which takes
+	// hashes up to its difficulty times that. Nothing that a pool sends shows which kind it is.
+	MultiplyTarget bool
 	// SuggestDifficulty, if positive, is asked of a Stratum v1 pool.
 	SuggestDifficulty float64
 

@@ -1,8 +1,6 @@
 package stratum
 
 import (
-	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -10,16 +8,25 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// issueByHeight issues a ProgPoW job that was read from params, unless params had a
-// fault or the height is too great. The height decides the epoch, since pools
-// that check shares correctly have been seen to send wrong seeds.
-func (e *ethashBase) issueByHeight(params *fields, job headerJob) error {
+// findEpoch gives a job that was read from params the epoch of its height. It refuses
+// the job if params had a fault or the height is too great.
+func (e *ethashBase) findEpoch(params *fields, job *headerJob) error {
 	err := params.err
 	if err == nil {
 		job.epoch, err = e.options.Rules.Epochs.At(job.height)
 	}
 	if err != nil {
 		return e.refuseJob(err)
+	}
+	return nil
+}
+
+// issueByHeight issues a job that was read from params, unless findEpoch refuses it. The
+// height decides the epoch, since pools that check shares correctly have been seen to
+// send wrong seeds.
+func (e *ethashBase) issueByHeight(params *fields, job headerJob) error {
+	if err := e.findEpoch(params, &job); err != nil {
+		return err
 	}
 	if job.poolSeed != nil && *job.poolSeed == job.epoch.Seed {
 		job.poolSeed = nil
@@ -67,25 +74,12 @@ func readSeed(params *fields) *work.Seed {
 	return new(work.Seed(params.hash("seed")))
 }
 
-// readHeight takes a JSON number, or hex with its 0x. Other digits in quotes could
-// be decimal or hex, so they count only if the seed shows them to be decimal.
+// readHeight takes digits in quotes only if the seed shows them to be decimal.
 func (e *ethashBase) readHeight(params *fields, seed *work.Seed) uint64 {
-	if params.more() && strings.HasPrefix(strings.ToLower(scalar(params.rest[0])), "0x") {
-		return params.hexNumber("height")
-	}
-	value := params.next("height")
-	text := scalar(value)
 	fitsSeed := func(base int) bool {
-		height, err := strconv.ParseUint(text, base, 64)
+		height, err := strconv.ParseUint(scalar(params.rest[0]), base, 64)
 		epoch, tooGreat := e.options.Rules.Epochs.At(height)
-		return err == nil && tooGreat == nil && seed != nil && epoch.Seed == *seed
+		return err == nil && tooGreat == nil && epoch.Seed == *seed
 	}
-	params.require(isNumber(value) || fitsSeed(10) && !fitsSeed(16), "height", "not a JSON number of 0 or more")
-	height, err := strconv.ParseFloat(text, 64)
-	params.require(err == nil && height == math.Trunc(height) && height <= math.MaxUint32,
-		"height", fmt.Sprintf("not a whole number up to %d", uint32(math.MaxUint32)))
-	if params.err != nil {
-		return 0
-	}
-	return uint64(height)
+	return params.height(seed != nil && params.more() && fitsSeed(10) && !fitsSeed(16))
 }

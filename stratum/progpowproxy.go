@@ -1,5 +1,12 @@
 package stratum
 
+// zanoUser matches the users that Zano's node admits: an address, or "miner" if the node was
+// given the address. Either may have a first difficulty after a dash.
+const zanoUser = `(?:(?:Zx|iZ|aZx|aiZX)[0-9A-Za-z]{90,}|miner)(?:-[0-9]+)?`
+
+// progpowLogins are split, since the node takes a worker's name only from its own member.
+var progpowLogins = loginsOf(ethereumAddress + "|" + zanoUser)
+
 // progpowProxy speaks eth-proxy as Zano's node and some of its pools do. A job must
 // have its height, in hex:
 //
@@ -8,7 +15,7 @@ package stratum
 type progpowProxy struct{ ethProxy }
 
 func newProgPoWProxy(s *session) protocol {
-	return &progpowProxy{ethProxy{ethashBase: ethashBase{session: s}}}
+	return &progpowProxy{ethProxy{ethashBase: ethashBase{session: s, logins: progpowLogins}}}
 }
 
 func (p *progpowProxy) methods() map[string]method {
@@ -45,8 +52,8 @@ func (p *progpowProxy) readJob(params *fields) error {
 	}
 	job.height = params.hexNumber("height")
 
-	if last := p.latestJob(); last != nil && headerOf(last) == job.header && last.Height == job.height && last.Target == job.target.target {
-		return params.err // nothing is new
+	if p.repeats(job) {
+		return params.err
 	}
 	return p.issueByHeight(params, job)
 }

@@ -38,6 +38,7 @@ type session struct {
 
 	gotMessage    bool       // a message has been decoded
 	handshakeDone bool       // the handshake got the right answer
+	suspected     bool       // suspectDialect has set its timer
 	earlyCalls    []*message // calls that came before the handshake was done
 	loggedIn      time.Time
 	plainText     string    // the first line of text since the last message
@@ -119,8 +120,9 @@ func (s *session) tick() {
 
 func (s *session) write(line []byte) {
 	if s.dumping() {
-		password := "," + strings.TrimSpace(string(encode(s.pool.Password))) + "]"
-		shown := strings.ReplaceAll(strings.TrimSpace(string(line)), password, `,"***"]`)
+		password := strings.TrimSpace(string(encode(s.pool.Password)))
+		hider := strings.NewReplacer(","+password+"]", `,"***"]`, `"pass":`+password, `"pass":"***"`)
+		shown := hider.Replace(strings.TrimSpace(string(line)))
 		s.options.Dump.Debug(">>", "pool", s.pool.String(), "line", shown)
 	}
 	s.send(line)

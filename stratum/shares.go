@@ -100,3 +100,11 @@ func (s *session) outcome(share work.Share, reply *message) Outcome {
 	}
 	return reply.outcome()
 }
+
+// outcomeOrStale reads the reply of a pool that may answer a stale share with a bare false.
+func (s *session) outcomeOrStale(share work.Share, reply *message) Outcome {
+	if !reply.succeeded() && reply.refusal() == (refusal{}) && share.Template.Job != s.job {
+		return Stale
+	}
+	return reply.outcome()
+}

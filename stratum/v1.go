@@ -49,7 +49,7 @@ func (v *v1) subscribed(reply *message) {
 	result := readFields(reply.Result)
 	subscriptions := result.next("subscription")
 	if err := v.setExtranonce(result.orEmpty()); err != nil || reply.refused() {
-		v.failHandshake(reply, fmt.Errorf("%w; is it a pool for another algorithm?", err))
+		v.failHandshake(reply, err)
 		return
 	}
 	v.noteSoftware(subscriptions)
@@ -58,11 +58,7 @@ func (v *v1) subscribed(reply *message) {
 		v.suggestDifficulty()
 	}
 	v.authorize("", v.subscribeToExtranonce)
-	v.every(keepAlive, func() {
-		if v.now().Sub(v.lastVerdict) >= keepAlive {
-			v.sendOptional(call("mining.ping"))
-		}
-	})
+	v.pingWhenQuiet(keepAlive, call("mining.ping"))
 }
 
 // setExtranonce lets the pool leave out the size if extranonce1 keeps its length. Otherwise the
@@ -97,12 +93,14 @@ func (v *v1) notify(params *fields) error {
 	}
 	last := v.latestJob()
 	newBlock := last == nil || last.Space.(*work.Block).Previous != block.Previous
-	if clean := params.clean(newBlock); params.err == nil {
-		v.bits = blockBits(block.Bits)
-		v.next = v.rescaled(v.next)
-		v.issue(id, work.Job{Space: block, Clean: clean})
+	clean := params.clean(newBlock)
+	if params.err != nil {
+		return v.refuseJob(params.err)
 	}
-	return params.err
+	v.bits = blockBits(block.Bits)
+	v.next = v.rescaled(v.next)
+	v.issue(id, work.Job{Space: block, Clean: clean})
+	return nil
 }
 
 // swapWords reverses each four bytes, which is how the previous hash travels.

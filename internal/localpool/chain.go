@@ -78,23 +78,27 @@ func (c *chain) nextTemplate() {
 	next := *c.latest.Load()
 	// Coins belong to no block, so work on them never goes stale.
 	if c.inBlock >= templatesPerBlock && !c.config.minted() {
+		if c.endEpoch(&next) {
+			return // The next epoch's first block follows.
+		}
 		c.inBlock = 0
 		next.previous, next.height = random(), c.heightAfter(&next)
 	}
 	c.publish(next)
 }
 
-// heightAfter never strays into the next epoch, which only startEpoch begins. If the
-// algorithm needs the height, then an epoch that has no height left is ended.
+// heightAfter never strays into the next epoch, which only startEpoch begins.
 func (c *chain) heightAfter(last *template) uint64 {
-	rules := c.config.Spec.Rules
-	if next, err := rules.EpochAt(last.height + 1); err == nil && next == last.epoch.Epoch {
+	if next, err := c.config.Spec.Rules.EpochAt(last.height + 1); err == nil && next == last.epoch.Epoch {
 		return last.height + 1
 	}
-	if rules.NeedsHeight {
-		last.epoch.end()
-	}
 	return last.height
+}
+
+// endEpoch ends an epoch that has no height left, if the algorithm needs the height. It
+// reports false if the epoch had ended before, and so still waits for its successor's cache.
+func (c *chain) endEpoch(last *template) bool {
+	return c.config.Spec.Rules.NeedsHeight && c.heightAfter(last) == last.height && last.epoch.end()
 }
 
 func (c *chain) publish(next template) {

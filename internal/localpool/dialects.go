@@ -11,15 +11,18 @@ import (
 // services lists the dialects that the pool can serve. Its algorithm's rules
 // say which of them a pool does serve.
 var services = map[work.Dialect]service{
-	work.StratumV1:     {start: newBlockStratum},
-	work.DETIStratum:   {start: newCoinStratum},
-	work.NiceHash:      {start: newEthStratum1, opens: func(r request) bool { return r.Params.at(1) == string(work.NiceHash) }},
-	work.EIP1571:       {start: newEthStratum2, opens: func(r request) bool { return r.Method == "mining.hello" }},
-	work.EthProxy:      {start: newEthProxy, opens: isEthCall},
-	work.EthashStratum: {start: newEthPlain},
-	work.Getwork:       {start: newGetwork, polled: true},
-	work.KawPowStratum: {start: newKawPowStratum},
-	work.ProgPoWProxy:  {start: newEthProxy, opens: isEthCall},
+	work.StratumV1:      {start: newBlockStratum},
+	work.DETIStratum:    {start: newCoinStratum},
+	work.NiceHash:       {start: newEthStratum1, opens: func(r request) bool { return r.Params.at(1) == string(work.NiceHash) }},
+	work.EIP1571:        {start: newEthStratum2, opens: func(r request) bool { return r.Method == "mining.hello" }},
+	work.EthProxy:       {start: newEthProxy, opens: isEthCall},
+	work.EthashStratum:  {start: newEthPlain},
+	work.Getwork:        {start: newGetwork, polled: true},
+	work.KawPowStratum:  {start: newKawPowStratum},
+	work.ProgPoWProxy:   {start: newEthProxy, opens: isEthCall},
+	work.ErgoStratum:    {start: newErgoStratum},
+	work.ConfluxStratum: {start: newConfluxStratum},
+	work.QuantusStratum: {start: newQuantusStratum},
 }
 
 // A service says when the pool speaks a dialect.

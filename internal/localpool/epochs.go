@@ -3,7 +3,6 @@ package localpool
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/lodeminer/lode/kernels"
@@ -19,7 +18,17 @@ type epoch struct {
 	dataset *kernels.Dataset
 
 	ended chan struct{} // closed by end, when the height is due to pass into the next
-	end   func()
+}
+
+// end reports false if the epoch has ended before. The chain's lock must be held.
+func (e *epoch) end() bool {
+	select {
+	case <-e.ended:
+		return false
+	default:
+		close(e.ended)
+		return true
+	}
 }
 
 // await returns the epoch's dataset. Jobs go out before it is loaded, so that
@@ -59,7 +68,6 @@ func (c Config) epochNumbered(number int) (_ *epoch, err error) {
 // epochFrom returns the epoch of a height, which the chain enters there.
 func (c Config) epochFrom(height uint64) (_ *epoch, err error) {
 	e := &epoch{firstHeight: height, loaded: make(chan struct{}), ended: make(chan struct{})}
-	e.end = sync.OnceFunc(func() { close(e.ended) })
 	if c.Spec.Datasets == nil {
 		close(e.loaded)
 	}

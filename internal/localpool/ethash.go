@@ -78,10 +78,7 @@ func (e ethProxy) call(ctx context.Context, r request) (value, *refusal) {
 }
 
 func (ethProxy) reply(r request, result value, refused *refusal) message {
-	if refused != nil {
-		return message{"id": r.ID, "jsonrpc": "2.0", "error": refused}
-	}
-	return message{"id": r.ID, "jsonrpc": "2.0", "result": result}
+	return rpcReply(r, result, refused)
 }
 
 func (e ethProxy) announce(j *job) []message {

@@ -38,9 +38,9 @@ func (k *kawpowStratum) decode(p params) (share, *refusal) {
 	case named == nil:
 		return share{}, errStale
 	case refused != nil || named.template != sh.job.template || named.target != sh.job.target:
-		return share{}, otherError("Invalid share: the header hash is not its job's")
+		return share{}, errWrongHeader
 	case !strings.HasPrefix(fmt.Sprintf("%016x", sh.nonce), k.noncePrefix()):
-		return share{}, otherError("Invalid share: the nonce does not start with the extranonce")
+		return share{}, errWrongPrefix
 	}
 	return sh, nil
 }

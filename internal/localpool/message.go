@@ -18,9 +18,13 @@ type request struct {
 // JSON of anything else. No call that the pool answers needs more.
 type params []string
 
-// UnmarshalJSON implements [json.Unmarshaler]. What is not a list counts as empty.
+// UnmarshalJSON implements [json.Unmarshaler]. An object counts as a list of
+// one, and any other single value as an empty list.
 func (p *params) UnmarshalJSON(data []byte) error {
 	var list []json.RawMessage
+	if data[0] == '{' {
+		*p = params{string(data)}
+	}
 	if data[0] != '[' {
 		return nil
 	}
@@ -63,6 +67,14 @@ func notification(method string, params ...value) message {
 	return message{"id": nil, "method": method, "params": params}
 }
 
+// rpcReply answers as JSON-RPC 2.0 does.
+func rpcReply(r request, result value, refused *refusal) message {
+	if refused != nil {
+		return message{"id": r.ID, "jsonrpc": "2.0", "error": refused}
+	}
+	return message{"id": r.ID, "jsonrpc": "2.0", "result": result}
+}
+
 // A refusal is the pool's reason for saying no, with Stratum v1's code for it.
 type refusal struct {
 	Code    int    `json:"code"`
@@ -76,6 +88,8 @@ var (
 	errUnauthorized  = &refusal{24, "Unauthorized worker"}
 	errNotSubscribed = &refusal{25, "Not subscribed"}
 	errUnknownMethod = otherError("Unknown method")
+	errWrongHeader   = otherError("Invalid share: the header hash is not its job's")
+	errWrongPrefix   = otherError("Invalid share: the nonce does not start with the extranonce")
 )
 
 // otherError is a refusal with the code for "other or unknown".

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,14 @@ type job struct {
 	target     work.Target
 	clean      bool // the job ends the earlier jobs
 	retargeted bool // the difficulty has changed since the last job
+}
+
+// bound returns the number that a hash must be strictly below to meet the job's target.
+// It is kept within 256 bits, which shuts out only the very largest hash.
+func (j *job) bound() *big.Int {
+	bound := new(big.Int).SetBytes(j.target[:])
+	capped := work.NewTarget(bound.Add(bound, big.NewInt(1)))
+	return bound.SetBytes(capped[:])
 }
 
 // A session is what the pool knows of one miner.

@@ -39,6 +39,7 @@ type Pool struct {
 
 	DiffFactor     Ratio   `short:"f" aliases:"diff" placeholder:"N" help:"Divide the pool's difficulty by this."`
 	DiffMultiplier Ratio   `short:"m" placeholder:"N" help:"Multiply the pool's difficulty by this."`
+	MultiplyTarget bool    `help:"Multiply each job's target by the pool's difficulty, for ErgoStratumServer."`
 	SuggestDiff    float64 `placeholder:"N" help:"Ask a Stratum v1 pool for this difficulty."`
 
 	TLS            bool        `help:"Use TLS, whatever the URL's scheme says."`

@@ -98,6 +98,7 @@ func (t *Target) resolve() error {
 		return fmt.Errorf("%s needs a wallet or an account: add -u WALLET", pool)
 	}
 	pool.DiffFactor, pool.DiffMultiplier, pool.SuggestDifficulty = p.DiffFactor.rat, p.DiffMultiplier.rat, p.SuggestDiff
+	pool.MultiplyTarget = p.MultiplyTarget
 	pool.Fingerprint, pool.Insecure, pool.Proxy = p.TLSFingerprint.sum, p.TLSInsecure, p.Proxy.url
 	pool.NoExtranonce, pool.BinaryFrames, pool.NoNewline = p.NoExtranonce, p.WSBinary, p.WSNoNewline
 	switch {

@@ -58,6 +58,9 @@ func (t *shareTime) problem(pool *status.Pool) status.Problem {
 		problem.Cure = fmt.Sprintf("Use a port of the pool with a lower difficulty, or ask for one with -p d=%.2g or --suggest-diff %.2[1]g.",
 			pool.Difficulty*usualShareTime/t.seconds)
 	}
+	if pool.Dialect == string(work.ErgoStratum) {
+		problem.Cure += " If the pool runs ErgoStratumServer, whose jobs have the block's target, add --multiply-target."
+	}
 	if t.seconds >= hopelessShareTime {
 		problem.Impact = status.Stops
 	}
