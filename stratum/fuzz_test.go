@@ -91,11 +91,23 @@ var conversations = map[string][]string{
 		notice("mining.set_extranonce", `["12"]`), kawpowJob("k", someHash, 7500), notice("client.mining.unknown", `["a"]`),
 	},
 	"ProgPoW eth-proxy": {`{"id":1,"result":true}`, pushed(someHash, zeroHash, `"0x`+easyTarget+`","0x1f"`), `{"id":3,"result":true}`},
+	ergoName: {
+		`{"id":1,"result":[null,"23fe",6]}`, `{"id":2,"result":true}`, notice("mining.set_difficulty", "[1]"), ergoJob("j", 7499, "1000"),
+		`{"id":4,"result":true}`, notice("mining.set_extranonce", `["12",7]`), ergoJob("k", 7498, "2000"),
+	},
+	confluxName: {
+		`{"id":1,"result":true}`, confluxJob("j", 7499, "0xfff"), `{"id":2,"result":[true]}`,
+		withMember(confluxJob("k", 7500, "0xfff"), `"xn":"3a"`), `{"id":3,"result":[false,"stale"]}`,
+	},
+	quantusName: {
+		`{"id":1,"result":` + quantusWelcome(`["keepalive"]`, quantusJob("j", someHash)) + `}`, `{"id":2,"result":{"status":"OK"}}`,
+		quantusNotice(quantusJob("k", zeroHash)), `{"id":9,"result":{"status":"KEEPALIVED"}}`, `{"id":3,"result":{"status":"OK-STALE"}}`,
+	},
 }
 
 // rulesOf returns the rules of an algorithm that has a dialect.
 func rulesOf(d dialect) work.Rules {
-	all := []work.Rules{blockRules, ethashRules, coinRules, kawpowRules}
+	all := []work.Rules{blockRules, ethashRules, coinRules, kawpowRules, ergoRules, confluxRules, quantusRules}
 	return all[slices.IndexFunc(all, func(r work.Rules) bool { return r.Speaks(d.name) })]
 }
 

@@ -119,6 +119,28 @@ var respellings = []respelling{
 	{progpowProxyName, zeroHash + `","0x`, zeroHash + `","`},
 	{progpowProxyName, `{"id":0,"result":[`, `{"result":["0x` + zeroHash + `",`},
 	{progpowProxyName, `{"id":0,"result":[`, `{"id":null,"method":"mining.notify","params":[7,`},
+
+	{ergoName, `[null,"23fe",6]`, `[[["mining.notify","1"]],"23FE","6"]`},
+	{ergoName, `[null,"23fe",6]`, `[null,"23fe"]`},
+	{ergoName, notice("mining.set_difficulty", "[1]"), ``},
+	{ergoName, `"",2,"1000"`, `"","00000002","1000"`},
+	{ergoName, `"","",2,"1000","",false]`, `null,null,null,1000]`},
+	{ergoName, `7499,`, `"0x1d4b",`},
+
+	{confluxName, `1,"result":true`, `1,"result":[true]`},
+	{confluxName, `"7499"`, `7499`},
+	{confluxName, `"0xfff"`, `"` + zeroHash[3:] + `FFF"`},
+	{confluxName, `{"id":null,`, `{"id":2,"jsonrpc":"2.0",`},
+	{confluxName, `"result":[true]`, `"result":true`},
+	{confluxName, `"result":[false,"stale"]`, `"result":false,"error":[21,"Job not found",null]`},
+	{confluxName, `"3a"`, `"0x3A"`},
+
+	{quantusName, `"job_id":"j"`, `"algo":"qpow-poseidon2","seq":22729,"job_id":"j"`},
+	{quantusName, `"difficulty":7`, `"difficulty":18446744073709551615`},
+	{quantusName, `2,"result":{"status":"OK"}`, `2,"result":true`},
+	{quantusName, quantusNotice(quantusJob("k", zeroHash)), notice("job", quantusJob("k", zeroHash))},
+	{quantusName, zeroHash + `","extranonce":"0004ee45"`, zeroHash + `"`},
+	{quantusName, `"result":{"status":"OK-STALE"}`, `"error":{"code":-1,"message":"Block expired"}`},
 }
 
 func (r respelling) stream(t testing.TB) string {
@@ -165,7 +187,10 @@ func TestCleanFlagOfStratumV1(t *testing.T) {
 }
 
 func TestNumericJobIDGoesBackAsANumber(t *testing.T) {
-	for name, id := range map[string]string{v1Name: `["1",`, detiName: `["1",`, niceHashName: `["j",`, eip1571Name: `["j",`, ethStratName: `["j",`, kawpowName: `["j",`} {
+	for name, id := range map[string]string{
+		v1Name: `["1",`, detiName: `["1",`, niceHashName: `["j",`, eip1571Name: `["j",`, ethStratName: `["j",`, kawpowName: `["j",`,
+		ergoName: `["j",`, confluxName: `["j",`,
+	} {
 		k := converse(t, dialectNamed(name), respelling{name, id, `[18446744073709551617,`}.stream(t))
 		if sent := strings.Join(k.sent, ""); !strings.Contains(sent, `18446744073709551617,`) {
 			t.Errorf("%s sent %s", name, sent)
