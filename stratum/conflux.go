@@ -16,9 +16,9 @@ import (
 //
 // The height rises about twice a second, and pools go on paying for earlier jobs. So no
 // job is clean, and it is left to the pool to call a share stale.
-type confluxStratum struct{ ethashBase }
+type confluxStratum struct{ headerBase }
 
-func newConflux(s *session) protocol { return &confluxStratum{ethashBase{session: s}} }
+func newConflux(s *session) protocol { return &confluxStratum{headerBase{session: s}} }
 
 func (c *confluxStratum) methods() map[string]method {
 	return map[string]method{"mining.notify": c.notify}

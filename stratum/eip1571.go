@@ -32,7 +32,7 @@ type eip1571 struct {
 
 func newEIP1571(s *session) protocol {
 	s.highestID = math.MaxUint16
-	return &eip1571{ethashBase: ethashBase{session: s}}
+	return &eip1571{ethashBase: newEthashBase(s)}
 }
 
 func (e *eip1571) methods() map[string]method {

@@ -20,12 +20,12 @@ const ergoTime = "undefined"
 //
 // Some pools read one form of the nonce, and some the other.
 type ergoStratum struct {
-	ethashBase
+	headerBase
 	multiplier *big.Rat // of each job's bound; 1 unless the user has set [Pool.MultiplyTarget]
 }
 
 func newErgo(s *session) protocol {
-	return &ergoStratum{ethashBase: ethashBase{session: s}, multiplier: unitDifficulty}
+	return &ergoStratum{headerBase: headerBase{session: s}, multiplier: unitDifficulty}
 }
 
 func (e *ergoStratum) methods() map[string]method {
@@ -83,7 +83,11 @@ func (e *ergoStratum) notify(params *fields) error {
 	bound.Mul(bound, e.multiplier.Num()).Quo(bound, e.multiplier.Denom())
 	job.target = e.explicitTarget(params.below(bound))
 	job.clean, _ = params.cleanFlag()
-	return e.issueByHeight(params, job)
+	if err := e.findEpoch(params, &job); err != nil {
+		return err
+	}
+	e.issueInBlock(job)
+	return nil
 }
 
 func (e *ergoStratum) submitRequest(share work.Share) request {

@@ -27,7 +27,7 @@ type ethProxy struct {
 	height string // the last job's height, as the pool wrote it; may be empty
 }
 
-func newEthProxy(s *session) protocol { return &ethProxy{ethashBase: ethashBase{session: s}} }
+func newEthProxy(s *session) protocol { return &ethProxy{ethashBase: newEthashBase(s)} }
 
 func (e *ethProxy) methods() map[string]method { return map[string]method{"mining.notify": e.notify} }
 

@@ -16,7 +16,7 @@ const parityJobID = "0x"
 // result of mining.subscribe. The node refuses any request that has a worker member.
 type ethStratum struct{ ethashBase }
 
-func newEthStratum(s *session) protocol { return &ethStratum{ethashBase{session: s}} }
+func newEthStratum(s *session) protocol { return &ethStratum{newEthashBase(s)} }
 
 func (e *ethStratum) methods() map[string]method { return map[string]method{"mining.notify": e.notify} }
 

@@ -13,7 +13,7 @@ const pollPeriod = 500 * time.Millisecond
 // is in the URL's path, and has to poll for jobs.
 type getwork struct{ ethProxy }
 
-func newGetwork(s *session) protocol { return &getwork{ethProxy{ethashBase: ethashBase{session: s}}} }
+func newGetwork(s *session) protocol { return &getwork{ethProxy{ethashBase: newEthashBase(s)}} }
 
 func (g *getwork) startHandshake() {
 	g.finishHandshake()

@@ -23,7 +23,7 @@ type kawpowStratum struct {
 }
 
 func newKawPow(s *session) protocol {
-	return &kawpowStratum{ethashBase: ethashBase{session: s}}
+	return &kawpowStratum{ethashBase: newEthashBase(s)}
 }
 
 func (k *kawpowStratum) methods() map[string]method {

@@ -16,7 +16,7 @@ import (
 //	→ mining.submit [user, job, the nonce after the extranonce]
 type niceHash struct{ ethashBase }
 
-func newNiceHash(s *session) protocol { return &niceHash{ethashBase{session: s}} }
+func newNiceHash(s *session) protocol { return &niceHash{newEthashBase(s)} }
 
 func (n *niceHash) methods() map[string]method {
 	return map[string]method{

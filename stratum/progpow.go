@@ -8,22 +8,9 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
-// findEpoch gives a job that was read from params the epoch of its height. It refuses
-// the job if params had a fault or the height is too great.
-func (e *ethashBase) findEpoch(params *fields, job *headerJob) error {
-	err := params.err
-	if err == nil {
-		job.epoch, err = e.options.Rules.Epochs.At(job.height)
-	}
-	if err != nil {
-		return e.refuseJob(err)
-	}
-	return nil
-}
-
-// issueByHeight issues a job that was read from params, unless findEpoch refuses it. The
-// height decides the epoch, since pools that check shares correctly have been seen to
-// send wrong seeds.
+// issueByHeight issues a ProgPoW job that was read from params, unless findEpoch refuses
+// it. The height decides the epoch, since pools that check shares correctly have been
+// seen to send wrong seeds.
 func (e *ethashBase) issueByHeight(params *fields, job headerJob) error {
 	if err := e.findEpoch(params, &job); err != nil {
 		return err
@@ -31,11 +18,8 @@ func (e *ethashBase) issueByHeight(params *fields, job headerJob) error {
 	if job.poolSeed != nil && *job.poolSeed == job.epoch.Seed {
 		job.poolSeed = nil
 	}
-	// A new block ends the earlier jobs, whatever the flag says.
-	last := e.latestJob()
-	job.clean = job.clean || last == nil || last.Height != job.height
 	e.warnOfSeed(e.toJob(job))
-	e.issueHeader(job)
+	e.issueInBlock(job)
 	return nil
 }
 

@@ -15,7 +15,7 @@ var progpowLogins = loginsOf(ethereumAddress + "|" + zanoUser)
 type progpowProxy struct{ ethProxy }
 
 func newProgPoWProxy(s *session) protocol {
-	return &progpowProxy{ethProxy{ethashBase: ethashBase{session: s, logins: progpowLogins}}}
+	return &progpowProxy{ethProxy{ethashBase: ethashBase{headerBase{session: s}, progpowLogins}}}
 }
 
 func (p *progpowProxy) methods() map[string]method {
