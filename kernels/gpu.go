@@ -24,6 +24,19 @@ type GPUKernel struct {
 	Chunk       uint64 // nonces that a team of threads takes at a time
 	SharedBytes int    // that a block needs
 
+	// ShortBlocks gives a search a block for each chunk, and so that block's team is all
+	// its threads. Other launches can then start at any time, where blocks have just ended.
+	// Otherwise a search has only the blocks that the card holds, and they last to its end.
+	ShortBlocks bool
+	// FetchBytes is how much the search wants the L2 cache to fetch at a time: 32, 64 or
+	// 128. With 0, or if the driver has no such choice, the driver decides.
+	FetchBytes int
+	// BackgroundPart is for a builder that is bound by arithmetic, and so can work while
+	// a search waits for memory. Beside a search, this part of the multiprocessors run one
+	// block of its "fill", which must loop over the launch's items. With 0 the builder takes
+	// turns with the search.
+	BackgroundPart float64
+
 	// Capability is the oldest NVIDIA compute capability that will do, such as
 	// 80 for 8.0. With 0, the kernel runs on any card of any maker.
 	Capability int

@@ -80,6 +80,19 @@ func createContext(card device) (context, error) {
 func setContext(c context) error     { return of("cuCtxSetCurrent", cu.SetCurrentContext(c)) }
 func destroyContext(c context) error { return of("cuCtxDestroy", c.Destroy()) }
 
+// getLimit returns 0 for a limit that the driver does not have.
+func getLimit(which limit) int {
+	value, err := cu.Limits(cu.Limit(which))
+	if err != nil {
+		return 0
+	}
+	return int(value)
+}
+
+func setLimit(which limit, value int) error {
+	return of("cuCtxSetLimit", cu.SetLimit(cu.Limit(which), int64(value)))
+}
+
 func loadModule(ptx string) (module, error) {
 	m, err := cu.LoadData(ptx)
 	return m, of("cuModuleLoadData", err)
@@ -117,9 +130,9 @@ func copyFromCard(address gpu.Buffer, words []uint32, s stream) error {
 	return of("cuMemcpyDtoHAsync", cu.MemcpyDtoHAsync(unsafe.Pointer(&words[0]), cu.DevicePtr(address), 4*int64(len(words)), s))
 }
 
-func createStream() (stream, error) {
-	s, err := cu.MakeStream(cu.NonBlocking)
-	return s, of("cuStreamCreate", err)
+func createStream(priority int) (stream, error) {
+	s, err := cu.MakeStreamWithPriority(priority, cu.NonBlocking)
+	return s, of("cuStreamCreateWithPriority", err)
 }
 
 func awaitStream(s stream) error { return of("cuStreamSynchronize", s.Synchronize()) }

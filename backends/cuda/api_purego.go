@@ -37,6 +37,8 @@ var cu struct {
 	ctxCreate          func(_ *context, flags uint32, _ device) result
 	ctxSetCurrent      func(context) result
 	ctxDestroy         func(context) result
+	ctxGetLimit        func(*uint64, limit) result
+	ctxSetLimit        func(limit, uint64) result
 	moduleLoadData     func(*module, string) result
 	moduleUnload       func(module) result
 	moduleGetGlobal    func(_ *gpu.Buffer, size *uint64, _ module, name string) result
@@ -47,7 +49,7 @@ var cu struct {
 	memFree            func(gpu.Buffer) result
 	memcpyHtoDAsync    func(gpu.Buffer, *uint32, uint64, stream) result
 	memcpyDtoHAsync    func(*uint32, gpu.Buffer, uint64, stream) result
-	streamCreate       func(_ *stream, flags uint32) result
+	streamCreate       func(_ *stream, flags uint32, priority int32) result
 	streamSynchronize  func(stream) result
 	launchKernel       func(_ function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes uint32, _ stream, arguments *unsafe.Pointer, extra uintptr) result
 }
@@ -67,30 +69,32 @@ func start(name string) error {
 		return fmt.Errorf("%w: %w", errNoLibrary, err)
 	}
 	if err := library.Bind(dynlib.Symbols{
-		"cuInit":               &cu.init,
-		"cuGetErrorName":       &cu.getErrorName,
-		"cuDriverGetVersion":   &cu.driverGetVersion,
-		"cuDeviceGetCount":     &cu.deviceGetCount,
-		"cuDeviceGet":          &cu.deviceGet,
-		"cuDeviceGetName":      &cu.deviceGetName,
-		"cuDeviceTotalMem_v2":  &cu.deviceTotalMem,
-		"cuDeviceGetAttribute": &cu.deviceGetAttribute,
-		"cuCtxCreate_v2":       &cu.ctxCreate,
-		"cuCtxSetCurrent":      dynlib.Direct1(&cu.ctxSetCurrent),
-		"cuCtxDestroy_v2":      &cu.ctxDestroy,
-		"cuModuleLoadData":     &cu.moduleLoadData,
-		"cuModuleUnload":       &cu.moduleUnload,
-		"cuModuleGetGlobal_v2": &cu.moduleGetGlobal,
-		"cuModuleGetFunction":  &cu.moduleGetFunction,
-		"cuFuncSetAttribute":   &cu.funcSetAttribute,
-		"cuMemGetInfo_v2":      &cu.memGetInfo,
-		"cuMemAlloc_v2":        &cu.memAlloc,
-		"cuMemFree_v2":         &cu.memFree,
-		"cuMemcpyHtoDAsync_v2": dynlib.Direct4(&cu.memcpyHtoDAsync),
-		"cuMemcpyDtoHAsync_v2": dynlib.Direct4(&cu.memcpyDtoHAsync),
-		"cuStreamCreate":       &cu.streamCreate,
-		"cuStreamSynchronize":  dynlib.Direct1(&cu.streamSynchronize),
-		"cuLaunchKernel":       dynlib.Direct11(&cu.launchKernel),
+		"cuInit":                     &cu.init,
+		"cuGetErrorName":             &cu.getErrorName,
+		"cuDriverGetVersion":         &cu.driverGetVersion,
+		"cuDeviceGetCount":           &cu.deviceGetCount,
+		"cuDeviceGet":                &cu.deviceGet,
+		"cuDeviceGetName":            &cu.deviceGetName,
+		"cuDeviceTotalMem_v2":        &cu.deviceTotalMem,
+		"cuDeviceGetAttribute":       &cu.deviceGetAttribute,
+		"cuCtxCreate_v2":             &cu.ctxCreate,
+		"cuCtxSetCurrent":            dynlib.Direct1(&cu.ctxSetCurrent),
+		"cuCtxDestroy_v2":            &cu.ctxDestroy,
+		"cuCtxGetLimit":              &cu.ctxGetLimit,
+		"cuCtxSetLimit":              &cu.ctxSetLimit,
+		"cuModuleLoadData":           &cu.moduleLoadData,
+		"cuModuleUnload":             &cu.moduleUnload,
+		"cuModuleGetGlobal_v2":       &cu.moduleGetGlobal,
+		"cuModuleGetFunction":        &cu.moduleGetFunction,
+		"cuFuncSetAttribute":         &cu.funcSetAttribute,
+		"cuMemGetInfo_v2":            &cu.memGetInfo,
+		"cuMemAlloc_v2":              &cu.memAlloc,
+		"cuMemFree_v2":               &cu.memFree,
+		"cuMemcpyHtoDAsync_v2":       dynlib.Direct4(&cu.memcpyHtoDAsync),
+		"cuMemcpyDtoHAsync_v2":       dynlib.Direct4(&cu.memcpyDtoHAsync),
+		"cuStreamCreateWithPriority": &cu.streamCreate,
+		"cuStreamSynchronize":        dynlib.Direct1(&cu.streamSynchronize),
+		"cuLaunchKernel":             dynlib.Direct11(&cu.launchKernel),
 	}); err != nil {
 		return err
 	}
@@ -161,6 +165,19 @@ func createContext(card device) (c context, err error) {
 func setContext(c context) error     { return cu.ctxSetCurrent(c).of("cuCtxSetCurrent") }
 func destroyContext(c context) error { return cu.ctxDestroy(c).of("cuCtxDestroy") }
 
+// getLimit returns 0 for a limit that the driver does not have.
+func getLimit(which limit) int {
+	var value uint64
+	if cu.ctxGetLimit(&value, which) != success {
+		return 0
+	}
+	return int(value)
+}
+
+func setLimit(which limit, value int) error {
+	return cu.ctxSetLimit(which, uint64(value)).of("cuCtxSetLimit")
+}
+
 func loadModule(ptx string) (m module, err error) {
 	err = cu.moduleLoadData(&m, ptx).of("cuModuleLoadData")
 	return m, err
@@ -201,9 +218,9 @@ func copyFromCard(address gpu.Buffer, words []uint32, s stream) error {
 	return cu.memcpyDtoHAsync(&words[0], address, 4*uint64(len(words)), s).of("cuMemcpyDtoHAsync")
 }
 
-func createStream() (s stream, err error) {
+func createStream(priority int) (s stream, err error) {
 	const nonBlocking = 1
-	err = cu.streamCreate(&s, nonBlocking).of("cuStreamCreate")
+	err = cu.streamCreate(&s, nonBlocking, int32(priority)).of("cuStreamCreateWithPriority")
 	return s, err
 }
 

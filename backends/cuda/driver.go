@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"runtime"
+	"sync"
 
 	"github.com/lodeminer/lode/internal/device/gpu"
 )
@@ -12,8 +13,13 @@ import (
 type driver struct {
 	context    context
 	integrated bool
-	launches   [gpu.Streams]stream
+	launches   [gpu.AllStreams]stream
 	copies     stream // Copies have a separate stream, so that they do not wait for a launch.
+
+	fetching sync.Mutex
+	// fetchBytes is what the last search asked of the L2 cache, and usualFetchBytes what the
+	// context began with. The latter is 0 if the driver has no such limit.
+	fetchBytes, usualFetchBytes int
 }
 
 func connect(card device, integrated bool) (_ gpu.Driver, err error) {
@@ -24,6 +30,7 @@ func connect(card device, integrated bool) (_ gpu.Driver, err error) {
 	if d.context, err = createContext(card); err != nil {
 		return nil, classify(err)
 	}
+	d.usualFetchBytes = getLimit(l2FetchGranularity)
 	if err := d.within(d.createStreams); err != nil {
 		return nil, cmp.Or(err, d.Close())
 	}
@@ -31,13 +38,33 @@ func connect(card device, integrated bool) (_ gpu.Driver, err error) {
 }
 
 func (d *driver) createStreams() (err error) {
-	for i := range d.launches {
-		if d.launches[i], err = createStream(); err != nil {
+	const ordinary, urgent = 0, -1
+	for i := range gpu.Streams {
+		if d.launches[i], err = createStream(ordinary); err != nil {
 			return err
 		}
 	}
-	d.copies, err = createStream()
+	if d.launches[gpu.UrgentStream], err = createStream(urgent); err != nil {
+		return err
+	}
+	d.copies, err = createStream(ordinary)
 	return err
+}
+
+// A limit is a CUlimit: a setting of one context, which ends with the context.
+type limit int32
+
+const l2FetchGranularity limit = 5 // since CUDA 10.0
+
+// fetch has the L2 cache fetch so many bytes at a time, or with 0 as many as usual. It
+// must be called within the context.
+func (d *driver) fetch(bytes int) {
+	d.fetching.Lock()
+	defer d.fetching.Unlock()
+	if bytes != d.fetchBytes && d.usualFetchBytes != 0 {
+		d.fetchBytes = bytes
+		_ = setLimit(l2FetchGranularity, cmp.Or(bytes, d.usualFetchBytes)) // A refusal costs only speed.
+	}
 }
 
 // within makes calls in the driver's context, which CUDA binds to a thread, and

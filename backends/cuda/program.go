@@ -9,12 +9,13 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// A program is a kernel's PTX, loaded once for each stream: the job is a
+// A program is a kernel's PTX, loaded once for each stream that runs it: the job is a
 // variable of the module, and two launches in flight have different jobs.
 type program struct {
 	driver    *driver
 	kernel    kernels.GPUKernel
-	instances []*instance // by stream
+	ptx       string
+	instances [gpu.AllStreams]*instance // nil until loaded
 }
 
 // An instance is the copy of a program that one stream runs.
@@ -52,22 +53,18 @@ func (d *driver) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{driver: d, kernel: kernel}
-	if err := d.within(func() error { return p.load(string(ptx)) }); err != nil {
+	p := &program{driver: d, kernel: kernel, ptx: string(ptx)}
+	if err := d.within(p.load); err != nil {
 		return nil, cmp.Or(err, p.Close())
 	}
 	return p, nil
 }
 
-func (p *program) load(ptx string) error {
-	for range gpu.Streams {
-		m, err := loadModule(ptx)
+// load readies the ordinary streams. Few programs ever run on the urgent stream.
+func (p *program) load() error {
+	for stream := range gpu.Streams {
+		in, err := p.instance(stream)
 		if err != nil {
-			return err
-		}
-		in := newInstance(m)
-		p.instances = append(p.instances, in)
-		if in.job, err = getGlobal(m, "constant_job"); err != nil {
 			return err
 		}
 		// CUDA loads a function when it is first looked up, and waits for the launches in
@@ -79,11 +76,35 @@ func (p *program) load(ptx string) error {
 	return nil
 }
 
+// instance returns a stream's copy of the program, which it loads the first time.
+func (p *program) instance(stream int) (*instance, error) {
+	if in := p.instances[stream]; in != nil {
+		return in, nil
+	}
+	m, err := loadModule(p.ptx)
+	if err != nil {
+		return nil, err
+	}
+	in := newInstance(m)
+	if in.job, err = getGlobal(m, "constant_job"); err != nil {
+		return nil, cmp.Or(err, unloadModule(m))
+	}
+	p.instances[stream] = in
+	return in, nil
+}
+
 func (p *program) Run(stream int, launch gpu.Launch) error {
-	in, s := p.instances[stream], p.driver.launches[stream]
-	in.arguments[0] = launch.Output
-	copy(in.arguments[1:], launch.Inputs[:])
+	s := p.driver.launches[stream]
 	return p.driver.within(func() error {
+		in, err := p.instance(stream)
+		if err != nil {
+			return err
+		}
+		in.arguments[0] = launch.Output
+		copy(in.arguments[1:], launch.Inputs[:])
+		if launch.Entry == "search" {
+			p.driver.fetch(p.kernel.FetchBytes)
+		}
 		entry, err := in.entry(launch.Entry, p.kernel.SharedBytes)
 		if err != nil {
 			return err
@@ -101,7 +122,9 @@ func (p *program) Run(stream int, launch gpu.Launch) error {
 func (p *program) Close() error {
 	return p.driver.within(func() (err error) {
 		for _, in := range p.instances {
-			err = cmp.Or(err, unloadModule(in.module))
+			if in != nil {
+				err = cmp.Or(err, unloadModule(in.module))
+			}
 		}
 		return err
 	})

@@ -158,7 +158,7 @@ func TestACardThatFailsAQueryCostsOnlyItself(t *testing.T) {
 
 func TestErrorsHaveTheirClassAtEveryCall(t *testing.T) {
 	for _, call := range []string{
-		"cuCtxCreate_v2", "cuStreamCreate", "cuMemAlloc_v2", "cuModuleLoadData", "cuModuleGetGlobal_v2", "cuModuleGetFunction",
+		"cuCtxCreate_v2", "cuStreamCreateWithPriority", "cuMemAlloc_v2", "cuModuleLoadData", "cuModuleGetGlobal_v2", "cuModuleGetFunction",
 		"cuFuncSetAttribute", "cuMemcpyHtoDAsync_v2", "cuLaunchKernel", "cuStreamSynchronize", "cuMemcpyDtoHAsync_v2",
 	} {
 		for result, class := range map[int]error{

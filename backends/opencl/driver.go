@@ -14,8 +14,8 @@ type driver struct {
 	device  device
 	card    *gpu.Card
 	context context
-	streams [gpu.Streams]stream
-	copies  queue // Copies have a separate queue, so that they do not wait for a launch.
+	streams [gpu.AllStreams]stream // OpenCL 1.2 has no priorities, so all are alike.
+	copies  queue                  // Copies have a separate queue, so that they do not wait for a launch.
 }
 
 // A stream is a queue for launches, with what the launch in flight needs.

@@ -18,7 +18,7 @@ type program struct {
 	threads int
 	// entries are by stream and name. Streams cannot share an entry, since it holds
 	// its arguments, and setting those is not safe for concurrent use.
-	entries [gpu.Streams]map[string]entry
+	entries [gpu.AllStreams]map[string]entry
 }
 
 func (d *driver) Load(kernel kernels.GPUKernel) (gpu.Program, error) {

@@ -29,8 +29,9 @@ var Autolykos2 = &kernels.Spec{
 	Define:    define,
 	NonceBits: 64,
 	Known:     sync.OnceValue(known),
-	Datasets:  &kernels.Datasets{Layout: layout, Load: load, Item: computeItem, Coverage: coverage},
+	Datasets:  &kernels.Datasets{Layout: layout, Load: load, Item: computeItem, Builders: gpuKernels, ShortLived: true, Coverage: coverage},
 	CPU:       []kernels.CPUKernel{plainKernel},
+	GPU:       gpuKernels,
 }
 
 // known is the message, height and nonce of the Ergo node's own test, with a table

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -18,6 +19,9 @@ const (
 	// it may hold up a new job. Beside a search the wait for a stream counts too,
 	// so the launches stay small and the build takes a small part of the card.
 	buildTime = 20 * time.Millisecond
+	// besideTime is how long a launch on the urgent stream should take. It holds up no
+	// search, and must be well over the wait for its turn where streams have no priorities.
+	besideTime = 50 * time.Millisecond
 	// buildWaves is the least that a launch does, as a multiple of the threads
 	// that the card holds at once.
 	buildWaves = 8
@@ -37,27 +41,40 @@ type builder struct {
 	cache, results Buffer
 	constants      []uint32
 	launches       batch.Sizer
+	besideBlocks   int    // of a fill that runs beside the search; 0 if fills take turns with it
 	wrong          uint64 // items
 }
 
 // A span is the items of one launch. They are all in one of a table's parts.
 type span struct{ first, count uint32 }
 
-// finish fills as much of the table as is left, and verifies and repairs the items
-// from *verified on. It returns how many items were wrong.
-func (t *table) finish(ctx context.Context, dataset *kernels.Dataset, verified *uint32, progress backends.Progress) (wrong uint64, err error) {
+func (t *table) newBuilder(dataset *kernels.Dataset, pace backends.Pace) *builder {
 	b := &builder{table: t, dataset: dataset, constants: t.kernel.Constants(kernels.Puzzle{Dataset: dataset})}
 	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*t.kernel.Threads*t.kernel.Blocks*t.card.Traits.Units))
+	if pace == backends.Background && t.kernel.BackgroundPart > 0 {
+		b.besideBlocks = int(math.Ceil(t.kernel.BackgroundPart * float64(t.card.Traits.Units)))
+		b.launches = batch.NewSizer(besideTime, uint64(buildWaves*t.kernel.Threads*b.besideBlocks))
+	}
+	return b
+}
+
+// finish fills as much of the table as is left, and verifies and repairs the items
+// from *verified on. It returns how many items were wrong.
+func (t *table) finish(ctx context.Context, dataset *kernels.Dataset, pace backends.Pace, verified *uint32, progress backends.Progress) (wrong uint64, err error) {
+	b := t.newBuilder(dataset, pace)
 	if b.cache, err = t.upload(dataset.Cache); err != nil {
 		return 0, err
 	}
 	defer func() { err = cmp.Or(err, t.free(b.cache)) }()
-	if b.results, err = t.driver.Allocate(4 * resultWords); err != nil {
-		return 0, err
+	// Freeing a buffer makes the card drain its launches, so none is made without need.
+	if *verified < t.held {
+		if b.results, err = t.driver.Allocate(4 * resultWords); err != nil {
+			return 0, err
+		}
 	}
 	defer func() { err = cmp.Or(err, t.free(b.results)) }()
 
-	left := func() float64 { return 2*float64(dataset.Items) - float64(t.filled) - float64(*verified) }
+	left := func() float64 { return 2*float64(t.held) - float64(t.filled) - float64(*verified) }
 	all := left()
 	report := func() { progress(1 - left()/all) }
 	if err := b.sweep(ctx, &t.filled, b.fill, report); err != nil {
@@ -74,11 +91,11 @@ func (t *table) finish(ctx context.Context, dataset *kernels.Dataset, verified *
 
 // sweep takes the items from done on through a step, one launch's worth at a time.
 func (b *builder) sweep(ctx context.Context, done *uint32, step func(span) error, report func()) error {
-	for *done < b.dataset.Items {
+	for *done < b.held {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		rest := min(b.dataset.Items-*done, b.partItems-*done%b.partItems)
+		rest := min(b.held-*done, b.partItems-*done%b.partItems)
 		s := span{*done, uint32(min(b.launches.Count(), uint64(rest)))}
 		began := time.Now()
 		if err := step(s); err != nil {
@@ -91,16 +108,20 @@ func (b *builder) sweep(ctx context.Context, done *uint32, step func(span) error
 	return nil
 }
 
-// launchOver returns a launch with a thread for each item of a span.
-func (b *builder) launchOver(s span, entry string, output Buffer, inputs [MaxInputs]Buffer) Launch {
+// launchOver returns a launch of so many blocks over a span.
+func (b *builder) launchOver(s span, blocks int, entry string, output Buffer, inputs [MaxInputs]Buffer) Launch {
 	_, offset := b.locate(s.first)
-	h := header{base: uint64(s.first - offset), lead: offset, count: s.count}
-	return Launch{Entry: entry, Blocks: blocksFor(b.kernel, s.count), Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
+	h := header{base: uint64(s.first - offset), lead: offset, count: s.count, chunks: uint32(blocks)}
+	return Launch{Entry: entry, Blocks: blocks, Job: append(h.appendTo(nil), b.constants...), Output: output, Inputs: inputs}
 }
 
 func (b *builder) fill(s span) error {
 	part, _ := b.locate(s.first)
-	return b.run(b.program, b.launchOver(s, "fill", part, [MaxInputs]Buffer{b.cache}))
+	run, blocks := b.run, blocksFor(b.kernel, s.count)
+	if b.besideBlocks > 0 {
+		run, blocks = b.runUrgently, min(blocks, b.besideBlocks)
+	}
+	return run(b.program, b.launchOver(s, blocks, "fill", part, [MaxInputs]Buffer{b.cache}))
 }
 
 // verify has the card compute a span again. It returns how many items differ
@@ -111,7 +132,7 @@ func (b *builder) verify(s span) (count uint32, listed []uint32, err error) {
 	if err := b.driver.Write(b.results, 0, words[:firstSlot]); err != nil {
 		return 0, nil, err
 	}
-	if err := b.run(b.program, b.launchOver(s, "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
+	if err := b.run(b.program, b.launchOver(s, blocksFor(b.kernel, s.count), "verify", b.results, [MaxInputs]Buffer{b.cache, part})); err != nil {
 		return 0, nil, err
 	}
 	if err := b.driver.Read(b.results, 0, words); err != nil {
@@ -166,9 +187,9 @@ func (b *builder) repairCache() error {
 
 // spotCheck compares both ends of the table, and items at random, with the host.
 func (b *builder) spotCheck() error {
-	indexes := []uint32{0, b.dataset.Items - 1}
+	indexes := []uint32{0, b.held - 1}
 	for len(indexes) < spotChecks {
-		indexes = append(indexes, rand.Uint32N(b.dataset.Items))
+		indexes = append(indexes, rand.Uint32N(b.held))
 	}
 	for _, index := range indexes {
 		item := make([]uint32, b.layout.ItemWords)

@@ -20,6 +20,8 @@ type sharedContext struct {
 	driver      Driver
 	freeStreams chan int
 
+	urgent sync.Mutex // held for a launch on UrgentStream
+
 	tableBytes atomic.Int64 // in all the tables
 
 	mu       sync.Mutex
@@ -115,6 +117,13 @@ func (c *sharedContext) run(program Program, launch Launch) error {
 	stream := <-c.freeStreams
 	defer func() { c.freeStreams <- stream }()
 	return program.Run(stream, launch)
+}
+
+// runUrgently runs a launch beside those on the ordinary streams.
+func (c *sharedContext) runUrgently(program Program, launch Launch) error {
+	c.urgent.Lock()
+	defer c.urgent.Unlock()
+	return program.Run(UrgentStream, launch)
 }
 
 // upload returns a new buffer that holds words, or no buffer if there are none.

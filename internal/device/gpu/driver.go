@@ -11,9 +11,16 @@ import (
 	"github.com/lodeminer/lode/kernels"
 )
 
-// Streams is how many launches can be in flight. With two, the next launch
-// starts on each multiprocessor that the last one leaves, so the card has no gap.
-const Streams = 2
+const (
+	// Streams is how many ordinary launches can be in flight. With two, the next launch
+	// starts on each multiprocessor that the last one leaves, so the card has no gap.
+	Streams = 2
+	// UrgentStream is the number of one more stream, for a launch of few blocks that runs
+	// beside the others. Where the driver has priorities, its blocks start first.
+	UrgentStream = Streams
+	// AllStreams counts both kinds.
+	AllStreams = Streams + 1
+)
 
 // A Driver is a context on a card: its memory, its streams, and any number of
 // programs, which all see the same buffers. It is safe for concurrent use.

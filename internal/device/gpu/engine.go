@@ -112,6 +112,14 @@ func (e *engine) launchSize() uint64 {
 	return min(e.sizer.Count(), maxLaunch)
 }
 
+// searchBlocks returns how many blocks search so many chunks.
+func (e *engine) searchBlocks(chunks uint32) int {
+	if e.kernel.ShortBlocks {
+		return int(chunks)
+	}
+	return min(int(chunks), e.card.Traits.Units*e.kernel.Blocks)
+}
+
 func (e *engine) record(searched uint64, took time.Duration) {
 	e.sizing.Lock()
 	defer e.sizing.Unlock()

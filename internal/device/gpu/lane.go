@@ -122,9 +122,9 @@ func (l *lane) launch(ctx context.Context, part work.Range) (base, searched uint
 		chunks: uint32((lead + part.Count + chunk - 1) / chunk),
 		limit:  l.puzzle.Limit,
 	}
-	launch := Launch{Entry: "search", Blocks: min(int(h.chunks), l.card.Traits.Units*l.kernel.Blocks), Output: l.results}
+	launch := Launch{Entry: "search", Blocks: l.searchBlocks(h.chunks), Output: l.results}
 	if l.table != nil {
-		h.partItems, launch.Inputs = l.table.partItems, l.table.parts
+		h.partItems, h.heldItems, launch.Inputs = l.table.partItems, l.table.held, l.table.parts
 	}
 	l.job = append(h.appendTo(l.job[:0]), l.constants...)
 	launch.Job = l.job

@@ -10,13 +10,14 @@ type header struct {
 	base      uint64 // the number of the nonce or item at offset 0
 	lead      uint32 // the offset of the first one wanted
 	count     uint32
-	chunks    uint32
+	chunks    uint32 // in a build, the launch's blocks
 	limit     uint32
 	partItems uint32 // how many items of a table each input holds
+	heldItems uint32 // and how many they hold in all
 }
 
 func (h header) appendTo(job []uint32) []uint32 {
-	return append(job, uint32(h.base), uint32(h.base>>32), h.lead, h.count, h.chunks, h.limit, h.partItems, 0)
+	return append(job, uint32(h.base), uint32(h.base>>32), h.lead, h.count, h.chunks, h.limit, h.partItems, h.heldItems)
 }
 
 // The words of a result buffer, through which a launch reports and the host

@@ -59,9 +59,10 @@ func (e *engine) searchProof(program Program, puzzle kernels.Puzzle) (found []ui
 	if err := e.driver.Write(e.prover.results, 0, words[:firstSlot]); err != nil {
 		return nil, err
 	}
-	h := header{count: proofNonces, chunks: uint32((proofNonces + e.kernel.Chunk - 1) / e.kernel.Chunk), limit: puzzle.Limit, partItems: puzzle.Dataset.Items}
+	h := header{count: proofNonces, chunks: uint32((proofNonces + e.kernel.Chunk - 1) / e.kernel.Chunk), limit: puzzle.Limit}
+	h.partItems, h.heldItems = puzzle.Dataset.Items, puzzle.Dataset.Items
 	if err := e.run(program, Launch{
-		Entry: "search", Blocks: 1, Job: append(h.appendTo(nil), e.kernel.Constants(puzzle)...),
+		Entry: "search", Blocks: e.searchBlocks(h.chunks), Job: append(h.appendTo(nil), e.kernel.Constants(puzzle)...),
 		Output: e.prover.results, Inputs: [MaxInputs]Buffer{e.prover.table},
 	}); err != nil {
 		return nil, err

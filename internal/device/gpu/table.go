@@ -24,6 +24,7 @@ type table struct {
 	program Program
 
 	layout    kernels.Layout
+	held      uint32 // how many of the items the table has room for, from the first on
 	parts     [MaxInputs]Buffer
 	partItems uint32 // in each part but the last
 
@@ -45,7 +46,6 @@ func (c *Card) NewTable(spec *kernels.Spec, layout kernels.Layout, reserve uint6
 	if t.sharedContext, err = c.join(card); err != nil {
 		return nil, err
 	}
-	t.tableBytes.Add(int64(layout.Bytes()))
 	t.kernel, t.program, err = t.loadFirst(spec, card.builders(spec, options.Kernel), func(string, error) {})
 	if err == nil {
 		err = t.allocate(reserve)
@@ -71,16 +71,18 @@ func (t *table) explain(err error) error {
 	if !errors.Is(err, backends.ErrNoRoom) {
 		return err
 	}
-	return backends.Fault(backends.ErrNoRoom, fmt.Errorf("%s, but too much of it is in use", t.card.sizes(t.layout)), CureBusy)
+	return backends.Fault(backends.ErrNoRoom, fmt.Errorf("%s, but too much of it is in use", t.card.sizes(t.spec, t.layout)), CureBusy)
 }
 
-// Build has one pace. Beside a search its launches wait for a stream, and so shrink.
-func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, _ backends.Pace, progress backends.Progress) error {
+func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, pace backends.Pace, progress backends.Progress) error {
 	if t.whole {
 		return nil
 	}
 	t.epoch = dataset.Epoch
-	wrong, err := t.finish(ctx, dataset, &t.verified, progress)
+	if t.spec.Datasets.ShortLived {
+		t.verified = t.held
+	}
+	wrong, err := t.finish(ctx, dataset, pace, &t.verified, progress)
 	if wrong > 0 {
 		t.log.Warn("repaired the dataset as it was built; is the card's memory overclocked?", "epoch", dataset.Epoch.Number, "wrong_items", wrong)
 	}
@@ -90,7 +92,7 @@ func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, _ backends.
 
 // Repair counts what it has verified by itself, so the table stays whole if it is cancelled.
 func (t *table) Repair(ctx context.Context, dataset *kernels.Dataset, progress backends.Progress) (wrong uint64, _ error) {
-	return t.finish(ctx, dataset, new(uint32), progress)
+	return t.finish(ctx, dataset, backends.Foreground, new(uint32), progress)
 }
 
 // holds reports whether the table has all of a dataset. No table stands for no dataset.
@@ -106,12 +108,16 @@ func (t *table) locate(index uint32) (part Buffer, offset uint32) {
 	return t.parts[index/t.partItems], index % t.partItems
 }
 
-func (*table) Coverage() float64 { return 1 }
+func (t *table) Coverage() float64 {
+	if t.held == t.layout.Items {
+		return 1
+	}
+	return t.spec.Datasets.Coverage(t.held, t.layout.Items)
+}
 
 func (t *table) Clear() { t.filled, t.verified, t.whole = 0, 0, false }
 
 func (t *table) Close() error {
 	t.whole = false
-	t.tableBytes.Add(-int64(t.layout.Bytes()))
-	return cmp.Or(t.free(t.parts[:]...), t.leave())
+	return cmp.Or(t.release(), t.leave())
 }

@@ -118,6 +118,9 @@ func (r *Rig) Used(card int) int64 { return r.get(fmt.Sprint(card, "/used")) }
 // Contexts returns how often lode has asked for a context on a card.
 func (r *Rig) Contexts(card int) int64 { return r.get(fmt.Sprint(card, "/contexts")) }
 
+// FetchBytes returns the L2 fetch granularity that lode last set on a card, or 0 if it has set none.
+func (r *Rig) FetchBytes(card int) int64 { return r.get(fmt.Sprint(card, "/fetch-bytes")) }
+
 func (r *Rig) get(name string) int64 {
 	text, _ := os.ReadFile(filepath.Join(r.dir, name))
 	n, _ := strconv.ParseInt(string(text), 10, 64)

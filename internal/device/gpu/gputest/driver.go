@@ -41,7 +41,7 @@ func (d *tap) Load(kernel kernels.GPUKernel) (gpu.Program, error) {
 type tappedProgram struct {
 	tap      *tap
 	kernel   kernels.GPUKernel
-	programs [gpu.Streams]gpu.Program // Each stream runs a separate program.
+	programs [gpu.AllStreams]gpu.Program // Each stream runs a separate program.
 }
 
 func (p *tappedProgram) load() (err error) {

@@ -6,10 +6,10 @@
 typedef struct {
   u32 base_low, base_high;  // the nonce or item at offset 0
   u32 lead, count;          // the first offset that is wanted, and how many
-  u32 chunks;               // how many chunks of CHUNK nonces cover those, from offset 0
+  u32 chunks;               // how many chunks of CHUNK nonces cover those, from offset 0; in a build, the blocks
   u32 limit;                // a solution's top 32 bits are at or under this
   u32 part_items;           // how many items of a dataset each input holds
-  u32 padding;              // aligns what follows for 64-bit loads
+  u32 held_items;           // how many items the inputs hold in all; see Datasets.Coverage
 } Launch;
 
 enum { SLOTS = 253 };
@@ -57,18 +57,21 @@ INLINE bool claim_chunk(CONSTANT Launch *launch, GLOBAL Results *results, SHARED
   return *claim < launch->chunks;
 }
 
-// Loops over a chunk, one nonce for each thread of the team at a time.
+// The 0 at which a loop around barriers or much code starts its counter.
 //
-// On a card, done starts at a literal 0: when the compiler can prove that all
+// On a card it is a literal 0: when the compiler can prove that all
 // threads loop alike, it keeps constants in uniform registers. PoCL answers the
-// same proof by restructuring every inner loop, which adds seconds of compiling.
-// So on a CPU it starts at thread_index() / THREADS, which is also always 0, but
-// which PoCL takes to differ between threads.
+// same proof by restructuring every inner loop, which adds seconds of compiling, and
+// in version 3.1 can give wrong results. So on a CPU it is thread_index() / THREADS,
+// which is also always 0, but which PoCL takes to differ between threads.
 #if ON_PROCESSOR
-#define EACH_PASS(done) ROLLED for (u32 done = thread_index() / THREADS; done < CHUNK; done += TEAM)
+#define LOOP_START (thread_index() / THREADS)
 #else
-#define EACH_PASS(done) ROLLED for (u32 done = 0; done < CHUNK; done += TEAM)
+#define LOOP_START 0
 #endif
+
+// Loops over a chunk, one nonce for each thread of the team at a time.
+#define EACH_PASS(done) ROLLED for (u32 done = LOOP_START; done < CHUNK; done += TEAM)
 
 // A barrier that is only for speed: warps at the same place in long code share
 // their instruction fetches.

@@ -10,6 +10,7 @@
 //   N/cuCtxCreate and so on what that call returns on this card
 //   N/used, N/contexts      written here: bytes held now, and contexts ever made
 //   N/owner, N/most-power   written here: who holds those bytes, and the highest limit at a context
+//   N/fetch-bytes           written here: the last L2 fetch granularity that a context set
 //   HASH.so                 the kernel whose PTX has that hash, built for the host
 //
 // A file that is absent reads as 0. A kernel with no library loads, but computes nothing.
@@ -17,13 +18,14 @@
 
 enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, INVALID_CONTEXT = 201, INVALID_PTX = 218, UNSUPPORTED_PTX = 222 };
 enum { ILLEGAL_ADDRESS = 700, LAUNCH_TIMEOUT = 702, DRIVER_MISMATCH = 803 };
+enum { UNSUPPORTED_LIMIT = 215, L2_FETCH_GRANULARITY = 5, USUAL_FETCH_BYTES = 64 };
 enum { CONTEXT_BYTES = 100 << 20 };
 // A card sleeps SLEEP_PER_WORK times as long as it computes, so that a rig needs one core.
 enum { SLEEP_PER_WORK = 50, LONGEST_SLEEP_US = 200000 };
 
 typedef struct {
   int card;
-  long bytes;
+  long bytes, fetch_bytes;
 } Context;
 
 typedef void Entry(uint32_t one, void *job, void *output, void *input, void *input1, void *input2, void *input3);
@@ -158,7 +160,7 @@ int cuCtxCreate_v2(Context **context, unsigned flags, int card) {
   if (get(card, "power-limit") > get(card, "most-power")) put(card, "most-power", get(card, "power-limit"));
   pthread_mutex_unlock(&lock);
   ON_CARD(card);
-  Context made = {card};
+  Context made = {card, .fetch_bytes = USUAL_FETCH_BYTES};
   if (!take(&made, CONTEXT_BYTES)) return OUT_OF_MEMORY;
   current = *context = memcpy(malloc(sizeof made), &made, sizeof made);
   return SUCCESS;
@@ -173,6 +175,22 @@ int cuCtxDestroy_v2(Context *context) {
   take(context, -context->bytes);
   current = NULL;
   free(context);
+  return SUCCESS;
+}
+
+static int has_limit(int limit) { return limit == L2_FETCH_GRANULARITY && get(RIG, "version") >= 10000; }
+
+int cuCtxGetLimit(size_t *value, int limit) {
+  IN_CONTEXT;
+  if (!has_limit(limit)) return UNSUPPORTED_LIMIT;
+  *value = current->fetch_bytes;
+  return SUCCESS;
+}
+
+int cuCtxSetLimit(int limit, size_t value) {
+  IN_CONTEXT;
+  if (!has_limit(limit)) return UNSUPPORTED_LIMIT;
+  put(current->card, "fetch-bytes", current->fetch_bytes = value);
   return SUCCESS;
 }
 
@@ -260,7 +278,7 @@ int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, Stream *strea
   return SUCCESS;
 }
 
-int cuStreamCreate(Stream **stream, unsigned flags) {
+int cuStreamCreateWithPriority(Stream **stream, unsigned flags, int priority) {
   IN_CONTEXT;
   *stream = calloc(1, sizeof **stream);
   return SUCCESS;

@@ -1,0 +1,50 @@
+package autolykos2
+
+import (
+	"embed"
+	"encoding/binary"
+
+	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/gpujob"
+)
+
+//go:embed gpu
+var gpuFiles embed.FS
+
+const (
+	blockThreads = 128
+	// threadBytes is a thread's part of struct Shared in gpu/autolykos2.cu: two slots of
+	// a queue, and room for the queue's count and a claim.
+	threadBytes = 2*(32+4+4) + 1
+)
+
+var gpuKernels = []kernels.GPUKernel{{
+	Name:           "plain",
+	Files:          gpuFiles,
+	Source:         "gpu/autolykos2.cu",
+	Defines:        map[string]int64{"SEED_WORDS_AT_ONCE": 2},
+	Threads:        blockThreads,
+	Blocks:         6,
+	Chunk:          16 * blockThreads,
+	SharedBytes:    threadBytes * blockThreads,
+	ShortBlocks:    true,
+	FetchBytes:     4 * itemWords,
+	BackgroundPart: 0.5,
+	Constants:      gpuConstants,
+}}
+
+// A gpuJob is struct Job in gpu/autolykos2.cu.
+type gpuJob struct {
+	entries gpujob.Modulus
+	height  uint32
+	message [messageBytes / 4]uint32
+}
+
+// gpuConstants needs no message to build a table.
+func gpuConstants(puzzle kernels.Puzzle) []uint32 {
+	job := gpuJob{entries: gpujob.NewModulus(puzzle.Dataset.Items), height: uint32(puzzle.Dataset.Epoch.Number)}
+	for i := range len(puzzle.Message) / 4 {
+		job.message[i] = binary.BigEndian.Uint32(puzzle.Message[4*i:])
+	}
+	return gpujob.Words(&job)
+}
