@@ -99,10 +99,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has lost the card {{ $labels.subject }}."
 
+      # The short average spans the gaps of a card that builds a table at every block.
       - alert: LodeHashrateLow
         expr: |
-          device:lode_hashrate_hashes_per_second:steady
+          avg_over_time(device:lode_hashrate_hashes_per_second:steady[15m])
           < 0.8 * avg_over_time(device:lode_hashrate_hashes_per_second:steady[1d])
+          and ignoring (state) lode_device_state{state=~"mining|building_dag"} == 1
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -70,7 +70,7 @@ func collectMiner(out emitter, snapshot Snapshot) {
 	out.gauge("lode_best_share_difficulty", "The highest difficulty that a share has met.", snapshot.BestShare)
 	out.gauge("lode_uncredited_hashes", "Hashes done since the last accepted share.", float64(snapshot.Uncredited))
 	if snapshot.Epoch != nil {
-		out.gauge("lode_dag_epoch", "The epoch of the current job.", float64(*snapshot.Epoch))
+		out.gauge("lode_dag_epoch", "The epoch of the current job, or its height if the table is new at every block.", float64(*snapshot.Epoch))
 	}
 }
 
@@ -120,6 +120,9 @@ func collectDevice(out emitter, device Device) {
 	}
 	if device.State == status.BuildingDAG || device.Filling {
 		out.gauge("lode_device_dag_progress_ratio", "How much of the DAG is built.", device.Progress)
+	}
+	if device.Coverage > 0 {
+		out.gauge("lode_device_table_coverage_ratio", "The part of the nonces that a device with a partial table hashes.", device.Coverage)
 	}
 }
 

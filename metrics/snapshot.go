@@ -36,6 +36,9 @@ type Device struct {
 	State    State
 	Filling  bool    // whether it builds its DAG while it mines from the cache
 	Progress float64 // of the DAG, from 0 to 1, while that is being built
+	// Renewing is whether the build is the usual one for a table that is new at every block.
+	Renewing bool
+	Coverage float64 // the part of the nonces that a partial table lets it hash; 0 with a whole table
 	Restarts uint64
 
 	Hashes         uint64
@@ -90,7 +93,7 @@ type Pool struct {
 func (s *Snapshot) Assess() {
 	rig := status.Snapshot{Health: s.Health}
 	for _, d := range s.Devices {
-		rig.Devices = append(rig.Devices, status.Device{ID: d.ID, State: d.State})
+		rig.Devices = append(rig.Devices, status.Device{ID: d.ID, State: d.State, Renewing: d.Renewing})
 	}
 	rig.Assess()
 	s.Health = rig.Health
@@ -105,7 +108,7 @@ func SnapshotOf(s status.Snapshot) Snapshot {
 	}
 	for _, d := range s.Devices {
 		snapshot.Devices = append(snapshot.Devices, Device{
-			d.ID, d.Backend, d.Model, d.PCI, d.Kernel, d.State, d.Filling, d.Progress, d.Restarts,
+			d.ID, d.Backend, d.Model, d.PCI, d.Kernel, d.State, d.Filling, d.Progress, d.Renewing, d.Coverage, d.Restarts,
 			d.Hashes, d.Hashrate, d.AcceptedHashes, d.Shares, Sensors(d.Sensors),
 		})
 	}

@@ -125,7 +125,10 @@ func (d *duty) describe(now time.Time) status.Device {
 		device.Light, device.Filling, device.Progress = activity.Light, activity.Filling, activity.Progress
 	}
 	if device.AtWork() {
-		device.Sustained, device.Skipped = c.sustained, c.skipped
+		device.Sustained = c.sustained
+	}
+	if c.skipped > 0 && c.searcher != nil {
+		device.Coverage = 1 - c.skipped
 	}
 	return device
 }

@@ -82,9 +82,9 @@ type Device struct {
 	// Sustained is the rate over some minutes of such builds and searches, or 0 if the
 	// device has had no such builds.
 	Sustained float64
-	// Skipped is the part of the nonces that the device passes over because it has room for
-	// only part of the table. Its hashes and rates leave those out.
-	Skipped float64
+	// Coverage is the part of the nonces that the device hashes if it has room for only part
+	// of the table, and is otherwise 0. Its hashes and rates count only those nonces.
+	Coverage float64
 
 	// These four describe only the algorithm that the device now mines.
 	Hashes         uint64

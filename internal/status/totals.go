@@ -101,6 +101,14 @@ func (s Snapshot) Sustained() Snapshot {
 	return s
 }
 
+// TableWord returns the operator's word for what a device builds.
+func (s Snapshot) TableWord() string {
+	if s.EpochIsHeight {
+		return "table"
+	}
+	return "DAG"
+}
+
 // EpochWord returns the operator's word for an epoch.
 func EpochWord(isHeight bool) string {
 	if isHeight {

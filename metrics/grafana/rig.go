@@ -69,7 +69,7 @@ func addSensors(board *classic) {
 func addFinds(board *classic) {
 	board.WithRow(row("Finds")).
 		WithPanel(number("Best share", plain, query("", `max(lode_best_share_difficulty{$chosen})`)).Span(6)).
-		WithPanel(number("Epoch", "none", query("", `max(lode_dag_epoch{$chosen})`)).Span(6)).
+		WithPanel(number("Epoch or height", "none", query("", `max(lode_dag_epoch{$chosen})`)).Span(6)).
 		WithPanel(number("Coins", plain, query("", `sum(lode_coins_total{$chosen})`)).Span(6)).
 		WithPanel(number("A coin every", seconds, query("", `1 / sum(1 / lode_coin_expected_seconds{$chosen})`)).Span(6)).
 		WithPanel(number("Height", "none", query("", `max(lode_node_height{$chosen})`)).Span(6)).

@@ -40,6 +40,23 @@ tests:
           - exp_labels: {severity: critical, instance: rig, subject: "0000:02:00.0"}
             exp_annotations: {summary: "rig has lost the card 0000:02:00.0."}
 
+  - name: a card that builds a table at every block slows down
+    interval: 1m
+    input_series:
+      - {series: 'lode_hashrate_hashes_per_second{instance="rig", device="small"}', values: 100x120 0 70x3 0 70x3 0 70x3 0 70x3 0 70x3 0 70x3 0 70x3}
+      - {series: 'lode_hashrate_hashes_per_second{instance="rig", device="sound"}', values: 100x120 0 100x3 0 100x3 0 100x3 0 100x3 0 100x3 0 100x3 0 100x3}
+      - {series: 'lode_device_state{instance="rig", device="small", state="mining"}', values: 1x120 0 1x3 0 1x3 0 1x3 0 1x3 0 1x3 0 1x3 0 1x3}
+      - {series: 'lode_device_state{instance="rig", device="small", state="building_dag"}', values: 0x120 1 0x3 1 0x3 1 0x3 1 0x3 1 0x3 1 0x3 1 0x3}
+      - {series: 'lode_device_state{instance="rig", device="sound", state="mining"}', values: 1x120 0 1x3 0 1x3 0 1x3 0 1x3 0 1x3 0 1x3 0 1x3}
+      - {series: 'lode_device_state{instance="rig", device="sound", state="building_dag"}', values: 0x120 1 0x3 1 0x3 1 0x3 1 0x3 1 0x3 1 0x3 1 0x3}
+    alert_rule_test:
+      - {alertname: LodeDeviceStopped, eval_time: 151m}
+      - alertname: LodeHashrateLow
+        eval_time: 151m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: rig, device: small}
+            exp_annotations: {summary: small of rig is over 20% slower than its daily average.}
+
   - name: devices slow down
     interval: 1m
     input_series:

@@ -38,7 +38,7 @@ func knownNotToPay(snapshot status.Snapshot) bool {
 func hasWork(snapshot status.Snapshot) bool {
 	return len(snapshot.Pools) == 0 ||
 		slices.ContainsFunc(snapshot.Pools, func(p status.Pool) bool { return p.Active }) ||
-		slices.ContainsFunc(snapshot.Devices, func(d status.Device) bool { return d.State == status.Mining })
+		slices.ContainsFunc(snapshot.Devices, status.Device.AtWork)
 }
 
 // keepsPoolInUse reports whether the pool that is being mined is in the next list

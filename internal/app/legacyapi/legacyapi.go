@@ -81,7 +81,7 @@ func answer(request *bufio.Reader, rig status.Rig) []byte {
 		if arrived, _ := request.Peek(request.Buffered()); httpOpening.Match(arrived) {
 			return ccminerReply("", status.Snapshot{})
 		}
-		return ccminerReply(readWord(request), rig.Snapshot())
+		return ccminerReply(readWord(request), rig.Snapshot().Sustained())
 	}
 
 	var call struct {
@@ -93,9 +93,9 @@ func answer(request *bufio.Reader, rig status.Rig) []byte {
 		return encode(cgminerFailure(rig.Snapshot(), codeInvalidJSON, "Invalid JSON"), 0)
 	}
 	if call.Method != "" {
-		return encode(ethminerReply(call.ID, call.Method, rig.Snapshot()), '\n')
+		return encode(ethminerReply(call.ID, call.Method, rig.Snapshot().Sustained()), '\n')
 	}
-	return cgminerAnswer(call.Command, rig.Snapshot())
+	return cgminerAnswer(call.Command, rig.Snapshot().Sustained())
 }
 
 func peekPastSpace(request *bufio.Reader) (rune, error) {

@@ -27,6 +27,7 @@ type report struct {
 	BestShare        number         `json:"best_share_difficulty"`
 	DifficultyHashes float64        `json:"difficulty_hashes,omitempty"`
 	Epoch            *int           `json:"epoch,omitempty"`
+	Height           *int           `json:"height,omitempty"` // in place of an epoch that is the height
 	Coins            *coinsReport   `json:"coins,omitempty"`
 	Devices          []deviceReport `json:"devices"`
 	Pools            []poolReport   `json:"pools"`
@@ -35,7 +36,7 @@ type report struct {
 }
 
 func newReport(s status.Snapshot, past *history.History) report {
-	return report{
+	r := report{
 		Name:             s.Name(),
 		Version:          s.Version,
 		Algorithm:        s.Algorithm,
@@ -55,6 +56,10 @@ func newReport(s status.Snapshot, past *history.History) report {
 		RecentShares:     each(s.RecentShares, newShareReport),
 		Events:           each(past.RecentEvents(s.Events), func(e status.Event) eventReport { return eventReport(e) }),
 	}
+	if s.EpochIsHeight {
+		r.Epoch, r.Height = nil, s.Epoch
+	}
+	return r
 }
 
 type healthReport struct {
@@ -115,6 +120,7 @@ type deviceReport struct {
 	State    status.State `json:"state"`
 	Progress *float64     `json:"dag_progress_ratio,omitempty"`
 	Light    bool         `json:"mining_from_cache,omitempty"`
+	Coverage float64      `json:"table_coverage_ratio,omitempty"`
 	Fault    string       `json:"fault,omitempty"`
 	Restarts uint64       `json:"restarts"`
 	workReport
@@ -124,7 +130,7 @@ type deviceReport struct {
 func newDeviceReport(d status.Device, work status.Work) deviceReport {
 	device := deviceReport{
 		ID: d.ID, Backend: d.Backend, Model: d.Model, PCI: d.PCI, UUID: d.UUID, Kernel: d.Kernel,
-		State: d.State, Light: d.Light, Fault: d.Fault, Restarts: d.Restarts,
+		State: d.State, Light: d.Light, Coverage: d.Coverage, Fault: d.Fault, Restarts: d.Restarts,
 		workReport: newWorkReport(work),
 		Sensors:    sensorsReport(d.Sensors),
 	}

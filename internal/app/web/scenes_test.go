@@ -60,6 +60,20 @@ var scenes = map[string]scene{
 		"#paid": {"59% paid", "stale 21% no job 10% slow 4.4% rejected 3% missed finds 1.5% unanswered 1% device down 0.1%"},
 	}, "_"},
 
+	"a table at every block": {2, func(s *status.Snapshot) {
+		s.Algorithm, s.Epoch, s.EpochIsHeight = "autolykos2", new(1_950_000), true
+		for i := range s.Devices {
+			d := &s.Devices[i]
+			d.State, d.Renewing, d.Progress, d.Hashrate = status.BuildingDAG, true, 0.4, 0
+		}
+		s.Devices[1].Coverage = 0.6
+		s.Assess()
+	}, map[string][]string{
+		"#about":   {"height 1950000"},
+		"#verdict": {"Earning", "cuda1: There is room for only part of the table"},
+		"#tiles":   {"table 40%"},
+	}, "DAG"},
+
 	"cards are given up to other programs": {2, func(s *status.Snapshot) {
 		for i := range s.Devices {
 			s.Devices[i].State, s.Devices[i].Hashrate = status.Yielded, 0

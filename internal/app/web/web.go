@@ -67,7 +67,7 @@ func routes(rig status.Rig, past *history.History, control Control) http.Handler
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics.Handler(func() metrics.Snapshot { return metrics.SnapshotOf(rig.Snapshot()) }))
 	mux.Handle("GET /api/v1/status", serveJSON(func() report { return newReport(rig.Snapshot(), past) }))
-	mux.Handle("GET /api/v1/hiveos", serveJSON(func() hiveStats { return newHiveStats(rig.Snapshot()) }))
+	mux.Handle("GET /api/v1/hiveos", serveJSON(func() hiveStats { return newHiveStats(rig.Snapshot().Sustained()) }))
 	mux.Handle("GET /healthz", healthy(rig))
 	mux.Handle("GET /readyz", ready(rig))
 
@@ -123,7 +123,7 @@ func ready(rig status.Rig) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		var states []string
 		for _, device := range rig.Snapshot().Devices {
-			if device.State == status.Mining {
+			if device.AtWork() {
 				_, _ = io.WriteString(w, "ok\n")
 				return
 			}

@@ -209,6 +209,7 @@ func (b benchmark) result(device int, before, after status.Snapshot) Result {
 		Device:    is.ID,
 		Model:     is.Model,
 		Kernel:    is.Kernel,
+		Coverage:  is.Coverage,
 		Seconds:   after.Taken.Sub(before.Taken).Seconds(),
 		Hashes:    is.Hashes - was.Hashes,
 		Shares:    is.Shares[status.Accepted] - was.Shares[status.Accepted],
@@ -218,9 +219,6 @@ func (b benchmark) result(device int, before, after status.Snapshot) Result {
 	}
 	if b.Spec.Rules.NeedsHeight {
 		result.Height = new(b.Height)
-	}
-	if is.Skipped > 0 {
-		result.Coverage = 1 - is.Skipped
 	}
 	if hardware := b.Devices[device]; after.Epoch != nil && !hardware.Info().GPU {
 		result.Dataset = "full"

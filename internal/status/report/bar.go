@@ -10,10 +10,10 @@ import (
 const barWidth = 30
 
 // bar shows the mean progress of the datasets that are being built, or is empty.
-func bar(devices []status.Device) string {
+func bar(s status.Snapshot) string {
 	var names []string
 	var done float64
-	for _, device := range devices {
+	for _, device := range s.Devices {
 		if device.Building() {
 			names, done = append(names, device.ID), done+device.Progress
 		}
@@ -23,8 +23,8 @@ func bar(devices []status.Device) string {
 	}
 	done /= float64(len(names))
 	filled := min(int(done*barWidth), barWidth)
-	return fmt.Sprintf("building the DAG on %s [%s%s] %3d%%",
-		nameAll(names, 1), strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), int(100*done))
+	return fmt.Sprintf("building the %s on %s [%s%s] %3d%%",
+		s.TableWord(), nameAll(names, 1), strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), int(100*done))
 }
 
 // nameAll lists the devices, or only counts them if there are more than most.

@@ -37,24 +37,24 @@ func deviceRows(s status.Snapshot) []row {
 	total := status.Device{ID: "total", State: status.Mining}
 	var watts, meteredRate float64
 	for _, device := range s.Devices {
-		rows = append(rows, deviceRow(device, s.WorkOf(device.ID), device.Hashrate))
+		rows = append(rows, deviceRow(s, device, s.WorkOf(device.ID), device.Hashrate))
 		if device.Sensors.Watts != nil {
 			watts, meteredRate = watts+*device.Sensors.Watts, meteredRate+device.Hashrate
 			total.Sensors.Watts = &watts
 		}
 	}
 	if len(s.Devices) > 1 {
-		rows = append(rows, row{deviceRow(total, s.Total(), meteredRate).cells, logs.Bold})
+		rows = append(rows, row{deviceRow(s, total, s.Total(), meteredRate).cells, logs.Bold})
 	}
 	return rows
 }
 
 // deviceRow works out the efficiency from meteredRate, which is the part of the
 // rate whose power is known.
-func deviceRow(d status.Device, work status.Work, meteredRate float64) row {
+func deviceRow(s status.Snapshot, d status.Device, work status.Work, meteredRate float64) row {
 	rate := logs.Rate(work.Hashrate).String()
 	if d.State == status.BuildingDAG {
-		rate = fmt.Sprintf("DAG %d%%", int(100*d.Progress))
+		rate = fmt.Sprintf("%s %d%%", s.TableWord(), int(100*d.Progress))
 	} else if d.State != status.Mining {
 		rate = strings.ReplaceAll(string(d.State), "_", " ")
 	}

@@ -66,7 +66,7 @@ func (r *reporter) draw(s status.Snapshot, every time.Duration) {
 		return
 	}
 	r.past.add(s)
-	r.log.SetBar(bar(s.Devices))
+	r.log.SetBar(bar(s))
 	if due {
 		r.log.Print(func(colors logs.Palette) string { return table(s, &r.past, colors) })
 	}

@@ -43,7 +43,7 @@ func table(s status.Snapshot, past *averages, colors logs.Palette) string {
 	t.earnings(s)
 	t.line("status", verdicts[s.Health.State], plain("%s", logs.Escape(s.Name())), algorithm(s),
 		plain("up %s", duration(s.Uptime().Seconds())), plain("%s", s.Taken.Format("2 Jan 15:04")))
-	t.lightDevices(s.Devices)
+	t.notes(s)
 	t.problems(s)
 	return t.String() + rule
 }
@@ -77,7 +77,7 @@ func overRun(s status.Snapshot, hashes float64) logs.Rate {
 
 func algorithm(s status.Snapshot) logs.Phrase {
 	if s.Epoch != nil {
-		return plain("%s epoch %d", s.Algorithm, *s.Epoch)
+		return plain("%s %s %d", s.Algorithm, status.EpochWord(s.EpochIsHeight), *s.Epoch)
 	}
 	return plain("%s", s.Algorithm)
 }
@@ -137,11 +137,17 @@ func difficulty(s status.Snapshot, pool status.Pool, name string) logs.Phrase {
 	return when(pool.Difficulty > 0, plain("%s %s", name, logs.Difficulty{Value: pool.Difficulty, Hashes: s.DifficultyHashes}.Shown()))
 }
 
-func (t *sheet) lightDevices(devices []status.Device) {
-	for _, d := range devices {
-		if d.Filling {
+// notes explain the rates of the devices that lack a whole table.
+func (t *sheet) notes(s status.Snapshot) {
+	for _, d := range s.Devices {
+		switch {
+		case d.Coverage > 0:
+			t.line("note", plain("%s has room for part of the table, and hashes %.3g%% of its nonces.", d.ID, 100*d.Coverage))
+		case d.Light && s.EpochIsHeight:
+			t.line("note", plain("%s mines with no table, far slower, since that is new at every block.", d.ID))
+		case d.Filling:
 			t.line("note", plain("%s mines from the cache, far slower, until its DAG is built (%d%%).", d.ID, int(100*d.Progress)))
-		} else if d.Light {
+		case d.Light:
 			t.line("note", plain("%s mines from the cache alone, far slower: memory is short, or --cpu-dataset is light.", d.ID))
 		}
 	}

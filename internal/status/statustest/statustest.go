@@ -85,7 +85,7 @@ func devices() []status.Device {
 		},
 	}, {
 		ID: "cuda1", Backend: "cuda", Model: "Card B", PCI: "0000:41:00.0", Kernel: "fast", State: status.BuildingDAG,
-		Progress: 0.25, Fault: "launch timed out", Restarts: 2, Hashes: 324e9, AcceptedHashes: 608e9,
+		Progress: 0.25, Coverage: 0.8, Fault: "launch timed out", Restarts: 2, Hashes: 324e9, AcceptedHashes: 608e9,
 		Shares: status.Shares{status.Accepted: 38, status.Rejected: 1, status.Invalid: 4, status.Lost: 5},
 	}, {
 		ID: "cpu", Backend: "cpu", Model: "Processor", Kernel: "avx2", State: status.Mining,

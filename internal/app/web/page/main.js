@@ -32,13 +32,14 @@ async function refresh() {
 
 function show() {
   if (!status || !lost.hidden) return;
-  const { name, algorithm, epoch, health, hashes_per_second } = status;
+  const { name, algorithm, epoch, height, health, hashes_per_second } = status;
   const verdict = health.state !== "earning" && verdictName(status);
   const earns = health.state === "earning" || health.state === "degraded";
   document.title = dotted(name, verdict, earns && rate(hashes_per_second), "lode");
   document.querySelector("main").hidden = false;
   fill("name", name || "lode");
-  fill("about", dotted(algorithm, epoch !== undefined && `epoch ${epoch}`, `up ${duration(status.uptime_seconds)}`));
+  fill("about", dotted(algorithm, epoch !== undefined && `epoch ${epoch}`, height !== undefined && `height ${height}`,
+    `up ${duration(status.uptime_seconds)}`));
   fill("version", `lode ${status.version}`);
   showControls(status);
   showVerdict(status, past.samples);

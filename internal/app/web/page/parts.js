@@ -26,6 +26,7 @@ export function address(url) {
 
 export const activePool = (status) => status.pools.find((pool) => pool.active);
 export const minesAlone = (status) => Boolean(status.coins) && status.pools.length === 0;
+export const tableIsPerBlock = (status) => status.height !== undefined;
 
 // findsShares is false where the finds are coins or whole blocks, which say nothing of the rate.
 export const findsShares = (status) => !minesAlone(status) && !(activePool(status) ?? status.pools[0])?.node;
@@ -38,7 +39,9 @@ export const shortName = (problem) => words(problem.code.replace(/^(pool|node|de
 // deviceStanding says in a word or two what a device is doing.
 export function deviceStanding(device, status) {
   const [problem] = problemsOf(status, device.id).filter(({ impact }) => impact !== "harmless");
-  if (device.dag_progress_ratio !== undefined) return { text: `DAG ${percent(device.dag_progress_ratio)}`, tone: "busy" };
+  if (device.dag_progress_ratio !== undefined) {
+    return { text: `${tableIsPerBlock(status) ? "table" : "DAG"} ${percent(device.dag_progress_ratio)}`, tone: "busy" };
+  }
   if (device.state === "idle") return { text: "no work", tone: "plain" };
   if (device.state === "mining" && problem) return { text: shortName(problem), tone: "warn" };
   // Hashing that earns nothing must not look green.

@@ -3,7 +3,7 @@
 import { breakable, el, fill, key } from "./dom.js";
 import { age, dotted, duration, moment, percent, sum } from "./format.js";
 import { DAY } from "./history.js";
-import { shortName, tone } from "./parts.js";
+import { shortName, tableIsPerBlock, tone } from "./parts.js";
 import { lastRunNote } from "./runs.js";
 
 const VERDICTS = {
@@ -33,8 +33,8 @@ export function showVerdict(status, samples) {
     el("div.title", el("h2", verdictName(status)), el("p.quiet", outages(samples, status))),
     list(groups),
     folded.length > 0 && el("details", el("summary", `Also: ${foldedNames(folded)}`), list(folded)),
-    datasetNotes(status.devices),
-    yieldNote(status.devices.filter((device) => device.state === "yielded")),
+    tableIsPerBlock(status) ? tableNotes(status) : datasetNotes(status.devices),
+    note("Given up to another program, until that is done.", status.devices.filter((device) => device.state === "yielded")),
     lastRunNote(status),
   );
 }
@@ -102,8 +102,19 @@ function datasetNotes(devices) {
   ].map(([text, applies]) => datasetNote(text, devices.filter(applies)));
 }
 
-const yieldNote = (devices) => devices.length > 0 &&
-  el("p.note", key("yielded"), el("b", `${named(devices.map(({ id }) => id), "device")}: `), "Given up to another program, until that is done.");
+// tableNotes do the same for a table that is new at every block. A rig that earns needs no word on its builds.
+function tableNotes({ devices, health }) {
+  const atWork = health.state === "earning" || health.state === "degraded";
+  const partial = devices.filter((device) => device.table_coverage_ratio);
+  return [
+    datasetNote("Building the table, which mining needs.", devices.filter((device) => !atWork && device.dag_progress_ratio !== undefined)),
+    note("Mining with no table, far slower, since that is new at every block.", devices.filter((device) => device.mining_from_cache)),
+    note("There is room for only part of the table, so the nonces that need the rest are skipped. The rate counts only real hashes.", partial),
+  ];
+}
+
+const note = (text, devices) => devices.length > 0 &&
+  el("p.note", key(text), el("b", `${named(devices.map(({ id }) => id), "device")}: `), text);
 
 function datasetNote(text, devices) {
   if (devices.length === 0) return false;
