@@ -34,7 +34,8 @@ func findAlgorithm(name string) (*kernels.Spec, error) {
 	if spec := catalog.Find(cmp.Or(name, catalog.Algorithms[0].Name)); spec != nil {
 		return spec, nil
 	}
-	return nil, settings.Wrong("algo", fmt.Errorf("unknown algorithm %q: use %s", name, settings.OneOf(algorithmNames())))
+	advice := cmp.Or(catalog.WhyNot(name), "use "+settings.OneOf(algorithmNames()))
+	return nil, settings.Wrong("algo", fmt.Errorf("unknown algorithm %q: %s", name, advice))
 }
 
 // findAlgorithms is like findAlgorithm, but also takes "all".

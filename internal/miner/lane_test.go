@@ -33,3 +33,22 @@ func TestRareFalseResultsAreTolerated(t *testing.T) {
 		}
 	}
 }
+
+func TestExcusesAreEarnedByTrueFinds(t *testing.T) {
+	for trueFinds, want := range map[int]int{0: falseBurst, 10: falseBurst + 9, 110: 100} {
+		var results Searcher
+		results.Tolerate(1e-3)
+		excused := 0
+		for range 100 {
+			if results.excuse() {
+				excused++
+			}
+			for range trueFinds {
+				results.countTrue()
+			}
+		}
+		if excused != want {
+			t.Errorf("with %d true finds to each false one, %d of 100 were excused, want %d", trueFinds, excused, want)
+		}
+	}
+}

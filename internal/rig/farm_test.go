@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"math"
 	"math/big"
 	"slices"
@@ -187,6 +188,9 @@ func (r *farm) Switched(job *work.Job, after time.Duration) {
 func (*farm) Describe(*status.Snapshot) {}
 
 func (r *farm) logged() string { return r.log.String() }
+
+// eventCount returns how many lines of the log would be kept as events.
+func (r *farm) eventCount() int { return len(r.log.Records(slog.LevelInfo)) }
 
 func (r *farm) sharesOf(job *work.Job) (count int) {
 	r.mu.Lock()

@@ -65,3 +65,37 @@ func TestMeanRateIsFromTheFirstSearchToTheEnd(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyACardIsExcusedFalseResultsByDesign(t *testing.T) {
+	spec := fake.Spec()
+	spec.FalseRate = 1e-6
+	inRig(t, spec, 3, func(t *testing.T, r *farm) {
+		r.cards[1].CPU = true
+		r.start(newJob(1, 0, 100))
+		r.cards[0].LieOnce()
+		r.cards[1].LieOnce()
+		r.cards[2].Break(fake.Search, fake.Lie)
+		pass(time.Second)
+		r.wantHealth(status.RigDegraded, "device_failed card2", "device_false_results card1", "device_false_results card2")
+		if card, cpu := r.card(0).Shares[status.Invalid], r.card(1).Shares[status.Invalid]; card != 0 || cpu != 1 {
+			t.Errorf("the card has %d invalid shares, and the CPU %d", card, cpu)
+		}
+	})
+}
+
+func TestTwoJobsASecondLeaveNoTrace(t *testing.T) {
+	inRig(t, fake.DatasetSpec(), 1, func(t *testing.T, r *farm) {
+		r.start(newJob(0, 5, 10))
+		pass(10 * time.Second)
+		events := r.eventCount()
+		for i := range 240 {
+			r.SetJob(newJob(byte(1+i), 5, 10))
+			pass(time.Second / 2)
+		}
+		r.want(status.Mining)
+		r.wantHealth(status.RigEarning)
+		if unpaid := r.Snapshot().Unpaid; unpaid.Paid() < 0.999 || r.eventCount() != events {
+			t.Errorf("%v went unpaid, with the log:\n%s", unpaid, r.logged())
+		}
+	})
+}

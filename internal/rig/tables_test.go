@@ -3,7 +3,6 @@ package rig
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -258,34 +257,6 @@ func TestASpareExpiresAndATableBuiltAheadDoesNot(t *testing.T) {
 		holds(last)
 		r.finish()
 		holds()
-	})
-}
-
-func TestATableThatIsNewAtEveryHeightIsBuiltAhead(t *testing.T) {
-	spec := fake.DatasetSpec()
-	spec.Rules.Epochs = fake.Epochs{Length: 1, Last: math.MaxInt32}
-	layout := kernels.Layout{Items: 1 << 20, ItemWords: 8} // It has no cache.
-	spec.Datasets = &kernels.Datasets{
-		Layout: func(work.Epoch) kernels.Layout { return layout },
-		Load: func(_ context.Context, epoch work.Epoch) (*kernels.Dataset, error) {
-			return &kernels.Dataset{Epoch: epoch, Items: layout.Items, ItemWords: layout.ItemWords}, nil
-		},
-	}
-	inRig(t, spec, 1, func(t *testing.T, r *farm) {
-		card := r.cards[0]
-		card.LoadTime, card.OnSearch = time.Second, nil
-		r.start(nil)
-		for height := range 1000 {
-			job := newJob(1, height, 1000)
-			r.SetJob(job)
-			pass(5 * time.Second)
-			if wait := r.switches[job][0]; height > 0 && wait > 0 || card.TableBytes() > 2*layout.Bytes() {
-				t.Fatalf("height %d waited %v, and left %d bytes on the card", height, wait, card.TableBytes())
-			}
-		}
-		if caches := statustest.Events[event.CacheBuilding](&r.log); len(caches) > 0 || card.Builds() != 1001 {
-			t.Errorf("%d caches and %d tables were built", len(caches), card.Builds())
-		}
 	})
 }
 

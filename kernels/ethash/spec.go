@@ -17,7 +17,7 @@ import (
 
 var (
 	// Ethash is Ethereum's proof of work, which EthereumPoW and others kept.
-	Ethash = newSpec("ethash", "etchash", 1, "eth", "ethw", "daggerhashimoto")
+	Ethash = newSpec("ethash", "etchash", 1, "eth", "ethw", "daggerhashimoto", "octa", "octaspace")
 	// Etchash is Ethereum Classic's, whose epochs are twice as long (ECIP-1099).
 	Etchash = newSpec("etchash", "ethash", 2, "etc")
 )

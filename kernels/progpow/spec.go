@@ -20,8 +20,8 @@ import (
 const headerSize = 32
 
 var (
-	// KawPow is Ravencoin's proof of work.
-	KawPow = kawpow.spec("rvn", "ravencoin")
+	// KawPow is Ravencoin's proof of work, which Neurai, Neoxa and Quai use unchanged.
+	KawPow = kawpow.spec("rvn", "ravencoin", "xna", "neurai", "neox", "neoxa", "quai")
 	// FiroPoW is Firo's.
 	FiroPoW = firopow.spec("firo")
 	// EvrProgPow is Evrmore's.
@@ -29,7 +29,7 @@ var (
 	// MeowPow is Meowcoin's.
 	MeowPow = meowpow.spec("mewc", "meowcoin")
 	// ProgPowZ is Zano's.
-	ProgPowZ = progpowz.spec("zano")
+	ProgPowZ = progpowz.spec("zano", "progpow_zano", "progpow-zano")
 )
 
 func (v *variant) spec(aliases ...string) *kernels.Spec {

@@ -52,6 +52,7 @@ const (
 	noDual         = "one process mines one algorithm; -o again names a backup"
 	noLimiter      = "NVIDIA's current drivers have no hash rate limiter"
 	oneDAG         = "lode keeps on a card only the DAG that it mines with"
+	buildsAhead    = "lode builds the next block's table ahead of time on each card that has room for two"
 	ownWatchdog    = "lode restarts a stuck card or connection, and by default its own process if only that cures a card; see --on-device-failure"
 	ownTimeouts    = "lode notices a dead connection by itself; see -T and --response-timeout"
 	eachJob        = "lode takes up each job as it arrives"
@@ -115,6 +116,8 @@ var lackingTable = []lackingFlag{
 	ignored("--dag-load-mode= --dag-build-mode= --dag-mode= --safe-dag= --dag-limit= --init-style= --keepfree= --ergodicity= "+
 		"--4g-alloc-size= --zombie-tune= --eth-4g-max-alloc= --eth-4g-alloc-adjust= --eth-alloc-epoch= --eth-dag-buf= --eth-big-mode-adjust=",
 		"lode lays out the DAG by itself; --serial-dag builds it on one card at a time"),
+	ignored("--ergo-prebuild= --dataset-mode= --gpu-autolykos2-preload=", buildsAhead),
+	ignored("--autolykos2-preload", buildsAhead),
 	ignored("--validate-shares --cpu-check --no-cpu-check --noeval", "lode checks every share on the host"),
 	ignored("--send-stales --no-stale-submit --no-submit-stale", "lode sends every share whose job the pool has not ended"),
 	ignored("-I= --xintensity= --rawintensity= -g= --gpu-threads= --worksize= --thread-concurrency= --shaders= --tune= "+
@@ -130,7 +133,8 @@ var lackingTable = []lackingFlag{
 	ignored("--lhrv3boost=?", noLimiter),
 	ignored("--hwmon=? --nvml=? --no-nvml=? --no-health=? --no-gpu-monitor=? --no-adl=?", "lode always reads the cards' sensors"),
 	ignored("--pci-indexing --bus-reorder --gpu-reorder", "lode always numbers cards in PCI order"),
-	ignored("--pool-force-ensub --strict-ssl --api-read-only --eth-no-stagger --prog-no-stagger --eth-no-ramp-up --prog-no-ramp-up --prog-strict",
+	ignored("--pool-force-ensub --strict-ssl --api-read-only --eth-no-stagger --prog-no-stagger --eth-no-ramp-up --prog-no-ramp-up --prog-strict "+
+		"--disable-cpu --autolykos-ignore-diff",
 		"it is what lode does by default"),
 	ignored("--autoupdate", "lode never updates itself"),
 	ignored("--fee= --dev-location=", "lode takes no fee"),
