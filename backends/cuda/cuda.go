@@ -88,6 +88,7 @@ func describe(ordinal int) *gpu.Card {
 		Capability:    10*get(capabilityMajor) + get(capabilityMinor),
 		FastDoubles:   get(singleToDoubleRatio) <= 2,
 		Interruptible: true,
+		Priorities:    true,
 		LaunchTime:    launchTime,
 	}
 	card.QueryErr = cmp.Or(err, nameErr, memoryErr)

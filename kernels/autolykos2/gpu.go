@@ -24,12 +24,12 @@ var gpuKernels = []kernels.GPUKernel{{
 	Source:         "gpu/autolykos2.cu",
 	Defines:        map[string]int64{"SEED_WORDS_AT_ONCE": 2},
 	Threads:        blockThreads,
-	Blocks:         6,
+	Blocks:         8,
 	Chunk:          16 * blockThreads,
 	SharedBytes:    threadBytes * blockThreads,
 	ShortBlocks:    true,
 	FetchBytes:     4 * itemWords,
-	BackgroundPart: 0.5,
+	BackgroundPart: 1,
 	Constants:      gpuConstants,
 }}
 

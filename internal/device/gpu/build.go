@@ -20,7 +20,7 @@ const (
 	// so the launches stay small and the build takes a small part of the card.
 	buildTime = 20 * time.Millisecond
 	// besideTime is how long a launch on the urgent stream should take. It holds up no
-	// search, and must be well over the wait for its turn where streams have no priorities.
+	// search, only the change to the foreground.
 	besideTime = 50 * time.Millisecond
 	// buildWaves is the least that a launch does, as a multiple of the threads
 	// that the card holds at once.
@@ -51,7 +51,7 @@ type span struct{ first, count uint32 }
 func (t *table) newBuilder(dataset *kernels.Dataset, pace backends.Pace) *builder {
 	b := &builder{table: t, dataset: dataset, constants: t.kernel.Constants(kernels.Puzzle{Dataset: dataset})}
 	b.launches = batch.NewSizer(buildTime, uint64(buildWaves*t.kernel.Threads*t.kernel.Blocks*t.card.Traits.Units))
-	if pace == backends.Background && t.kernel.BackgroundPart > 0 {
+	if pace == backends.Background && t.kernel.BackgroundPart > 0 && t.card.Traits.Priorities {
 		b.besideBlocks = int(math.Ceil(t.kernel.BackgroundPart * float64(t.card.Traits.Units)))
 		b.launches = batch.NewSizer(besideTime, uint64(buildWaves*t.kernel.Threads*b.besideBlocks))
 	}

@@ -53,17 +53,27 @@ INLINE void compress(u64 state[8], const u64 block[BLOCK_WORDS], u32 length, boo
   UNROLLED for (u32 i = 0; i < 8; i++) state[i] ^= v[i] ^ v[8 + i];
 }
 
+// swap_bytes in one instruction. clang makes six of that function, which adds 4% to a hash.
+INLINE u32 other_order(u32 x) {
+#if CAPABILITY >= 60
+  asm("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(x));
+  return x;
+#else
+  return swap_bytes(x);
+#endif
+}
+
 // Autolykos reads all bytes as big-endian numbers, so inputs and digests are words of that order.
-INLINE u64 block_word(u32 first, u32 second) { return join(swap_bytes(second), swap_bytes(first)); }
+INLINE u64 block_word(u32 first, u32 second) { return join(other_order(second), other_order(first)); }
 
 INLINE void read_digest(u32 digest[8], const u64 state[8]) {
-  UNROLLED for (u32 i = 0; i < 8; i++) digest[i] = swap_bytes(state[i / 2] >> 32 * (i % 2));
+  UNROLLED for (u32 i = 0; i < 8; i++) digest[i] = other_order(state[i / 2] >> 32 * (i % 2));
 }
 
 // Hashes an input of at most one block, which is padded with zeros.
 INLINE void hash_block(u32 digest[8], const u32 input[2 * BLOCK_WORDS], u32 length) {
   u64 state[8], block[BLOCK_WORDS];
-  UNROLLED for (u32 i = 0; i < BLOCK_WORDS; i++) block[i] = block_word(input[2 * i], input[2 * i + 1]);
+  UNROLLED for (u32 i = 0; i < BLOCK_WORDS; i++) block[i] = 8 * i >= length ? 0 : block_word(input[2 * i], input[2 * i + 1]);
   start_state(state);
   compress(state, block, length, true);
   read_digest(digest, state);
