@@ -187,6 +187,25 @@ func TestFreeMemoryIsCheckedBeforeABuild(t *testing.T) {
 	}
 }
 
+func TestAKernelsFetchSizeLastsOnlyForItsSearches(t *testing.T) {
+	narrow := *sha256d.SHA256d
+	narrow.GPU = slices.Clone(narrow.GPU)
+	for i := range narrow.GPU {
+		narrow.GPU[i].FetchBytes = 32
+	}
+	for version, want := range map[fakecuda.Version][]int64{fakecuda.Driver580: {0, 32, 64}, fakecuda.Driver384: {0, 0, 0}} {
+		t.Run(fmt.Sprint(version), func(t *testing.T) {
+			rig := newRig(t, version, fakecuda.P100)
+			card := listCards(t)[0]
+			for i, spec := range []*kernels.Spec{sha256d.SHA256d, &narrow, sha256d.SHA256d} {
+				if enginetest.Open(t, spec, card, backends.Options{}); rig.FetchBytes(0) != want[i] {
+					t.Errorf("after search %d the size is %d, want %d", i, rig.FetchBytes(0), want[i])
+				}
+			}
+		})
+	}
+}
+
 func TestDriver460MinesEthashWithoutHints(t *testing.T) {
 	newRig(t, fakecuda.Driver460, fakecuda.RTX3070)
 	card := listCards(t)[0]

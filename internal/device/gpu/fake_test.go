@@ -18,9 +18,12 @@ type fakeDriver struct {
 	total, taken uint64 // bytes; taken is another program's
 	hidesFree    bool   // as NVIDIA's OpenCL does
 	spills       bool   // never refuses an allocation, as on Windows
+	lazy         bool   // refuses a buffer only when it is written, as NVIDIA's OpenCL does
 	dead         bool   // computes nothing
 	// onSearch, if not nil, is given a search's result buffer while the launch is in flight.
 	onSearch func(results []uint32)
+	// onLaunch, if not nil, is told of every launch.
+	onLaunch func(stream int, launch Launch)
 	// afterFill may corrupt the items of a launch, and afterUpload a cache.
 	afterFill   func(first uint32, items []uint32)
 	afterUpload func(cache []uint32)
@@ -136,7 +139,7 @@ func (d *fakeDriver) FreeMemory() (uint64, error) {
 }
 
 func (d *fakeDriver) Allocate(bytes uint64) (Buffer, error) {
-	if bytes > d.free() && !d.spills {
+	if bytes > d.free() && !d.spills && !d.lazy {
 		return 0, OutOfMemory("Allocate")
 	}
 	d.last++
@@ -155,6 +158,9 @@ func (d *fakeDriver) Free(buffer Buffer) error {
 }
 
 func (d *fakeDriver) Write(buffer Buffer, offset uint64, words []uint32) error {
+	if d.lazy && d.taken+d.used() > d.total {
+		return OutOfMemory("Write")
+	}
 	copy(d.buffers[buffer][offset/4:][:len(words)], words)
 	if len(words) == cacheRows*itemWords && d.afterUpload != nil {
 		d.afterUpload(d.buffers[buffer])
@@ -190,7 +196,10 @@ func (p fakeProgram) Close() error {
 	return nil
 }
 
-func (p fakeProgram) Run(_ int, launch Launch) error {
+func (p fakeProgram) Run(stream int, launch Launch) error {
+	if p.onLaunch != nil {
+		p.onLaunch(stream, launch)
+	}
 	if p.lastRun = p.name; launch.Job[8] != uint32(len(p.name)) {
 		panic("a launch has another kernel's constants")
 	}

@@ -30,7 +30,7 @@ func finish(t *testing.T, built *table, dataset *kernels.Dataset) {
 		t.Fatal(err)
 	}
 	want := make([]uint32, dataset.ItemWords)
-	for index := range dataset.Items {
+	for index := range built.held {
 		if madeUp.Datasets.Item(dataset, index, want); !slices.Equal(stored(built, index), want) {
 			t.Fatalf("item %d is %v", index, stored(built, index))
 		}
