@@ -27,6 +27,9 @@ type Spec struct {
 
 	// Datasets is nil unless the algorithm is memory-hard.
 	Datasets *Datasets
+	// BenchHeight is where a benchmark runs by default, for an algorithm whose first
+	// dataset says little of its speed today. It is 0 for any other.
+	BenchHeight uint64
 
 	// The kernels, fastest first. The last CPU kernel runs anywhere.
 	CPU []CPUKernel

@@ -200,6 +200,21 @@ func TestCancelledBuildStopsAndResumes(t *testing.T) {
 	}
 }
 
+func TestAClearedTableTakesAnotherEpoch(t *testing.T) {
+	onHost(t, 2, func(t *testing.T, h *host) {
+		table := h.useNewTable(epoch(1))
+		for _, dataset := range []*kernels.Dataset{epoch(1), epoch(2)} {
+			table.Clear()
+			if err := table.Build(t.Context(), dataset, backends.Foreground, ignore); err != nil {
+				t.Fatal(err)
+			}
+			if light, full := h.mine(dataset, 10*stepTime); light > 0 || full == 0 {
+				t.Errorf("epoch %d had %d scans of the cache and %d of the table", dataset.Epoch.Number, light, full)
+			}
+		}
+	})
+}
+
 func TestTooLittleMemory(t *testing.T) {
 	onHost(t, 1, func(t *testing.T, h *host) {
 		h.memory.Store(headroom + 6<<20)

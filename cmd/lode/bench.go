@@ -21,14 +21,13 @@ import (
 	"github.com/lodeminer/lode/internal/rig/bench"
 	"github.com/lodeminer/lode/internal/status/logs"
 	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/work"
 )
 
 const defaultBenchTime = 10 * time.Second
 
 type benchCmd struct {
 	config.Common
-	Epoch  int     `aliases:"benchmark-epoch" placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
+	Epoch  *int    `aliases:"benchmark-epoch" placeholder:"N" help:"The epoch, for an algorithm with a dataset (default: 0, or for Autolykos2 and Octopus a recent one)."`
 	Height *uint64 `placeholder:"N" help:"The height, in place of --epoch, for an algorithm whose jobs have one. ProgPoW moves on one period every half second."`
 	JSON   bool    `help:"Print one JSON object for each result."`
 
@@ -78,7 +77,7 @@ func (c *benchCmd) Run(a *app) error {
 		outcome = exitError{code: exitFailed}
 	}
 	for _, spec := range specs {
-		height, _ := c.height(spec.Rules) // checkStart has refused a wrong height.
+		height, _ := c.height(spec) // checkStart has refused a wrong height.
 		debug.SetGCPercent(agent.GCPercent(spec, 100))
 		for _, devices := range c.runs(found, spec, everyKernel) {
 			if ctx.Err() != nil {
@@ -110,13 +109,13 @@ func (c *benchCmd) Run(a *app) error {
 func (c *benchCmd) checkStart(specs []*kernels.Spec) error {
 	needsHeight := func(spec *kernels.Spec) bool { return spec.Rules.NeedsHeight }
 	switch {
-	case c.Height != nil && c.Epoch != 0:
+	case c.Height != nil && c.Epoch != nil && *c.Epoch != 0:
 		return errors.New("give --height or --epoch, not both")
 	case c.Height != nil && !slices.ContainsFunc(specs, needsHeight):
 		return fmt.Errorf("--height: %s does not depend on the height", specs[0].Name)
 	}
 	for _, spec := range specs {
-		if _, err := c.height(spec.Rules); err != nil {
+		if _, err := c.height(spec); err != nil {
 			return err
 		}
 	}
@@ -124,17 +123,18 @@ func (c *benchCmd) checkStart(specs []*kernels.Spec) error {
 }
 
 // height returns the height at which an algorithm is measured.
-func (c *benchCmd) height(rules work.Rules) (uint64, error) {
+func (c *benchCmd) height(spec *kernels.Spec) (uint64, error) {
+	rules := spec.Rules
 	if c.Height != nil && rules.NeedsHeight {
 		if _, err := rules.EpochAt(*c.Height); err != nil {
 			return 0, fmt.Errorf("--height: %w", err)
 		}
 		return *c.Height, nil
 	}
-	if rules.Epochs == nil {
-		return 0, nil
+	if rules.Epochs == nil || c.Epoch == nil {
+		return spec.BenchHeight, nil
 	}
-	height, err := rules.Epochs.Start(c.Epoch)
+	height, err := rules.Epochs.Start(*c.Epoch)
 	if err != nil {
 		return 0, fmt.Errorf("--epoch: %w", err)
 	}

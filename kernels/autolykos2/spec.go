@@ -26,12 +26,13 @@ var Autolykos2 = &kernels.Spec{
 		Epochs:             heights{},
 		NeedsHeight:        true,
 	},
-	Define:    define,
-	NonceBits: 64,
-	Known:     sync.OnceValue(known),
-	Datasets:  &kernels.Datasets{Layout: layout, Load: load, Item: computeItem, Builders: gpuKernels, ShortLived: true, Coverage: coverage},
-	CPU:       []kernels.CPUKernel{plainKernel},
-	GPU:       gpuKernels,
+	Define:      define,
+	NonceBits:   64,
+	BenchHeight: 1_950_000,
+	Known:       sync.OnceValue(known),
+	Datasets:    &kernels.Datasets{Layout: layout, Load: load, Item: computeItem, Builders: gpuKernels, ShortLived: true, Coverage: coverage},
+	CPU:         []kernels.CPUKernel{plainKernel},
+	GPU:         gpuKernels,
 }
 
 // known is the message, height and nonce of the Ergo node's own test, with a table

@@ -30,9 +30,10 @@ var Octopus = &kernels.Spec{
 		Epochs:             epochs,
 		NeedsHeight:        true,
 	},
-	Define:    define,
-	NonceBits: 64,
-	Known:     known,
+	Define:      define,
+	NonceBits:   64,
+	BenchHeight: 164_500_000,
+	Known:       known,
 	// The items are Ethash's, so its kernels build them.
 	Datasets: &kernels.Datasets{Layout: layout, Load: load, Item: dag.Definition(parents), Builders: ethash.Ethash.GPU},
 	CPU:      cpuKernels(),

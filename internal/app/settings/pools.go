@@ -77,8 +77,8 @@ type Jobs struct {
 	ShareInterval time.Duration `default:"${shareInterval}" placeholder:"SECONDS" help:"Vary it to give each miner a share this often (default ${default})."`
 	JobInterval   time.Duration `default:"${jobInterval}" placeholder:"SECONDS" help:"The time between jobs (default ${default})."`
 	Epoch         int           `placeholder:"N" help:"The epoch, for an algorithm with a dataset (default 0)."`
-	EpochInterval time.Duration `placeholder:"SECONDS" help:"Move to the next epoch this often (default: never, or for ProgPoW when the height does)."`
-	Height        uint64        `placeholder:"N" help:"For ProgPoW, the height to start at, in place of --epoch. It rises with every fourth job."`
+	EpochInterval time.Duration `placeholder:"SECONDS" help:"Move to the next epoch this often (default: never, or when the height does)."`
+	Height        uint64        `placeholder:"N" help:"The height to start at, in place of --epoch, for an algorithm whose jobs have one. It rises with every fourth job."`
 }
 
 // PoolConfig returns the config of a local pool that hands out such jobs, less

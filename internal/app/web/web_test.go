@@ -86,6 +86,18 @@ func TestHiveOS(t *testing.T) {
 	}
 }
 
+func TestTheUsualWaitForATableIsNoOutage(t *testing.T) {
+	snapshot := statustest.Rig()
+	snapshot.Devices[0].State, snapshot.Devices[2].State = status.Failed, status.Failed
+	snapshot.Devices[1].Renewing, snapshot.Devices[1].Sustained = true, 5e6
+	if code := get(snapshot, "/readyz").Code; code != http.StatusOK {
+		t.Errorf("/readyz gives %d", code)
+	}
+	if got := get(snapshot, "/api/v1/hiveos").Body.String(); !strings.Contains(got, `"total_khs":927500,"hs":[912500,5000,10000]`) {
+		t.Errorf("HiveOS gets %s", got)
+	}
+}
+
 func TestProbes(t *testing.T) {
 	for _, state := range status.States {
 		snapshot := status.Snapshot{Devices: []status.Device{{ID: "cuda0", State: status.Failed}, {ID: "cuda1", State: state}}}

@@ -55,6 +55,20 @@ func TestATableMayHaveAnyItemSizeAndNoCache(t *testing.T) {
 	}
 }
 
+func TestAClearedTableTakesAnotherEpoch(t *testing.T) {
+	d, dataset := &fakeDriver{total: roomy}, epoch(1)
+	built := build(t, d.card(t), dataset)
+	next := *dataset
+	next.Epoch.Number, next.Cache = 2, slices.Clone(dataset.Cache)
+	slices.Reverse(next.Cache)
+	if built.Clear(); built.holds(dataset) {
+		t.Error("the table still holds the old dataset")
+	}
+	if finish(t, built, &next); !built.holds(&next) {
+		t.Error("the table does not hold the new dataset")
+	}
+}
+
 func TestOnlyAWholeTableOfThePuzzlesDatasetIsSearched(t *testing.T) {
 	d, dataset := &fakeDriver{total: roomy}, epoch(1)
 	card := d.card(t)
