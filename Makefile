@@ -38,6 +38,7 @@ quick-e2e = ^($(shell go test -list ^Test ./cmd/lode/e2e | grep ^Test | paste -s
 
 # Mines at third-party peers. Needs npm, websockify, prometheus and pocl-opencl-icd.
 # One peer is compiled, with g++, libboost-system-dev, libsodium-dev and libssl-dev.
+# Another gets a network namespace, by unshare and ip.
 interop:
 	go test -count=1 -timeout 20m -tags interop -skip '$(quick-e2e)' ./cmd/lode/e2e
 

@@ -38,9 +38,9 @@ func install(t *testing.T, name, program string, args ...string) string {
 	return command.Dir
 }
 
-func installNPMPool(t *testing.T) (launcher string) {
+func installWithNPM(t *testing.T, name string) (launcher string) {
 	t.Helper()
-	return filepath.Join(install(t, "npmpool", "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"), "launch.js")
+	return filepath.Join(install(t, name, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"), "launch.js")
 }
 
 // An npmPool is a fork of NOMP, and looks like it to lode.
@@ -76,7 +76,7 @@ func (p npmPool) settle(t *testing.T, m *harness.Miner) harness.Metrics {
 }
 
 func TestNPMPool(t *testing.T) {
-	launcher := installNPMPool(t)
+	launcher := installWithNPM(t, "npmpool")
 	for _, spec := range []*kernels.Spec{keccak.Keccak, keccak.KeccakC, sha256d.SHA256d, shavite.SHAvite3} {
 		t.Run("accepts every share of "+spec.Name, func(t *testing.T) {
 			p := startNPMPool(t, launcher, spec, int64(spec.Rules.Factor), 1<<20)

@@ -54,7 +54,11 @@ func together(a, b net.Conn, directions ...func()) {
 
 // forward joins a client, whose bytes are read from said, to a server.
 func forward(t *testing.T, client net.Conn, said io.Reader, addr string) {
-	server, err := net.Dial("tcp", addr)
+	forwardOver(t, client, said, "tcp", addr)
+}
+
+func forwardOver(t *testing.T, client net.Conn, said io.Reader, network, addr string) {
+	server, err := net.Dial(network, addr)
 	if err != nil {
 		t.Error(err)
 		return
