@@ -37,12 +37,14 @@ func (c *confluxStratum) startHandshake() {
 
 // filterReply turns a verdict that is a list into a plain yes or no, with its reason.
 func (c *confluxStratum) filterReply(reply *message) bool {
-	if list := readFields(reply.Result).rest; len(list) > 0 {
-		if _, isVerdict := flag(list[0]); isVerdict {
-			reply.Result = list[0]
-			if len(list) > 1 {
-				reply.Reject = list[1]
-			}
+	list := readFields(reply.Result)
+	verdict := list.next("verdict")
+	if _, isVerdict := flag(verdict); isVerdict {
+		// The node ends a reason with the login, whose words could be taken for part of it.
+		reason, _, _ := strings.Cut(scalar(list.next("reason")), " worker_id =")
+		reply.Result = verdict
+		if reason != "" {
+			reply.Reject = encode(reason)
 		}
 	}
 	return false

@@ -17,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/ethash"
 	"github.com/lodeminer/lode/kernels/keccak"
+	"github.com/lodeminer/lode/kernels/octopus"
 	"github.com/lodeminer/lode/kernels/progpow"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/kernels/shavite"
@@ -54,6 +55,7 @@ var transcripts = map[string]struct {
 	"openetcpool-etchash":            {ethash.Etchash, "stratum1+tcp", tally{accepted: 2, rejected: 2}},
 	"openetcpool-ethash-getwork":     {ethash.Ethash, "http", tally{accepted: 2, rejected: 2}},
 	"geth-ethash-getwork":            {ethash.Ethash, "http", tally{accepted: 3, rejected: 1}},
+	"octopus/conflux-node":           {octopus.Octopus, "stratum", tally{accepted: 3, rejected: 2}},
 	"progpow/foundation-kawpow":      {progpow.KawPow, "stratum", tally{accepted: 6, rejected: 2, stale: 1}},
 }
 
@@ -63,7 +65,7 @@ type tally struct {
 }
 
 type datasetKey struct {
-	progPoW bool
+	dialect work.Dialect // Algorithms with the same first dialect have the same small caches.
 	epoch   work.Epoch
 }
 
@@ -79,9 +81,12 @@ type replay struct {
 func TestTranscripts(t *testing.T) {
 	folder := os.DirFS(testenv.Path(t, "transcripts"))
 	files, _ := fs.Glob(folder, "*.jsonl")
-	programFiles, _ := fs.Glob(folder, "progpow/*.jsonl")
+	for _, algorithm := range []string{"progpow", "octopus"} {
+		more, _ := fs.Glob(folder, algorithm+"/*.jsonl")
+		files = append(files, more...)
+	}
 	datasets := map[datasetKey]*kernels.Dataset{}
-	for _, file := range append(files, programFiles...) {
+	for _, file := range files {
 		name := strings.TrimSuffix(file, ".jsonl")
 		t.Run(name, func(t *testing.T) {
 			c, ok := transcripts[name]
@@ -135,6 +140,8 @@ func (r *replay) imitate(recorded *message) json.RawMessage {
 		}
 	} else if recorded.Method == "mining.authorize" {
 		r.pool.User = params[0]
+	} else if r.spec == octopus.Octopus && len(params) != 2 {
+		return json.RawMessage("9999") // The recorded miner first tries another dialect's subscription.
 	}
 	if own := r.last(recorded.Method); own != nil {
 		return own.ID
@@ -167,7 +174,9 @@ func (r *replay) rebuild(params []string) (share work.Share, ok bool) {
 		template.Roll = binary.LittleEndian.Uint64(append(extranonce2, 0, 0, 0, 0))
 		share.Nonce, _ = strconv.ParseUint(params[4], 16, 32)
 	case *work.Header:
-		if r.spec.Rules.Speaks(work.KawPowStratum) {
+		if r.spec == octopus.Octopus {
+			share.Nonce, _ = strconv.ParseUint(params[2], 0, 64)
+		} else if r.spec.Rules.Speaks(work.KawPowStratum) {
 			nonce, prefixed := strings.CutPrefix(params[2], "0x")
 			share.Nonce, _ = strconv.ParseUint(nonce, 16, 64)
 			if _, nonces := space.Template(0); !prefixed || !nonces.Contains(share.Nonce) || params[4] == "0x"+zeroHash {
@@ -188,7 +197,7 @@ func (r *replay) rebuild(params []string) (share work.Share, ok bool) {
 
 func (r *replay) hash(share *work.Share) {
 	epoch := share.Template.Job.Epoch
-	key := datasetKey{r.spec.Rules.PeriodLength > 0, epoch}
+	key := datasetKey{r.spec.Rules.Dialects[0], epoch}
 	if r.spec.Datasets != nil && r.datasets[key] == nil {
 		if epoch.Number > maxHashedEpoch {
 			return

@@ -35,7 +35,7 @@ var causes = []struct {
 	Cause
 	words *regexp.Regexp
 }{
-	{Cause{status.RejectDuplicate, Unrelated}, anyOf(`duplicate|^error 22$`)},
+	{Cause{status.RejectDuplicate, Unrelated}, anyOf(`duplicate|already solved|^error 22$`)},
 	{Cause{status.RejectUnauthorized, Unrelated}, anyOf(`(un|not )auth|not subscribed|\bbanned\b`)},
 	{Cause{status.RejectOther, Unrelated}, anyOf(`\b(suspended|disabled|b?locked|throttled|maintenance)\b`)},
 	{Cause{status.RejectLowDifficulty, Blamed}, anyOf(`diff(iculty)?\b|target\b|high hash|^error 23$`)},

@@ -12,7 +12,7 @@ func TestClassify(t *testing.T) {
 			"low difficulty share of 0.003", "Above target", "high-hash", "error 23", "Low difficulty share from worker rig1", "LowDiff", "low_diff_share",
 			"LowDifficultyShare", "DiffTooLow",
 		},
-		{status.RejectDuplicate, Unrelated}: {"Duplicate share", "duplicate nonce", "error 22"},
+		{status.RejectDuplicate, Unrelated}: {"Duplicate share", "duplicate nonce", "error 22", "Problem already solved with nonce = 7!"},
 		{status.RejectUnauthorized, Unrelated}: {
 			"unauthorized worker", "Not subscribed", "Worker mismatch", "error 24", "Unknown worker", "Invalid wallet address",
 			"worker rig1 not found", "Not logged in", "IP banned", "WORKER_NOT_FOUND", "UnknownUser", "invalid-address",
@@ -21,7 +21,7 @@ func TestClassify(t *testing.T) {
 		{status.RejectMalformed, Unrelated}: {"ntime out of range", "Invalid time rolling", "time-too-new", "incorrect size of extranonce2", "InvalidNtime"},
 		{status.RejectMalformed, Blamed}: {
 			"Invalid share", "Invalid share from worker rig1", "worker rig1: invalid share", "bad mix hash", "Invalid", "Invalid.",
-			"InvalidShare", "InvalidPoW", "submission is not valid", "Invalid proof-of-work", "mixHash mismatch",
+			"InvalidShare", "InvalidPoW", "submission is not valid", "Invalid proof-of-work", "mixHash mismatch", "Incorrect Nonce!",
 		},
 		{status.RejectMalformed, Unknown}: {"Malformed PoW result", "Invalid array size", "invalid params"},
 		{status.RejectOther, Unrelated}: {
