@@ -14,7 +14,7 @@ import (
 // BenchmarkSmallCard gives the useful rate of a card that has 7.6 GiB for the table, as
 // one of 8 GiB does, at the first two heights whose tables are larger.
 func BenchmarkSmallCard(b *testing.B) {
-	for _, card := range cards() {
+	for _, card := range cards(b) {
 		for _, height := range []uint64{1_996_800, 2_048_000} {
 			b.Run(fmt.Sprint(card.About.ID, "/", height), func(b *testing.B) {
 				if !card.About.GPU {

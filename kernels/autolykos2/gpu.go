@@ -12,9 +12,9 @@ import (
 var gpuFiles embed.FS
 
 const (
-	blockThreads = 128
+	blockThreads = 256
 	// threadBytes is a thread's part of struct Shared in gpu/autolykos2.cu: two slots of
-	// a queue, and room for the queue's count and a claim.
+	// the queue, and room for the queue's count and a claim.
 	threadBytes = 2*(32+4+4) + 1
 )
 
@@ -22,14 +22,13 @@ var gpuKernels = []kernels.GPUKernel{{
 	Name:           "plain",
 	Files:          gpuFiles,
 	Source:         "gpu/autolykos2.cu",
-	Defines:        map[string]int64{"SEED_WORDS_AT_ONCE": 2},
 	Threads:        blockThreads,
-	Blocks:         8,
-	Chunk:          16 * blockThreads,
+	Blocks:         4,
+	Chunk:          8 * blockThreads,
 	SharedBytes:    threadBytes * blockThreads,
 	ShortBlocks:    true,
 	FetchBytes:     4 * itemWords,
-	BackgroundPart: 1,
+	BackgroundPart: 0.5, // With 1, an H100 builds in 8 s instead of 15, and loses 13 times as much.
 	Constants:      gpuConstants,
 }}
 

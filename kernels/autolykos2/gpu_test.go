@@ -1,6 +1,7 @@
 package autolykos2
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -20,11 +21,14 @@ import (
 func TestGPUJob(t *testing.T) { kerneltest.Job[gpuJob](t, Autolykos2) }
 
 // cards returns the first device of each GPU backend that has one.
-func cards() (found []*gpu.Card) {
+func cards(t testing.TB) (found []*gpu.Card) {
 	for _, backend := range []backends.Backend{cuda.Backend, opencl.Backend} {
 		if devices, err := backend.Devices(); err == nil {
 			found = append(found, devices[0].(*gpu.Card))
 		}
+	}
+	if len(found) == 0 {
+		testenv.Missing(t, "an OpenCL runtime, such as PoCL")
 	}
 	return found
 }
@@ -37,14 +41,26 @@ func withRoom(card *gpu.Card, bytes uint64) *gpu.Card {
 	return small
 }
 
-func TestATableThatLacksItsEndFindsJustTheSolutionsThatItHolds(t *testing.T) {
-	found := cards()
-	if len(found) == 0 {
-		testenv.Missing(t, "an OpenCL runtime, such as PoCL")
+func TestOneBlockFillsAWholeTableInTheBackground(t *testing.T) {
+	dataset, ignore := Autolykos2.Known().Dataset, func(float64) {}
+	for _, card := range cards(t) {
+		card.Traits.Units, card.Traits.Priorities = 1, true
+		stored, err := card.NewTable(Autolykos2, dataset.Layout(), 0, backends.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		built := stored.Build(t.Context(), dataset, backends.Background, ignore)
+		wrong, err := stored.Repair(t.Context(), dataset, ignore)
+		if err := errors.Join(built, err, stored.Close()); err != nil || wrong > 0 {
+			t.Errorf("%s: %d entries are wrong, with error %v", card.About.ID, wrong, err)
+		}
 	}
+}
+
+func TestATableThatLacksItsEndFindsJustTheSolutionsThatItHolds(t *testing.T) {
 	known, nonces := Autolykos2.Known(), work.Range{Start: 1<<32 - 3000, Count: 5000}
 	puzzle := kernels.Puzzle{Message: known.Message, Dataset: known.Dataset, Limit: math.MaxUint32 / 8}
-	for _, card := range found {
+	for _, card := range cards(t) {
 		for _, held := range []uint32{known.Dataset.Items - 1, 978, 900} {
 			small := withRoom(card, uint64(held)*4*itemWords)
 			if card.About.Backend == "opencl" {

@@ -1,11 +1,19 @@
 // Autolykos2's search, and the building and verifying of its table.
 //
-// A thread hashes its nonce to a seed, and adds the seed to its warp's queue. When the
-// queue has a seed for every thread, the warp sums their entries and hashes the sums. Two
+// A thread hashes its nonce to a seed, and adds the seed to its block's queue. When the
+// queue has a seed for every thread, the block sums their entries and hashes the sums. Two
 // neighbouring threads share each read, 16 bytes each, so that an entry is one request.
 //
 // If the table lacks its end, a seed that would read past it is not queued. Such a nonce
-// costs two compressions and one read, and the other 32 reads still have a full warp.
+// costs two compressions and one read, and the rest of the work still has full warps.
+//
+// Tried on an H100, with no gain:
+//   - A queue for each warp. Warps then drift apart in 110 KiB of code, and a table that
+//     lacks its end is searched 6 to 20% slower.
+//   - Such queues with 24 warps on a multiprocessor, not 32. That loses 3 to 6% even with a
+//     whole table, whether the blocks are short or last for the whole launch.
+//   - One copy of BLAKE2b that is called. It is as fast with 80 registers, and spills with 64.
+//   - More than eight reads in flight for each thread.
 
 #define TEAM THREADS
 #include <device.h>
@@ -25,7 +33,7 @@ DECLARE_JOB
 // The table stores an entry as two quads, least significant word first. Everywhere
 // else a number's most significant word is first.
 enum { LOW, HIGH, ENTRY_QUADS };
-enum { SUMMANDS = 32, FILLER_COUNTS = 1024, QUEUE_SLOTS = 2 * WARP };
+enum { SUMMANDS = 32, FILLER_COUNTS = 1024, QUEUE_SLOTS = 2 * THREADS };
 
 // A ring of the nonces whose hashes are begun.
 typedef struct {
@@ -36,7 +44,7 @@ typedef struct {
 } Queue;
 
 typedef struct {
-  Queue queues[THREADS / WARP];
+  Queue queue;
   Claims claims;
 } Shared;
 
@@ -74,8 +82,8 @@ INLINE void make_seed(CONSTANT Job *job, Parts table, u32 first, u64 nonce, u32 
 }
 
 INLINE bool holds_summands(CONSTANT Job *job, const u32 seed[8]) {
-  bool held = true;
   if (job->launch.held_items == job->entries.value) return true;
+  bool held = true;
   UNROLLED for (u32 i = 0; i < SUMMANDS; i++) {
     held &= index_at(job, seed[i / 4], seed[(i / 4 + 1) % 8], i % 4) < job->launch.held_items;
   }
@@ -98,7 +106,7 @@ INLINE void begin_hash(CONSTANT Job *job, SHARED Queue *queue, Parts table, u32 
 
 // Adds one half of each of a queued seed's entries to columns, word by word.
 INLINE void add_halves(CONSTANT Job *job, SHARED Queue *queue, Parts table, u32 slot, u32 which, u64 columns[4]) {
-  UNROLLED_BY(SEED_WORDS_AT_ONCE) for (u32 i = 0; i < 8; i++) {
+  UNROLLED_BY(2) for (u32 i = 0; i < 8; i++) {
     u32 word = queue->numbers[i][slot], next = queue->numbers[(i + 1) % 8][slot];
     UNROLLED for (u32 byte = 0; byte < 4; byte++) {
       Quad quad = read_half(job, table, index_at(job, word, next, byte), which);
@@ -116,7 +124,7 @@ INLINE void sum_entries(CONSTANT Job *job, SHARED Queue *queue, Parts table, u32
   } else if (in_use) {
     add_halves(job, queue, table, slot, which, columns);
   }
-  sync_warp();
+  sync_block();
   if (!in_use) return;
   UNROLLED for (u32 i = 0; i < 4; i++) {
     queue->numbers[7 - 4 * which - i][slot] = carry += columns[i];
@@ -137,38 +145,36 @@ INLINE u32 top_of_hash(SHARED Queue *queue, u32 slot) {
   return digest[0];
 }
 
-// Finishes the hashes of count nonces, at most a warp's, after the first taken of the queue.
-INLINE void finish_hashes(CONSTANT Job *job, GLOBAL Results *results, SHARED Queue *queue, Parts table, u32 taken, u32 count) {
-  u32 member = thread_index() % WARP, slot = (taken + member) % QUEUE_SLOTS;
+// Finishes the hashes of the next count nonces of the queue, which are at most a block's.
+// taken is how many have left the queue before them.
+INLINE void finish_hashes(CONSTANT Job *job, GLOBAL Results *results, SHARED Queue *queue, Parts table, u32 taken,
+                          u32 count) {
   ROLLED for (u32 turn = LOOP_START; turn < ENTRY_QUADS; turn++) {
-    u32 n = (turn * WARP + member) / ENTRY_QUADS;
+    u32 n = (turn * THREADS + thread_index()) / ENTRY_QUADS;
     sum_entries(job, queue, table, (taken + n) % QUEUE_SLOTS, n < count);
   }
-  sync_warp();
-  if (member < count) report(&job->launch, results, queue->offsets[slot], top_of_hash(queue, slot));
+  sync_block();
+  u32 slot = (taken + thread_index()) % QUEUE_SLOTS;
+  if (thread_index() < count) report(&job->launch, results, queue->offsets[slot], top_of_hash(queue, slot));
 }
 
-// A block searches one chunk. Its last pass begins no hashes, and empties the queues.
+// A block searches one chunk. Its last pass begins no hashes, and empties the queue.
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
-  SHARED Queue *queue = &shared->queues[thread_index() / WARP];
+  SHARED Queue *queue = &shared->queue;
   Parts table = INPUT_PARTS;
   if (in_one_buffer(&job->launch, job->launch.held_items, 1)) table = one_buffer(input);
   u32 offset, taken = 0;
-  if (thread_index() % WARP == 0) queue->added = 0;
-#if LOOP
-  while (claim_chunk(&job->launch, results, &shared->claims, &offset))
-#else
+  if (thread_index() == 0) queue->added = 0;
   if (!claim_chunk(&job->launch, results, &shared->claims, &offset)) return;
-#endif
 
   ROLLED for (u32 done = LOOP_START; done <= CHUNK; done += THREADS) {
     if (done < CHUNK) begin_hash(job, queue, table, offset + done + thread_index());
-    sync_warp();
-    u32 waiting = queue->added - taken, count = waiting >= WARP ? WARP : done == CHUNK ? waiting : 0;
+    sync_block();
+    u32 waiting = queue->added - taken, count = waiting >= THREADS ? THREADS : done == CHUNK ? waiting : 0;
     finish_hashes(job, results, queue, table, taken, count);
     taken += count;
-    sync_warp();
+    sync_block();
   }
 }
 
@@ -192,7 +198,8 @@ INLINE void compute_entry(CONSTANT Job *job, u32 index, u32 entry[8]) {
 
 // Writes the launch's entries. There may be more of those than threads.
 ENTRY(fill, GLOBAL Quad *output, INPUTS) {
-  ROLLED for (u32 n = block_index() * THREADS + thread_index(); n < job->launch.count; n += job->launch.chunks * THREADS) {
+  u32 all_threads = job->launch.chunks * THREADS;
+  ROLLED for (u32 n = block_index() * THREADS + thread_index(); n < job->launch.count; n += all_threads) {
     u32 offset = job->launch.lead + n, entry[8];
     compute_entry(job, job->launch.base_low + offset, entry);
     UNROLLED for (u32 q = 0; q < ENTRY_QUADS; q++) output[(u64)offset * ENTRY_QUADS + q] = pack(entry + 4 * q);
