@@ -24,8 +24,8 @@ type GPUKernel struct {
 	Chunk       uint64 // nonces that a team of threads takes at a time
 	SharedBytes int    // that a block needs
 
-	// ShortBlocks gives a search a block for each chunk, and so that block's team is all
-	// its threads. Other launches can then start at any time, where blocks have just ended.
+	// ShortBlocks gives a search a block for each chunk, which the block's threads take
+	// together. Other launches can then start at any time, where blocks have just ended.
 	// Otherwise a search has only the blocks that the card holds, and they last to its end.
 	ShortBlocks bool
 	// FetchBytes is how much the search wants the L2 cache to fetch at a time: 32, 64 or
@@ -33,8 +33,8 @@ type GPUKernel struct {
 	FetchBytes int
 	// BackgroundPart is for a builder that is bound by arithmetic, and so can work while
 	// a search waits for memory. Beside a search, this part of the multiprocessors run one
-	// block of its "fill", which must loop over the launch's items. With 0 the builder takes
-	// turns with the search.
+	// block of its "fill", which must loop over the launch's items. With 0, or on a card
+	// whose streams have no priorities, the builder takes turns with the search.
 	BackgroundPart float64
 
 	// Capability is the oldest NVIDIA compute capability that will do, such as
