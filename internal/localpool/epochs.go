@@ -99,7 +99,9 @@ func (c *chain) runEpochs(ctx context.Context) error {
 		if err := c.load(ctx, next); err != nil || !current.awaitEnd(ctx, due) {
 			return err
 		}
-		c.config.Log.Info("pool has a new epoch", "epoch", next.Number)
+		if !c.config.Spec.Rules.EpochIsHeight() {
+			c.config.Log.Info("pool has a new epoch", "epoch", next.Number)
+		}
 		c.startEpoch(next)
 		current = next
 	}

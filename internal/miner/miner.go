@@ -98,6 +98,12 @@ func (m *Miner) HasHadJob() bool {
 // Job returns the current job, or nil, and a context that ends when it is replaced.
 func (m *Miner) Job() (*work.Job, context.Context) { return m.manager.Job() }
 
+// HasWork reports whether there is a job whose nonces have not run out.
+func (m *Miner) HasWork() bool {
+	job, _ := m.Job()
+	return job != nil && job != m.exhausted.Load()
+}
+
 // SetJob implements [source.Sink].
 func (m *Miner) SetJob(job *work.Job) {
 	if m.manager.Set(job); job != nil {

@@ -123,6 +123,8 @@ func (d *duty) describe(now time.Time) status.Device {
 	case c.searcher.Working():
 		device.State, device.Hashrate = status.Mining, c.searcher.Rate(now)
 		device.Light, device.Filling, device.Progress = activity.Light, activity.Filling, activity.Progress
+	case activity.Routine && d.workload.miner.HasWork(): // The lanes are changing tables.
+		device.State, device.Renewing = status.BuildingDAG, true
 	}
 	if device.AtWork() {
 		device.Sustained = c.sustained

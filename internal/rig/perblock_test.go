@@ -134,6 +134,19 @@ func TestARoutineBuildThatHangsIsReported(t *testing.T) {
 	})
 }
 
+func TestACardWithNothingToSearchIsNotTakenToBeBuilding(t *testing.T) {
+	inBlockRig(t, time.Second, []float64{3}, func(_ *testing.T, r *farm) {
+		job := newJob(1, 1, 100)
+		job.Space = &work.Header{Message: make([]byte, 32), Prefix: work.NoncePrefix{Bits: 56}}
+		r.start(job)
+		pass(10 * time.Second)
+		r.want(status.Idle)
+		r.SetJob(nil)
+		pass(time.Second)
+		r.want(status.Idle)
+	})
+}
+
 func TestASlowCardIsNoticedAcrossALeapInHeight(t *testing.T) {
 	inBlockRig(t, time.Second, []float64{3}, func(_ *testing.T, r *farm) {
 		r.start(nil)

@@ -56,7 +56,7 @@ func TestWhatIsHarmlessDrawsAtMostAWarning(t *testing.T) {
 	for line, want := range map[string][]string{
 		"-a keccak -k MaxCoin --keccak":    nil,
 		"LODE_ALGO=keccak -a sha256d":      nil,
-		"-a kawpow --coin xna":             {`ignoring --coin "xna"`},
+		"-a kawpow --coin aipg":            {`ignoring --coin "aipg"`},
 		"--no-watchdog --no-watchdog":      {"--no-watchdog"},
 		"--extra-dag-epoch -1,0":           {"--extra-dag-epoch"},
 		"-o a:1 -o b:2 -uw --tls --tls on": nil,
