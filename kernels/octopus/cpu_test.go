@@ -23,8 +23,7 @@ func TestTheFastestKernelConforms(t *testing.T) {
 func TestKernelsAgreeWithTheDefinition(t *testing.T) {
 	answer := known()
 	for _, kernel := range supportedKernels() {
-		table := make([]uint32, itemWords*answer.Dataset.Items)
-		kernel.Fill(answer.Dataset, 0, table)
+		table := wholeTable(kernel, answer.Dataset)
 		for _, answer.Nonce = range []uint64{0, 1<<32 + 13, math.MaxUint64} {
 			answer.Hash, _ = define(answer.Message, answer.Dataset, answer.Nonce)
 			checkFinds(t, kernel, answer, table)
@@ -38,7 +37,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32}
 	for _, kernel := range supportedKernels() {
 		scanner, found := kernel.New(), make([]uint64, 0, kernel.Group)
-		table := make([]uint32, itemWords*answer.Dataset.Items)
+		table := wholeTable(kernel, answer.Dataset)
 		allocations := testing.AllocsPerRun(3, func() {
 			for _, table := range [][]uint32{table, nil} {
 				scanner.Load(puzzle, table)
@@ -53,6 +52,12 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 
 func supportedKernels() []kernels.CPUKernel {
 	return slices.DeleteFunc(slices.Clone(Octopus.CPU), func(kernel kernels.CPUKernel) bool { return !kernel.Supported })
+}
+
+func wholeTable(kernel kernels.CPUKernel, dataset *kernels.Dataset) []uint32 {
+	table := make([]uint32, itemWords*dataset.Items)
+	kernel.Fill(dataset, 0, table)
+	return table
 }
 
 // checkFinds holds a kernel to all of a hash's top 32 bits.

@@ -37,6 +37,7 @@ var Octopus = &kernels.Spec{
 	// The items are Ethash's, so its kernels build them.
 	Datasets: &kernels.Datasets{Layout: layout, Load: load, Item: dag.Definition(parents), Builders: ethash.Ethash.GPU},
 	CPU:      cpuKernels(),
+	GPU:      gpuKernels(),
 }
 
 // known is a hash with a cache of 1 KiB and a dataset of 33 KiB. Conflux publishes no

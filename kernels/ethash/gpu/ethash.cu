@@ -7,29 +7,19 @@
 // coalesced transaction, and the group has as many in flight as it has threads.
 
 #include <device.h>
-#include <parts.h>
-
-enum { LOW, HIGH };
-typedef struct {
-  u32 word[2];
-} Lane;
-
-typedef struct {
-  u32 value;
-  u32 reciprocal;  // (2^32 - 1) / value
-} Modulus;
+#include <dag.h>
 
 typedef struct {
   Launch launch;
   Modulus pages, cache_rows;
-  Lane round_constants[24];
+  u32 round_constants[24][2];
   u32 parents;  // how many rows of the cache make an item; ProgPoW uses this kernel with more
   u32 padding;
   u32 header[8];
 } Job;
 DECLARE_JOB
 
-enum { ITEM_QUADS = 4, PAGE_ITEMS = 2, PAGE_QUADS = 8, PAGE_READS = 64 };
+enum { PAGE_ITEMS = 2, PAGE_QUADS = 8, PAGE_READS = 64 };
 
 typedef struct {
   Quad items[THREADS][ITEM_QUADS];  // each thread's Keccak digest, for its group to read
@@ -38,43 +28,8 @@ typedef struct {
   Claims claims;
 } Shared;
 
-INLINE Lane rotate_lane(CONSTANT Job *job, Lane a, u32 n) {
-  u32 low = a.word[n < 32 ? LOW : HIGH], high = a.word[n < 32 ? HIGH : LOW];
-  Lane rotated = {{funnel_shift(low, high, n % 32), funnel_shift(high, low, n % 32)}};
-  return rotated;
-}
-
-#include <keccakf.h>
-#include "memory.h"
-
-// Keccak of the first length words, in place. The digest's size sets the sponge's rate.
-INLINE void keccak(CONSTANT Job *job, u32 words[], u32 length, u32 digest_words) {
-  Lane state[25], moved[25];
-  u32 last_of_rate = 49 - 2 * digest_words;
-  UNROLLED for (u32 i = 0; i < 50; i++) {
-    state[i / 2].word[i % 2] = i < length ? words[i] : i == length ? 1 : i == last_of_rate ? 1u << 31 : 0;
-  }
-  theta_rho_pi(job, moved, state, 0);
-  ROLLED for (u32 round = 0; round < 23; round++) {
-    chi_iota(state, moved, job->round_constants[round]);
-    theta_rho_pi(job, moved, state, 0);
-  }
-  chi_iota(state, moved, job->round_constants[23]);
-  EACH(i, digest_words, 16) words[i] = state[i / 2].word[i % 2];
-}
-
-#define FNV(a, b) ((a) * 0x01000193u ^ (b))
-
-INLINE u32 modulo(u32 x, Modulus m) {
-  x -= (u32)((u64)x * m.reciprocal >> 32) * m.value;
-  return x < x - m.value ? x : x - m.value;  // the quotient may be one short
-}
-
-// Moves an item between a thread's words and memory of any kind.
-#define STORE_ITEM(item, words) \
-  UNROLLED for (u32 q = 0; q < ITEM_QUADS; q++) (item)[q] = pack((words) + 4 * q)
-#define LOAD_ITEM(words, item) \
-  UNROLLED for (u32 q = 0; q < ITEM_QUADS; q++) unpack((words) + 4 * q, (item)[q])
+#include <sponge.h>
+#include "broadcast.h"
 
 // The chain of reads, for a group of size threads. mix[c] is this thread's quad
 // of member c's mix. Read n takes its index from word n of the mix, modulo the
@@ -90,7 +45,7 @@ INLINE void mix_reads(CONSTANT Job *job, SHARED Shared *shared, Table table, Qua
         indexes[c] = modulo(FNV((read + word) ^ seeds[c], words[word]), modulus);
       }
       broadcast(shared, indexes, size, read / 4 % size);
-      EACH(c, size, PAGE_QUADS) mix[c] = FNV(mix[c], read_row(job, table, indexes[c], size));
+      EACH(c, size, PAGE_QUADS) mix[c] = FNV(mix[c], read_row(&job->launch, table, indexes[c], size, thread_index() % size));
     }
   }
 }
@@ -115,7 +70,7 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Table dataset, 
   mix_reads(job, shared, unsplit_table(dataset.parts.first), mix, seeds, PAGE_QUADS, unsplit_reads, job->pages);
   mix_reads(job, shared, dataset, mix, seeds, PAGE_QUADS, PAGE_READS - unsplit_reads, job->pages);
   UNROLLED for (u32 c = 0; c < PAGE_QUADS; c++) {
-    shared->mixes[leader + c][member] = FNV(FNV(FNV(mix[c].x, mix[c].y), mix[c].z), mix[c].w);
+    shared->mixes[leader + c][member] = compress(mix[c]);
   }
   sync_warp();
 

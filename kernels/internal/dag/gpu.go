@@ -2,39 +2,45 @@ package dag
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/lodeminer/lode/internal/algo/keccakf"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/gpujob"
 )
 
-// A GPUJob is struct Job in ethash.cu, which builds the datasets of both families.
+// A GPUJob is struct Job in ethash.cu, which builds the datasets of every algorithm here.
 type GPUJob struct {
-	pages, cacheRows modulus
+	pages, cacheRows gpujob.Modulus
 	roundConstants   [keccakf.Rounds][2]uint32
 	parents, padding uint32
 	header           [8]uint32
 }
 
-// A modulus comes with its reciprocal, since a card divides slowly.
-type modulus struct{ value, reciprocal uint32 }
-
-func newModulus(value uint32) modulus { return modulus{value, math.MaxUint32 / value} }
-
 // GPUConstants returns the words of a [GPUJob]. To build a dataset, it needs no message.
 func GPUConstants(puzzle kernels.Puzzle, parents int) []uint32 {
 	job := GPUJob{
-		pages:     newModulus(puzzle.Dataset.Items / ItemsPerPage),
-		cacheRows: newModulus(uint32(len(puzzle.Dataset.Cache) / itemWords)),
-		parents:   uint32(parents),
-		padding:   0,
-	}
-	for round, constant := range keccakf.RoundConstants {
-		job.roundConstants[round] = [2]uint32{uint32(constant), uint32(constant >> 32)}
-	}
-	for i := range len(puzzle.Message) / 4 {
-		job.header[i] = binary.LittleEndian.Uint32(puzzle.Message[4*i:])
+		pages:          gpujob.NewModulus(puzzle.Dataset.Items / ItemsPerPage),
+		cacheRows:      gpujob.NewModulus(uint32(len(puzzle.Dataset.Cache) / itemWords)),
+		roundConstants: RoundConstants(),
+		parents:        uint32(parents),
+		padding:        0,
+		header:         HeaderWords(puzzle.Message),
 	}
 	return gpujob.Words(&job)
+}
+
+// RoundConstants returns Keccak's, as sponge.h takes them.
+func RoundConstants() (words [keccakf.Rounds][2]uint32) {
+	for round, constant := range keccakf.RoundConstants {
+		words[round] = [2]uint32{uint32(constant), uint32(constant >> 32)}
+	}
+	return words
+}
+
+// HeaderWords returns a header hash as little-endian words. An empty header gives zeros.
+func HeaderWords(header []byte) (words [8]uint32) {
+	for i := range len(header) / 4 {
+		words[i] = binary.LittleEndian.Uint32(header[4*i:])
+	}
+	return words
 }

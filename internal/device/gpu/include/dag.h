@@ -1,0 +1,64 @@
+// What the kernels that read Ethash's kind of dataset share: how they mix, and how they
+// choose and read a row. A kernel defines CACHE_HINTS as 1 if it may use PTX 7.4.
+
+#include <modulus.h>
+#include <parts.h>
+
+enum { ITEM_QUADS = 4 };
+
+#define FNV(a, b) ((a) * 0x01000193u ^ (b))
+
+// Folds four words of a mix into one.
+INLINE u32 compress(Quad mix) { return FNV(FNV(FNV(mix.x, mix.y), mix.z), mix.w); }
+
+// Moves an item between a thread's words and memory of any kind.
+#define STORE_ITEM(item, words) \
+  UNROLLED for (u32 q = 0; q < ITEM_QUADS; q++) (item)[q] = pack((words) + 4 * q)
+#define LOAD_ITEM(words, item) \
+  UNROLLED for (u32 q = 0; q < ITEM_QUADS; q++) unpack((words) + 4 * q, (item)[q])
+
+#if CACHE_HINTS && CAPABILITY >= 80
+
+// Random reads of a large buffer keep evicting each other from L2. This policy
+// keeps the first 28 MiB there and evicts the rest first, so that reads of those
+// 28 MiB always hit.
+INLINE u64 l2_policy(GLOBAL const Quad *buffer) {
+  const u32 kept_bytes = 28 << 20, longest_range = 0xffffff00;
+  u64 policy;
+  asm("createpolicy.range.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
+      : "=l"(policy) : "l"(buffer), "r"(kept_bytes), "r"(longest_range));
+  return policy;
+}
+
+INLINE Quad read_quad(GLOBAL const Quad *address, u64 policy) {
+  u32 x, y, z, w;
+  asm("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(address), "l"(policy));
+  Quad quad = {x, y, z, w};
+  return quad;
+}
+
+#else
+
+INLINE u64 l2_policy(GLOBAL const Quad *buffer) { return 0; }
+INLINE Quad read_quad(GLOBAL const Quad *address, u64 policy) { return *address; }
+
+#endif
+
+// A Table is the dataset or the cache, with the policy for reading it through L2.
+typedef struct {
+  Parts parts;
+  u64 policy;
+} Table;
+
+INLINE Table unsplit_table(GLOBAL const Quad *buffer) {
+  Table table = {one_buffer(buffer), l2_policy(buffer)};
+  return table;
+}
+
+// Reads one quad of a page of the dataset, or of a row of the cache. The page or row
+// has size quads.
+INLINE Quad read_row(CONSTANT Launch *launch, Table table, u32 index, u32 size, u32 quad) {
+  Place place = locate(launch, table.parts, index, size / ITEM_QUADS);
+  return read_quad(place.part + (u64)place.row * size + quad, table.policy);
+}
