@@ -14,10 +14,30 @@ import (
 	"github.com/lodeminer/lode/work"
 )
 
+// BenchmarkCPU times the host's parts with the toy dataset, where nothing waits for memory.
+func BenchmarkCPU(b *testing.B) {
+	answer, kernel := known(), supportedKernels()[0]
+	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset}
+	scanner, table := kernel.New(), wholeTable(kernel, answer.Dataset)
+	scanner.Load(puzzle, table)
+	for name, part := range map[string]func(){
+		"verify":     func() { define(answer.Message, answer.Dataset, answer.Nonce) },
+		"new header": func() { scanner.Load(puzzle, table) },
+		"32 nonces":  func() { scanner.Scan(0, sharers, nil) },
+		"card's job": func() { gpuConstants(puzzle) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				part()
+			}
+		})
+	}
+}
+
 // BenchmarkJobs times each card with a new header twice a second, as Conflux has, and
 // with one header throughout. Run it with -benchtime=1x.
 func BenchmarkJobs(b *testing.B) {
-	const span, interval = 4 * time.Second, 500 * time.Millisecond
+	const span = 4 * time.Second
 	for _, device := range gpuDevices(b) {
 		if !device.Info().GPU {
 			continue
@@ -25,11 +45,11 @@ func BenchmarkJobs(b *testing.B) {
 		dataset := datasetOf(b, work.Epoch{})
 		engine := openOn(b, device, dataset)
 		mine(b, engine, dataset, 1, time.Second) // The launches find their size, and the card its clock.
-		for name, jobs := range map[string]time.Duration{"steady": 1, "changing": span / interval} {
-			b.Run(device.Info().Backend+"/"+name, func(b *testing.B) {
+		for _, interval := range []time.Duration{span, 500 * time.Millisecond} {
+			b.Run(device.Info().Backend+"/"+interval.String(), func(b *testing.B) {
 				var hashes uint64
 				for b.Loop() {
-					hashes += mine(b, engine, dataset, int(jobs), span/jobs)
+					hashes += mine(b, engine, dataset, int(span/interval), interval)
 				}
 				b.ReportMetric(float64(hashes)/b.Elapsed().Seconds()/1e6, "MH/s")
 			})

@@ -27,34 +27,46 @@ const (
 type form struct {
 	name            string
 	threads, blocks int
-	capability      int
-	walks           int64
-	hints           int64
+	walks           int64 // mixes that a group of threads has in flight: 4 need 128 registers, and 8 need 168
+	hints           bool  // whether it tells the L2 cache what to keep
+	tensorCores     bool  // whether it multiplies on those for doubles, which takes 256 threads
 }
 
+// Most cards have room for three blocks of 32 KiB or fewer, and so registers to spare.
 var forms = []form{
-	{name: "32k-hinted", threads: 128, blocks: 3, walks: 8, capability: 80, hints: 1},
+	{name: "tensor", threads: 256, blocks: 2, walks: 4, hints: true, tensorCores: true},
+	{name: "32k-hinted", threads: 128, blocks: 3, walks: 8, hints: true},
 	{name: "32k", threads: 128, blocks: 3, walks: 8},
 }
 
 func gpuKernels() (list []kernels.GPUKernel) {
 	for _, f := range forms {
-		list = append(list, kernels.GPUKernel{
-			Name:          f.name,
-			Files:         gpuFiles,
-			Source:        "gpu/octopus.cu",
-			Defines:       map[string]int64{"CACHE_HINTS": f.hints, "WALKS": f.walks},
-			Threads:       f.threads,
-			Blocks:        f.blocks,
-			Chunk:         uint64(f.threads),
-			SharedBytes:   4 * roots * f.threads,
-			Capability:    f.capability,
-			Constants:     gpuConstants,
-			Workspace:     tableWords,
-			PrepareBlocks: sharers,
-		})
+		list = append(list, f.kernel())
 	}
 	return list
+}
+
+func (f form) kernel() kernels.GPUKernel {
+	kernel := kernels.GPUKernel{
+		Name:          f.name,
+		Files:         gpuFiles,
+		Source:        "gpu/octopus.cu",
+		Defines:       map[string]int64{"WALKS": f.walks, "CACHE_HINTS": 0, "TENSOR_CORES": 0},
+		Threads:       f.threads,
+		Blocks:        f.blocks,
+		Chunk:         uint64(f.threads),
+		SharedBytes:   4 * roots * f.threads,
+		Constants:     gpuConstants,
+		Workspace:     tableWords,
+		PrepareBlocks: sharers,
+	}
+	if f.hints {
+		kernel.Defines["CACHE_HINTS"], kernel.Capability = 1, 80
+	}
+	if f.tensorCores {
+		kernel.Defines["TENSOR_CORES"], kernel.Capability, kernel.FastDoubles = 1, 80, true
+	}
+	return kernel
 }
 
 // A gpuJob is struct Job in gpu/octopus.cu.

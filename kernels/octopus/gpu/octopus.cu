@@ -4,6 +4,14 @@
 // Its threads first evaluate the polynomials together, in shared memory, with the help
 // of two tables that depend only on the header. Each thread then does its own Keccaks,
 // and between them groups of eight threads walk through the dataset.
+//
+// On an H100 the walk alone would make 387 MH/s. With tensor cores the whole makes 383,
+// and without them 375, at the card's power limit. These did not pay there:
+//
+//   - More warps, by 5 blocks of 128 threads (375) or 3 of 256 with tensor cores (380).
+//   - Blocks of 256 threads without tensor cores, which read the tables half as often (375).
+//   - Leaving the order of the reads to NVIDIA's assembler (368): see keep_order.
+//   - Evicting all of the dataset first from L2, where l2_policy keeps a part (373).
 
 #define TEAM THREADS
 #include <device.h>
