@@ -80,6 +80,12 @@ const callID = 4
 
 func (c *client) call(method string, params ...value) incoming {
 	c.t.Helper()
+	return c.callWith(method, params)
+}
+
+// callWith takes params that may be an object.
+func (c *client) callWith(method string, params value) incoming {
+	c.t.Helper()
 	check(c.t, json.NewEncoder(c.conn).Encode(message{"id": callID, "method": method, "params": params}))
 	for {
 		m := c.read()

@@ -3,10 +3,13 @@ package localpool
 import (
 	"errors"
 	"math"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
+	"github.com/lodeminer/lode/kernels/autolykos2"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -38,4 +41,33 @@ func TestADatasetMayBeFixedOrNewAtEveryHeight(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEachHeightHasOneCleanJobAndIsThenForgotten(t *testing.T) {
+	const first, blocks = 1_950_000, 1000
+	p := newPool(t, Config{Spec: autolykos2.Autolykos2, Height: first, Difficulty: 1, JobInterval: time.Second})
+	synctest.Test(t, func(t *testing.T) {
+		p.chain = newChain(p.config)
+		go func() { _ = p.chain.run(t.Context()) }()
+		s := p.newSession("test")
+		s.worker = "rig"
+		var epochs []weak.Pointer[epoch]
+		for len(epochs) < blocks {
+			replaced := p.chain.latest.Load().replaced
+			if j := s.issueJob(); j != nil && j.clean {
+				if want := first + len(epochs); j.height != uint64(want) || j.epoch.Number != want {
+					t.Fatalf("a clean job has height %d and epoch %d, want %d", j.height, j.epoch.Number, want)
+				}
+				epochs = append(epochs, weak.Make(j.epoch))
+			}
+			<-replaced
+		}
+		runtime.GC()
+		for i, e := range epochs[:blocks-1] {
+			if e.Value() != nil {
+				t.Fatalf("the epoch of block %d is still held", i)
+			}
+		}
+		runtime.KeepAlive(s)
+	})
 }

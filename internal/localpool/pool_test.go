@@ -17,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/deti"
 	"github.com/lodeminer/lode/kernels/ethash"
+	"github.com/lodeminer/lode/kernels/quantus"
 	"github.com/lodeminer/lode/kernels/sha256d"
 	"github.com/lodeminer/lode/work"
 )
@@ -161,9 +162,13 @@ func FuzzSession(f *testing.F) {
 	f.Add(`{"method":"mining.subscribe"}` + "\n" + `{"method":"mining.authorize","params":null}` + "\n" + `{"method":"mining.submit","params":[[]]}`)
 	f.Add(`{"method":"eth_submitLogin","params":["w","d=5e-324"],"worker":"r"}` + "\n" + `{"method":"eth_getWork"}` + "\n" + `{"method":"eth_submitWork","params":["0x","0x",1]}`)
 	f.Add(`{"method":"mining.hello","params":{}}` + "\n" + `{"method":"mining.authorize"}` + "\n" + `{"method":"mining.submit","params":"x"}`)
+	f.Add(v1 + `{"id":4,"method":"mining.submit","params":["rig","1","0000000000","undefined","0"]}`)
+	f.Add(`{"method":"mining.subscribe","params":["rig","d=1e300"]}` + "\n" + `{"method":"mining.submit","params":["rig","1","0x0000000000000000",{}]}`)
+	f.Add(`{"method":"login","params":{"login":"rig","pass":"d=1e300"}}` + "\n" + `{"method":"login","params":{"login":"rig"}}` + "\n" +
+		`{"method":"submit","params":{"id":1,"job_id":"1","nonce":"00"}}`)
 
 	var pools []*Pool
-	for _, spec := range []*kernels.Spec{sha256d.SHA256d, toyEtchash(), toyKawPow(), deti.DETI} {
+	for _, spec := range []*kernels.Spec{sha256d.SHA256d, toyEtchash(), toyKawPow(), deti.DETI, toyAutolykos2(), toyOctopus(), quantus.Quantus} {
 		p := newPool(f, Config{Spec: spec})
 		if spec.Datasets != nil {
 			check(f, p.chain.load(f.Context(), p.chain.latest.Load().epoch))

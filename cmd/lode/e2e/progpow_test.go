@@ -45,18 +45,12 @@ func TestFiroPoWFollowsHeightsUpAndDown(t *testing.T) {
 	second, _ := spec.Rules.Epochs.Start(1)
 	rising := sealPool(t, localpool.Config{Spec: spec, Height: second - 2, JobInterval: 250 * time.Millisecond})
 	lower := sealPool(t, localpool.Config{Spec: spec, Height: 7})
-	front := listen(t, "127.0.0.1:0")
-	connections := make(chan net.Conn, 100)
-	serveEach(t, front, func(miner net.Conn) {
-		connections <- miner
-		forward(t, miner, miner, rising.Addr())
-	})
-	m := mineAt(t, spec, front.Addr().String(), "-o", lower.Addr())
+	front, breakFront := breakableFront(t, rising.Addr())
+	m := mineAt(t, spec, front, "-o", lower.Addr())
 	m.Until("the next epoch", func() bool { return m.Metrics().Sum("lode_dag_epoch") == 1 })
 	m.AwaitAccepted(int(rising.Stats().Total.Accepted) + 3)
 
-	front.Close()
-	(<-connections).Close()
+	breakFront()
 	m.Until("shares at the lower height", func() bool { return lower.Stats().Total.Accepted >= 3 })
 	wantNoBadShares(t, rising)
 	wantGoodRun(t, m, lower)

@@ -65,3 +65,17 @@ func forwardOver(t *testing.T, client net.Conn, said io.Reader, network, addr st
 	}
 	together(client, server, func() { _, _ = io.Copy(server, said) }, func() { _, _ = io.Copy(client, server) })
 }
+
+// breakableFront returns an address that leads to a server, and a function that ends
+// every connection there for good.
+func breakableFront(t *testing.T, server string) (addr string, breakIt func()) {
+	front := listen(t, "127.0.0.1:0")
+	broken, breakIt := context.WithCancel(t.Context())
+	serveEach(t, front, func(miner net.Conn) {
+		if broken.Err() == nil {
+			defer context.AfterFunc(broken, func() { miner.Close() })()
+			forward(t, miner, miner, server)
+		}
+	})
+	return front.Addr().String(), breakIt
+}
