@@ -129,7 +129,8 @@ func (r *replay) play(record []byte) {
 // recorded one. Where it has none, the pool's reply matches no request.
 func (r *replay) imitate(recorded *message) json.RawMessage {
 	params := stringsOf(recorded.Params)
-	if strings.HasSuffix(recorded.Method, "submit") || recorded.Method == "eth_submitWork" {
+	switch {
+	case strings.HasSuffix(recorded.Method, "submit") || recorded.Method == "eth_submitWork":
 		share, ok := r.rebuild(params)
 		if !ok {
 			return json.RawMessage("9999")
@@ -138,9 +139,9 @@ func (r *replay) imitate(recorded *message) json.RawMessage {
 		if sent := stringsOf(r.last(recorded.Method).Params); !slices.Equal(sent, params) {
 			r.t.Errorf("sent %q, want %q", sent, params)
 		}
-	} else if recorded.Method == "mining.authorize" {
+	case recorded.Method == "mining.authorize":
 		r.pool.User = params[0]
-	} else if r.spec == octopus.Octopus && len(params) != 2 {
+	case r.spec == octopus.Octopus && len(params) != 2:
 		return json.RawMessage("9999") // The recorded miner first tries another dialect's subscription.
 	}
 	if own := r.last(recorded.Method); own != nil {

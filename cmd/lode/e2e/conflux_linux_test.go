@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"net"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -19,12 +18,7 @@ func startConfluxNode(t *testing.T) (node *harness.Process, addr string) {
 	const hashesPerBlock = "400"
 	testenv.Program(t, "ip")
 	launcher := installWithNPM(t, "conflux")
-	folder, err := os.MkdirTemp("", "lode") // The test's own folder has too long a path for a socket.
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { os.RemoveAll(folder) })
-	socket := filepath.Join(folder, "stratum")
+	socket := filepath.Join(t.TempDir(), "stratum")
 
 	// The package forks the node. In a PID namespace, that child ends with the launcher.
 	node = harness.Start(t, "unshare", "--map-root-user", "--net", "--pid", "--kill-child", "node", launcher, socket, hashesPerBlock)
@@ -34,7 +28,7 @@ func startConfluxNode(t *testing.T) (node *harness.Process, addr string) {
 	return node, front.Addr().String()
 }
 
-func TestConfluxNodeBuildsItsChainOnTheSolutions(t *testing.T) {
+func TestConfluxNodeBuildsOnSolutions(t *testing.T) {
 	node, addr := startConfluxNode(t)
 	m := mineAt(t, octopus.Octopus, addr)
 	m.AwaitAccepted(10)

@@ -121,10 +121,10 @@ func TestAFingerprintNeedsTLS(t *testing.T) {
 func TestEachPoolKeepsItsOwnFactorAndPin(t *testing.T) {
 	pin := strings.Repeat("ab", 32)
 	path := write(t, `{"user": "me", "diff-factor": 2, "pools": [
-		{"url": "a:1", "diff-factor": 256, "tls": true, "tls-fingerprint": "`+pin+`"}, {"url": "b:2"}]}`)
+		{"url": "a:1", "diff-factor": 256, "multiply-target": true, "tls": true, "tls-fingerprint": "`+pin+`"}, {"url": "b:2"}]}`)
 	pools := mustParse(t, "-c", path).targets
-	if a, b := pools[0], pools[1]; a.DiffFactor.RatString() != "256" || len(a.Fingerprint) != 32 ||
-		b.DiffFactor.RatString() != "2" || b.Fingerprint != nil {
+	if a, b := pools[0], pools[1]; a.DiffFactor.RatString() != "256" || len(a.Fingerprint) != 32 || !a.MultiplyTarget ||
+		b.DiffFactor.RatString() != "2" || b.Fingerprint != nil || b.MultiplyTarget {
 		t.Errorf("got %+v and %+v", a.Settings, b.Settings)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/mismatch"
@@ -25,7 +26,7 @@ var outageCures = map[status.Code]string{
 func (e *entry) explain() status.Problem {
 	if e.outageReported() && !e.outage.afterRefusal {
 		code := codeOf(e.outage.err)
-		problem := status.Problem{Code: code, Text: fmt.Sprintf("There is no work from this %s: %v.", e.noun(), e.outage.err), Cure: outageCures[code]}
+		problem := status.Problem{Code: code, Text: endSentence(fmt.Sprintf("There is no work from this %s: %v", e.noun(), e.outage.err)), Cure: outageCures[code]}
 		if known, ok := errors.AsType[*ConnectionError](e.outage.err); ok {
 			problem.Cure = cmp.Or(known.Cure, problem.Cure)
 		}
@@ -121,4 +122,12 @@ func saying(reason string) string {
 		return ""
 	}
 	return fmt.Sprintf(", saying %q", reason)
+}
+
+// endSentence adds a full stop, unless the text ends in a question.
+func endSentence(text string) string {
+	if strings.HasSuffix(text, "?") {
+		return text
+	}
+	return text + "."
 }
