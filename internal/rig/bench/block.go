@@ -20,12 +20,8 @@ func (b benchmark) blockLosses(ctx context.Context, steady []float64) []*float64
 	if !b.Spec.Rules.EpochIsHeight() || !slices.ContainsFunc(b.Devices, isCard) {
 		return losses
 	}
-	// The first block is not timed, since it allocates the memory that all later blocks reuse.
-	if !b.passBlock(ctx, b.Height+1) {
-		return losses
-	}
 	began, stopwatch := time.Now(), b.rig.Stopwatch()
-	if !b.passBlock(ctx, b.Height+2) {
+	if !b.passBlock(ctx, b.Height+1) {
 		return losses
 	}
 	rates, elapsed := stopwatch(), time.Since(began).Seconds()
