@@ -29,6 +29,8 @@ var Quantus = &kernels.Spec{
 	NonceBits: stepBits,
 	Known:     known,
 	CPU:       []kernels.CPUKernel{plainKernel},
+	GPU:       gpuKernels,
+	// The kernels ignore rare carries: see gpu/field.h.
 	FalseRate: 2e-6,
 }
 

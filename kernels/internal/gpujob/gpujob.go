@@ -3,7 +3,7 @@ package gpujob
 
 import "unsafe"
 
-// Words returns the memory of a struct that holds only uint32s, alone or in arrays
+// Words returns the memory of a struct that holds only uint32s and uint64s, alone or in arrays
 // and structs. It has the fields of the C struct after Launch, under the same
 // names in camel case, as kerneltest.Job checks.
 func Words[Job any](job *Job) []uint32 {
