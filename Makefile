@@ -31,7 +31,7 @@ race:
 # each for AMD's chips with clang-16, and checks the vectors of every epoch.
 test-kernels:
 	go test -count=1 -timeout 20m -run '^Test(Kernels|KernelsCompileForAMDCards|Vectors)$$' \
-		./backends/opencl ./internal/app/catalog ./kernels/ethash ./kernels/progpow -thorough
+		./backends/opencl ./internal/app/catalog ./kernels/ethash ./kernels/progpow ./kernels/octopus -thorough
 
 # The end-to-end tests that make test has run already, as a pattern.
 quick-e2e = ^($(shell go test -list ^Test ./cmd/lode/e2e | grep ^Test | paste -sd '|'))$$

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
@@ -15,6 +17,7 @@ import (
 	"github.com/lodeminer/lode/internal/device/gpu"
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
+	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/work"
 )
@@ -66,7 +69,13 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device, names
 	want := searchOnCPU(t, spec, puzzle, nonces)
 	rare := puzzle
 	rare.Limit /= 200
-	wantRare := searchOnCPU(t, spec, rare, nonces)
+	wantRare := slices.DeleteFunc(slices.Clone(want), func(nonce uint64) bool {
+		hash, _ := spec.Define(rare.Message, rare.Dataset, nonce)
+		return hash.Top() > rare.Limit
+	})
+	if len(wantRare) == 0 {
+		t.Fatal("no nonce meets the rare limit")
+	}
 
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
@@ -84,18 +93,29 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device, names
 			if err := selftest.Expect(t.Context(), engine.Lanes()[0], rare, nonces, wantRare); err != nil {
 				t.Errorf("launches that stop at a find: %v", err)
 			}
+			if spec.FalseRate > 0 && device.Info().GPU && *testenv.Thorough {
+				testFalseRate(t, spec, engine.Lanes()[0])
+			}
 		})
 	}
 }
 
+// searchOnCPU gives each of the processor's threads an equal part of a range.
 func searchOnCPU(t *testing.T, spec *kernels.Spec, puzzle kernels.Puzzle, nonces work.Range) []uint64 {
 	processors, _ := cpu.Backend.Devices()
-	engine := enginetest.Open(t, spec, processors[0], backends.Options{Threads: 1})
-	found, err := selftest.SearchAll(t.Context(), engine.Lanes()[0], puzzle, nonces)
-	if err != nil || len(found) == 0 {
-		t.Fatalf("the CPU found %d nonces, with error %v", len(found), err)
+	lanes := enginetest.Open(t, spec, processors[0], backends.Options{Threads: runtime.NumCPU()}).Lanes()
+	found, errs, each := make([][]uint64, len(lanes)), make([]error, len(lanes)), nonces.Count/uint64(len(lanes))+1
+	var searches sync.WaitGroup
+	for i, lane := range lanes {
+		var part work.Range
+		part, nonces = nonces.Cut(each)
+		searches.Go(func() { found[i], errs[i] = selftest.SearchAll(t.Context(), lane, puzzle, part) })
 	}
-	return found
+	searches.Wait()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+	return slices.Concat(found...)
 }
 
 func testDatasets(t *testing.T, spec *kernels.Spec, card *gpu.Card) {

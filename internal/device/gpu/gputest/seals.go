@@ -21,13 +21,35 @@ type sealVector struct {
 	Header            testenv.Hex `json:"header_hash"`
 	Nonce             testenv.Hex
 	Hash              testenv.Hex `json:"final_hash"`
+	// Autolykos2's vectors have these names for the header and the hash.
+	Message   testenv.Hex
+	PlainHash testenv.Hex `json:"hash"`
 }
 
-// sealsOf returns an algorithm's seals. Of ProgPoW's many, which take seconds an
-// epoch, it returns the latest epoch's.
+// epoch returns the seal's epoch, or false if the seal is from before its chain took up the algorithm.
+func (v sealVector) epoch(spec *kernels.Spec) (work.Epoch, bool) {
+	if v.Seed == nil {
+		epoch, err := spec.Rules.Epochs.At(v.Height)
+		return epoch, err == nil
+	}
+	epoch, err := spec.Rules.Epochs.OfSeed(work.Seed(v.Seed))
+	return epoch, err == nil && epoch.Number == v.Epoch
+}
+
+// sealsOf returns an algorithm's seals. A table takes seconds to build, so of ProgPoW's
+// many it returns the latest epoch's, and every fourth if each block has its own table.
 func sealsOf(t *testing.T, spec *kernels.Spec) []sealVector {
 	if spec.Rules.PeriodLength == 0 {
-		return slices.DeleteFunc(testenv.Vectors[sealVector](t, spec.Name), func(v sealVector) bool { return v.Kind != "seal" })
+		seals := slices.DeleteFunc(testenv.Vectors[sealVector](t, spec.Name), func(v sealVector) bool { return v.Kind != "seal" })
+		if !spec.Rules.EpochIsHeight() {
+			return seals
+		}
+		var some []sealVector
+		for four := range slices.Chunk(seals, 4) {
+			four[0].Header, four[0].Hash = four[0].Message, four[0].PlainHash
+			some = append(some, four[0])
+		}
+		return some
 	}
 	seals := slices.DeleteFunc(testenv.Vectors[sealVector](t, "progpow"), func(v sealVector) bool { return v.Kind != "seal" || v.Variant != spec.Name })
 	latest := slices.MaxFunc(seals, func(a, b sealVector) int { return a.Epoch - b.Epoch })
@@ -49,9 +71,9 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 	}
 	defer freeTable()
 	for _, v := range sealsOf(t, spec) {
-		epoch, err := spec.Rules.Epochs.OfSeed(work.Seed(v.Seed))
-		if err != nil || epoch.Number != v.Epoch {
-			continue // from before its chain took up this algorithm
+		epoch, ok := v.epoch(spec)
+		if !ok {
+			continue
 		}
 		if spec.Datasets.Layout(epoch).Bytes() > device.Info().Memory/2 {
 			t.Logf("%s: too large for this card", v.ID)
@@ -59,6 +81,7 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 		}
 		if dataset == nil || dataset.Epoch != epoch {
 			freeTable()
+			var err error
 			if dataset, err = spec.Datasets.Load(t.Context(), epoch); err == nil {
 				table, err = selftest.BuildTable(t.Context(), device, spec, dataset, backends.Options{})
 			}
@@ -81,7 +104,7 @@ func testSeals(t *testing.T, spec *kernels.Spec, device backends.Device) {
 		if !finds(top) || top > 0 && finds(top-1) {
 			t.Errorf("%s: the card gives another hash", v.ID)
 		}
-		t.Logf("%s: epoch %d, %d bytes", v.ID, v.Epoch, dataset.Layout().Bytes())
+		t.Logf("%s: epoch %d, %d bytes", v.ID, epoch.Number, dataset.Layout().Bytes())
 	}
 	if dataset == nil {
 		t.Error("there were no seals to find")
