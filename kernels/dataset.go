@@ -18,9 +18,6 @@ type Datasets struct {
 	// Builders are GPU kernels with the entry points "fill" and "verify". They may
 	// be the kernels that search. A card uses the first that loads.
 	Builders []GPUKernel
-	// ShortLived is whether a table lasts only for minutes. Verifying every item would double
-	// the cost of each build, so a card checks only a sample until it has cause for a repair.
-	ShortLived bool
 	// Coverage returns the part of all nonces whose hashes read only the first held of a
 	// dataset's items. It is nil unless the GPU kernels can search a table that lacks
 	// its end. They then pass over the other nonces, which costs them little.

@@ -19,8 +19,7 @@ func TestRulesAreComplete(t *testing.T) {
 			"no header size":                        rules.Family == work.Headers && rules.HeaderSize == 0,
 			"epochs or datasets without the other":  (rules.Epochs == nil) != (spec.Datasets == nil),
 			"periods but no height in its messages": rules.PeriodLength > 0 && (!rules.NeedsHeight || rules.JoinHeight == nil),
-			"short-lived tables or an epoch at every height without the other": spec.Datasets != nil && spec.Datasets.ShortLived != rules.EpochIsHeight(),
-			"an unknown lookalike": rules.Lookalike != "" && Find(rules.Lookalike) == nil,
+			"an unknown lookalike":                  rules.Lookalike != "" && Find(rules.Lookalike) == nil,
 		} {
 			if found {
 				t.Errorf("%s has %s", spec.Name, fault)

@@ -7,14 +7,19 @@ import (
 	"testing"
 
 	"github.com/lodeminer/lode/backends"
+	"github.com/lodeminer/lode/internal/rig/fake"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/work"
 )
 
 // shortLived is madeUp with tables that last for one block, and are built beside the search.
 var shortLived = func() *kernels.Spec {
 	kernel := madeUpKernel("beside")
 	kernel.BackgroundPart = 1
-	return &kernels.Spec{Datasets: &kernels.Datasets{Builders: []kernels.GPUKernel{kernel}, Item: madeUp.Datasets.Item, ShortLived: true}}
+	return &kernels.Spec{
+		Rules:    work.Rules{Epochs: fake.Epochs{Length: 1, Last: 9}},
+		Datasets: &kernels.Datasets{Builders: []kernels.GPUKernel{kernel}, Item: madeUp.Datasets.Item},
+	}
 }()
 
 func tableOf(t *testing.T, card *Card, spec *kernels.Spec) *table {

@@ -79,7 +79,8 @@ func (t *table) Build(ctx context.Context, dataset *kernels.Dataset, pace backen
 		return nil
 	}
 	t.epoch = dataset.Epoch
-	if t.spec.Datasets.ShortLived {
+	// Verifying every item would double the cost of a table that lasts only for one block.
+	if t.spec.Rules.EpochIsHeight() {
 		t.verified = t.held
 	}
 	wrong, err := t.finish(ctx, dataset, pace, &t.verified, progress)
