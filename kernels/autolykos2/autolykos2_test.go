@@ -3,6 +3,7 @@ package autolykos2
 import (
 	"encoding/hex"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,6 +47,23 @@ func TestComputingEntriesForASearchAllocatesNothing(t *testing.T) {
 	})
 	if allocations > 0 || len(found) != 2 {
 		t.Errorf("found %d nonces of 2, with %v allocations", len(found), allocations)
+	}
+}
+
+func TestCoverageIsThePartOfTheHashesThatARealTableHolds(t *testing.T) {
+	const held, hashes = 76 << 30 / 10 / (4 * itemWords), 200_000 // 7.6 GiB
+	message := make([]byte, messageBytes)
+	for _, height := range []int{1_996_800, 2_048_000} {
+		entries, within := entriesAt(height), 0.0
+		for nonce := range uint64(hashes) {
+			rest := indexes(seed(number{}, message, nonce), entries)
+			if max(firstIndex(message, nonce, entries), slices.Max(rest[:])) < held {
+				within++
+			}
+		}
+		if want := hashes * coverage(held, entries); math.Abs(within-want) > 3*math.Sqrt(want) {
+			t.Errorf("at height %d the table holds %v hashes, and its coverage says %.0f", height, within, want)
+		}
 	}
 }
 

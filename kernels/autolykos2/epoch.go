@@ -49,8 +49,13 @@ func toyDataset(height int, entries uint32) *kernels.Dataset {
 }
 
 // coverage is the chance that all of a hash's reads fall among the first held entries.
+// A summand's index is the remainder of a number of only 32 bits, so it favours the
+// table's start. Ignoring that would understate a small card's rate by as much as a fifth.
 func coverage(held, entries uint32) float64 {
-	return math.Pow(float64(held)/float64(entries), 1+summands)
+	const numbers = 1 << 32
+	laps, rest := numbers/uint64(entries), numbers%uint64(entries)
+	summand := float64(laps*uint64(held)+min(rest, uint64(held))) / numbers
+	return float64(held) / float64(entries) * math.Pow(summand, summands)
 }
 
 // heights are [work.Epochs] of one block each, numbered by height.
