@@ -65,12 +65,21 @@ func (t *table) allocate(reserve uint64) error {
 	// known answer's is so small that it does not make this table a second one.
 	otherTables := uint64(t.tableBytes.Load())
 	if t.spec.Datasets.Coverage != nil && reserve == 0 && otherTables < marginBytes {
-		return t.allocateMost(min(less(free, marginBytes), less(t.card.About.Memory, driverBytes)))
+		return t.allocateMost(t.card.mostRoom(free))
 	}
 	if room := min(free, less(t.card.About.Memory, otherTables)); t.card.itemsIn(t.layout, less(room, reserve)) < t.layout.Items {
 		return backends.ErrNoRoom
 	}
 	return t.hold(t.layout.Items)
+}
+
+// mostRoom returns how many bytes a card's one table may take. Each thousandth of a table
+// that is left out costs 3% of the nonces, so the driver's part is guessed only if it must be.
+func (c *Card) mostRoom(free uint64) uint64 {
+	if free > c.About.Memory {
+		return less(c.About.Memory, driverBytes)
+	}
+	return less(free, marginBytes)
 }
 
 // allocateMost gives the table as many items as fit in room and the driver grants.

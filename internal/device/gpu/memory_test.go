@@ -34,6 +34,7 @@ func TestATableTakesWhatRoomThereIs(t *testing.T) {
 	}{
 		"a large card":              {&fakeDriver{total: roomy}, cacheless.Items, 0},
 		"a small card":              {&fakeDriver{total: driverBytes + room, hidesFree: true, spills: true}, room / itemBytes, 0},
+		"a frugal driver":           {&fakeDriver{total: driverBytes + room, taken: driverBytes / 2}, cacheless.Items, 0},
 		"a driver that would spill": {&fakeDriver{total: roomy, taken: leaving(room), spills: true}, room / itemBytes, 0},
 		"a refusal":                 {&fakeDriver{total: roomy, taken: leaving(room), hidesFree: true}, room / itemBytes, step},
 		"a refusal at first use":    {&fakeDriver{total: roomy, taken: leaving(room), hidesFree: true, lazy: true}, room / itemBytes, step},
