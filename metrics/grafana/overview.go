@@ -13,8 +13,9 @@ func totalRate() *stat.PanelBuilder {
 	return number("Hashrate", hashrate, query("{{algorithm}}", `sum by (algorithm) (lode_hashrate_hashes_per_second{$chosen})`))
 }
 
+// devicesNotMining leaves out those that build, since some do so at every block.
 func devicesNotMining() *stat.PanelBuilder {
-	return number("Devices not mining", plain, query("", `sum(lode_device_state{$chosen, state!="mining"})`)).
+	return number("Devices not mining", plain, query("", `sum(lode_device_state{$chosen, state!~"mining|building_dag"})`)).
 		Thresholds(colours("green", from(1, "orange")))
 }
 
