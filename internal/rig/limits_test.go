@@ -153,6 +153,23 @@ func TestTheMemoryOffsetIsOffDuringEveryBuild(t *testing.T) {
 	})
 }
 
+func TestTheMemoryOffsetStaysOnForANewBlocksTable(t *testing.T) {
+	for _, tables := range []float64{1.2, 3} {
+		inBlockRig(t, 10*time.Second, []float64{tables}, func(t *testing.T, r *farm) {
+			r.devices[0].Limits = limits.Values{MemoryOffset: 1500}
+			r.start(nil)
+			for height, want := range []float64{0, 1500, 1500} {
+				r.block(height, 5*time.Second)
+				building := r.lineup.Load().duties[0].current().store.Building()
+				if got := r.machine.Value("0", knob.MemoryOffset); got != want || !building {
+					t.Errorf("at height %d the offset is %v, want %v; building = %v", height, got, want, building)
+				}
+				pass(time.Minute)
+			}
+		})
+	}
+}
+
 func TestAFixedFanIsFreedForHeatAndForALostSensor(t *testing.T) {
 	for _, heat := range []HeatLimits{{Automatic: true}, {}, {Stop: 80}} {
 		inRig(t, fake.Spec(), 1, func(t *testing.T, r *farm) {

@@ -212,6 +212,36 @@ func TestAProgramThatArrivesDuringABuildIsSeen(t *testing.T) {
 	}
 }
 
+func TestAProgramIsToldFromEachBlocksTables(t *testing.T) {
+	const build = 10 * time.Second
+	for name, test := range map[string]struct {
+		tables  float64
+		arrives time.Duration // after the last block
+	}{
+		"two tables": {3, build / 3},
+		"one table":  {1.2, build / 3},
+		// A partial table is allocated anew, so until it is built any rise may be its own.
+		"a partial table": {0.7, 2 * build},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBlockRig(t, build, []float64{test.tables}, func(t *testing.T, r *farm) {
+				other := r.share(views["with nothing listed"])
+				r.start(nil)
+				for height, seconds := range []time.Duration{30, 3, 30, 8, 30} {
+					r.block(height, seconds*time.Second)
+				}
+				if opened := r.cards[0].Count(fake.Open); opened != 1 {
+					t.Errorf("the card gave way to its own tables %d times", opened-1)
+				}
+				r.block(5, test.arrives)
+				other.Store(true)
+				pass(2 * time.Second)
+				r.want(status.Yielded)
+			})
+		})
+	}
+}
+
 func TestATableThatIsClaimedAsItIsWrittenIsNoOtherProgram(t *testing.T) {
 	const table = 1000 << 20
 	var n neighbours
