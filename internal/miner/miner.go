@@ -6,6 +6,7 @@
 package miner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -147,7 +148,8 @@ func (m *Miner) record(result status.Result, verdict stratum.Verdict, difficulty
 func (m *Miner) Hashrate() (total float64) {
 	now := time.Now()
 	for searcher := range m.searchers.Range {
-		total += searcher.(*Searcher).Rate(now)
+		searcher := searcher.(*Searcher)
+		total += cmp.Or(searcher.Sustained(), searcher.Rate(now))
 	}
 	return total
 }

@@ -45,6 +45,7 @@ type Searcher struct {
 	excuses      float64   // how many such false results it may give now
 	skipped      float64   // the part of the nonces that its lanes count without hashing them
 	fraction     float64   // of a hash, which has yet to be counted
+	sustained    float64   // see SetSustained
 	workingSince time.Time // when the device last went from having no job to having one
 	// The finds that the device's hashes should have given, and did, since TakeFinds.
 	expected, found float64
@@ -109,6 +110,21 @@ func (s *Searcher) Rate(now time.Time) float64 {
 		return 0
 	}
 	return s.meter.rate(now)
+}
+
+// SetSustained gives the rate that the device keeps up across its waits for new blocks'
+// tables. Unless that is 0, the miner's source is told it in place of the live rate.
+func (s *Searcher) SetSustained(rate float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sustained = rate
+}
+
+// Sustained returns what SetSustained last gave.
+func (s *Searcher) Sustained() float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sustained
 }
 
 // SteadyRate is like Rate, but is 0 too if a wait for a job may have lowered the rate.

@@ -40,6 +40,14 @@ func (a *buildAudit) add(device status.Device) {
 	a.excessive = a.waiting > tooMuchWaiting || a.excessive && a.waiting > bearableWaiting
 }
 
+// sustained returns a device's rate with its recent waits allowed for, or 0 if it is not at work.
+func (a *buildAudit) sustained(device status.Device) float64 {
+	if !device.AtWork() {
+		return 0
+	}
+	return a.rate * (1 - a.waiting)
+}
+
 // auditBuilds reports a device that spends most of its time on tables, and works out its sustained rate.
 func (d *duty) auditBuilds(now time.Time) {
 	if !d.workload.miner.Spec.Rules.EpochIsHeight() {
@@ -47,7 +55,9 @@ func (d *duty) auditBuilds(now time.Time) {
 	}
 	device := d.describe(now)
 	d.builds.add(device)
-	d.update(func(c *condition) { c.sustained = d.builds.rate * (1 - d.builds.waiting) })
+	if searcher := d.current().searcher; searcher != nil {
+		searcher.SetSustained(d.builds.sustained(device))
+	}
 	active := device.State == status.BuildingDAG || device.State == status.Mining
 	d.showIf(d.builds.excessive && active, slowBuilds(d.info))
 }

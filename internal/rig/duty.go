@@ -56,8 +56,6 @@ type condition struct {
 	inUse   await.Scope // ends once the device is closed for a pause or a yield, or for good
 	proven  bool        // The device has been ready to search.
 	skipped float64     // the part of the nonces that the device passes over, for lack of its table's end
-	// sustained is the monitor's last figure for the device's rate, with the waits for new blocks' tables.
-	sustained float64
 	// fastest is the kernel that a timing chose: nil before the cache of timings has
 	// been asked, and empty while there is no choice.
 	fastest *string
@@ -127,7 +125,7 @@ func (d *duty) describe(now time.Time) status.Device {
 		device.State, device.Renewing = status.BuildingDAG, true
 	}
 	if device.AtWork() {
-		device.Sustained = c.sustained
+		device.Sustained = c.searcher.Sustained()
 	}
 	if c.skipped > 0 && c.searcher != nil {
 		device.Coverage = 1 - c.skipped

@@ -87,6 +87,8 @@ func TestABuildAtEveryBlockIsNormal(t *testing.T) {
 				r.wantHealth(status.RigEarning)
 				if rate := r.Snapshot().Sustained().Total().Hashrate; rate < 70 || rate > 95 {
 					t.Fatalf("the sustained rate is %v", rate)
+				} else if told := r.Hashrate(); told != rate {
+					t.Fatalf("the source is told a rate of %v, want %v", told, rate)
 				}
 			}
 		}
@@ -144,6 +146,9 @@ func TestACardWithNothingToSearchIsNotTakenToBeBuilding(t *testing.T) {
 		r.SetJob(nil)
 		pass(time.Second)
 		r.want(status.Idle)
+		if told := r.Hashrate(); told != 0 {
+			r.t.Errorf("the source is told a rate of %v", told)
+		}
 	})
 }
 

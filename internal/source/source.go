@@ -33,6 +33,7 @@ type Sink interface {
 	SetJob(job *work.Job)
 	// Judge tells what became of a share.
 	Judge(verdict stratum.Verdict)
-	// Hashrate returns the hashes per second of all devices together.
+	// Hashrate returns the hashes per second of all devices together. It does not fall to 0
+	// during the usual wait for a new block's table.
 	Hashrate() float64
 }

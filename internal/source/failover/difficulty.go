@@ -44,7 +44,9 @@ func (t *shareTime) review(now time.Time, job *work.Job, hashrate float64) {
 
 // tooLong waits for the devices that are starting, which will add to the rate.
 func (t *shareTime) tooLong(now time.Time, devices []status.Device) bool {
-	starting := func(d status.Device) bool { return d.State == status.Starting || d.State == status.BuildingDAG }
+	starting := func(d status.Device) bool {
+		return d.State == status.Starting || d.State == status.BuildingDAG && !d.Renewing
+	}
 	return !t.longSince.IsZero() && now.Sub(t.longSince) >= rateTime && !slices.ContainsFunc(devices, starting)
 }
 
