@@ -32,6 +32,7 @@ type Client struct {
 	enforcesAtOnce bool                   // the pool has rejected a share for a difficulty raised after its job
 	riskedBlock    bool                   // a block went at a risk, and no share at risk has been accepted since
 	refusesAgent   bool                   // the pool refuses a mining.subscribe that names the agent
+	atZanoNode     bool                   // the server has refused a login as Zano's node does
 	seedDisagrees  bool                   // the last job's seed did not fit its height
 	calls          map[string]callHistory // how the pool has taken each optional call
 }

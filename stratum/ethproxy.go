@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	getWorkMethod = "eth_getWork"
+	ethLoginMethod = "eth_submitLogin"
+	getWorkMethod  = "eth_getWork"
 	// pushWait is how long a pool has to push a job before it is asked for one.
 	pushWait = 2 * time.Second
 )
@@ -33,7 +34,7 @@ func (e *ethProxy) methods() map[string]method { return map[string]method{"minin
 
 func (e *ethProxy) startHandshake() {
 	user, _ := e.account()
-	e.sendLoginFirst(e.rpc("eth_submitLogin", user, e.pool.Password), func(*message) {
+	e.sendLoginFirst(e.rpc(ethLoginMethod, user, e.pool.Password), func(*message) {
 		e.finishHandshake()
 		e.logIn()
 		e.askForWork()

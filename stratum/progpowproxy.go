@@ -1,12 +1,5 @@
 package stratum
 
-// zanoUser matches the users that Zano's node admits: an address, or "miner" if the node was
-// given the address. Either may have a first difficulty after a dash.
-const zanoUser = `(?:(?:Zx|iZ|aZx|aiZX)[0-9A-Za-z]{90,}|miner)(?:-[0-9]+)?`
-
-// progpowLogins are split, since the node takes a worker's name only from its own member.
-var progpowLogins = loginsOf(ethereumAddress + "|" + zanoUser)
-
 // progpowProxy speaks eth-proxy as Zano's node and some of its pools do. A job must
 // have its height, in hex:
 //
@@ -22,7 +15,9 @@ func (p *progpowProxy) methods() map[string]method {
 	return map[string]method{"mining.notify": p.notify}
 }
 
-func (p *progpowProxy) filterReply(reply *message) bool { return p.takeList(reply, p.readJob) }
+func (p *progpowProxy) filterReply(reply *message) bool {
+	return p.takeAddressRefusal(reply) || p.takeList(reply, p.readJob)
+}
 
 // notify passes over NiceHash's jobs, which have no target.
 func (p *progpowProxy) notify(params *fields) error {
