@@ -1,6 +1,8 @@
 package stratum
 
 import (
+	"bytes"
+	"encoding/json"
 	"log/slog"
 	"strings"
 
@@ -20,8 +22,12 @@ func (s *session) redact(text string) string {
 	if len(s.pool.Password) < 3 {
 		return text
 	}
-	inJSON := encode(s.pool.Password)
-	text = strings.ReplaceAll(text, string(inJSON[1:len(inJSON)-2]), "***")
+	// Pools differ in what they escape: those in Go escape '<' and '&', and those in PHP escape '/'.
+	plain := bytes.TrimSpace(encode(s.pool.Password))
+	fromGo, _ := json.Marshal(s.pool.Password) // A string always has an encoding.
+	for _, inJSON := range [][]byte{plain, fromGo, bytes.ReplaceAll(plain, []byte("/"), []byte(`\/`))} {
+		text = strings.ReplaceAll(text, string(inJSON[1:len(inJSON)-1]), "***")
+	}
 	return strings.ReplaceAll(text, s.pool.Password, "***")
 }
 

@@ -150,3 +150,12 @@ func TestDumpHidesThePassword(t *testing.T) {
 		}
 	}
 }
+
+func TestPasswordIsHiddenHoweverAPoolEscapesIt(t *testing.T) {
+	k := newTestSession(t, "h:1", blockRules, func(p *Pool) { p.Password = `a/b&"c` })
+	for _, echo := range []string{`a/b&"c`, `a/b&\"c`, `a/b\u0026\"c`, `a\/b&\"c`} {
+		if got := k.redact("bad " + echo + "!"); got != "bad ***!" {
+			t.Errorf("%s is shown as %s", echo, got)
+		}
+	}
+}
