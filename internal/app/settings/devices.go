@@ -23,7 +23,7 @@ type Choice struct {
 type Tuning struct {
 	Intensity  Intensities `short:"i" placeholder:"N" help:"2^N nonces a launch, for all cards or as a list (default: sized by time)."`
 	Threads    int         `short:"t" placeholder:"N" help:"CPU threads (default, and at most: one for each processor)."`
-	CPUDataset Word        `default:"auto" words:"auto,light,full" placeholder:"HOW" help:"Mine Ethash or ProgPoW on the CPU from the cache (light), from the whole dataset (full), or from one and then the other (auto, the default)."`
+	CPUDataset Word        `default:"auto" words:"auto,light,full" placeholder:"HOW" help:"Where there is a dataset, mine on the CPU from the cache (light), from the whole dataset (full), or from one and then the other (auto, the default)."`
 }
 
 // Intensities are powers of two, of which 0 leaves the choice to the device.
