@@ -27,7 +27,7 @@ func (c *confluxStratum) methods() map[string]method {
 func (c *confluxStratum) startHandshake() {
 	c.sendLoginFirst(asVersion2(call("mining.subscribe", c.pool.Login(), c.pool.Password)), func(reply *message) {
 		if isList(reply.Result) {
-			c.failHandshake(reply, errors.New("with a subscription, not a yes"))
+			c.failHandshake(reply, errors.New("with a list, where Conflux's pools answer true"))
 			return
 		}
 		c.finishHandshake()

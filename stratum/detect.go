@@ -108,6 +108,7 @@ func (c *Client) learn(s *session) {
 // explain adds the likely cause to an error that names no cause.
 func (c *Client) explain(s *session) error {
 	plainSocket := c.pool.scheme.carrier == socket && !c.pool.scheme.tls
+	_, timedOut := errors.AsType[*timeoutError](s.end)
 	switch {
 	case s.droppedAtLogin() && c.failedHandshakes >= maxFailedHandshakes:
 		return fmt.Errorf("%w: it keeps hanging up instead of answering; check the wallet address", ErrLogin)
@@ -118,7 +119,9 @@ func (c *Client) explain(s *session) error {
 	case s.droppedAtLogin():
 		return fmt.Errorf("%w at the login, as some pools do for a bad wallet address", s.end)
 	case plainSocket && !s.gotMessage && !c.confirmed && s.looksLikeWrongDialect():
-		return fmt.Errorf("%w, having said nothing; if this is a TLS port, use stratum+ssl://", s.end)
+		return fmt.Errorf("%w, having said nothing; it may be a pool for another algorithm, or a TLS port, which needs stratum+ssl://", s.end)
+	case timedOut && !s.handshakeDone && !c.confirmed:
+		return doubtAlgorithm(s.end)
 	}
 	return s.end
 }

@@ -50,12 +50,12 @@ func (q *quantusStratum) admitted(reply *message) {
 		return
 	}
 	q.loginID = result.ID
+	q.finishHandshake() // Any job that came before the reply is older than the reply's job.
 	if !isNull(result.Job) {
 		if err := q.readJob(result.Job, nil); err != nil {
 			q.ignore("a job", err)
 		}
 	}
-	q.finishHandshake()
 	q.logIn()
 	if bytes.Contains(result.Extensions, []byte(`"keepalive"`)) {
 		q.pingWhenQuiet(quantusKeepAlive, callByName(keepAliveMethod, members{"id": q.loginID}))

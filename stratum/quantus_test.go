@@ -109,3 +109,35 @@ func TestDumpHidesThePasswordOfALoginThatIsTheHandshake(t *testing.T) {
 		}
 	}
 }
+
+func TestQuantusLoginHasANewerJobThanOneSentBeforeIt(t *testing.T) {
+	k := newTestSession(t, "h:1", quantusRules)
+	k.hear(quantusNotice(quantusJob("old", zeroHash)))
+	if k.answer("login", quantusWelcome("[]", quantusJob("new", someHash))); len(k.jobs) != 1 || k.job.ID != "new" {
+		t.Errorf("the jobs are %+v", k.jobs)
+	}
+}
+
+func TestUnsupportedAddressIsARefusedLogin(t *testing.T) {
+	for words, want := range map[string]error{
+		"Unsupported address format": ErrLogin, "This wallet is not supported": ErrLogin, "Unsupported request": errWrongDialect,
+	} {
+		k := newTestSession(t, "h:1", quantusRules)
+		k.reply("login", refusing(-1, words))
+		wantError(t, k.end, want.Error(), words)
+	}
+}
+
+func TestUnansweredLoginDoubtsTheAlgorithmOnlyOfAPoolThatNeverWorked(t *testing.T) {
+	for _, worked := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			k := newTestSession(t, "stratum+ssl://h:1", quantusRules)
+			k.confirmed = worked
+			k.wait(k.handshakeTimeout)
+			err := k.explain(k.session)
+			if wantError(t, err, "did not answer login"); strings.Contains(fmt.Sprint(err), "another algorithm") == worked {
+				t.Errorf("after work: %t, the error is %v", worked, err)
+			}
+		})
+	}
+}

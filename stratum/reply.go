@@ -117,6 +117,7 @@ func (r refusal) stale() bool {
 	return r.code == 21 || r.mentions("stale", "expired", "job is too old", "job not found", "invalid job", "unknown job")
 }
 
+// unknownMethod is false where it is the login's address that is not supported.
 func (r refusal) unknownMethod() bool {
-	return r.code == -32601 || r.mentions("method", "not supported", "unsupported")
+	return r.code == -32601 || r.mentions("method") || r.mentions("not supported", "unsupported") && !r.mentions("address", "wallet")
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/lodeminer/lode/internal/status"
 	"github.com/lodeminer/lode/internal/status/reject"
@@ -196,28 +197,29 @@ func TestStandInsPayForShares(t *testing.T) {
 }
 
 func TestStandInsRefuseABadLogin(t *testing.T) {
-	for name, pool := range allStandIns() {
+	pools := allStandIns()
+	delete(pools, confluxNode) // The node admits any name.
+	for name, pool := range pools {
 		t.Run(name, func(t *testing.T) {
-			if pool.login = ""; name == confluxNode {
-				return // The node admits any name.
-			}
+			pool.login = ""
 			wantError(t, newVisit(t, pool, pool.spec.Rules).end, ErrLogin.Error())
 		})
 	}
 }
 
-// A pool that passes over unknown calls in silence can only be timed out.
 func TestPoolOfAnotherAlgorithmIsNamed(t *testing.T) {
 	for name, pool := range allStandIns() {
 		for _, rules := range []work.Rules{ergoRules, confluxRules, quantusRules, kawpowRules, blockRules} {
 			if rules.Dialects[0] == pool.spec.Rules.Dialects[0] {
 				continue
 			}
-			v := newVisit(t, pool, rules)
-			said := fmt.Sprint(v.end, v.ignored())
-			if unanswered := v.isPending("login"); v.job != nil || !unanswered && !strings.Contains(said, "another algorithm") {
-				t.Errorf("%s at %s has the job %v, and says %s", rules.Dialects[0], name, v.job, said)
-			}
+			synctest.Test(t, func(t *testing.T) {
+				v := newVisit(t, pool, rules)
+				v.wait(v.handshakeTimeout) // Some pools pass over an unknown call in silence.
+				if said := fmt.Sprint(v.explain(v.session), v.ignored()); v.job != nil || !strings.Contains(said, "another algorithm") {
+					t.Errorf("%s at %s has the job %v, and says %s", rules.Dialects[0], name, v.job, said)
+				}
+			})
 		}
 	}
 }

@@ -236,3 +236,11 @@ func TestTimeSpentFrozenIsNotThePools(t *testing.T) {
 		})
 	})
 }
+
+func TestProblemEndsInOneMark(t *testing.T) {
+	for text, want := range map[string]string{"It hung up": "It hung up.", "Is it a pool?": "Is it a pool?"} {
+		if got := endSentence(text); got != want {
+			t.Errorf("%q ends as %q", text, got)
+		}
+	}
+}
