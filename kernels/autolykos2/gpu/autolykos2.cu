@@ -67,7 +67,7 @@ INLINE u32 first_index(CONSTANT Job *job, u64 nonce) {
   u32 input[2 * BLOCK_WORDS] = {0}, digest[8];
   append_message(job, input, nonce);
   hash_block(digest, input, 40);
-  return join(digest[6], digest[7]) % job->entries.value;
+  return join(digest[7], digest[6]) % job->entries.value;
 }
 
 INLINE void make_seed(CONSTANT Job *job, Parts table, u32 first, u64 nonce, u32 seed[8]) {
@@ -93,7 +93,7 @@ INLINE bool holds_summands(CONSTANT Job *job, const u32 seed[8]) {
 // Queues the nonce at an offset, if it is wanted and the table holds all that it reads.
 INLINE void begin_hash(CONSTANT Job *job, SHARED Queue *queue, Parts table, u32 offset) {
   if (offset - job->launch.lead >= job->launch.count) return;
-  u64 nonce = join(job->launch.base_high, job->launch.base_low) + offset;
+  u64 nonce = base_nonce(&job->launch) + offset;
   u32 first = first_index(job, nonce), seed[8];
   if (first >= job->launch.held_items) return;
   make_seed(job, table, first, nonce, seed);
@@ -187,7 +187,7 @@ INLINE void compute_entry(CONSTANT Job *job, u32 index, u32 entry[8]) {
     bool last = count == FILLER_COUNTS;
     block[0] = count == 0 ? block_word(index, job->height) : block_word(0, count - 1);
     // This is block_word(0, count + i - 1), with only one swap of bytes for the whole block.
-    UNROLLED for (u32 i = 1; i < BLOCK_WORDS; i++) block[i] = join(last ? 0 : swap_bytes(count) + ((i - 1) << 24), 0);
+    UNROLLED for (u32 i = 1; i < BLOCK_WORDS; i++) block[i] = join(0, last ? 0 : swap_bytes(count) + ((i - 1) << 24));
     compress(state, block, 8 * count + (last ? 8 : BLOCK_BYTES), last);
   }
   u32 digest[8];

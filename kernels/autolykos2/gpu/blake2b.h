@@ -2,11 +2,10 @@
 
 enum { BLOCK_WORDS = 16, BLOCK_BYTES = 128, ROUNDS = 12 };
 
-INLINE u64 join(u32 high, u32 low) { return (u64)high << 32 | low; }
-
 INLINE u64 rotate_right(u64 x, u32 n) {
   u32 high = n <= 32 ? x : x >> 32, low = n <= 32 ? x >> 32 : x, left = (64 - n) % 32;
-  return join(funnel_shift(high, low, left), funnel_shift(low, high, left));
+  u32 new_high = funnel_shift(high, low, left), new_low = funnel_shift(low, high, left);
+  return join(new_low, new_high);
 }
 
 INLINE u64 initial_word(u32 i) {
@@ -64,7 +63,10 @@ INLINE u32 other_order(u32 x) {
 }
 
 // Autolykos reads all bytes as big-endian numbers, so inputs and digests are words of that order.
-INLINE u64 block_word(u32 first, u32 second) { return join(other_order(second), other_order(first)); }
+INLINE u64 block_word(u32 first, u32 second) {
+  u32 high = other_order(second), low = other_order(first);
+  return join(low, high);
+}
 
 INLINE void read_digest(u32 digest[8], const u64 state[8]) {
   UNROLLED for (u32 i = 0; i < 8; i++) digest[i] = other_order(state[i / 2] >> 32 * (i % 2));

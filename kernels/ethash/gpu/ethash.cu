@@ -83,7 +83,7 @@ INLINE u32 top_of_hash(CONSTANT Job *job, SHARED Shared *shared, Table dataset, 
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
   Table dataset = {INPUT_PARTS, l2_policy(input)};
-  u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
+  u64 base = base_nonce(&job->launch);
   for (u32 offset; claim_chunk(&job->launch, results, &shared->claims, &offset);) {
     // A team is a warp on NVIDIA's cards and a block on others, so it may be
     // smaller or larger than a chunk.

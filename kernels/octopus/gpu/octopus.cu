@@ -77,7 +77,7 @@ INLINE u32 own_column(void) { return thread_index() / POLYNOMIALS; }
 ENTRY(search, GLOBAL Results *results, INPUTS) {
   DECLARE_SHARED(Shared);
   Table dataset = {INPUT_PARTS, l2_policy(input)};
-  u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
+  u64 base = base_nonce(&job->launch);
   for (u32 offset; claim_chunk(&job->launch, results, &shared->walk.claims, &offset);) {
     offset += SIDE * own_polynomial() + own_column();
     evaluate(job, shared, (GLOBAL const Tables *)workspace(results), base + offset);

@@ -13,8 +13,6 @@
 // Returns x * factor modulo PRIME, or that plus PRIME. This is Shoup's method.
 INLINE u32 scale(u32 x, Factor factor) { return x * factor.value - (u32)((u64)x * factor.quotient >> 32) * PRIME; }
 
-INLINE u64 join(u32 low, u32 high) { return (u64)high << 32 | low; }
-
 INLINE u64 rotate_64(CONSTANT Job *job, u64 x, u32 n) {
   Lane lane = {{(u32)x, (u32)(x >> 32)}};
   lane = rotate_lane(job, lane, n);

@@ -177,7 +177,7 @@ ENTRY(search, GLOBAL Results *results, INPUTS) {
   }
   sync_block();
 
-  u64 base = (u64)job->launch.base_high << 32 | job->launch.base_low;
+  u64 base = base_nonce(&job->launch);
   for (u32 offset; all_agree(claim_chunk(&job->launch, results, &shared->claims, &offset));) {
     u32 own = offset + thread_index() % TEAM;
     report(&job->launch, results, own, top_of_hash(job, shared, parts, base + own));

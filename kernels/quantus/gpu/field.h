@@ -11,8 +11,8 @@ typedef struct {
 
 #if CAPABILITY >= 60
 
-// The compiler would make shifts and ors of these, and then lose sight of the pairs of registers.
-INLINE u64 join(u32 low, u32 high) {
+// With join's shift and or, the compiler would lose sight of the pairs of registers.
+INLINE u64 pair(u32 low, u32 high) {
   u64 both;
   asm("mov.b64 %0, {%1, %2};" : "=l"(both) : "r"(low), "r"(high));
   return both;
@@ -45,13 +45,13 @@ INLINE Sum add_product(Sum sum, u32 a, u32 b) {
 
 #else
 
-INLINE u64 join(u32 low, u32 high) { return (u64)high << 32 | low; }
+INLINE u64 pair(u32 low, u32 high) { return join(low, high); }
 INLINE u32 half_of(u64 both, bool upper) { return upper ? both >> 32 : both; }
 INLINE u32 plus_carry(u32 a, u32 b) { return b + (a + b < b); }
 
 INLINE Sum add(Sum a, Sum b) {
-  u64 both = join(a.low, a.high) + join(b.low, b.high);
-  Sum sum = {both, both >> 32, a.top + b.top + (both < join(a.low, a.high))};
+  u64 both = pair(a.low, a.high) + pair(b.low, b.high);
+  Sum sum = {both, both >> 32, a.top + b.top + (both < pair(a.low, a.high))};
   return sum;
 }
 
@@ -72,14 +72,14 @@ INLINE Sum widen(Element x) {
 }
 
 // Reduces a sum whose top word is so small that neither half will carry.
-INLINE Element narrow(Sum sum) { return join(sum.low - sum.top, sum.high + sum.top); }
+INLINE Element narrow(Sum sum) { return pair(sum.low - sum.top, sum.high + sum.top); }
 
 INLINE Element plus(Element a, Element b) { return narrow(add(widen(a), widen(b))); }
 
 // Reduces bottom + upper * f, by taking away the multiple of p that leaves 64 bits.
 INLINE Element fold(u32 bottom, Sum upper) {
   u32 quotient = plus_carry(upper.low, upper.high);
-  return join(bottom, upper.low + quotient) - quotient - upper.top;
+  return pair(bottom, upper.low + quotient) - quotient - upper.top;
 }
 
 // An Addend is an element with each half in 64 bits of its own. A multiply adds it for

@@ -110,8 +110,8 @@ INLINE Element evaluate(SHARED Desk *desk, Fragment sums) {
   sync_warp();
   load_matrices(pieces, &desk->sums[warp_thread() / 8][warp_thread() % 8]);
   sync_warp();
-  Sum sum = add(widen(join(pieces[0], pieces[2])), shifted(join(pieces[1], pieces[3]), 16));
-  return fold(sum.low, widen(join(sum.high, sum.top)));
+  Sum sum = add(widen(pair(pieces[0], pieces[2])), shifted(pair(pieces[1], pieces[3]), 16));
+  return fold(sum.low, widen(pair(sum.high, sum.top)));
 }
 
 // Returns the sums of a form's first count slices.

@@ -12,6 +12,8 @@ typedef struct {
   u32 held_items;           // how many items the inputs hold in all; see Datasets.Coverage
 } Launch;
 
+INLINE u64 base_nonce(CONSTANT Launch *launch) { return (u64)launch->base_high << 32 | launch->base_low; }
+
 enum { SLOTS = 253 };
 
 // The result buffer of a search.

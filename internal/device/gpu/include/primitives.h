@@ -112,5 +112,6 @@ INLINE void sync_warp(void) { sync_block(); }
 
 #endif
 
+INLINE u64 join(u32 low, u32 high) { return (u64)high << 32 | low; }
 INLINE u32 rotate_left(u32 x, u32 n) { return funnel_shift(x, x, n); }
 INLINE u32 swap_bytes(u32 x) { return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24; }
