@@ -227,8 +227,8 @@ func TestAProgramIsToldFromEachBlocksTables(t *testing.T) {
 			inBlockRig(t, build, []float64{test.tables}, func(t *testing.T, r *farm) {
 				other := r.share(views["with nothing listed"])
 				r.start(nil)
-				for height, seconds := range []time.Duration{30, 3, 30, 8, 30} {
-					r.block(height, seconds*time.Second)
+				for height, seconds := range []int{30, 3, 30, 8, 30} {
+					r.block(height, time.Duration(seconds)*time.Second)
 				}
 				if opened := r.cards[0].Count(fake.Open); opened != 1 {
 					t.Errorf("the card gave way to its own tables %d times", opened-1)
