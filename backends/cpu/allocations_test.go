@@ -13,7 +13,7 @@ func TestSearchAllocatesNothingPerBatch(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"keccak", "deti", "ethash"} {
+	for _, name := range []string{"keccak", "deti", "ethash", "autolykos2", "octopus", "quantus"} {
 		enginetest.SearchAllocatesNothing(t, catalog.Find(name), devices[0])
 	}
 }

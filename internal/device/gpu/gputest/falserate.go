@@ -2,7 +2,6 @@ package gputest
 
 import (
 	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,26 +14,35 @@ import (
 
 // testFalseRate checks enough finds to expect eight false ones at the stated rate. A hash
 // that is miscalculated is as likely a find as any other, so the finds are a fair sample.
-func testFalseRate(t *testing.T, spec *kernels.Spec, lane backends.Lane) {
+func testFalseRate(t *testing.T, spec *kernels.Spec, engine backends.Engine) {
 	const expected, most, noncesPerFind = 8, 16, 16
+	const piece = 200 * noncesPerFind // The finds of one piece fit a launch's results.
 	puzzle := kernels.Puzzle{Message: spec.Known().Message, Limit: math.MaxUint32 / noncesPerFind}
-	found, err := selftest.SearchAll(t.Context(), lane, puzzle, work.Range{Count: uint64(expected / spec.FalseRate * noncesPerFind)})
-	if err != nil {
-		t.Fatal(err)
+	var finds, wrong atomic.Int64
+	check := func(found []uint64) {
+		finds.Add(int64(len(found)))
+		for _, nonce := range found {
+			if hash, _ := spec.Define(puzzle.Message, nil, nonce); hash.Top() > puzzle.Limit {
+				wrong.Add(1)
+			}
+		}
 	}
-	var wrong atomic.Int64
-	var checks sync.WaitGroup
-	for nonces := range slices.Chunk(found, 1<<16) {
-		checks.Go(func() {
-			for _, nonce := range nonces {
-				if hash, _ := spec.Define(puzzle.Message, nil, nonce); hash.Top() > puzzle.Limit {
-					wrong.Add(1)
+	var running sync.WaitGroup
+	lanes := engine.Lanes()
+	for i, lane := range lanes {
+		running.Go(func() {
+			for start := i * piece; start < int(expected/spec.FalseRate*noncesPerFind); start += len(lanes) * piece {
+				found, err := selftest.SearchAll(t.Context(), lane, puzzle, work.Range{Start: uint64(start), Count: piece})
+				if err != nil {
+					t.Error(err)
+					return
 				}
+				running.Go(func() { check(found) })
 			}
 		})
 	}
-	checks.Wait()
-	t.Logf("%d of %d finds are false", wrong.Load(), len(found))
+	running.Wait()
+	t.Logf("%d of %d finds are false", wrong.Load(), finds.Load())
 	if wrong.Load() > most {
 		t.Errorf("that is too many for a rate of %g", spec.FalseRate)
 	}

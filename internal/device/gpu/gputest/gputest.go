@@ -94,7 +94,7 @@ func testKernels(t *testing.T, spec *kernels.Spec, device backends.Device, names
 				t.Errorf("launches that stop at a find: %v", err)
 			}
 			if spec.FalseRate > 0 && device.Info().GPU && *testenv.Thorough {
-				testFalseRate(t, spec, engine.Lanes()[0])
+				testFalseRate(t, spec, engine)
 			}
 		})
 	}

@@ -27,6 +27,10 @@ func SearchAllocatesNothing(t *testing.T, spec *kernels.Spec, device backends.De
 	if err != nil {
 		t.Fatal(err)
 	}
+	dataset := spec.Known().Dataset
+	if dataset != nil {
+		job.Epoch = dataset.Epoch // A lane waits for a job of its dataset's epoch.
+	}
 	m := miner.Start(miner.Config{Spec: spec, Source: idleSource{}, Tally: miner.NewTally(spec.Name), Log: slog.New(slog.DiscardHandler)})
 	defer m.Stop()
 	m.SetJob(job)
@@ -36,7 +40,7 @@ func SearchAllocatesNothing(t *testing.T, spec *kernels.Spec, device backends.De
 	var failure error
 	go func() {
 		defer close(lane.searched)
-		failure = m.NewSearcher("device", nil).Search(ctx, lane, spec.Known().Dataset, new(watchdog.Heartbeat))
+		failure = m.NewSearcher("device", nil).Search(ctx, lane, dataset, new(watchdog.Heartbeat))
 	}()
 	const warmUp = 4 // batches, so that each of a card's streams has been used
 	for range warmUp {
