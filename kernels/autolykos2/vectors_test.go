@@ -10,6 +10,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -28,9 +29,7 @@ type vector struct {
 	Seed, Sum, Hash testenv.Hex
 	Header, Target  testenv.Hex
 
-	Start  testenv.Hex
-	Count  uint64
-	Nonces []testenv.Hex
+	kerneltest.SealScan
 }
 
 func TestVectors(t *testing.T) {
@@ -74,6 +73,10 @@ func (v vector) checkSize(t *testing.T, dataset *kernels.Dataset) {
 	}
 }
 
+func (v vector) checkScan(t *testing.T, dataset *kernels.Dataset) {
+	v.Check(t, v.ID, kernels.Puzzle{Message: v.Message, Dataset: dataset, Limit: work.Target(v.Target).Top()}, Autolykos2.CPU)
+}
+
 func (v vector) checkEntry(t *testing.T, dataset *kernels.Dataset) {
 	var entry number
 	Autolykos2.Datasets.Item(dataset, v.Index, entry[:])
@@ -103,17 +106,5 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 		if !work.Target(v.Target).Accepts(hash) {
 			t.Errorf("the block does not meet its target, %x", v.Target)
 		}
-	}
-}
-
-func (v vector) checkScan(t *testing.T, dataset *kernels.Dataset) {
-	var want []uint64
-	for _, nonce := range v.Nonces {
-		want = append(want, binary.BigEndian.Uint64(nonce))
-	}
-	scanner := plainKernel.New()
-	scanner.Load(kernels.Puzzle{Message: v.Message, Dataset: dataset, Limit: work.Hash(v.Target).Top()}, nil)
-	if found := scanner.Scan(binary.BigEndian.Uint64(v.Start), v.Count, nil); !slices.Equal(found, want) {
-		t.Errorf("solutions = %#x, want %#x", found, want)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lodeminer/lode/internal/host/memory"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -30,7 +31,7 @@ func BenchmarkCPU(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer free()
-	supportedKernels()[0].Fill(dataset, 0, table)
+	kerneltest.Supported(Ethash)[0].Fill(dataset, 0, table)
 
 	b.Run("sha3", func(b *testing.B) {
 		header := make([]byte, 80)
@@ -39,7 +40,7 @@ func BenchmarkCPU(b *testing.B) {
 		}
 		reportRate(b, 1)
 	})
-	for _, kernel := range supportedKernels() {
+	for _, kernel := range kerneltest.Supported(Ethash) {
 		b.Run(kernel.Name+"/full", func(b *testing.B) { benchmarkScan(b, kernel, dataset, table, 12*kernel.Group) })
 		b.Run(kernel.Name+"/light", func(b *testing.B) { benchmarkScan(b, kernel, dataset, nil, kernel.Group) })
 		b.Run(kernel.Name+"/fill", func(b *testing.B) {

@@ -11,6 +11,7 @@ import (
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -21,7 +22,7 @@ func TestKernelsConform(t *testing.T) {
 	}
 	spec := *Ethash
 	if hurried() {
-		spec.CPU = supportedKernels()[:1]
+		spec.CPU = kerneltest.Supported(Ethash)[:1]
 	}
 	t.Run("full", func(t *testing.T) { enginetest.Run(t, &spec, devices[0]) })
 	for _, name := range devices[0].Kernels(&spec) {
@@ -31,16 +32,6 @@ func TestKernelsConform(t *testing.T) {
 			enginetest.RunEngine(t, &spec, engine)
 		})
 	}
-}
-
-func supportedKernels() []kernels.CPUKernel {
-	return slices.DeleteFunc(slices.Clone(Ethash.CPU), func(kernel kernels.CPUKernel) bool { return !kernel.Supported })
-}
-
-func wholeTable(kernel kernels.CPUKernel, dataset *kernels.Dataset) []uint32 {
-	table := make([]uint32, itemWords*dataset.Items)
-	kernel.Fill(dataset, 0, table)
-	return table
 }
 
 func datasetItem(dataset *kernels.Dataset, index uint32) (words item) {
@@ -64,8 +55,8 @@ func TestAwkwardSizes(t *testing.T) {
 	header := known().Message
 	for _, size := range []struct{ rows, pages uint32 }{{1, 1}, {3, 2}, {16, 64}, {251, 67}, {100, 195}} {
 		dataset := toyDataset(dag.Seeds()[1], size.rows*itemBytes, size.pages*itemsPerPage*itemBytes)
-		for _, kernel := range supportedKernels() {
-			table := wholeTable(kernel, dataset)
+		for _, kernel := range kerneltest.Supported(Ethash) {
+			table := kerneltest.WholeTable(kernel, dataset)
 			for i, got := range dag.ItemsOf(table) {
 				if got != datasetItem(dataset, uint32(i)) {
 					t.Fatalf("%s, %+v: item %d is wrong", kernel.Name, size, i)
@@ -85,14 +76,14 @@ func TestLongScan(t *testing.T) {
 	const first, count = 1<<32 - 128, 256
 	answer := known()
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32 / 2}
-	table := wholeTable(plainKernel, answer.Dataset)
+	table := kerneltest.WholeTable(plainKernel, answer.Dataset)
 	scan := func(kernel kernels.CPUKernel, table []uint32) []uint64 {
 		scanner := kernel.New()
 		scanner.Load(puzzle, table)
 		return scanner.Scan(first, count, nil)
 	}
 	want := scan(plainKernel, nil)
-	for _, kernel := range supportedKernels() {
+	for _, kernel := range kerneltest.Supported(Ethash) {
 		if full, light := scan(kernel, table), scan(kernel, nil); !slices.Equal(full, want) || !slices.Equal(light, want) {
 			t.Errorf("%s finds %#x with the table and %#x without, want %#x", kernel.Name, full, light, want)
 		}
@@ -102,7 +93,7 @@ func TestLongScan(t *testing.T) {
 func TestKernelsDoNotAllocate(t *testing.T) {
 	answer := known()
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32}
-	for _, kernel := range supportedKernels() {
+	for _, kernel := range kerneltest.Supported(Ethash) {
 		scanner, found := kernel.New(), make([]uint64, 0, kernel.Group)
 		table := make([]uint32, itemWords*answer.Dataset.Items)
 		allocations := testing.AllocsPerRun(3, func() {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"testing"
 
 	"golang.org/x/crypto/sha3"
@@ -13,6 +12,7 @@ import (
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
@@ -21,20 +21,20 @@ const ecip1099 = 11_700_000
 
 // A vector is a record of the reference data. Its kind says which fields it has.
 type vector struct {
-	ID, Kind      string
-	Height, Count uint64
-	Epoch         int
-	Index         uint32
-	Seed          testenv.Hex `json:"seed_hash"`
-	CacheBytes    uint64      `json:"cache_bytes"`
-	DatasetBytes  uint64      `json:"dataset_bytes"`
-	CacheHash     testenv.Hex `json:"cache_keccak256"`
-	Header        testenv.Hex `json:"header_hash"`
-	MixHash       testenv.Hex `json:"mix_hash"`
-	FinalHash     testenv.Hex `json:"final_hash"`
+	ID, Kind     string
+	Height       uint64
+	Epoch        int
+	Index        uint32
+	Seed         testenv.Hex `json:"seed_hash"`
+	CacheBytes   uint64      `json:"cache_bytes"`
+	DatasetBytes uint64      `json:"dataset_bytes"`
+	CacheHash    testenv.Hex `json:"cache_keccak256"`
+	Header       testenv.Hex `json:"header_hash"`
+	MixHash      testenv.Hex `json:"mix_hash"`
+	FinalHash    testenv.Hex `json:"final_hash"`
 
-	Data, Nonce, Start, Boundary testenv.Hex
-	Nonces                       []testenv.Hex
+	Data, Nonce, Boundary testenv.Hex
+	kerneltest.SealScan
 }
 
 // Only a thorough run builds the caches of epochs after 0, which take seconds each.
@@ -98,26 +98,13 @@ func (v vector) check(t *testing.T, dataset *kernels.Dataset) {
 			t.Errorf("%s: the cache hashes to %x, want %x", v.ID, got, v.CacheHash)
 		}
 	case "item":
-		v.checkItem(t, dataset)
+		kerneltest.Item(t, v.ID, Ethash, dataset, v.Index, v.Data)
 	case "seal":
 		v.checkSeal(t, dataset)
 	case "seal_scan":
-		v.checkScan(t, dataset)
+		v.Check(t, v.ID, kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, kerneltest.Supported(Ethash))
 	default:
 		t.Errorf("%s: unknown kind %q", v.ID, v.Kind)
-	}
-}
-
-func (v vector) checkItem(t *testing.T, dataset *kernels.Dataset) {
-	want := datasetItem(dataset, v.Index)
-	if got := dag.AppendWords(nil, want[:]); !bytes.Equal(got, v.Data) {
-		t.Errorf("%s: item = %x, want %x", v.ID, got, v.Data)
-	}
-	for _, kernel := range supportedKernels() {
-		var got item
-		if kernel.Fill(dataset, v.Index, got[:]); got != want {
-			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got, want)
-		}
 	}
 }
 
@@ -135,7 +122,7 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 	if dataset.Layout().Bytes() > 1<<32 || dataset.Epoch.Number == 0 {
 		tables = append(tables, sparseTable(t, dataset, v.Header, nonce))
 	}
-	for _, kernel := range supportedKernels() {
+	for _, kernel := range kerneltest.Supported(Ethash) {
 		for _, table := range tables {
 			checkFinds(t, kernel, v.Header, dataset, table, nonce, hash)
 		}
@@ -159,20 +146,4 @@ func sparseTable(t *testing.T, dataset *kernels.Dataset, header []byte, nonce ui
 		absorbPage(&mix, data)
 	}
 	return table
-}
-
-func (v vector) checkScan(t *testing.T, dataset *kernels.Dataset) {
-	nonces := work.Range{Start: binary.BigEndian.Uint64(v.Start), Count: v.Count}
-	var want []uint64
-	for _, nonce := range v.Nonces {
-		want = append(want, binary.BigEndian.Uint64(nonce))
-	}
-	for _, kernel := range supportedKernels() {
-		scanner := kernel.New()
-		scanner.Load(kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, nil)
-		found := scanner.Scan(nonces.Start&^(kernel.Group-1), (v.Count/kernel.Group+2)*kernel.Group, nil)
-		if found = slices.DeleteFunc(found, func(n uint64) bool { return !nonces.Contains(n) }); !slices.Equal(found, want) {
-			t.Errorf("%s: %s finds %#x, want %#x", v.ID, kernel.Name, found, want)
-		}
-	}
 }

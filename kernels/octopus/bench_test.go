@@ -11,14 +11,15 @@ import (
 	"github.com/lodeminer/lode/backends"
 	"github.com/lodeminer/lode/internal/rig/selftest"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
 // BenchmarkCPU times the host's parts with the toy dataset, where nothing waits for memory.
 func BenchmarkCPU(b *testing.B) {
-	answer, kernel := known(), supportedKernels()[0]
+	answer, kernel := known(), kerneltest.Supported(Octopus)[0]
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset}
-	scanner, table := kernel.New(), wholeTable(kernel, answer.Dataset)
+	scanner, table := kernel.New(), kerneltest.WholeTable(kernel, answer.Dataset)
 	scanner.Load(puzzle, table)
 	for name, part := range map[string]func(){
 		"verify":     func() { define(answer.Message, answer.Dataset, answer.Nonce) },

@@ -9,6 +9,7 @@ import (
 	"github.com/lodeminer/lode/backends/cpu"
 	"github.com/lodeminer/lode/internal/rig/selftest/enginetest"
 	"github.com/lodeminer/lode/kernels"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 )
 
 // The kernels share one scanner, so the fastest stands for all in the common suite.
@@ -22,8 +23,8 @@ func TestTheFastestKernelConforms(t *testing.T) {
 
 func TestKernelsAgreeWithTheDefinition(t *testing.T) {
 	answer := known()
-	for _, kernel := range supportedKernels() {
-		table := wholeTable(kernel, answer.Dataset)
+	for _, kernel := range kerneltest.Supported(Octopus) {
+		table := kerneltest.WholeTable(kernel, answer.Dataset)
 		for _, answer.Nonce = range []uint64{0, 1<<32 + 13, math.MaxUint64} {
 			answer.Hash, _ = define(answer.Message, answer.Dataset, answer.Nonce)
 			checkFinds(t, kernel, answer, table)
@@ -35,9 +36,9 @@ func TestKernelsAgreeWithTheDefinition(t *testing.T) {
 func TestKernelsDoNotAllocate(t *testing.T) {
 	answer := known()
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32}
-	for _, kernel := range supportedKernels() {
+	for _, kernel := range kerneltest.Supported(Octopus) {
 		scanner, found := kernel.New(), make([]uint64, 0, kernel.Group)
-		table := wholeTable(kernel, answer.Dataset)
+		table := kerneltest.WholeTable(kernel, answer.Dataset)
 		allocations := testing.AllocsPerRun(3, func() {
 			for _, table := range [][]uint32{table, nil} {
 				scanner.Load(puzzle, table)
@@ -48,16 +49,6 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			t.Errorf("%s allocates %v times", kernel.Name, allocations)
 		}
 	}
-}
-
-func supportedKernels() []kernels.CPUKernel {
-	return slices.DeleteFunc(slices.Clone(Octopus.CPU), func(kernel kernels.CPUKernel) bool { return !kernel.Supported })
-}
-
-func wholeTable(kernel kernels.CPUKernel, dataset *kernels.Dataset) []uint32 {
-	table := make([]uint32, itemWords*dataset.Items)
-	kernel.Fill(dataset, 0, table)
-	return table
 }
 
 // checkFinds holds a kernel to all of a hash's top 32 bits.

@@ -98,9 +98,9 @@ func TestCardsTakeAwkwardHeaders(t *testing.T) {
 func checkLane(t *testing.T, lane backends.Lane, header []byte) {
 	nonces := work.Range{Start: 1<<32 - 8*sharers, Count: 16 * sharers}
 	puzzle := kernels.Puzzle{Message: header, Dataset: known().Dataset, Limit: math.MaxUint32 / 2}
-	kernel := supportedKernels()[0]
+	kernel := kerneltest.Supported(Octopus)[0]
 	scanner := kernel.New()
-	scanner.Load(puzzle, wholeTable(kernel, puzzle.Dataset))
+	scanner.Load(puzzle, kerneltest.WholeTable(kernel, puzzle.Dataset))
 	if err := selftest.Expect(t.Context(), lane, puzzle, nonces, scanner.Scan(nonces.Start, nonces.Count, nil)); err != nil {
 		t.Error(err)
 	}

@@ -4,32 +4,32 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
 	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
 // A vector is a record of the reference data. Its kind says which fields it has.
 type vector struct {
-	ID, Kind      string
-	Height, Count uint64
-	Epoch         int
-	Index         uint32
-	Seed          testenv.Hex `json:"seed_hash"`
-	CacheBytes    uint64      `json:"cache_bytes"`
-	DatasetBytes  uint64      `json:"dataset_bytes"`
-	Header        testenv.Hex `json:"header_hash"`
-	MixHash       testenv.Hex `json:"mix_hash"`
-	FinalHash     testenv.Hex `json:"final_hash"`
+	ID, Kind     string
+	Height       uint64
+	Epoch        int
+	Index        uint32
+	Seed         testenv.Hex `json:"seed_hash"`
+	CacheBytes   uint64      `json:"cache_bytes"`
+	DatasetBytes uint64      `json:"dataset_bytes"`
+	Header       testenv.Hex `json:"header_hash"`
+	MixHash      testenv.Hex `json:"mix_hash"`
+	FinalHash    testenv.Hex `json:"final_hash"`
 
-	ABCW, Coefficients                   [4]uint32
-	Values                               values
-	Data, Nonce, Folded, Start, Boundary testenv.Hex
-	Nonces                               []testenv.Hex
+	ABCW, Coefficients            [4]uint32
+	Values                        values
+	Data, Nonce, Folded, Boundary testenv.Hex
+	kerneltest.SealScan
 }
 
 // Only a thorough run builds the caches of epochs after 0, which take seconds each.
@@ -94,27 +94,13 @@ func (v vector) checkPolynomial(t *testing.T) {
 func (v vector) check(t *testing.T, dataset *kernels.Dataset) {
 	switch v.Kind {
 	case "item":
-		v.checkItem(t, dataset)
+		kerneltest.Item(t, v.ID, Octopus, dataset, v.Index, v.Data)
 	case "seal":
 		v.checkSeal(t, dataset)
 	case "seal_scan":
-		v.checkScan(t, dataset)
+		v.Check(t, v.ID, kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, kerneltest.Supported(Octopus))
 	default:
 		t.Errorf("%s: unknown kind %q", v.ID, v.Kind)
-	}
-}
-
-func (v vector) checkItem(t *testing.T, dataset *kernels.Dataset) {
-	ways := map[string]func(*kernels.Dataset, uint32, []uint32){"the definition": Octopus.Datasets.Item}
-	for _, kernel := range supportedKernels() {
-		ways[kernel.Name] = kernel.Fill
-	}
-	for name, compute := range ways {
-		words := make([]uint32, itemWords)
-		compute(dataset, v.Index, words)
-		if got := dag.AppendWords(nil, words); !bytes.Equal(got, v.Data) {
-			t.Errorf("%s: %s gives %x, want %x", v.ID, name, got, v.Data)
-		}
 	}
 }
 
@@ -128,23 +114,7 @@ func (v vector) checkSeal(t *testing.T, dataset *kernels.Dataset) {
 	if hash != work.Hash(v.FinalHash) || v.Boundary != nil && bytes.Compare(hash[:], v.Boundary) >= 0 {
 		t.Errorf("%s: hash = %v, want %x, under any boundary %x", v.ID, hash, v.FinalHash, v.Boundary)
 	}
-	for _, kernel := range supportedKernels() {
+	for _, kernel := range kerneltest.Supported(Octopus) {
 		checkFinds(t, kernel, kernels.KnownAnswer{Message: v.Header, Dataset: dataset, Nonce: nonce, Hash: hash}, nil)
-	}
-}
-
-func (v vector) checkScan(t *testing.T, dataset *kernels.Dataset) {
-	nonces := work.Range{Start: binary.BigEndian.Uint64(v.Start), Count: v.Count}
-	var want []uint64
-	for _, nonce := range v.Nonces {
-		want = append(want, binary.BigEndian.Uint64(nonce))
-	}
-	for _, kernel := range supportedKernels() {
-		scanner := kernel.New()
-		scanner.Load(kernels.Puzzle{Message: v.Header, Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, nil)
-		found := scanner.Scan(nonces.Start&^(kernel.Group-1), (v.Count/kernel.Group+2)*kernel.Group, nil)
-		if found = slices.DeleteFunc(found, func(n uint64) bool { return !nonces.Contains(n) }); !slices.Equal(found, want) {
-			t.Errorf("%s: %s finds %#x, want %#x", v.ID, kernel.Name, found, want)
-		}
 	}
 }

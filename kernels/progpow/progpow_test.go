@@ -64,7 +64,7 @@ func TestLargestHeights(t *testing.T) {
 func TestKernelsDoNotAllocate(t *testing.T) {
 	answer := ProgPowZ.Known() // whose program is the longest
 	puzzle := kernels.Puzzle{Message: answer.Message, Dataset: answer.Dataset, Limit: math.MaxUint32}
-	for _, kernel := range supportedKernels(ProgPowZ) {
+	for _, kernel := range kerneltest.Supported(ProgPowZ) {
 		scanner, found := kernel.New(), make([]uint64, 0, kernel.Group)
 		allocations := testing.AllocsPerRun(2, func() {
 			for _, table := range [][]uint32{answer.Dataset.Head, nil} {

@@ -9,14 +9,14 @@ import (
 
 	"github.com/lodeminer/lode/internal/testenv"
 	"github.com/lodeminer/lode/kernels"
-	"github.com/lodeminer/lode/kernels/internal/dag"
+	"github.com/lodeminer/lode/kernels/internal/kerneltest"
 	"github.com/lodeminer/lode/work"
 )
 
 // A vector is a record of the reference data. Its kind says which fields it has.
 type vector struct {
 	ID, Kind, Variant string
-	Height, Count     uint64
+	Height            uint64
 	Epoch             int
 	Index             uint32
 	Seed              testenv.Hex `json:"seed_hash"`
@@ -26,8 +26,8 @@ type vector struct {
 	MixHash           testenv.Hex `json:"mix_hash"`
 	FinalHash         testenv.Hex `json:"final_hash"`
 
-	Data, Nonce, Start, Boundary testenv.Hex
-	Nonces                       []testenv.Hex
+	Data, Nonce, Boundary testenv.Hex
+	kerneltest.SealScan
 }
 
 // Only a thorough run builds the caches of epochs after 0, which take seconds each.
@@ -81,31 +81,13 @@ func (v vector) checkEpoch(t *testing.T, of *variant) {
 func (v vector) check(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
 	switch v.Kind {
 	case "item":
-		v.checkItem(t, spec, dataset)
+		kerneltest.Item(t, v.ID, spec, dataset, v.Index, v.Data)
 	case "seal":
 		v.checkSeal(t, spec, dataset)
 	case "seal_scan":
-		v.checkScan(t, spec, dataset)
+		v.Check(t, v.ID, kernels.Puzzle{Message: v.message(), Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, kerneltest.Supported(spec)[:1])
 	default:
 		t.Errorf("%s: unknown kind %q", v.ID, v.Kind)
-	}
-}
-
-func supportedKernels(spec *kernels.Spec) []kernels.CPUKernel {
-	return slices.DeleteFunc(slices.Clone(spec.CPU), func(kernel kernels.CPUKernel) bool { return !kernel.Supported })
-}
-
-func (v vector) checkItem(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
-	var want item
-	spec.Datasets.Item(dataset, v.Index, want[:])
-	if got := dag.AppendWords(nil, want[:]); !bytes.Equal(got, v.Data) {
-		t.Errorf("%s: item = %x, want %x", v.ID, got, v.Data)
-	}
-	for _, kernel := range supportedKernels(spec) {
-		var got item
-		if kernel.Fill(dataset, v.Index, got[:]); got != want {
-			t.Errorf("%s: %s fills in %x, want %x", v.ID, kernel.Name, got, want)
-		}
 	}
 }
 
@@ -118,7 +100,7 @@ func (v vector) checkSeal(t *testing.T, spec *kernels.Spec, dataset *kernels.Dat
 	if v.Boundary != nil && !work.Target(v.Boundary).Accepts(hash) {
 		t.Errorf("%s: %v does not meet %x", v.ID, hash, v.Boundary)
 	}
-	for _, kernel := range supportedKernels(spec) {
+	for _, kernel := range kerneltest.Supported(spec) {
 		scanner := kernel.New()
 		for _, limit := range []uint32{hash.Top(), max(hash.Top(), 1) - 1} {
 			scanner.Load(kernels.Puzzle{Message: v.message(), Dataset: dataset, Limit: limit}, nil)
@@ -126,20 +108,5 @@ func (v vector) checkSeal(t *testing.T, spec *kernels.Spec, dataset *kernels.Dat
 				t.Errorf("%s: %s, with the limit %#08x: found = %v", v.ID, kernel.Name, limit, found)
 			}
 		}
-	}
-}
-
-func (v vector) checkScan(t *testing.T, spec *kernels.Spec, dataset *kernels.Dataset) {
-	nonces := work.Range{Start: binary.BigEndian.Uint64(v.Start), Count: v.Count}
-	var want []uint64
-	for _, nonce := range v.Nonces {
-		want = append(want, binary.BigEndian.Uint64(nonce))
-	}
-	kernel := supportedKernels(spec)[0]
-	scanner := kernel.New()
-	scanner.Load(kernels.Puzzle{Message: v.message(), Dataset: dataset, Limit: work.Target(v.Boundary).Top()}, nil)
-	found := scanner.Scan(nonces.Start&^(kernel.Group-1), (v.Count/kernel.Group+2)*kernel.Group, nil)
-	if found = slices.DeleteFunc(found, func(n uint64) bool { return !nonces.Contains(n) }); !slices.Equal(found, want) {
-		t.Errorf("%s: %s finds %#x, want %#x", v.ID, kernel.Name, found, want)
 	}
 }
